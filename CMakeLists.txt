@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(forge VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FORGE_TESTS "Build the unit tests" ON)
+option(FORGE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# Fused multiply-adds would make folded constants depend on the host.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off $<$<BOOL:${FORGE_WERROR}>:-Werror>)
+
+# Makes the calling folder a library. Sources include each other by their path below src/.
+function(forge_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+endfunction()
+
+foreach(folder IN ITEMS support runtime graph model compiler builder package cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+if(FORGE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

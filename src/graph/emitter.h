@@ -1,0 +1,48 @@
+#pragma once
+
+#include "graph/graph.h"
+
+namespace forge {
+
+// Appends nodes to a list, all on behalf of one node of the user's model.
+class Emitter {
+ public:
+  Emitter(Graph& graph, std::vector<Node>& nodes, Origin origin)
+      : graph_(graph), nodes_(nodes), origin_(std::move(origin)) {}
+
+  Graph& graph() { return graph_; }
+  const Origin& origin() const { return origin_; }
+  DType dtype(ValueId value) const { return graph_[value].dtype; }
+
+  // The general form: `type` picks the kernel.
+  std::vector<ValueId> emit_node(std::string op, DType type, std::vector<ValueId> inputs,
+                                 const std::vector<DType>& output_types, Params params = {});
+  // One output. Input 0's type picks the kernel.
+  ValueId emit_as(DType output_type, std::string op, std::vector<ValueId> inputs,
+                  Params params = {});
+  // One output, of input 0's type.
+  ValueId emit(std::string op, std::vector<ValueId> inputs, Params params = {});
+  void append(Node node);
+
+  ValueId constant(Array array) { return graph_.add_constant(std::move(array)); }
+  ValueId scalar(DType type, double value) { return constant(Array::scalar(type, value)); }
+  ValueId ints(const std::vector<int64_t>& elements) { return constant(Array::ints(elements)); }
+
+  // Emits nothing when the value has that type already.
+  ValueId cast(ValueId value, DType type);
+  ValueId reshape(ValueId value, const std::vector<int64_t>& dims);
+  ValueId transpose(ValueId value, const std::vector<int64_t>& permutation);
+
+ private:
+  Graph& graph_;
+  std::vector<Node>& nodes_;
+  Origin origin_;
+};
+
+// The tag of dtype.h for a type: "f32".
+std::string_view type_tag(DType dtype);
+
+// The op that casts to a type: "CastTo_f32". Its kernel is picked by the type cast from.
+std::string cast_op(DType to);
+
+}  // namespace forge

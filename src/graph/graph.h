@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstring>
+#include <deque>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "graph/array.h"
+#include "support/error.h"
+
+// What the importer makes and the compiler rewrites: a tree of blocks in single-assignment form,
+// whose ops are the runtime's kernels, not TensorFlow's.
+namespace forge {
+
+using ValueId = uint32_t;
+
+struct Value {
+  DType dtype = DType::invalid;   // stays invalid behind a node that could not be imported
+  std::optional<Shape> shape;     // none when even the rank is unknown
+  std::optional<Array> constant;  // a constant has no node, and every block may use it
+};
+
+// A kernel's attribute struct (see rt::Context::params), as bytes.
+class Params {
+ public:
+  Params() = default;
+  template <typename Struct, typename = std::enable_if_t<std::is_trivially_copyable_v<Struct>>>
+  Params(const Struct& fields) : bytes_(reinterpret_cast<const char*>(&fields), sizeof fields) {
+    static_assert(alignof(Struct) == 4, "use int32_t, float and enums of int32_t alone");
+  }
+  // Text for the kernel to read as a struct of one char array.
+  static Params text(std::string characters);
+
+  template <typename Struct>
+  Struct as() const {
+    Struct fields{};
+    bytes_.copy(reinterpret_cast<char*>(&fields), sizeof fields);
+    return fields;
+  }
+  const std::string& bytes() const { return bytes_; }
+
+ private:
+  std::string bytes_;
+};
+
+// Where in the user's model a node came from, for messages.
+struct Origin {
+  std::string name;
+  std::string op;
+};
+
+struct Block;
+
+struct Node {
+  std::string op;               // as in FORGE_KERNEL
+  DType type = DType::invalid;  // picks among the op's kernels
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  Params params;
+  Origin origin;
+  // Case: input 0 is an int32 that picks a block, the last when out of range. The blocks have no
+  //   parameters, and their results are the outputs.
+  // While: blocks 0 and 1 are the condition and the body. Each has a parameter for each input.
+  //   The condition's result is a bool; the body's are the next round's parameters.
+  std::vector<Block> blocks;
+};
+
+// Nodes run in order, and may use any value that an enclosing block has computed by then.
+struct Block {
+  std::vector<ValueId> params;
+  std::vector<Node> nodes;
+  std::vector<ValueId> results;
+};
+
+struct Graph {
+  std::deque<Value> values;  // references stay valid as it grows
+  Block prepare;             // runs once, when a session is made
+  Block main;                // its parameters and results are the model's inputs and outputs
+  std::vector<std::string> input_names;
+  std::vector<std::string> output_names;
+  // The first value of each variable that a run assigns, a constant. ReadVariable and
+  // AssignVariable name a variable by its place here.
+  std::vector<ValueId> variables;
+  // What stops a build. Passes add to it and go on, so that one run reports everything.
+  std::vector<Problem> problems;
+
+  Value& operator[](ValueId id) { return values[id]; }
+  const Value& operator[](ValueId id) const { return values[id]; }
+
+  ValueId add_value(DType dtype, std::optional<Shape> shape = {});
+  ValueId add_constant(Array array);
+};
+
+// Calls visit(block) on a block and on each block inside it, the innermost first.
+template <typename BlockType, typename Visit>
+void for_each_block(BlockType& block, const Visit& visit) {
+  for (auto& node : block.nodes) {
+    for (auto& inner : node.blocks) for_each_block(inner, visit);
+  }
+  visit(block);
+}
+
+// For each value, how often it is a node's input or a block's result.
+std::vector<int> count_uses(const Graph& graph);
+
+}  // namespace forge

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "graph/array.h"
+
+// TensorFlow's graph as plain structs, so that few files need to include protobuf.
+namespace forge::model {
+
+// A TensorFlow DataType number, with any _REF removed.
+enum class TfType : int {};
+
+// DType::invalid for a type that forge has no counterpart of. Quantized types become integers.
+DType to_dtype(TfType type);
+// "float32", "quint8", "resource".
+std::string type_name(TfType type);
+
+struct TfShape {
+  std::optional<std::vector<int64_t>> dims;  // none for an unknown rank; -1 for an unknown size
+};
+
+// Decoded only on demand, because unused nodes hold tensors that forge cannot represent.
+struct TfTensor {
+  TfType type{};
+  std::vector<int64_t> dims;
+  // Little-endian elements. When there are too few, the last one repeats; when none, all are zero.
+  std::shared_ptr<const std::string> elements;
+  std::vector<std::string> strings;
+};
+
+// Throws an Error that says why the tensor cannot be used.
+Array to_array(const TfTensor& tensor);
+
+// The name of a function in the graph's library.
+struct TfFunctionName {
+  std::string name;
+};
+
+struct TfAttr;
+using TfList = std::vector<TfAttr>;
+
+struct TfAttr {
+  std::variant<std::monostate, std::string, int64_t, float, bool, TfType, TfShape, TfTensor,
+               TfFunctionName, TfList>
+      value;
+};
+
+struct TfNode {
+  std::string name;
+  std::string op;
+  std::vector<std::string> inputs;  // as written: "node", "node:1", "^control"
+  std::map<std::string, TfAttr, std::less<>> attrs;
+};
+
+struct TfGraph {
+  std::vector<TfNode> nodes;
+  int producer = 0;
+};
+
+}  // namespace forge::model

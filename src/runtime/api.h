@@ -1,0 +1,89 @@
+/* The runtime's C interface. A built library wraps it under its own name and hides it. */
+#ifndef FORGE_RUNTIME_API_H
+#define FORGE_RUNTIME_API_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The values of rt::Status. */
+typedef int32_t forge_status;
+
+typedef struct forge_session forge_session;
+
+/* A kernel named N for type T is the object `forge_kernel_N_T`, and a Program calls it "N.T". */
+typedef struct forge_kernel forge_kernel;
+
+typedef struct forge_kernel_entry {
+  const char* name;
+  const forge_kernel* kernel;
+} forge_kernel_entry;
+
+/* A Program, aligned to 64 bytes, and the kernels that it may name. Both outlive the session. */
+typedef struct forge_model {
+  const void* program;
+  size_t program_bytes;
+  const forge_kernel_entry* kernels;
+  size_t kernel_count;
+} forge_model;
+
+enum { FORGE_LOG_ERROR = 1, FORGE_LOG_INFO = 2 };
+
+/* Zero means the default in every field. */
+typedef struct forge_options {
+  int32_t threads;     /* the caller's included; the default is 1 */
+  size_t memory_limit; /* bytes that the session may hold at once */
+  void (*log)(void* context, int32_t level, const char* message);
+  void* log_context;
+  /* Both or neither. The memory needs no special alignment. */
+  void* (*allocate)(void* context, size_t bytes);
+  void (*deallocate)(void* context, void* memory, size_t bytes);
+  void* allocator_context;
+} forge_options;
+
+typedef struct forge_tensor {
+  int32_t dtype; /* a value of rt::DType */
+  int32_t rank;
+  const int64_t* dims;
+  const void* data;
+  size_t bytes; /* a string's length; otherwise optional, and checked against the shape */
+} forge_tensor;
+
+typedef struct forge_tensor_info {
+  const char* name;
+  int32_t dtype;
+  int32_t rank;        /* -1 when any rank will do */
+  const int64_t* dims; /* -1 for a free dimension */
+} forge_tensor_info;
+
+/* On failure *session is NULL, and the reason goes to the log callback. */
+forge_status forge_create(const forge_model* model, const forge_options* options,
+                          forge_session** session);
+void forge_destroy(forge_session* session);
+
+int32_t forge_input_count(const forge_session* session);
+int32_t forge_output_count(const forge_session* session);
+forge_status forge_input_info(forge_session* session, int32_t index, forge_tensor_info* info);
+forge_status forge_output_info(forge_session* session, int32_t index, forge_tensor_info* info);
+
+/* Copies the tensor. An input keeps its value until it is set again. */
+forge_status forge_set_input(forge_session* session, int32_t index, const forge_tensor* tensor);
+forge_status forge_run(forge_session* session);
+/* The tensor's memory belongs to the session, and is valid until the next run. */
+forge_status forge_get_output(forge_session* session, int32_t index, forge_tensor* tensor);
+
+/* Gives the model's variables their first values again. */
+forge_status forge_reset_state(forge_session* session);
+
+/* Why the last call that failed did so. Never NULL, even for a NULL session. */
+const char* forge_error(const forge_session* session);
+const char* forge_status_text(forge_status status);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

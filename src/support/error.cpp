@@ -1,0 +1,26 @@
+#include "support/error.h"
+
+#include <utility>
+
+namespace forge {
+namespace {
+
+std::string describe(const std::vector<Problem>& problems) {
+  std::string text;
+  for (const Problem& problem : problems) {
+    if (!text.empty()) text += '\n';
+    text += problem.message;
+    if (!problem.hint.empty()) text += "\n  " + problem.hint;
+  }
+  return text;
+}
+
+}  // namespace
+
+Error::Error(Fault fault, std::string message, std::string hint)
+    : Error(fault, std::vector<Problem>{{std::move(message), std::move(hint)}}) {}
+
+Error::Error(Fault fault, std::vector<Problem> problems)
+    : std::runtime_error(describe(problems)), fault_(fault), problems_(std::move(problems)) {}
+
+}  // namespace forge

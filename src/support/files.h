@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace forge {
+
+namespace fs = std::filesystem;
+
+// The whole file. One that cannot be read is a usage error.
+std::string read_file(const fs::path& path);
+
+// Writes the whole file, and makes its folder if need be. A failure is a tool error.
+void write_file(const fs::path& path, std::string_view contents);
+
+}  // namespace forge
