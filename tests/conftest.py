@@ -1,0 +1,73 @@
+"""What every end-to-end test shares: the program, the test models and the --full option."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="also run the long tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--full"):
+        return
+    long_tests = [item for item in items if item.get_closest_marker("full")]
+    config.hook.pytest_deselected(items=long_tests)
+    items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+class Forge:
+    """Runs build/forge."""
+
+    def __init__(self, program):
+        self.program = program
+
+    def __call__(self, *arguments, status=0, cwd=None, env=None):
+        """Checks the exit status, unless `status` is None. `env` adds to the environment."""
+        result = subprocess.run(
+            [self.program, *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            cwd=cwd,
+            env=os.environ | {name: str(value) for name, value in (env or {}).items()},
+        )
+        if status is not None:
+            assert result.returncode == status, f"{result.args}\n{result.stdout}{result.stderr}"
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The checkout."""
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def forge():
+    program = ROOT / "build" / "forge"
+    if not program.exists():
+        pytest.fail(f"{program} is not built; run scripts/test")
+    if (SHARED / "sources").is_dir():
+        os.environ.setdefault("FORGE_MIRROR", str(SHARED / "sources"))
+    return Forge(program)
+
+
+@pytest.fixture(scope="session")
+def shared_models():
+    """The folder of public test models, which is no part of the project."""
+    if not (SHARED / "models").is_dir():
+        pytest.skip("the public test models are not in ../shared/models")
+    return SHARED / "models"
