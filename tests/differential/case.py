@@ -1,0 +1,114 @@
+"""Builds one case, asks TensorFlow for its outputs, and writes it as a folder for forge."""
+
+import json
+import zlib
+
+import numpy as np
+import tensorflow as tf
+from tensorflow.python.framework import op_def_registry
+
+from .draw import Draw, storage_type
+
+# As a share of the largest expected magnitude. TensorFlow rounds to the 16-bit types after each
+# operation inside a kernel, where forge rounds once: theirs is a few units in the last place.
+TOLERANCES = {tf.bfloat16: 4e-2, tf.float16: 5e-3, tf.float32: 1e-4, tf.complex64: 1e-4}
+FLOAT64_TOLERANCE = 1e-9
+
+
+class Rejected(Exception):
+    """TensorFlow itself refuses the case."""
+
+
+def _session_config():
+    config = tf.compat.v1.ConfigProto(
+        intra_op_parallelism_threads=1, inter_op_parallelism_threads=-1
+    )
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
+    return config
+
+
+def _name_outputs(results):
+    outputs = []
+    for i, result in enumerate(tf.nest.flatten(results)):
+        if result.dtype == tf.bfloat16:
+            result = tf.cast(result, tf.float32)
+        outputs.append(tf.raw_ops.Identity(input=result, name=f"out{i}"))
+    return outputs
+
+
+def _evaluate(graph, draw, outputs):
+    if draw.producer is not None:
+        graph_def = _graph_def(graph, draw)
+        with tf.Graph().as_default() as graph:
+            tf.import_graph_def(graph_def, name="")
+    feeds = {tensor.name: value for tensor, value in draw.feeds.items()}
+    with tf.compat.v1.Session(graph=graph, config=_session_config()) as session:
+        for initializer in draw.initializers:
+            session.run(initializer.name, feeds)
+        return session.run([output.name for output in outputs], feeds)
+
+
+def _graph_def(graph, draw):
+    graph_def = graph.as_graph_def()
+    if draw.producer is not None:
+        graph_def.versions.producer = draw.producer
+    return graph_def
+
+
+def _all_nodes(graph_def):
+    yield from graph_def.node
+    for function in graph_def.library.function:
+        yield from function.node_def
+
+
+def _strip_defaults(graph_def):
+    for node in _all_nodes(graph_def):
+        op_def = op_def_registry.get(node.op)
+        for attr in op_def.attr if op_def else ():
+            if attr.HasField("default_value") and node.attr.get(attr.name) == attr.default_value:
+                del node.attr[attr.name]
+
+
+def _tolerance(graph, draw):
+    if draw.mean_tolerance is not None:
+        return {"mean_tolerance": draw.mean_tolerance}
+    if draw.tolerance is not None:
+        return {"tolerance": draw.tolerance}
+    types = {tensor.dtype for op in graph.get_operations() for tensor in op.outputs}
+    return {"tolerance": max(TOLERANCES.get(dtype, FLOAT64_TOLERANCE) for dtype in types)}
+
+
+def _save(folder, pairs):
+    files = {}
+    for tensor, value in pairs:
+        files[tensor.op.name] = f"{tensor.op.name}.npy"
+        array = np.asarray(value, order="C").view(storage_type(tensor.dtype))
+        np.save(folder / files[tensor.op.name], array)
+    return files
+
+
+def write_case(name, maker, seed, number, folder):
+    """Gives the ops that the case holds. The same name, seed and number give the same case."""
+    draw = Draw(name.rpartition(".")[2], [seed, zlib.crc32(name.encode()), number])
+    try:
+        with tf.Graph().as_default() as graph:
+            outputs = _name_outputs(maker(draw))
+        expected = _evaluate(graph, draw, outputs)
+    except (tf.errors.OpError, TypeError, ValueError) as error:
+        raise Rejected(str(error)) from error
+
+    graph_def = _graph_def(graph, draw)
+    if draw.flag():
+        _strip_defaults(graph_def)
+    folder.mkdir()
+    (folder / "graph.pb").write_bytes(graph_def.SerializeToString())
+    used = [(tensor, value) for tensor, value in draw.feeds.items() if tensor.consumers()]
+    description = {
+        "graph": "graph.pb",
+        "inputs": _save(folder, used),
+        "outputs": _save(folder, zip(outputs, expected, strict=True)),
+        **_tolerance(graph, draw),
+    }
+    (folder / "case.json").write_text(json.dumps(description, indent=2))
+    return {node.op for node in _all_nodes(graph_def)}

@@ -1,0 +1,38 @@
+"""Runs the forge program on case folders."""
+
+import json
+import subprocess
+
+
+def _reasons(result):
+    reasons = [result["error"]] if result.get("error") else []
+    outputs = result.get("outputs", [])
+    reasons += [f"{out['name']}: {out.get('message')}" for out in outputs if not out["passed"]]
+    return f"{result['target']}: {'; '.join(reasons)}"
+
+
+def find_failures(forge, folders, target):
+    """Gives (folder, reason) for each case on which forge differs from TensorFlow."""
+    if not folders:
+        return []
+    command = [forge, "verify", "--json", "--case", *folders]
+    if target:
+        command += ["--target", target]
+    run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    try:
+        results = json.loads(run.stdout)["results"]
+    except (json.JSONDecodeError, KeyError):
+        if len(folders) == 1:
+            return [(str(folders[0]), f"exit status {run.returncode}: {run.stderr[-2000:]}")]
+        # One case brought the program down: find it.
+        halves = folders[: len(folders) // 2], folders[len(folders) // 2 :]
+        return [failure for half in halves for failure in find_failures(forge, half, target)]
+    answered = {result["case"] for result in results}
+    return [(result["case"], _reasons(result)) for result in results if not result["passed"]] + [
+        (str(folder), "forge gave no result") for folder in folders if str(folder) not in answered
+    ]
+
+
+def supported_ops(forge):
+    run = subprocess.run([forge, "ops", "--json"], capture_output=True, text=True, check=True)
+    return {op["name"] for op in json.loads(run.stdout)["ops"]}
