@@ -1,0 +1,10 @@
+description: The machine that forge runs on
+when:
+  - if: {host_os: linux, host_arch: x86_64}
+    extends: linux-x64
+  - if: {host_os: linux, host_arch: arm64}
+    extends: rpi64
+  - if: {host_os: linux, host_arch: arm}
+    extends: rpi
+  - if: {host_os: windows, host_arch: arm64}
+    extends: win-arm64

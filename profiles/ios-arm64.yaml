@@ -1,0 +1,19 @@
+description: iPhone and iPad, iOS 13 or later
+extends: base
+os: ios
+arch: arm64
+cpu: apple-a7
+format: macho
+min_os: "13.0"
+variables:
+  triple: arm64-apple-ios$min_os
+  zig_target: aarch64-ios.$min_os
+imports:
+  - pthread_cond_broadcast
+  - pthread_cond_init
+  - pthread_cond_wait
+  - pthread_create
+  - pthread_join
+  - pthread_mutex_init
+  - pthread_mutex_lock
+  - pthread_mutex_unlock

@@ -1,0 +1,15 @@
+description: Linux on x86-64, glibc 2.28 or later; picks SSE2, AVX2 or AVX-512 at run time
+extends: linux
+arch: x86_64
+cpu: x86-64
+instruction_sets:
+  avx2: [-mavx2, -mfma]
+  avx512: [-mavx512f, -mavx512dq, -mavx512vl, -mavx512bw, -mfma]
+variables:
+  triple: x86_64-linux-gnu
+  zig_target: x86_64-linux-gnu.$min_os
+emulator:
+  program: qemu-x86_64
+  cpu: qemu64
+  sysroot: /usr/x86_64-linux-gnu
+  packages: [qemu-user, libc6-amd64-cross]

@@ -1,0 +1,22 @@
+description: Windows 10 or later on Arm, for MSVC's linker
+extends: base
+os: windows
+arch: arm64
+cpu: generic
+format: coff
+min_os: "10.0"
+variables:
+  triple: aarch64-pc-windows-msvc
+  zig_target: aarch64-windows-gnu
+library:
+  prefix: ""
+  suffix: .lib
+system_libraries: [kernel32]
+imports:
+  - AcquireSRWLockExclusive
+  - CloseHandle
+  - CreateThread
+  - ReleaseSRWLockExclusive
+  - SleepConditionVariableSRW
+  - WaitForSingleObject
+  - WakeConditionVariable

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "builder/profile.h"
+#include "builder/workspace.h"
+
+namespace forge::builder {
+
+struct SourceFile {
+  std::string name;  // "digits.c"
+  std::string text;
+};
+
+struct ArchiveRequest {
+  std::string name;
+  Profile profile;
+  // Such as "runtime/kernels/conv.cpp". The core, and all that these include, come by themselves.
+  std::vector<std::string> runtime_sources;
+  // C, which may include "runtime/api.h" and the headers. Only what it defines stays global, and
+  // only what it reaches is kept. New text here compiles the code again, so keep weights out.
+  SourceFile entry;
+  std::vector<SourceFile> headers;
+  // Becomes read-only data, aligned to 64 bytes, in a member of its own. It is not copied.
+  std::string_view program;
+  std::string program_symbol;  // its C name: "digits_program"
+  std::vector<std::string> recipes = {"eigen", "nsync"};
+};
+
+// Something of others' that went into a build.
+struct Component {
+  std::string name;
+  std::string version;
+  std::string url;      // of a recipe's sources; a toolchain's home page
+  std::string sha256;   // of the archive at that URL; empty for a toolchain
+  std::string license;  // an SPDX expression
+  std::vector<fs::path> license_files;
+};
+
+struct Archive {
+  fs::path path;  // in the cache: copy it, and leave it as it is
+  Component toolchain;
+  std::vector<Component> recipes;
+};
+
+// Fetches and compiles whatever is not there yet, in one run of Ninja. Results are in the order of
+// the requests.
+std::vector<Archive> build_archives(const Workspace& workspace,
+                                    const std::vector<ArchiveRequest>& requests);
+Archive build_archive(const Workspace& workspace, const ArchiveRequest& request);
+
+// Compiles the .c files among `sources`, which may include the others, and links them with the
+// archive and the profile's system libraries. Returns the program's path in the cache.
+fs::path build_executable(const Workspace& workspace, const Profile& profile,
+                          const std::vector<SourceFile>& sources, const fs::path& archive);
+
+}  // namespace forge::builder

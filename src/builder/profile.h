@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "builder/variables.h"
+
+namespace forge::builder {
+
+enum class ObjectFormat { elf, macho, coff };
+
+// As a profile spells it.
+std::string_view format_name(ObjectFormat format);
+
+// One copy of the tuned routines; see runtime/isa.h.
+struct InstructionSet {
+  std::string name;
+  std::vector<std::string> flags;
+};
+
+// How a host of another architecture runs the target's programs.
+struct Emulator {
+  std::string program;                // "qemu-arm"
+  std::string cpu;                    // the oldest core that the profile promises
+  std::string sysroot;                // the folder with the target's C library; may be empty
+  std::vector<std::string> packages;  // Debian's, with the program and the sysroot
+};
+
+// What a target is. docs/extending.md describes each key.
+struct Profile {
+  std::string name;
+  std::string description;
+  std::string place;  // the file that defines it
+
+  std::string os;    // "linux", "ios", "macos", "windows"
+  std::string arch;  // "x86_64", "arm64", "arm"
+  std::string cpu;
+  std::string min_os;  // "13.0"; on Linux, the version of glibc
+  ObjectFormat format = ObjectFormat::elf;
+
+  Pattern toolchain;
+  std::vector<InstructionSet> instruction_sets;
+  Variables variables;  // for toolchains and recipes: the facts above, `flags` and `variables`
+
+  std::string library_prefix;                 // "lib"
+  std::string library_suffix;                 // ".a"
+  std::vector<std::string> system_libraries;  // what an app links too: "m", "pthread"
+  std::vector<std::string> imports;           // all that a library may import, by their C names
+  std::optional<Emulator> emulator;
+
+  // "libdigits.a"
+  std::string library_file(std::string_view library) const;
+  // Whether this machine runs the target's programs itself.
+  bool is_native() const;
+};
+
+}  // namespace forge::builder

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace forge::builder {
+
+// Text from a settings file, in which $name and ${name} stand for variables and $$ for a dollar.
+struct Pattern {
+  std::string text;
+  std::string place;  // "file:line"
+};
+
+using Words = std::vector<std::string>;
+
+// Named lists of words. A word that names a list becomes one word for each of its items, so -I$dirs
+// gives a flag for each folder and none for no folder. Values are never split: blanks are safe.
+class Variables {
+ public:
+  // The value is taken as it is.
+  void set(const std::string& name, const Words& value);
+  void set(const std::string& name, const std::string& value) { set(name, Words{value}); }
+  // The value may name other variables, even ones that are set later.
+  void define(const std::string& name, std::vector<Pattern> value);
+  // Takes over all of the other's variables.
+  void include(const Variables& other);
+
+  Words expand(const std::vector<Pattern>& patterns) const;
+  // For a pattern that must give exactly one word.
+  std::string expand_one(const Pattern& pattern) const;
+  // Splits at blanks first. Words in [brackets] repeat together for each item of a list.
+  Words expand_command(const Pattern& command) const;
+
+ private:
+  std::vector<Words> expand_group(const Words& group, const std::string& place, int depth) const;
+  Words value_of(const std::string& name, const std::string& place, int depth) const;
+
+  std::map<std::string, std::vector<Pattern>> values_;
+};
+
+}  // namespace forge::builder

@@ -1,0 +1,18 @@
+# Writes OUTPUT, which defines all_resources() with the text files that the file LIST names.
+file(READ "${LIST}" paths)
+set(rows "")
+foreach(path IN LISTS paths)
+  file(READ "${ROOT}/${path}" text)
+  string(REGEX REPLACE "^src/" "" name "${path}")
+  string(APPEND rows "{\"${name}\"sv, R\"embedded(${text})embedded\"sv},\n")
+endforeach()
+
+file(WRITE "${OUTPUT}" "#include \"support/resources.h\"
+
+std::span<const forge::Resource> forge::all_resources() {
+using namespace std::string_view_literals;
+static constexpr Resource table[] = {
+${rows}};
+return table;
+}
+")

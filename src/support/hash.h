@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forge {
+
+// 64 lower-case hex digits.
+std::string sha256(std::string_view bytes);
+
+// One hash of several fields. Moving a byte from one field to the next changes it.
+std::string sha256_of_fields(const std::vector<std::string>& fields);
+
+}  // namespace forge

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace forge {
+
+// A text file that is built into the program. Its path is the one in the checkout, less any
+// "src/": "profiles/rpi.yaml", "runtime/api.h", "package/templates/main.c".
+struct Resource {
+  std::string_view path;
+  std::string_view text;
+};
+
+// Sorted by path.
+std::span<const Resource> all_resources();
+
+// Those at any depth below a folder, which is given with no slash at its end.
+std::vector<Resource> resources_below(std::string_view folder);
+
+std::optional<std::string_view> find_resource(std::string_view path);
+
+// For a file that forge cannot work without.
+std::string_view resource(std::string_view path);
+
+}  // namespace forge

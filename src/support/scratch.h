@@ -1,0 +1,26 @@
+#pragma once
+
+#include "support/files.h"
+
+namespace forge {
+
+// A new, empty folder that is removed with all that it holds.
+class ScratchFolder {
+ public:
+  // To publish from it, put it on the same disk as the destination.
+  explicit ScratchFolder(const fs::path& parent = fs::temp_directory_path());
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+// Moves a finished file or folder into place in one step, so that nobody sees half of it. A file
+// replaces the one that is there. A folder yields to one: another process did the same work first.
+void publish(const fs::path& finished, const fs::path& destination);
+
+}  // namespace forge
