@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forge::builder {
+
+// What a library's archive must be. The words are those of ObjectFile.
+struct AuditRules {
+  std::string target;  // for messages
+  std::string format;
+  std::string architecture;
+  std::string platform;    // checked in Mach-O, the only format that records it
+  std::string minimum_os;  // likewise
+  std::string float_abi;   // checked on 32-bit Arm
+  std::string prefix;      // of every global symbol: "digits_"
+  std::vector<std::string> allowed_imports;
+};
+
+struct AuditReport {
+  std::vector<std::string> exports;  // sorted, as C spells them
+  std::vector<std::string> imports;  // likewise; what no member defines
+  uint64_t code_bytes = 0;
+};
+
+// Reads the archive's own headers and symbols. Throws one Error with every rule that is broken.
+AuditReport audit_archive(std::string_view archive, const AuditRules& rules);
+
+}  // namespace forge::builder

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "builder/audit/bytes.h"
+
+namespace forge::builder {
+
+// What the audit asks of a relocatable object, in the words that profiles use. Symbols are named as
+// C spells them.
+struct ObjectFile {
+  std::string format;        // "elf", "macho" or "coff"
+  std::string architecture;  // "arm", "aarch64", "x86_64"...
+  std::string platform;      // Mach-O only: "ios", "ios-simulator" or "macos"
+  std::string minimum_os;    // Mach-O only: "13.0.0"
+  std::string float_abi;     // 32-bit Arm only: "hard" or "soft"
+  std::vector<std::string> exports;
+  std::vector<std::string> imports;
+  bool has_constructors = false;  // or destructors
+  bool has_thread_locals = false;
+  uint64_t code_bytes = 0;
+};
+
+// Tells the format by the contents. Throws an Error if they are not a whole object.
+ObjectFile read_object_file(std::string_view bytes);
+
+ObjectFile read_elf(const Bytes& file);
+ObjectFile read_macho(const Bytes& file);
+bool is_coff(const Bytes& file);
+ObjectFile read_coff(const Bytes& file);
+
+}  // namespace forge::builder
