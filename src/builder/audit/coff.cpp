@@ -24,7 +24,7 @@ constexpr std::string_view kImportPointer = "__imp_";
 
 std::string_view architecture_name(uint16_t machine) {
   if (machine == 0x8664) return "x86_64";
-  if (machine == 0xaa64) return "aarch64";
+  if (machine == 0xaa64) return "arm64";
   return {};
 }
 

@@ -46,7 +46,7 @@ std::string architecture_name(uint16_t machine, int word) {
     case 62:
       return "x86_64";
     case 183:
-      return "aarch64";
+      return "arm64";
     case 243:
       return word == 8 ? "riscv64" : "riscv32";
     default:

@@ -37,7 +37,7 @@ constexpr uint8_t kExternalBit = 0x01;
 
 std::string architecture_name(uint32_t cpu) {
   if (cpu == 0x01000007) return "x86_64";
-  if (cpu == 0x0100000c) return "aarch64";
+  if (cpu == 0x0100000c) return "arm64";
   return fmt::format("macho-cpu-{}", cpu);
 }
 

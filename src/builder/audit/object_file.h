@@ -13,7 +13,7 @@ namespace forge::builder {
 // C spells them.
 struct ObjectFile {
   std::string format;        // "elf", "macho" or "coff"
-  std::string architecture;  // "arm", "aarch64", "x86_64"...
+  std::string architecture;  // "arm", "arm64", "x86_64"...
   std::string platform;      // Mach-O only: "ios", "ios-simulator" or "macos"
   std::string minimum_os;    // Mach-O only: "13.0.0"
   std::string float_abi;     // 32-bit Arm only: "hard" or "soft"
