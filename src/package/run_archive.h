@@ -10,6 +10,7 @@ namespace forge::package {
 
 struct RunRequest {
   std::string target;
+  std::string name = "model";  // of the library; see library_name()
   std::vector<std::string> config_folders;
   int jobs = 0;               // 0 for one a core
   std::vector<Array> inputs;  // one for each of the model's inputs, in order

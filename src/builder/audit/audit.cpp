@@ -142,6 +142,17 @@ class Audit {
 
 }  // namespace
 
+AuditRules audit_rules(const Profile& profile, const std::string& library_name) {
+  return {.target = profile.name,
+          .format = std::string(format_name(profile.format)),
+          .architecture = profile.arch,
+          .platform = profile.os,
+          .minimum_os = profile.min_os,
+          .float_abi = "hard",
+          .prefix = library_name + "_",
+          .allowed_imports = profile.imports};
+}
+
 AuditReport audit_archive(std::string_view archive, const AuditRules& rules) {
   return Audit(rules).run(archive);
 }

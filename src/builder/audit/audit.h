@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "builder/profile.h"
+
 namespace forge::builder {
 
 // What a library's archive must be. The words are those of ObjectFile.
@@ -18,6 +20,8 @@ struct AuditRules {
   std::string prefix;      // of every global symbol: "digits_"
   std::vector<std::string> allowed_imports;
 };
+
+AuditRules audit_rules(const Profile& profile, const std::string& library_name);
 
 struct AuditReport {
   std::vector<std::string> exports;  // sorted, as C spells them

@@ -1,0 +1,139 @@
+#include "package/c_api.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "package/names.h"
+#include "runtime/api.h"
+#include "runtime/status.h"
+
+namespace forge::package {
+namespace {
+
+using compiler::CompiledModel;
+using compiler::Port;
+
+template <typename Enum>
+TemplateData constant(const std::string& suffix, Enum value, const std::string& meaning = {}) {
+  return {{{"suffix", suffix},
+           {"value", std::to_string(static_cast<int>(value))},
+           {"meaning", meaning}}};
+}
+
+std::vector<TemplateData> status_constants() {
+  using enum rt::Status;
+  return {
+      constant("OK", ok, "success"),
+      constant("INVALID_ARGUMENT", invalid_argument, "the API was misused"),
+      constant("OUT_OF_MEMORY", out_of_memory, "the allocator or memory_limit refused"),
+      constant("RUN_FAILED", run_failed, "the model cannot work on these inputs"),
+      constant("INVALID_PROGRAM", invalid_program, "the model's data is damaged"),
+      constant("MISSING_KERNEL", missing_kernel, "the model needs an op that the library lacks"),
+      constant("SYSTEM_ERROR", system_error, "a thread could not be started"),
+  };
+}
+
+std::vector<TemplateData> dtype_constants() {
+  std::vector<TemplateData> constants;
+  for (int value = static_cast<int>(DType::f32); value <= static_cast<int>(DType::string); ++value) {
+    constants.push_back(constant(upper_case(rt::dtype_name(static_cast<DType>(value))), value));
+  }
+  return constants;
+}
+
+// The example's shape for an input, as C expressions. One of any rank is given a scalar.
+void add_example_shape(const Port& port, TemplateData& data) {
+  const Shape shape = port.shape.value_or(Shape());
+  std::string dims;
+  std::string count = "(size_t)1";
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    const char* free_size = axis == 0 ? "BATCH" : "SIZE";
+    const std::string size = rt::is_known(shape[axis]) ? std::to_string(shape[axis]) : free_size;
+    dims += (axis == 0 ? "" : ", ") + size;
+    count = fmt::format("{}{}", axis == 0 ? "(size_t)" : count + " * ", size);
+  }
+  data.text["example_dims"] = dims;
+  data.text["example_count"] = count;
+  data.text["rank"] = std::to_string(shape.rank);
+  data.text["element_bytes"] = std::to_string(std::max<size_t>(rt::element_size(port.dtype), 1));
+  data.sections["has_dims"].resize(shape.rank > 0 ? 1 : 0);
+}
+
+std::vector<TemplateData> port_data(const std::string& name, std::string_view side,
+                                    const std::vector<Port>& ports) {
+  std::vector<std::string> names(ports.size());
+  std::ranges::transform(ports, names.begin(), &Port::name);
+  const std::vector<std::string> suffixes = macro_suffixes(names);
+
+  std::vector<TemplateData> items(ports.size());
+  for (size_t index = 0; index < ports.size(); ++index) {
+    const Port& port = ports[index];
+    const char* dtype = rt::dtype_name(port.dtype);
+    items[index].text = {
+        {"index", std::to_string(index)},
+        {"constant", upper_case(fmt::format("{}_{}_{}", name, side, suffixes[index]))},
+        {"dtype_constant", upper_case(fmt::format("{}_{}", name, dtype))},
+        {"description", fmt::format("{}: {} {}", quoted_for_comment(port.name), dtype,
+                                    port.shape ? to_string(*port.shape) : "of any rank")},
+    };
+    add_example_shape(port, items[index]);
+  }
+  return items;
+}
+
+TemplateData model_data(const std::string& name, const CompiledModel& model) {
+  TemplateData data = api_data(name);
+  data.sections["model"].resize(1);
+  data.sections["inputs"] = port_data(name, "input", model.inputs);
+  data.sections["outputs"] = port_data(name, "output", model.outputs);
+  data.text["input_count"] = std::to_string(model.inputs.size());
+  data.text["output_count"] = std::to_string(model.outputs.size());
+  return data;
+}
+
+}  // namespace
+
+TemplateData api_data(const std::string& name) {
+  TemplateData data;
+  data.text = {{"name", name},
+               {"NAME", upper_case(name)},
+               {"header", name + ".h"},
+               {"forge_version", FORGE_VERSION}};
+  data.sections["statuses"] = status_constants();
+  data.sections["dtypes"] = dtype_constants();
+  data.sections["log_levels"] = {constant("ERROR", FORGE_LOG_ERROR),
+                                 constant("INFO", FORGE_LOG_INFO)};
+  return data;
+}
+
+std::string public_header(const std::string& name, const CompiledModel& model) {
+  return render("header.h", model_data(name, model));
+}
+
+std::string example_program(const std::string& name, const CompiledModel& model) {
+  return render("example.c", model_data(name, model));
+}
+
+std::string generic_header(const std::string& name) {
+  return render("header.h", api_data(name));
+}
+
+std::string entry_source(const std::string& name, const CompiledModel& model) {
+  TemplateData data = api_data(name);
+  data.text["program_symbol"] = program_symbol(name);
+  data.text["kernel_count"] = std::to_string(model.kernels.size());
+  for (const compiler::KernelUse& kernel : model.kernels) {
+    data.sections["kernels"].push_back({{{"kernel", kernel.name}, {"symbol", kernel.symbol}}});
+  }
+  for (const char* side : {"input", "output"}) {
+    data.sections["sides"].emplace_back().text["side"] = side;
+  }
+  return render("entry.c", data);
+}
+
+std::string program_symbol(const std::string& name) {
+  return name + "_program";
+}
+
+}  // namespace forge::package

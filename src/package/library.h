@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "builder/archive.h"
+#include "builder/audit/audit.h"
+#include "compiler/compile.h"
+
+namespace forge::package {
+
+// An archive in the cache that has passed its audit.
+struct Library {
+  std::string name;
+  builder::Profile profile;
+  builder::Archive archive;
+  builder::AuditReport audit;
+};
+
+// One for each profile. Every archive that forge writes or runs comes from here.
+std::vector<Library> build_libraries(const builder::Workspace& workspace,
+                                     const std::vector<builder::Profile>& profiles,
+                                     const std::string& name, const compiler::CompiledModel& model);
+
+}  // namespace forge::package

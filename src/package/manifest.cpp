@@ -1,0 +1,116 @@
+#include "package/manifest.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "support/hash.h"
+
+namespace forge::package {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Rises when a key is removed or changes its meaning, not when one is added.
+constexpr int kFormatVersion = 1;
+
+Json describe(const std::vector<compiler::Port>& ports) {
+  Json list = Json::array();
+  for (const compiler::Port& port : ports) {
+    Json shape;
+    if (port.shape) {
+      shape = Json::array();
+      for (const Dim dim : *port.shape) shape.push_back(rt::is_known(dim) ? dim : -1);
+    }
+    list.push_back({{"name", port.name}, {"dtype", rt::dtype_name(port.dtype)}, {"shape", shape}});
+  }
+  return list;
+}
+
+Json describe(const builder::Component& recipe) {
+  return {{"name", recipe.name},
+          {"version", recipe.version},
+          {"license", recipe.license},
+          {"url", recipe.url},
+          {"sha256", recipe.sha256}};
+}
+
+std::string link_line(const Library& library) {
+  const bool is_msvc = library.profile.format == builder::ObjectFormat::coff;
+  std::string line = archive_path(library);
+  for (const std::string& name : library.profile.system_libraries) {
+    line += is_msvc ? fmt::format(" {}.lib", name) : fmt::format(" -l{}", name);
+  }
+  return line;
+}
+
+}  // namespace
+
+ModelSource describe_source(const fs::path& model) {
+  const std::string name = fs::canonical(model).filename().string();
+  if (!fs::is_directory(model)) return {model.filename().string(), sha256(read_file(model))};
+  std::set<std::string> paths;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(model)) {
+    if (entry.is_regular_file()) paths.insert(entry.path().lexically_relative(model).generic_string());
+  }
+  std::vector<std::string> fields;
+  for (const std::string& path : paths) {
+    fields.insert(fields.end(), {path, sha256(read_file(model / path))});
+  }
+  return {name, sha256_of_fields(fields)};
+}
+
+std::string archive_path(const Library& library) {
+  return "lib/" + library.profile.library_file(library.name);
+}
+
+std::string manifest_text(const Library& library, const compiler::CompiledModel& model,
+                          const ModelSource& source, const FileContents& files) {
+  const builder::Profile& profile = library.profile;
+  const builder::Component& toolchain = library.archive.toolchain;
+  Json manifest = {
+      {"format_version", kFormatVersion},
+      {"forge_version", FORGE_VERSION},
+      {"name", library.name},
+      {"target",
+       {{"name", profile.name},
+        {"os", profile.os},
+        {"min_os", profile.min_os},
+        {"arch", profile.arch},
+        {"cpu", profile.cpu}}},
+      {"model", {{"file", source.file}, {"sha256", source.sha256}}},
+      {"inputs", describe(model.inputs)},
+      {"outputs", describe(model.outputs)},
+      {"kernels", Json::array()},
+      {"sizes",
+       {{"archive", files.at(archive_path(library)).size()},
+        {"code", library.audit.code_bytes},
+        {"program", model.program.size()},
+        {"weights", model.weight_bytes}}},
+      {"toolchain", {{"name", toolchain.name}, {"version", toolchain.version}}},
+      {"recipes", Json::array()},
+      {"link_line", link_line(library)},
+      {"exports", library.audit.exports},
+      {"imports", library.audit.imports},
+  };
+  for (const compiler::KernelUse& kernel : model.kernels) manifest["kernels"].push_back(kernel.name);
+  for (const builder::Component& recipe : library.archive.recipes) {
+    manifest["recipes"].push_back(describe(recipe));
+  }
+  for (const auto& [path, contents] : files) manifest["files"][path] = sha256(contents);
+  return manifest.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::optional<FileHashes> recorded_files(const fs::path& folder) {
+  if (!fs::is_regular_file(folder / kManifestFile)) return std::nullopt;
+  try {
+    const Json manifest = Json::parse(read_file(folder / kManifestFile));
+    if (!manifest.contains("forge_version")) return std::nullopt;
+    return manifest.at("files").get<FileHashes>();
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace forge::package

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.h"
+
+// How users' names become parts of C code.
+namespace forge::package {
+
+// The name that was asked for, or a usage error if it cannot name a library. If none was, one is
+// made from the model's file: "Face Mask.pb" gives face_mask, and "kws/saved_model.pb" kws.
+std::string library_name(const std::string& asked_for, const fs::path& model);
+
+std::string upper_case(std::string_view text);
+
+// A distinct ending of a macro's name for each tensor: "conv/Relu:0" gives CONV_RELU.
+std::vector<std::string> macro_suffixes(const std::vector<std::string>& tensor_names);
+
+// The text in quotes, on one line, and with nothing that would end or nest a C comment.
+std::string quoted_for_comment(std::string_view text);
+
+}  // namespace forge::package

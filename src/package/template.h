@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forge::package {
+
+// What a Mustache template may name. Text goes in as it is, so make a user's text safe first.
+struct TemplateData {
+  std::map<std::string, std::string> text;
+  // A section is repeated for each item, and sees the names around it too.
+  std::map<std::string, std::vector<TemplateData>> sections = {};
+};
+
+// Fills in templates/<name>.mustache.
+std::string render(std::string_view name, const TemplateData& data);
+
+}  // namespace forge::package
