@@ -36,7 +36,8 @@ std::vector<TemplateData> status_constants() {
 
 std::vector<TemplateData> dtype_constants() {
   std::vector<TemplateData> constants;
-  for (int value = static_cast<int>(DType::f32); value <= static_cast<int>(DType::string); ++value) {
+  for (int value = static_cast<int>(DType::f32); value <= static_cast<int>(DType::string);
+       ++value) {
     constants.push_back(constant(upper_case(rt::dtype_name(static_cast<DType>(value))), value));
   }
   return constants;

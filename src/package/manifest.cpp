@@ -52,7 +52,8 @@ ModelSource describe_source(const fs::path& model) {
   if (!fs::is_directory(model)) return {model.filename().string(), sha256(read_file(model))};
   std::set<std::string> paths;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(model)) {
-    if (entry.is_regular_file()) paths.insert(entry.path().lexically_relative(model).generic_string());
+    if (entry.is_regular_file())
+      paths.insert(entry.path().lexically_relative(model).generic_string());
   }
   std::vector<std::string> fields;
   for (const std::string& path : paths) {
@@ -94,7 +95,8 @@ std::string manifest_text(const Library& library, const compiler::CompiledModel&
       {"exports", library.audit.exports},
       {"imports", library.audit.imports},
   };
-  for (const compiler::KernelUse& kernel : model.kernels) manifest["kernels"].push_back(kernel.name);
+  for (const compiler::KernelUse& kernel : model.kernels)
+    manifest["kernels"].push_back(kernel.name);
   for (const builder::Component& recipe : library.archive.recipes) {
     manifest["recipes"].push_back(describe(recipe));
   }

@@ -17,7 +17,8 @@ constexpr size_t kLongestName = 64;
 constexpr std::string_view kTakenNames =
     " aio alloca assert c cnd complex ctype dl endian epoll errno features fenv float forge gcc"
     " inttypes kernel32 limits locale m malloc math memfd memory mtx nsync pthread rt sched sem"
-    " setjmp signal stdarg stdbool stddef stdint stdio stdlib string strings svc system thrd threads"
+    " setjmp signal stdarg stdbool stddef stdint stdio stdlib string strings svc system thrd "
+    "threads"
     " time timer timerfd tss ucrt unistd wchar windows ";
 
 bool is_letter(char c) {

@@ -60,12 +60,13 @@ void decode_results(std::string_view file, size_t output_count, RunResult& resul
 }  // namespace
 
 RunResult run_archive(const compiler::CompiledModel& model, const RunRequest& request) {
-  const builder::Workspace workspace = builder::open_workspace(request.config_folders, request.jobs);
+  const builder::Workspace workspace =
+      builder::open_workspace(request.config_folders, request.jobs);
   const builder::Profile profile = workspace.settings.profile(request.target);
   const builder::Runner runner = builder::find_runner(profile);
   const Library library = build_libraries(workspace, {profile}, request.name, model).front();
-  const fs::path harness = builder::build_executable(workspace, profile,
-                                                     harness_sources(request.name), library.archive.path);
+  const fs::path harness = builder::build_executable(
+      workspace, profile, harness_sources(request.name), library.archive.path);
 
   const ScratchFolder scratch;
   const fs::path inputs = scratch.path() / "inputs";

@@ -30,10 +30,11 @@ ProcessResult Runner::run(const fs::path& program,
 Runner find_runner(const Profile& profile) {
   if (profile.is_native()) return {{}, "natively"};
   if (!profile.emulator) {
-    throw Error(Fault::tool, fmt::format("forge has no way to run {} on this machine", profile.name),
-                fmt::format("use --target host, or rpi64 for 64-bit Arm code under an emulator; to "
-                            "try a device, build the example/ that `forge build --target {}` writes",
-                            profile.name));
+    throw Error(
+        Fault::tool, fmt::format("forge has no way to run {} on this machine", profile.name),
+        fmt::format("use --target host, or rpi64 for 64-bit Arm code under an emulator; to "
+                    "try a device, build the example/ that `forge build --target {}` writes",
+                    profile.name));
   }
   const Emulator& emulator = *profile.emulator;
   const std::optional<fs::path> program = find_program(emulator.program);

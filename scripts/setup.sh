@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# What scripts/forge, scripts/lint and scripts/test share. Each step does nothing when its result is
+# there already, and writes to standard error alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=$root/.venv
+
+# To build forge and run it. pip fetches zig; qemu and the C libraries run the Pi's archives.
+forge_packages=(
+  cmake g++ libc6-arm64-cross libc6-armhf-cross libcli11-dev libeigen3-dev libfmt-dev
+  libkainjow-mustache-dev libnsync-dev libprotobuf-dev libspdlog-dev libssl-dev libuv1-dev
+  libyaml-cpp-dev ninja-build nlohmann-json3-dev protobuf-compiler python3-pip qemu-user
+)
+test_packages=(
+  catch2 ccache clang-19 clang-format-19 clang-tidy-19 lld-19 llvm-19 pkgconf python3-venv
+  shellcheck
+)
+
+say() { echo "$(basename "$0"): $*" >&2; }
+
+# Ends with the status that forge has for a failed tool.
+fail() {
+  say "$@"
+  exit 3
+}
+
+install_packages() {
+  # Elsewhere than on Debian, CMake names what is missing.
+  command -v dpkg-query >/dev/null || return 0
+  local installed package missing=()
+  installed=$(dpkg-query --show --showformat ' ${db:Status-Status}:${Package} ' "$@" 2>/dev/null) || true
+  for package; do
+    [[ $installed == *" installed:$package "* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes)
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "installing Debian packages: ${missing[*]}"
+  # A repository that is out of reach need not be one that these packages come from.
+  "${apt[@]}" update >&2 </dev/null || true
+  "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+    fail "cannot install them; as root, run: apt-get install ${missing[*]}"
+}
+
+# Puts pytest, ruff, mypy and TensorFlow on PATH.
+use_python_tools() {
+  local requirements=$root/tests/requirements.txt
+  if ! cmp --silent "$requirements" "$venv/requirements.txt"; then
+    say "installing Python packages into $venv: $(xargs <"$requirements")"
+    # The system's Python first, as TensorFlow has no wheels for the newest ones.
+    [[ -x $venv/bin/pip ]] || PATH=/usr/bin:$PATH python3 -m venv "$venv" >&2
+    "$venv/bin/pip" install --quiet --requirement "$requirements" >&2 || fail "pip failed"
+    cp "$requirements" "$venv/requirements.txt"
+  fi
+  PATH=$venv/bin:$PATH
+}
+
+# Points FORGE_MIRROR at the recipes' source archives, unless it is set.
+use_source_mirror() {
+  [[ -z ${FORGE_MIRROR:-} ]] || return 0
+  if [[ -d $root/../shared/sources ]]; then
+    export FORGE_MIRROR=$root/../shared/sources
+  elif "$root/scripts/debian-sources" "$root/build/mirror"; then
+    export FORGE_MIRROR=$root/build/mirror
+  else
+    say "forge will fetch the sources from their upstream sites"
+  fi
+}
+
+configure_for_tests() {
+  install_packages "${forge_packages[@]}" "${test_packages[@]}"
+  use_python_tools
+  cmake -S "$root" --preset test --log-level WARNING >&2
+}
+
+# Ninja's own default starts more compilers than a small machine has cores or memory for.
+run_ninja() {
+  (cd "$root/build" && ninja -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@") |
+    sed --unbuffered '/Re-checking globbed directories/d; /^ninja: no work to do/d' >&2
+}
