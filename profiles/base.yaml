@@ -6,4 +6,17 @@ instruction_sets:
 library:
   prefix: lib
   suffix: .a
-imports: [free, malloc, memcmp, memcpy, memmove, memset, strcmp, strlen]
+imports: [
+  # Nothing that aborts, prints, opens a file or takes variable arguments.
+  calloc, free, malloc, memchr, memcmp, memcpy, memmove, memset, strcmp, strlen, strncmp,
+  acos, acosf, acosh, acoshf, asin, asinf, asinh, asinhf, atan, atanf, atan2, atan2f, atanh,
+  atanhf, cbrt, cbrtf, ceil, ceilf, copysign, copysignf, cos, cosf, cosh, coshf, erf, erff, erfc,
+  erfcf, exp, expf, exp2, exp2f, expm1, expm1f, floor, floorf, fma, fmaf, fmax, fmaxf, fmin,
+  fminf, fmod, fmodf, lgamma, lgammaf, llrint, llrintf, llround, llroundf, log, logf, log10,
+  log10f, log1p, log1pf, log2, log2f, lrint, lrintf, lround, lroundf, modf, modff, nearbyint,
+  nearbyintf, nextafter, nextafterf, pow, powf, remainder, remainderf, rint, rintf, round, roundf,
+  scalbn, scalbnf, sin, sinf, sinh, sinhf, sqrt, sqrtf, tan, tanf, tanh, tanhf, tgamma, tgammaf,
+  trunc, truncf,
+  # Windows has no float form of these.
+  frexp, hypot, ldexp,
+]

@@ -5,4 +5,10 @@ format: elf
 min_os: "2.28"
 flags: [-fPIC]
 system_libraries: [m, pthread]
-imports: [__errno_location, pthread_create, pthread_join, syscall]
+imports: [
+  __errno_location, bcmp, exp10, exp10f, frexpf, hypotf, ldexpf, sincos, sincosf,
+  # nsync reaches the futex through syscall.
+  pthread_create, pthread_join, sched_yield, syscall,
+  # The linker defines this.
+  _GLOBAL_OFFSET_TABLE_,
+]

@@ -12,3 +12,9 @@ emulator:
   cpu: cortex-a7
   sysroot: /usr/arm-linux-gnueabihf
   packages: [qemu-user, libc6-armhf-cross]
+imports: [
+  # Arithmetic that the processor lacks, from libgcc or compiler-rt.
+  __aeabi_d2lz, __aeabi_d2ulz, __aeabi_f2lz, __aeabi_f2ulz, __aeabi_idiv, __aeabi_idivmod,
+  __aeabi_l2d, __aeabi_l2f, __aeabi_ldivmod, __aeabi_uidiv, __aeabi_uidivmod, __aeabi_ul2d,
+  __aeabi_ul2f, __aeabi_uldivmod,
+]

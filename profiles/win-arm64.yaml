@@ -12,11 +12,10 @@ library:
   prefix: ""
   suffix: .lib
 system_libraries: [kernel32]
-imports:
-  - AcquireSRWLockExclusive
-  - CloseHandle
-  - CreateThread
-  - ReleaseSRWLockExclusive
-  - SleepConditionVariableSRW
-  - WaitForSingleObject
-  - WakeConditionVariable
+imports: [
+  AcquireSRWLockExclusive, CloseHandle, CreateThread, InitializeConditionVariable,
+  InitializeSRWLock, ReleaseSRWLockExclusive, SleepConditionVariableSRW, SwitchToThread,
+  WaitForSingleObject, WakeAllConditionVariable, WakeConditionVariable, _hypot, _hypotf,
+  # The compiler calls this for a frame of more than a page.
+  __chkstk,
+]

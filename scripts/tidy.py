@@ -40,7 +40,7 @@ class Source:
 
 
 def project_sources() -> list[Source]:
-    """Also writes a database with one command a file, as clang-tidy would run each that it finds."""
+    """Also writes a database with one command a file, as clang-tidy runs all that it finds."""
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     by_path = {Path(entry["file"]).resolve(): entry for entry in entries}
     STATE.mkdir(exist_ok=True)

@@ -5,7 +5,6 @@ find_path(LIBUV_INCLUDE_DIR uv.h REQUIRED)
 find_library(LIBUV_LIBRARY uv REQUIRED)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  ${PROJECT_SOURCE_DIR}/LICENSE
   ${PROJECT_SOURCE_DIR}/profiles/*
   ${PROJECT_SOURCE_DIR}/toolchains/*
   ${PROJECT_SOURCE_DIR}/recipes/*
@@ -13,6 +12,7 @@ file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/src/runtime/*.h
   ${PROJECT_SOURCE_DIR}/src/runtime/*.cpp)
 list(FILTER resources EXCLUDE REGEX "/\\.|~$")  # editors' own files
+list(PREPEND resources LICENSE)
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
 file(CONFIGURE OUTPUT resources.txt CONTENT "${resources}")
 add_custom_command(
