@@ -1,0 +1,106 @@
+// Elementwise ops of one operand.
+
+#include "model/op.h"
+#include "runtime/kernels/elementwise_params.h"
+
+namespace forge::model {
+namespace {
+
+// The low bits of the significand that a cast drops, for the pairs where TensorFlow can truncate.
+int truncated_bits(DType from, DType to) {
+  if (from == DType::f64 && (to == DType::f32 || to == DType::c64)) return 53 - 24;
+  if (from == DType::f64 && to == DType::f16) return 53 - 11;
+  if ((from == DType::f32 || from == DType::c64) && to == DType::f16) return 24 - 11;
+  return from == DType::f32 && to == DType::bf16 ? 24 - 8 : 0;
+}
+
+void cast(Op& op) {
+  const DType to = op.type_attr("DstT");
+  ValueId x = op.input(0);
+  if (const int bits = truncated_bits(op.type(), to); bits > 0 && op.flag("Truncate", false)) {
+    if (op.type() == DType::c64) x = op.cast(x, DType::f32);
+    x = op.emit("ClearLowBits", {x}, rt::ClearLowBitsParams{bits});
+  }
+  op.set_output(op.cast(x, to));
+}
+
+void predicate(Op& op) {
+  op.lower_to({DType::boolean});
+}
+
+void rounding(Op& op) {
+  if (is_float(op.type())) return op.lower();
+  op.set_output(op.input(0));
+}
+
+void square(Op& op) {
+  op.set_output(op.emit("Mul", {op.input(0), op.input(0)}));
+}
+
+void reciprocal(Op& op) {
+  op.set_output(op.emit("RealDiv", {op.scalar(op.type(), 1), op.input(0)}));
+}
+
+void leaky_relu(Op& op) {
+  op.lower(rt::LeakyReluParams{op.real("alpha", 0.2F)});
+}
+
+void population_count(Op& op) {
+  op.lower_to({DType::u8});
+}
+
+constexpr OpRule kRules[] = {
+    {"Abs", "T", direct},
+    {"Acos", "T", direct},
+    {"Acosh", "T", direct},
+    {"Asin", "T", direct},
+    {"Asinh", "T", direct},
+    {"Atan", "T", direct},
+    {"Atanh", "T", direct},
+    {"Cast", "T", cast},
+    {"Ceil", "T", direct},
+    {"Cos", "T", direct},
+    {"Cosh", "T", direct},
+    {"Elu", "T", direct},
+    {"Erf", "T", direct},
+    {"Erfc", "T", direct},
+    {"Exp", "T", direct},
+    {"Expm1", "T", direct},
+    {"Floor", "T", direct},
+    {"Inv", "T", reciprocal},
+    {"Invert", "T", direct},
+    {"IsFinite", "T", predicate},
+    {"IsInf", "T", predicate},
+    {"IsNan", "T", predicate},
+    {"LeakyRelu", "T", leaky_relu},
+    {"Log", "T", direct},
+    {"Log1p", "T", direct},
+    {"LogicalNot", "B", direct},
+    {"Neg", "T", direct},
+    {"PopulationCount", "T", population_count},
+    {"Reciprocal", "T", reciprocal},
+    {"Relu", "T", direct},
+    {"Relu6", "T", direct},
+    {"Rint", "T", direct},
+    {"Round", "T", rounding, "Rint"},
+    {"Rsqrt", "T", direct},
+    {"Selu", "T", direct},
+    {"Sigmoid", "T", direct},
+    {"Sign", "T", direct},
+    {"Sin", "T", direct},
+    {"Sinh", "T", direct},
+    {"Softplus", "T", direct},
+    {"Softsign", "T", direct},
+    {"Sqrt", "T", direct},
+    {"Square", "T", square},
+    {"Tan", "T", direct},
+    {"Tanh", "T", direct},
+};
+
+}  // namespace
+
+std::span<const OpRule> unary_ops() {
+  return kRules;
+}
+
+}  // namespace forge::model

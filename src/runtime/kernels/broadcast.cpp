@@ -1,0 +1,117 @@
+#include "runtime/kernels/broadcast.h"
+
+namespace forge::rt {
+namespace {
+
+constexpr int kMaxOperands = BroadcastRows::kMaxOperands;
+
+// The size of the axis that is `back` places before the last.
+Dim size_from_end(const Shape& shape, int back) {
+  return back < shape.rank ? shape[shape.rank - 1 - back] : 1;
+}
+
+// The output's axes after merging, the innermost first. Those past `rank` have size 1.
+struct Axes {
+  int rank = 0;
+  Dim sizes[kMaxRank] = {1, 1};
+  Dim steps[kMaxRank][kMaxOperands] = {};
+};
+
+Axes merge_axes(Context& c, int operands) {
+  const Shape& shape = c.output(0).shape;
+  Axes axes;
+  Dim strides[kMaxOperands] = {1, 1, 1};
+  unsigned last_advancing = ~0U;
+  for (int back = 0; back < shape.rank; ++back) {
+    const Dim size = size_from_end(shape, back);
+    if (size == 1) continue;
+    unsigned advancing = 0;
+    for (int i = 0; i < operands; ++i) {
+      if (size_from_end(c.input(i).shape, back) != 1) advancing |= 1U << i;
+    }
+    const bool is_new = advancing != last_advancing;
+    if (is_new) axes.sizes[axes.rank++] = 1;
+    axes.sizes[axes.rank - 1] *= size;
+    for (int i = 0; i < operands; ++i) {
+      if ((advancing >> i & 1) == 0) continue;
+      if (is_new) axes.steps[axes.rank - 1][i] = strides[i];
+      strides[i] *= size;
+    }
+    last_advancing = advancing;
+  }
+  return axes;
+}
+
+// The largest piece that starts at element `begin` of the output and ends by `end`.
+BroadcastRows piece_at(Context& c, int operands, const Axes& axes, Dim begin, Dim end) {
+  Dim position[kMaxRank] = {};
+  for (Dim axis = 0, rest = begin; rest != 0; ++axis) {
+    position[axis] = rest % axes.sizes[axis];
+    rest /= axes.sizes[axis];
+  }
+  BroadcastRows piece{};
+  for (int i = 0; i < operands; ++i) {
+    Dim offset = 0;
+    for (int axis = 0; axis < axes.rank; ++axis) offset += position[axis] * axes.steps[axis][i];
+    const Tensor& input = c.input(i);
+    piece.in[i] = {input.as<char>() + offset * element_size(input.dtype), axes.steps[1][i],
+                   axes.steps[0][i]};
+  }
+  piece.out = c.output(0).as<char>() + begin * element_size(c.output(0).dtype);
+
+  const Dim rest_of_row = axes.sizes[0] - position[0];
+  piece.length = rest_of_row < end - begin ? rest_of_row : end - begin;
+  piece.rows = 1;
+  if (piece.length == axes.sizes[0]) {
+    const Dim whole_rows = (end - begin) / piece.length;
+    const Dim rest_of_axis = axes.sizes[1] - position[1];
+    piece.rows = whole_rows < rest_of_axis ? whole_rows : rest_of_axis;
+  }
+  return piece;
+}
+
+}  // namespace
+
+bool broadcast_into(Shape& shape, const Shape& other) {
+  Shape result;
+  for (int back = (shape.rank > other.rank ? shape.rank : other.rank) - 1; back >= 0; --back) {
+    const Dim a = size_from_end(shape, back);
+    const Dim b = size_from_end(other, back);
+    if (a == 1 || b == 1) {
+      result.push(a == 1 ? b : a);
+    } else if (!may_equal(a, b)) {
+      return false;
+    } else if (a == b || is_known(a)) {
+      result.push(a);
+    } else {
+      result.push(is_known(b) ? b : kFreeDim);
+    }
+  }
+  shape = result;
+  return true;
+}
+
+Status broadcast_shape(Context& c) {
+  Shape shape = c.input(0).shape;
+  for (int i = 1; i < c.input_count(); ++i) {
+    if (!broadcast_into(shape, c.input(i).shape)) {
+      return c.fail("shapes {} and {} do not broadcast together", {shape, c.input(i).shape});
+    }
+  }
+  c.output(0).shape = shape;
+  return Status::ok;
+}
+
+Status for_each_rows(Context& c, int operands, Dim cost, void (*work)(const BroadcastRows&)) {
+  const Axes axes = merge_axes(c, operands);
+  c.parallel_for(c.output(0).count(), cost, [&](Dim begin, Dim end, int) {
+    while (begin < end) {
+      const BroadcastRows piece = piece_at(c, operands, axes, begin, end);
+      work(piece);
+      begin += piece.rows * piece.length;
+    }
+  });
+  return Status::ok;
+}
+
+}  // namespace forge::rt

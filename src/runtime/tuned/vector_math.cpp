@@ -1,0 +1,232 @@
+#include "runtime/tuned/vector_math.h"
+
+#include "runtime/tuned/packet_functions.h"
+
+namespace forge::rt::FORGE_ISA {
+namespace {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// One loop with a test in it, as a second for the tail would double the code of each function.
+template <typename Function>
+FORGE_INLINE void map(const float* in, float* out, Dim count, Function function) {
+  for (; count > 0; count -= kLanes, in += kLanes, out += kLanes) {
+    const bool whole = count >= kLanes;
+    const Packet result = function(whole ? load(in) : load_part(in, count));
+    if (!whole) return store_part(out, result, count);
+    store(out, result);
+  }
+}
+
+// One operand's packets along a row. A repeated value is read again and again from a copy.
+class RowReader {
+ public:
+  FORGE_INLINE RowReader(const BroadcastRows::Operand& operand, Dim row, float* copy)
+      : next_(static_cast<const float*>(operand.data) + row * operand.row_step),
+        step_(operand.step * kLanes) {
+    if (step_ != 0) return;
+    store(copy, splat(*next_));
+    next_ = copy;
+  }
+  FORGE_INLINE Packet read() {
+    next_ += step_;
+    return load(next_ - step_);
+  }
+  FORGE_INLINE Packet read_last(Dim count) const { return load_part(next_, count); }
+
+ private:
+  const float* next_;
+  Dim step_;
+};
+
+template <typename Function>
+FORGE_INLINE void combine_rows(const BroadcastRows& piece, Function function) {
+  auto* out = static_cast<float*>(piece.out);
+  float copies[2][kLanes];
+  for (Dim row = 0; row < piece.rows; ++row) {
+    RowReader a(piece.in[0], row, copies[0]);
+    RowReader b(piece.in[1], row, copies[1]);
+    Dim left = piece.length;
+    for (; left >= kLanes; left -= kLanes, out += kLanes) store(out, function(a.read(), b.read()));
+    if (left > 0) store_part(out, function(a.read_last(left), b.read_last(left)), left);
+    out += left;
+  }
+}
+
+struct Sum {
+  static constexpr float kStart = 0;
+  static FORGE_INLINE Packet combine(Packet a, Packet b) { return padd(a, b); }
+  static FORGE_INLINE float across(Packet x) { return Eigen::internal::predux(x); }
+};
+
+// A sum of magnitudes finds a NaN sooner than a walk over the lanes would.
+FORGE_INLINE float unless_nan(Packet x, float otherwise) {
+  const float probe = Sum::across(pabs(x));
+  return probe >= 0 ? otherwise : probe;
+}
+
+struct Max {
+  static constexpr float kStart = -kInfinity;
+  static FORGE_INLINE Packet combine(Packet a, Packet b) { return maximum(a, b); }
+  static FORGE_INLINE float across(Packet x) {
+    return unless_nan(x, Eigen::internal::predux_max(x));
+  }
+};
+
+struct Min {
+  static constexpr float kStart = kInfinity;
+  static FORGE_INLINE Packet combine(Packet a, Packet b) { return minimum(a, b); }
+  static FORGE_INLINE float across(Packet x) {
+    return unless_nan(x, Eigen::internal::predux_min(x));
+  }
+};
+
+// A longer run of additions into one accumulator is split in halves.
+constexpr Dim kLongestRun = 128;
+
+template <typename Fold>
+Packet fold_row(const float* in, Dim length) {
+  if (length > 2 * kLongestRun * kLanes) {
+    const Dim half = length / (2 * kLanes) * kLanes;
+    return Fold::combine(fold_row<Fold>(in, half), fold_row<Fold>(in + half, length - half));
+  }
+  const Packet start = splat(Fold::kStart);
+  Packet even = start;
+  Packet odd = start;
+  for (; length >= 2 * kLanes; length -= 2 * kLanes, in += 2 * kLanes) {
+    even = Fold::combine(even, load(in));
+    odd = Fold::combine(odd, load(in + kLanes));
+  }
+  for (; length > 0; length -= kLanes, in += kLanes) {
+    const Dim count = length < kLanes ? length : kLanes;
+    const Packet used = pcmp_lt(Eigen::internal::plset<Packet>(0), splat(count));
+    even = Fold::combine(even, pselect(used, load_part(in, count), start));
+  }
+  return Fold::combine(even, odd);
+}
+
+// Folds rows of `width` floats, `stride` apart, into one. It walks whole rows to spare the cache.
+template <typename Fold>
+void fold_columns(const float* in, Dim rows, Dim stride, Dim width, float* out) {
+  float second_half[ReductionSlab::kMaxWidth];
+  if (rows > kLongestRun) {
+    fold_columns<Fold>(in, rows / 2, stride, width, out);
+    fold_columns<Fold>(in + rows / 2 * stride, rows - rows / 2, stride, width, second_half);
+    in = second_half;
+    rows = 1;
+  } else {
+    for (Dim i = 0; i < width; i += kLanes) store(out + i, splat(Fold::kStart));
+  }
+  for (Dim row = 0; row < rows; ++row) {
+    const float* from = in + row * stride;
+    Dim i = 0;
+    for (; i + kLanes <= width; i += kLanes) {
+      store(out + i, Fold::combine(load(out + i), load(from + i)));
+    }
+    if (i < width) store(out + i, Fold::combine(load(out + i), load_part(from + i, width - i)));
+  }
+}
+
+template <typename Fold>
+FORGE_INLINE void fold_slab(const ReductionSlab& slab) {
+  for (Dim i = 0; i < slab.outer; ++i) {
+    const float* in = static_cast<const float*>(slab.in) + i * slab.length * slab.inner;
+    float* out = static_cast<float*>(slab.out) + i * slab.inner;
+    if (slab.inner == 1) {
+      *out = Fold::across(fold_row<Fold>(in, slab.length));
+    } else {
+      float whole_packets[ReductionSlab::kMaxWidth];
+      fold_columns<Fold>(in, slab.length, slab.inner, slab.width, whole_packets);
+      std::memcpy(out, whole_packets, slab.width * sizeof(float));
+    }
+  }
+}
+
+}  // namespace
+
+void add_rows(const BroadcastRows& piece) {
+  combine_rows(piece, [](Packet a, Packet b) { return padd(a, b); });
+}
+
+void subtract_rows(const BroadcastRows& piece) {
+  combine_rows(piece, [](Packet a, Packet b) { return psub(a, b); });
+}
+
+void multiply_rows(const BroadcastRows& piece) {
+  combine_rows(piece, [](Packet a, Packet b) { return pmul(a, b); });
+}
+
+void divide_rows(const BroadcastRows& piece) {
+  combine_rows(piece, [](Packet a, Packet b) { return divide(a, b); });
+}
+
+void maximum_rows(const BroadcastRows& piece) {
+  combine_rows(piece, [](Packet a, Packet b) { return maximum(a, b); });
+}
+
+void minimum_rows(const BroadcastRows& piece) {
+  combine_rows(piece, [](Packet a, Packet b) { return minimum(a, b); });
+}
+
+void squared_difference_rows(const BroadcastRows& piece) {
+  combine_rows(piece, [](Packet a, Packet b) { return pmul(psub(a, b), psub(a, b)); });
+}
+
+void clamp_floats(const float* in, float* out, Dim count, float low, float high) {
+  map(in, out, count, [=](Packet x) { return clamp(x, splat(low), splat(high)); });
+}
+
+void leaky_relu_floats(const float* in, float* out, Dim count, float alpha) {
+  map(in, out, count,
+      [=](Packet x) { return pselect(pcmp_lt(splat(0), x), x, pmul(x, splat(alpha))); });
+}
+
+void elu_floats(const float* in, float* out, Dim count, float below, float above) {
+  map(in, out, count, [=](Packet x) {
+    const Packet curve = pmul(splat(below), psub(exponential(x), splat(1)));
+    return pselect(pcmp_lt(x, splat(0)), curve, pmul(splat(above), x));
+  });
+}
+
+void exp_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return exponential(x); });
+}
+
+void sigmoid_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return sigmoid(x); });
+}
+
+void tanh_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return hyperbolic_tangent(x); });
+}
+
+void erf_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return error_function(x); });
+}
+
+void softplus_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return soft_plus(x); });
+}
+
+void sum_slab(const ReductionSlab& slab) {
+  fold_slab<Sum>(slab);
+}
+
+void max_slab(const ReductionSlab& slab) {
+  fold_slab<Max>(slab);
+}
+
+void min_slab(const ReductionSlab& slab) {
+  fold_slab<Min>(slab);
+}
+
+void softmax_rows(const float* in, float* out, Dim rows, Dim length) {
+  for (Dim row = 0; row < rows; ++row, in += length, out += length) {
+    const Packet largest = splat(Max::across(fold_row<Max>(in, length)));
+    map(in, out, length, [=](Packet x) { return exponential(psub(x, largest)); });
+    const Packet scale = splat(1 / Sum::across(fold_row<Sum>(out, length)));
+    map(out, out, length, [=](Packet x) { return pmul(x, scale); });
+  }
+}
+
+}  // namespace forge::rt::FORGE_ISA

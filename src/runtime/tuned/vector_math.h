@@ -1,0 +1,36 @@
+#pragma once
+
+#include "runtime/kernels/broadcast.h"
+#include "runtime/kernels/reduce.h"
+#include "runtime/tuned/dispatch.h"
+
+// The float32 loops behind the common elementwise ops, reductions and softmax. They share one
+// file because each file that includes Eigen adds seconds to a first build. `in` may be `out`.
+namespace forge::rt {
+
+FORGE_TUNED(add_rows, const BroadcastRows& piece)
+FORGE_TUNED(subtract_rows, const BroadcastRows& piece)
+FORGE_TUNED(multiply_rows, const BroadcastRows& piece)
+FORGE_TUNED(divide_rows, const BroadcastRows& piece)
+FORGE_TUNED(maximum_rows, const BroadcastRows& piece)
+FORGE_TUNED(minimum_rows, const BroadcastRows& piece)
+FORGE_TUNED(squared_difference_rows, const BroadcastRows& piece)
+
+FORGE_TUNED(clamp_floats, const float* in, float* out, Dim count, float low, float high)
+FORGE_TUNED(leaky_relu_floats, const float* in, float* out, Dim count, float alpha)
+// x < 0 ? below * (exp(x) - 1) : above * x
+FORGE_TUNED(elu_floats, const float* in, float* out, Dim count, float below, float above)
+FORGE_TUNED(exp_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(sigmoid_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(tanh_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(erf_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(softplus_floats, const float* in, float* out, Dim count)
+
+// Sums are pairwise, so their error grows with the logarithm of the length.
+FORGE_TUNED(sum_slab, const ReductionSlab& slab)
+FORGE_TUNED(max_slab, const ReductionSlab& slab)
+FORGE_TUNED(min_slab, const ReductionSlab& slab)
+
+FORGE_TUNED(softmax_rows, const float* in, float* out, Dim rows, Dim length)
+
+}  // namespace forge::rt
