@@ -5,9 +5,9 @@ arch: arm64
 cpu: apple-a7
 format: macho
 min_os: "13.0"
-variables:
-  triple: arm64-apple-ios$min_os
-  zig_target: aarch64-ios.$min_os
+triple: arm64-apple-ios$min_os
+toolchain_variables:
+  zig: {target: aarch64-ios.$min_os}
 imports: [
   frexpf, hypotf, ldexpf, pthread_cond_broadcast, pthread_cond_destroy, pthread_cond_init,
   pthread_cond_signal, pthread_cond_wait, pthread_create, pthread_join, pthread_mutex_destroy,

@@ -5,9 +5,7 @@ cpu: x86-64
 instruction_sets:
   avx2: [-mavx2, -mfma]
   avx512: [-mavx512f, -mavx512dq, -mavx512vl, -mavx512bw, -mfma]
-variables:
-  triple: x86_64-linux-gnu
-  zig_target: x86_64-linux-gnu.$min_os
+triple: x86_64-linux-gnu
 emulator:
   program: qemu-x86_64
   cpu: qemu64

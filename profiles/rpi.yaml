@@ -4,9 +4,9 @@ arch: arm
 cpu: cortex-a7
 # Unwind tables would import __aeabi_unwind_cpp_pr0.
 flags: [-fno-unwind-tables, -fno-asynchronous-unwind-tables]
-variables:
-  triple: armv7a-linux-gnueabihf
-  zig_target: arm-linux-gnueabihf.$min_os
+triple: armv7a-linux-gnueabihf
+toolchain_variables:
+  zig: {target: arm-linux-gnueabihf.$min_os}
 emulator:
   program: qemu-arm
   cpu: cortex-a7

@@ -2,9 +2,7 @@ description: Raspberry Pi 3 to 5 and Zero 2 with 64-bit Pi OS (`getconf LONG_BIT
 extends: linux
 arch: arm64
 cpu: cortex-a53
-variables:
-  triple: aarch64-linux-gnu
-  zig_target: aarch64-linux-gnu.$min_os
+triple: aarch64-linux-gnu
 emulator:
   program: qemu-aarch64
   cpu: cortex-a53

@@ -5,9 +5,9 @@ arch: arm64
 cpu: generic
 format: coff
 min_os: "10.0"
-variables:
-  triple: aarch64-pc-windows-msvc
-  zig_target: aarch64-windows-gnu
+triple: aarch64-pc-windows-msvc
+toolchain_variables:
+  zig: {target: aarch64-windows-gnu}
 library:
   prefix: ""
   suffix: .lib

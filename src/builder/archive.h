@@ -14,6 +14,11 @@ struct SourceFile {
   std::string text;
 };
 
+// Those that the runtime itself needs.
+inline std::vector<std::string> runtime_recipes() {
+  return {"eigen", "nsync"};
+}
+
 struct ArchiveRequest {
   std::string name;
   Profile profile;
@@ -26,7 +31,7 @@ struct ArchiveRequest {
   // Becomes read-only data, aligned to 64 bytes, in a member of its own. It is not copied.
   std::string_view program;
   std::string program_symbol;  // its C name: "digits_program"
-  std::vector<std::string> recipes = {"eigen", "nsync"};
+  std::vector<std::string> recipes = runtime_recipes();
 };
 
 // Something of others' that went into a build.

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "builder/variables.h"
+#include "builder/setting.h"
 
 namespace forge::builder {
 
@@ -42,7 +42,8 @@ struct Profile {
 
   Pattern toolchain;
   std::vector<InstructionSet> instruction_sets;
-  Variables variables;  // for toolchains and recipes: the facts above, `flags` and `variables`
+  Variables variables;  // what toolchains and recipes may know of the host and the target
+  Setting toolchain_variables;
 
   std::string library_prefix;                 // "lib"
   std::string library_suffix;                 // ".a"
@@ -55,5 +56,7 @@ struct Profile {
   // Whether this machine runs the target's programs itself.
   bool is_native() const;
 };
+
+Profile read_profile(const std::string& name, const Setting& settings);
 
 }  // namespace forge::builder

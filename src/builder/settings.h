@@ -23,6 +23,7 @@ class Settings {
   // Every profile that can be built for, by name.
   std::vector<Profile> targets() const;
 
+  // These two as they apply to a target.
   Toolchain toolchain(const Profile& profile) const;
   Recipe recipe(const Pattern& name, const Profile& profile) const;
   std::vector<std::string> recipe_names() const;

@@ -23,8 +23,6 @@ class Variables {
   void set(const std::string& name, const std::string& value) { set(name, Words{value}); }
   // The value may name other variables, even ones that are set later.
   void define(const std::string& name, std::vector<Pattern> value);
-  // Takes over all of the other's variables.
-  void include(const Variables& other);
 
   Words expand(const std::vector<Pattern>& patterns) const;
   // For a pattern that must give exactly one word.
@@ -33,7 +31,8 @@ class Variables {
   Words expand_command(const Pattern& command) const;
 
  private:
-  std::vector<Words> expand_group(const Words& group, const std::string& place, int depth) const;
+  Words expand(const std::vector<Pattern>& patterns, int depth) const;
+  Words expand_group(const Words& group, const std::string& place, int depth) const;
   Words value_of(const std::string& name, const std::string& place, int depth) const;
 
   std::map<std::string, std::vector<Pattern>> values_;

@@ -37,4 +37,9 @@ void write_file(const fs::path& path, std::string_view contents) {
   }
 }
 
+bool is_within(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
+  return !relative.empty() && *relative.begin() != "..";
+}
+
 }  // namespace forge

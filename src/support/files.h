@@ -14,4 +14,7 @@ std::string read_file(const fs::path& path);
 // Writes the whole file, and makes its folder if need be. A failure is a tool error.
 void write_file(const fs::path& path, std::string_view contents);
 
+// Whether a path is the folder or lies below it, by their spelling alone.
+bool is_within(const fs::path& path, const fs::path& folder);
+
 }  // namespace forge

@@ -1,0 +1,133 @@
+#include "builder/archive.h"
+
+#include <fmt/core.h>
+
+#include "builder/compiler.h"
+#include "builder/recipe_sources.h"
+#include "builder/runtime_sources.h"
+#include "support/hash.h"
+#include "support/resources.h"
+#include "support/text.h"
+
+namespace forge::builder {
+namespace {
+
+// Where the runtime's files are written, below the plan's folder.
+constexpr const char* kRuntimeRoot = "src";
+
+Artifact add_runtime_file(Plan& plan, const std::string& path) {
+  return plan.add_file(fmt::format("{}/{}", kRuntimeRoot, path), std::string(resource(path)));
+}
+
+void add_runtime_headers(Plan& plan, std::string_view text, CompileOptions& options) {
+  for (const std::string& header : included_headers(text)) {
+    options.inputs.push_back(add_runtime_file(plan, header));
+  }
+}
+
+// Puts the files in a folder of their own, and returns those that are C sources.
+std::vector<Source> add_generated_files(Plan& plan, const std::vector<SourceFile>& files) {
+  Words contents;
+  for (const SourceFile& file : files) append(contents, {file.name, file.text});
+  const std::string folder = fmt::format("generated/{:.32}", sha256_of_fields(contents));
+
+  CompileOptions options = {.include_paths = {folder, kRuntimeRoot}};
+  std::vector<Source> sources;
+  for (const SourceFile& file : files) {
+    const Artifact written = plan.add_file(fmt::format("{}/{}", folder, file.name), file.text);
+    options.inputs.push_back(written);
+    add_runtime_headers(plan, file.text, options);
+    if (file.name.ends_with(".c")) sources.push_back({written, file.name, {}});
+  }
+  for (Source& source : sources) source.options = options;
+  return sources;
+}
+
+// The tuned files take longest, so they come first.
+std::vector<Source> add_runtime_sources(Plan& plan, const Compiler& compiler, const Words& chosen,
+                                        CompileOptions options) {
+  options.include_paths.emplace_back(kRuntimeRoot);
+  append(options.flags, compiler.runtime_flags());
+  std::vector<Source> tuned;
+  std::vector<Source> plain;
+  for (const std::string& path : needed_sources(chosen)) {
+    Source source = {add_runtime_file(plan, path), path, options};
+    add_runtime_headers(plan, resource(path), source.options);
+    if (!is_tuned(path)) {
+      plain.push_back(std::move(source));
+      continue;
+    }
+    for (const InstructionSet& set : compiler.profile().instruction_sets) {
+      Source& copy = tuned.emplace_back(source);
+      copy.title += fmt::format(" ({})", set.name);
+      append(copy.options.defines, {"FORGE_ISA=" + set.name, "Eigen=Eigen_" + set.name});
+      append(copy.options.flags, set.flags);
+    }
+  }
+  append(tuned, plain);
+  return tuned;
+}
+
+Component describe(const InstalledToolchain& toolchain) {
+  const Setting& settings = toolchain.settings;
+  return {toolchain.name,
+          toolchain.version,
+          settings["homepage"].text,
+          "",
+          settings["license"].text,
+          {}};
+}
+
+Component describe(const UnpackedRecipe& recipe) {
+  const Words files = recipe.paths(recipe.settings["license_files"]);
+  return {recipe.name,          recipe.version, recipe.source.url,
+          recipe.source.sha256, recipe.license, {files.begin(), files.end()}};
+}
+
+}  // namespace
+
+std::vector<Archive> build_archives(const Workspace& workspace,
+                                    const std::vector<ArchiveRequest>& requests) {
+  Plan plan(workspace);
+  std::vector<Artifact> goals;
+  std::vector<Archive> archives;
+  for (const ArchiveRequest& request : requests) {
+    const auto recipes = unpack_recipes(workspace, request.profile, request.recipes);
+    Compiler compiler(workspace, request.profile, plan);
+    std::vector<Source> sources =
+        add_runtime_sources(plan, compiler, request.runtime_sources, exported_options(recipes));
+    Archive& archive = archives.emplace_back();
+    archive.toolchain = describe(compiler.toolchain());
+    for (const UnpackedRecipe& recipe : recipes) {
+      append(sources, sources_of(recipe, recipe.settings["library"], recipes));
+      archive.recipes.push_back(describe(recipe));
+    }
+
+    std::vector<SourceFile> generated = {request.entry};
+    append(generated, request.headers);
+    const Source entry = add_generated_files(plan, generated).at(0);
+    const Artifact code = compiler.model_code(request.name, entry, sources);
+    const Artifact data = compiler.model_data(request.program_symbol, request.program);
+    goals.push_back(compiler.archive(request.name, {code, data}));
+    archive.path = plan.cached_path(goals.back());
+  }
+  plan.build(goals);
+  return archives;
+}
+
+Archive build_archive(const Workspace& workspace, const ArchiveRequest& request) {
+  return build_archives(workspace, {request})[0];
+}
+
+fs::path build_executable(const Workspace& workspace, const Profile& profile,
+                          const std::vector<SourceFile>& sources, const fs::path& archive) {
+  Plan plan(workspace);
+  Compiler compiler(workspace, profile, plan);
+  std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, sources));
+  inputs.push_back({sha256(read_file(archive)), fs::absolute(archive).string()});
+  const Artifact program = compiler.executable("program", inputs, {}, false);
+  plan.build({program});
+  return plan.cached_path(program);
+}
+
+}  // namespace forge::builder

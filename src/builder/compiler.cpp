@@ -1,0 +1,150 @@
+#include "builder/compiler.h"
+
+#include <fmt/core.h>
+
+#include "support/hash.h"
+#include "support/text.h"
+
+namespace forge::builder {
+namespace {
+
+// The toolchain as a step's inputs. Its key says which one it is, but not where it is.
+std::vector<Artifact> inputs_of(const InstalledToolchain& toolchain, const fs::path& home) {
+  Words identity = {toolchain.name, toolchain.version};
+  for (const Setting& variable : toolchain.settings["environment"].items) {
+    append(identity, {variable.key, variable.text});
+  }
+  // Only a pinned version tells one program from another of the same name.
+  if (toolchain.settings.find("version") == nullptr) identity.push_back(toolchain.program.string());
+  const std::string key = sha256_of_fields(identity);
+  return {{key, toolchain.program.string()},
+          {"program_folder", fs::canonical(toolchain.program).parent_path().string()},
+          {"home", home.string()}};
+}
+
+}  // namespace
+
+Compiler::Compiler(const Workspace& workspace, const Profile& profile, Plan& plan)
+    : profile_(profile),
+      toolchain_(install(workspace, workspace.settings.toolchain(profile))),
+      tool_inputs_(inputs_of(toolchain_, workspace.home)),
+      plan_(plan) {
+  plan.add_environment(toolchain_.environment);
+}
+
+bool Compiler::is_cxx(const Source& source) {
+  return !source.file.path.ends_with(".c");
+}
+
+std::vector<Artifact> Compiler::objects(const std::vector<Source>& sources) {
+  std::vector<Artifact> all;
+  all.reserve(sources.size());
+  for (const Source& source : sources) {
+    all.push_back(compile(source, {}, setting("object_suffix").text));
+  }
+  return all;
+}
+
+Words Compiler::runtime_flags() const {
+  return toolchain_.variables.expand(setting("model_code")["runtime_flags"].patterns());
+}
+
+Artifact Compiler::model_code(const std::string& name, const Source& entry,
+                              const std::vector<Source>& sources) {
+  const Setting& how = setting("model_code");
+  const Words part_flags = toolchain_.variables.expand(how["part_flags"].patterns());
+  std::vector<Artifact> inputs;
+  inputs.reserve(sources.size());
+  for (const Source& source : sources) {
+    inputs.push_back(compile(source, part_flags, how.at("part_suffix").text));
+  }
+
+  const Artifact empty = plan_.add_file("empty.c", "");
+  const Setting& stages = how.at("stages");
+  if (stages.items.empty()) refuse(stages.place, "'stages' is empty");
+  for (const Setting& stage : stages.items) {
+    Variables variables = variables_for(inputs, entry.options);
+    variables.set("name", name);
+    variables.set("entry", entry.file.path);
+    variables.set("empty_file", empty.path);
+    append(inputs, {entry.file, empty});
+    append(inputs, entry.options.inputs);
+    inputs = {add({.description = fmt::format("{} {}", stage.at("name").text, name),
+                   .inputs = inputs,
+                   .output_name = variables.expand_one(stage.at("output").pattern()),
+                   .worth_keeping = &stage == &stages.items.back()},
+                  stage.at("command"), variables)};
+  }
+  return inputs[0];
+}
+
+Artifact Compiler::model_data(const std::string& symbol, std::string_view bytes) {
+  const Setting& how = setting("model_data");
+  const Artifact data = plan_.add_data(bytes);
+  Variables variables = toolchain_.variables;
+  variables.set("symbol", symbol);
+  variables.set("data", data.path);
+  const std::string text = variables.expand_one(how.at("source").pattern());
+  const Artifact source = plan_.add_file(fmt::format("data/{:.32}.s", sha256(text)), text);
+  return add({.description = "embed " + symbol,
+              .inputs = {source, data},
+              .output_name = symbol + setting("object_suffix").text,
+              .worth_keeping = false},
+             how.at("command"), variables_for({source}));
+}
+
+Artifact Compiler::archive(const std::string& name, const std::vector<Artifact>& objects) {
+  const std::string file = profile_.library_file(name);
+  return add({.description = "archive " + file, .inputs = objects, .output_name = file},
+             setting("commands").at("archive"), variables_for(objects));
+}
+
+Artifact Compiler::executable(const std::string& name, const std::vector<Artifact>& inputs,
+                              const Words& system_libraries, bool has_cxx) {
+  Words libraries = system_libraries;
+  append(libraries, profile_.system_libraries);
+  Variables variables = variables_for(inputs);
+  variables.set("system_libraries", libraries);
+  return add({.description = "link " + name,
+              .inputs = inputs,
+              .output_name = profile_.os == "windows" ? name + ".exe" : name},
+             setting("commands").at(has_cxx ? "link_cxx" : "link_c"), variables);
+}
+
+Artifact Compiler::compile(const Source& source, const Words& more_flags,
+                           const std::string& suffix) {
+  CompileOptions options = source.options;
+  append(options.flags, more_flags);
+  std::vector<Artifact> inputs = {source.file};
+  append(inputs, options.inputs);
+  return add({.description = "compile " + source.title,
+              .inputs = inputs,
+              .output_name = fs::path(source.file.path).stem().string() + suffix},
+             setting("commands").at(is_cxx(source) ? "compile_cxx" : "compile_c"),
+             variables_for({source.file}, options));
+}
+
+Variables Compiler::variables_for(const std::vector<Artifact>& inputs,
+                                  const CompileOptions& options) const {
+  Words paths;
+  for (const Artifact& input : inputs) paths.push_back(input.path);
+  Variables variables = toolchain_.variables;
+  variables.set("inputs", paths);
+  variables.set("output", std::string(Step::kOutput));
+  variables.set("include_paths", options.include_paths);
+  variables.set("defines", options.defines);
+  variables.set("flags", options.flags);
+  return variables;
+}
+
+Artifact Compiler::add(Step step, const Setting& command, const Variables& variables) {
+  if (fs::path(step.output_name).has_parent_path()) {
+    refuse(command.place, fmt::format("'{}' is not a plain file name", step.output_name));
+  }
+  step.description += " for " + profile_.name;
+  step.command = variables.expand_command(command.pattern());
+  append(step.inputs, tool_inputs_);
+  return plan_.add_step(std::move(step));
+}
+
+}  // namespace forge::builder

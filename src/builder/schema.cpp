@@ -1,0 +1,157 @@
+#include "builder/schema.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace forge::builder {
+namespace {
+
+using enum Key::Shape;
+using Keys = std::vector<Key>;
+
+Key map_of(std::string name, Key::Shape values) {
+  return {std::move(name), map, {{"*", values}}};
+}
+
+Keys download_keys() {
+  return {{"url"}, {"pip"}, {"sha256"}, {"file_names", list}, {"folder"}};
+}
+
+// Adds `extends`, and `when`, whose entries test the facts and may set any other key.
+Keys with_common_keys(Keys keys, const Words& facts) {
+  keys.push_back({"extends"});
+  Key condition = {"if", map};
+  for (const std::string& fact : facts) condition.keys.push_back({fact, text_or_list});
+  Key when = {"when", list_of_maps, keys};
+  when.keys.push_back(condition);
+  keys.push_back(when);
+  return keys;
+}
+
+Words target_facts() {
+  return {"host_os", "host_arch", "profile", "os", "arch", "format", "toolchain"};
+}
+
+class Checker {
+ public:
+  void check_map(const Setting& setting, const Keys& keys) {
+    for (const Setting& entry : setting.items) {
+      const auto key = std::ranges::find_if(
+          keys, [&](const Key& known) { return known.name == entry.key || known.name == "*"; });
+      if (key != keys.end()) {
+        check_value(entry, *key);
+        continue;
+      }
+      Words names;
+      for (const Key& known : keys) names.push_back(known.name);
+      problems_.push_back({fmt::format("{}: unknown key '{}'", entry.place, entry.key),
+                           known_names_hint(entry.key, names)});
+    }
+  }
+
+  const std::vector<Problem>& problems() const { return problems_; }
+
+ private:
+  void check_value(const Setting& value, const Key& key) {
+    if (key.shape == text || (key.shape == text_or_list && value.kind != Setting::Kind::list)) {
+      expect(value, Setting::Kind::text, value.key);
+    } else if (key.shape == map) {
+      if (expect(value, Setting::Kind::map, value.key)) check_map(value, key.keys);
+    } else if (expect(value, Setting::Kind::list, value.key)) {
+      const auto kind = key.shape == list_of_maps ? Setting::Kind::map : Setting::Kind::text;
+      for (const Setting& item : value.items) {
+        if (expect(item, kind, value.key)) check_map(item, key.keys);
+      }
+    }
+  }
+
+  bool expect(const Setting& value, Setting::Kind kind, const std::string& key) {
+    if (value.kind == kind) return true;
+    const char* wanted = kind == Setting::Kind::text   ? "text"
+                         : kind == Setting::Kind::list ? "a list, such as [a, b]"
+                                                       : "a map, such as {key: value}";
+    problems_.push_back({fmt::format("{}: {}'{}' must be {}", value.place,
+                                     value.key.empty() ? "each item of " : "", key, wanted),
+                         ""});
+    return false;
+  }
+
+  std::vector<Problem> problems_;
+};
+
+}  // namespace
+
+const Schema& profile_schema() {
+  const Keys keys = {
+      {"description"},
+      {"abstract"},
+      {"os"},
+      {"arch"},
+      {"cpu"},
+      {"min_os"},
+      {"format"},
+      {"triple"},
+      {"flags", list},
+      map_of("instruction_sets", list),
+      {"toolchain"},
+      {"toolchain_variables", map, {map_of("*", text_or_list)}},
+      {"library", map, {{"prefix"}, {"suffix"}}},
+      {"system_libraries", list},
+      {"imports", list},
+      {"emulator", map, {{"program"}, {"cpu"}, {"sysroot"}, {"packages", list}}},
+  };
+  static const Schema schema = {"profile", "profiles",
+                                with_common_keys(keys, {"host_os", "host_arch"})};
+  return schema;
+}
+
+const Schema& toolchain_schema() {
+  const Keys keys = {
+      {"version"},
+      {"homepage"},
+      {"license"},
+      {"program", map, {{"name"}, {"variable"}, {"version_command"}}},
+      {"downloads", list_of_maps, download_keys()},
+      map_of("environment", text),
+      map_of("variables", text_or_list),
+      {"commands", map, {{"compile_c"}, {"compile_cxx"}, {"archive"}, {"link_c"}, {"link_cxx"}}},
+      {"object_suffix"},
+      {"model_code",
+       map,
+       {{"part_flags", list},
+        {"part_suffix"},
+        {"runtime_flags", list},
+        {"stages", list_of_maps, {{"name"}, {"output"}, {"command"}}}}},
+      {"model_data", map, {{"source"}, {"command"}}},
+  };
+  static const Schema schema = {"toolchain", "toolchains", with_common_keys(keys, target_facts())};
+  return schema;
+}
+
+const Schema& recipe_schema() {
+  const Keys keys = {
+      {"version"},
+      {"license"},
+      {"license_files", list},
+      {"source", map, download_keys()},
+      {"dependencies", list},
+      map_of("variables", text_or_list),
+      {"build", map, {{"include_paths", list}, {"defines", list}, {"flags", list}}},
+      {"library", map, {{"name"}, {"sources", list}}},
+      {"tools", map, {{"*", map, {{"sources", list}, {"flags", list}}}}},
+      {"exports", map, {{"include_paths", list}, {"defines", list}, {"system_libraries", list}}},
+  };
+  static const Schema schema = {"recipe", "recipes", with_common_keys(keys, target_facts())};
+  return schema;
+}
+
+void check_keys(const Setting& file, const Schema& schema) {
+  Checker checker;
+  checker.check_map(file, schema.keys);
+  if (!checker.problems().empty()) throw Error(Fault::usage, checker.problems());
+}
+
+}  // namespace forge::builder

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "builder/variables.h"
+
+namespace forge::builder {
+
+// A value in a settings file that remembers where it was written, even after files are merged.
+struct Setting {
+  enum class Kind { text, list, map };
+
+  Kind kind = Kind::map;
+  std::string key;    // in the map that holds it
+  std::string place;  // "file:line"
+  std::string text;
+  std::vector<Setting> items;  // a list's items, or a map's entries
+  bool replaces = false;       // tagged !replace
+
+  // Null when this map has no such entry.
+  const Setting* find(std::string_view name) const;
+  // Throws when it has none.
+  const Setting& at(std::string_view name) const;
+  // An empty setting when it has none.
+  const Setting& operator[](std::string_view name) const;
+  void erase(std::string_view name);
+
+  Pattern pattern() const { return {text, place}; }
+  // A list's items; a text is a list of one.
+  std::vector<Pattern> patterns() const;
+  Words words() const;
+  // The position of this text among the choices.
+  size_t choice(const Words& choices) const;
+
+  // Lays another over this one: maps merge, lists grow, and anything else is replaced.
+  void merge(const Setting& over);
+};
+
+// Reads a file that holds one YAML map. An entry without a value is left out.
+Setting parse_yaml(const std::string& text, const std::string& file);
+
+// "did you mean 'x'?" if some of the known names are near, or else all of them.
+std::string known_names_hint(std::string_view name, const Words& known);
+
+// A usage error that starts with the place, if there is one.
+[[noreturn]] void refuse(const std::string& place, const std::string& message,
+                         const std::string& hint = {});
+
+}  // namespace forge::builder

@@ -1,0 +1,77 @@
+#include "builder/settings.h"
+
+#include <fmt/core.h>
+
+#include "builder/catalog.h"
+#include "builder/recipe.h"
+#include "builder/toolchain.h"
+#include "support/host.h"
+#include "support/text.h"
+
+namespace forge::builder {
+namespace {
+
+Setting load_profile(const Catalog& profiles, const std::string& name) {
+  Variables facts;
+  facts.set("host_os", std::string(host::os()));
+  facts.set("host_arch", std::string(host::arch()));
+  return profiles.load({name, ""}, facts).settings;
+}
+
+bool is_abstract(const Setting& profile) {
+  const Setting* abstract = profile.find("abstract");
+  return abstract != nullptr && abstract->choice({"false", "true"}) == 1;
+}
+
+Words target_names(const Catalog& profiles) {
+  Words names = profiles.names();
+  std::erase_if(names, [&](const auto& name) { return is_abstract(load_profile(profiles, name)); });
+  return names;
+}
+
+}  // namespace
+
+Settings::Settings(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
+
+Profile Settings::profile(const std::string& name) const {
+  const Catalog profiles(profile_schema(), folders_);
+  const bool known = contains(profiles.names(), name);
+  const Setting settings = known ? load_profile(profiles, name) : Setting{};
+  if (!known || is_abstract(settings)) {
+    Words targets = target_names(profiles);
+    refuse("", fmt::format("unknown target '{}'", name),
+           known_names_hint(name, targets) + " (`forge targets` describes them)");
+  }
+  Profile profile = read_profile(name, settings);
+
+  const Catalog toolchains(toolchain_schema(), folders_);
+  toolchains.check_name(profile.toolchain);
+  for (const Setting& entry : profile.toolchain_variables.items) {
+    toolchains.check_name({entry.key, entry.place});
+  }
+  return profile;
+}
+
+std::vector<Profile> Settings::targets() const {
+  std::vector<Profile> all;
+  for (const std::string& name : target_names(Catalog(profile_schema(), folders_))) {
+    all.push_back(profile(name));
+  }
+  return all;
+}
+
+Toolchain Settings::toolchain(const Profile& profile) const {
+  const Catalog toolchains(toolchain_schema(), folders_);
+  return read_toolchain(toolchains.load(profile.toolchain, profile.variables).settings, profile);
+}
+
+Recipe Settings::recipe(const Pattern& name, const Profile& profile) const {
+  const Catalog recipes(recipe_schema(), folders_);
+  return read_recipe(name.text, recipes.load(name, profile.variables), profile);
+}
+
+std::vector<std::string> Settings::recipe_names() const {
+  return Catalog(recipe_schema(), folders_).names();
+}
+
+}  // namespace forge::builder

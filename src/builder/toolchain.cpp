@@ -1,0 +1,141 @@
+#include "builder/toolchain.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "support/error.h"
+#include "support/host.h"
+#include "support/log.h"
+#include "support/scratch.h"
+#include "support/text.h"
+
+namespace forge::builder {
+namespace {
+
+class Installer {
+ public:
+  Installer(const Workspace& workspace, const Toolchain& toolchain)
+      : workspace_(workspace),
+        toolchain_(toolchain),
+        program_name_(toolchain.variables.expand_one(program().at("name").pattern())),
+        version_(toolchain.settings["version"].text),
+        title_(version_.empty() ? program_name_ : program_name_ + ' ' + version_) {}
+
+  InstalledToolchain install() const {
+    const std::string& variable = program()["variable"].text;
+    if (const auto chosen = host::variable(variable)) {
+      return require(*chosen,
+                     fmt::format("set {} to the path of {}, or unset it", variable, title_));
+    }
+    if (const auto on_path = find_program(program_name_)) {
+      InstalledToolchain found = examine(*on_path);
+      if (is_wanted(found)) return found;
+      log::detail(fmt::format("passing over {}, which is not {}", on_path->string(), title_));
+    }
+    if (toolchain_.downloads.empty()) {
+      throw Error(Fault::tool, fmt::format("{} is not on PATH", title_),
+                  variable.empty() ? "install it" : "install it, or give its path in " + variable);
+    }
+    const fs::path folder = downloaded_folder();
+    return require((folder / program_name_).string(),
+                   fmt::format("remove {}, and forge will unpack it again", folder.string()));
+  }
+
+ private:
+  const Setting& program() const { return toolchain_.settings.at("program"); }
+
+  InstalledToolchain examine(const fs::path& path) const {
+    InstalledToolchain found = {toolchain_, path, "", {}};
+    found.variables.set("home", workspace_.home.string());
+    found.variables.set("program", path.string());
+    found.variables.set("program_folder", fs::canonical(path).parent_path().string());
+    for (const Setting& entry : toolchain_.settings["environment"].items) {
+      found.environment[entry.key] = found.variables.expand_one(entry.pattern());
+    }
+    Environment environment = found.environment;
+    environment.merge(inherited_environment());
+    const ProcessResult result = run_process(
+        {.arguments = found.variables.expand_command(program().at("version_command").pattern()),
+         .environment = environment});
+    if (result.ok()) found.version = result.out.substr(0, result.out.find_first_of("\r\n"));
+    return found;
+  }
+
+  bool is_wanted(const InstalledToolchain& found) const {
+    return version_.empty() ? !found.version.empty() : found.version == version_;
+  }
+
+  InstalledToolchain require(const std::string& name, const std::string& hint) const {
+    const auto path = find_program(name);
+    if (!path) throw Error(Fault::tool, fmt::format("{}: no such program", name), hint);
+    InstalledToolchain found = examine(*path);
+    if (is_wanted(found)) return found;
+    throw Error(Fault::tool,
+                fmt::format("{} is not {}: {}", name, title_,
+                            found.version.empty() ? "it tells no version"
+                                                  : "its version is " + found.version),
+                hint);
+  }
+
+  fs::path folder_of(const Download& download) const {
+    return workspace_.home / "toolchains" / (program_name_ + '-' + download.sha256.substr(0, 16));
+  }
+
+  fs::path downloaded_folder() const {
+    for (const Download& download : toolchain_.downloads) {
+      if (fs::is_directory(folder_of(download))) return folder_of(download);
+    }
+    const FetchedArchive archive = fetch(workspace_, title_, toolchain_.downloads);
+    fs::path folder = folder_of(*archive.download);
+    log::info(fmt::format("unpacking {} into {}", title_, folder.string()));
+    const ScratchFolder scratch(folder.parent_path());
+    publish(unpack(archive, scratch.path() / "files"), folder);
+    return folder;
+  }
+
+  const Workspace& workspace_;
+  const Toolchain& toolchain_;
+  std::string program_name_;
+  std::string version_;
+  std::string title_;
+};
+
+}  // namespace
+
+Toolchain read_toolchain(const Setting& settings, const Profile& profile) {
+  Toolchain toolchain = {profile.toolchain.text, settings, profile.variables, {}};
+  for (const Setting& download : settings["downloads"].items) {
+    toolchain.downloads.push_back(read_download(download));
+  }
+
+  Setting variables = settings["variables"];
+  Words declared;
+  for (const Setting& variable : variables.items) declared.push_back(variable.key);
+  const Setting& from_profile = profile.toolchain_variables[toolchain.name];
+  for (const Setting& variable : from_profile.items) {
+    if (contains(declared, variable.key)) continue;
+    refuse(variable.place,
+           fmt::format("the toolchain '{}' has no variable '{}'", toolchain.name, variable.key),
+           known_names_hint(variable.key, declared));
+  }
+  variables.merge(from_profile);
+  for (const Setting& variable : variables.items) {
+    toolchain.variables.define(variable.key, variable.patterns());
+  }
+  return toolchain;
+}
+
+InstalledToolchain install(const Workspace& workspace, const Toolchain& toolchain) {
+  return Installer(workspace, toolchain).install();
+}
+
+Environment inherited_environment() {
+  Environment environment = {{"LC_ALL", "C"}};
+  for (const char* name : {"PATH", "HOME", "TMPDIR", "TMP", "TEMP", "USERPROFILE", "SystemRoot"}) {
+    if (const auto value = host::variable(name)) environment[name] = *value;
+  }
+  return environment;
+}
+
+}  // namespace forge::builder

@@ -1,0 +1,49 @@
+#include "builder/workspace.h"
+
+#include "support/host.h"
+#include "support/text.h"
+
+namespace forge::builder {
+namespace {
+
+fs::path folder_from(const std::string& variable, const fs::path& below_user_cache) {
+  const auto value = host::variable(variable);
+  return fs::absolute(value ? fs::path(*value) : host::cache_folder() / below_user_cache)
+      .lexically_normal();
+}
+
+std::vector<fs::path> settings_folders(const std::vector<std::string>& from_flags) {
+  std::vector<fs::path> folders(from_flags.begin(), from_flags.end());
+  append(folders, host::folders_in_variable("FORGE_CONFIG"));
+  for (const fs::path& folder : folders) {
+    if (!fs::is_directory(folder)) {
+      refuse(folder.string(), "no such folder",
+             "--config and FORGE_CONFIG name folders that hold profiles/, toolchains/ or recipes/");
+    }
+  }
+  folders.push_back(host::config_folder() / "forge");
+
+  // A file that is found twice would be merged twice when it extends its own name.
+  std::vector<fs::path> distinct;
+  std::vector<fs::path> seen;
+  for (const fs::path& folder : folders) {
+    std::error_code missing;
+    const fs::path real = fs::canonical(folder, missing);
+    if (missing || contains(seen, real)) continue;
+    seen.push_back(real);
+    distinct.push_back(folder);
+  }
+  return distinct;
+}
+
+}  // namespace
+
+Workspace open_workspace(const std::vector<std::string>& config_folders, int jobs) {
+  return {.settings = Settings(settings_folders(config_folders)),
+          .home = folder_from("FORGE_HOME", "forge/home"),
+          .cache = folder_from("FORGE_CACHE", "forge/cache"),
+          .mirror = host::variable("FORGE_MIRROR").value_or(""),
+          .jobs = jobs > 0 ? jobs : host::core_count()};
+}
+
+}  // namespace forge::builder

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include "builder/setting.h"
+
+namespace forge::builder {
+namespace {
+
+// Aliases can make a short file endless or huge.
+constexpr int kDeepest = 16;
+constexpr int kMostValues = 100000;
+
+class Reader {
+ public:
+  explicit Reader(std::string file) : file_(std::move(file)) {}
+
+  std::string place(const YAML::Mark& mark) const {
+    return fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1);
+  }
+
+  Setting read(const YAML::Node& node, int depth) {
+    Setting setting;
+    setting.place = place(node.Mark());
+    if (depth > kDeepest || ++count_ > kMostValues) {
+      refuse(setting.place, "the settings are nested too deeply, or are too many",
+             "look for an alias (*name) that repeats itself");
+    }
+    const std::string& tag = node.Tag();
+    setting.replaces = tag == "!replace";
+    if (!setting.replaces && tag.size() > 1 && tag[0] == '!') {
+      refuse(setting.place, fmt::format("unknown tag '{}'", tag),
+             known_names_hint(tag, {"!replace"}));
+    }
+
+    if (node.IsMap()) {
+      read_entries(node, depth, setting);
+    } else if (node.IsSequence()) {
+      setting.kind = Setting::Kind::list;
+      for (const YAML::Node& item : node) {
+        if (!item.IsNull()) setting.items.push_back(read(item, depth + 1));
+      }
+    } else {
+      setting.kind = Setting::Kind::text;
+      setting.text = node.Scalar();
+    }
+    return setting;
+  }
+
+ private:
+  void read_entries(const YAML::Node& node, int depth, Setting& map) {
+    for (const auto& entry : node) {
+      if (entry.second.IsNull()) continue;
+      Setting value = read(entry.second, depth + 1);
+      value.key = entry.first.Scalar();
+      value.place = place(entry.first.Mark());
+      if (const Setting* first = map.find(value.key)) {
+        refuse(value.place, fmt::format("the key '{}' is given twice", value.key),
+               "the first is at " + first->place);
+      }
+      map.items.push_back(std::move(value));
+    }
+  }
+
+  std::string file_;
+  int count_ = 0;
+};
+
+}  // namespace
+
+Setting parse_yaml(const std::string& text, const std::string& file) {
+  Reader reader(file);
+  std::vector<Setting> documents;
+  try {
+    for (const YAML::Node& node : YAML::LoadAll(text)) {
+      if (!node.IsNull()) documents.push_back(reader.read(node, 0));
+    }
+  } catch (const YAML::Exception& error) {
+    refuse(reader.place(error.mark), "not valid YAML: " + error.msg,
+           "indent with spaces, and quote text that holds ': ', ' #' or brackets");
+  }
+  if (documents.empty()) refuse(file, "the file has no settings");
+  if (documents.size() > 1) {
+    refuse(documents[1].place, "a second YAML document starts here", "give each its own file");
+  }
+  if (documents[0].kind != Setting::Kind::map) {
+    refuse(documents[0].place, "expected lines of the form 'key: value'");
+  }
+  return documents[0];
+}
+
+}  // namespace forge::builder

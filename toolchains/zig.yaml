@@ -1,0 +1,173 @@
+# zig as a C and C++ cross-compiler: Clang, with the C headers of every target.
+version: 0.15.2
+homepage: https://ziglang.org
+license: MIT
+
+program:
+  name: zig
+  variable: FORGE_ZIG
+  version_command: $program version
+
+environment:
+  ZIG_GLOBAL_CACHE_DIR: $home/zig-cache # the C libraries that it builds when it first links
+  ZIG_LOCAL_CACHE_DIR: zig-cache # forge keeps the objects itself, so this goes with the work folder
+
+variables:
+  target: $triple # as zig spells it
+  # `zig cc` knows the target's headers. `zig clang` is plain Clang.
+  front_end: [-target, $target, -mcpu=$cpu_identifier, -fvisibility=hidden]
+  back_end: [--target=$triple, $cpu_flag]
+  cpu_flag: -mcpu=$cpu
+  # Without -O2 and -g0, zig adds sanitisers and debug information.
+  code_flags:
+    - -O2
+    - -g0
+    - -DNDEBUG
+    - -ffp-contract=off
+    - -fno-math-errno
+    - -fno-stack-protector
+    - -ffile-prefix-map=$home=forge
+    - $profile_flags
+  source_flags: [$flags, -D$defines, -I$include_paths]
+  archive_format: gnu
+  # Beside the program in zig's own releases, and below the prefix where a package manager put it.
+  zig_lib: [$program_folder/lib, $program_folder/../lib/zig]
+
+commands:
+  compile_c: $program cc $front_end $code_flags $source_flags -c $inputs -o $output
+  compile_cxx: $program c++ $front_end $code_flags $source_flags -c $inputs -o $output
+  archive: $program ar --format=$archive_format qcsD $output $inputs
+  link_c: $program cc $front_end -O2 -s $inputs -l$system_libraries -o $output
+  link_cxx: $program c++ $front_end -O2 -s $inputs -l$system_libraries -o $output
+object_suffix: .o
+
+# The parts are bitcode. Linking it as "builtin" keeps only what the entry file reaches, and makes
+# all of that local. It is merged first, as the result would otherwise depend on the parts' order.
+# Both stages need `zig clang`: `zig cc` would cache its output without looking at the bitcode.
+model_code:
+  part_flags: [-emit-llvm]
+  part_suffix: .bc
+  runtime_flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics]
+  stages:
+    - name: merge the code of
+      output: merged.bc
+      command: >-
+        $program clang $back_end $profile_flags -emit-llvm -c $empty_file -Wno-override-module
+        [-Xclang -mlink-bitcode-file -Xclang $inputs] -o $output
+    - name: generate the code of
+      output: $name.o
+      command: >-
+        $program clang $back_end $code_flags $source_flags -nostdinc -I$zig_lib/include
+        -c $entry -Xclang -mlink-builtin-bitcode -Xclang $inputs -o $output
+
+model_data:
+  command: $program clang $back_end -c $inputs -o $output
+
+when:
+  - if: {arch: x86_64}
+    variables: {cpu_flag: -march=$cpu}
+
+  - if: {os: linux}
+    variables: {target: $triple.$min_os}
+
+  - if: {os: linux, arch: arm64}
+    variables:
+      back_end: [-mno-outline-atomics] # they would be imports
+
+  - if: {os: ios}
+    variables:
+      # zig has no headers for iOS. Those for macOS serve.
+      front_end: [-idirafter$zig_lib/libc/include/any-macos-any]
+
+  - if: {format: elf}
+    model_data:
+      source: |
+        .section .rodata.$symbol, "a", %progbits
+        .globl $symbol
+        .hidden $symbol
+        .type $symbol, %object
+        .balign 64
+        $symbol:
+        .incbin "$data"
+        .size $symbol, . - $symbol
+        .section .note.GNU-stack, "", %progbits
+
+  - if: {format: macho}
+    variables: {archive_format: darwin} # aligns members to 8 bytes, as Apple's linker demands
+    model_data:
+      source: |
+        .section __TEXT,__const
+        .globl _$symbol
+        .private_extern _$symbol
+        .balign 64
+        _$symbol:
+        .incbin "$data"
+        .subsections_via_symbols
+
+  - if: {format: coff}
+    variables:
+      archive_format: coff
+      back_end: [-mno-incremental-linker-compatible] # no time stamp
+    model_data:
+      source: |
+        .section .rdata, "dr"
+        .globl $symbol
+        .balign 64
+        $symbol:
+        .incbin "$data"
+
+  # zig's makers publish each release both as a Python wheel and on their own site.
+  - if: {host_os: linux, host_arch: x86_64}
+    downloads:
+      - pip: ziglang==0.15.2
+        file_names: [ziglang-0.15.2-py3-none-manylinux_2_12_x86_64.manylinux2010_x86_64.musllinux_1_1_x86_64.whl]
+        sha256: 806316453d1ede7174ed3fefb8e5348154629089c3bb5fe812dfd0e172fac130
+        folder: ziglang
+      - url: https://ziglang.org/download/0.15.2/zig-x86_64-linux-0.15.2.tar.xz
+        sha256: 02aa270f183da276e5b5920b1dac44a63f1a49e55050ebde3aecc9eb82f93239
+  - if: {host_os: linux, host_arch: arm64}
+    downloads:
+      - pip: ziglang==0.15.2
+        file_names: [ziglang-0.15.2-py3-none-manylinux_2_17_aarch64.manylinux2014_aarch64.musllinux_1_1_aarch64.whl]
+        sha256: edc0aa60ec964a4cf462d40f68d7de242ddf37fd9a80f2afaee6397059463230
+        folder: ziglang
+      - url: https://ziglang.org/download/0.15.2/zig-aarch64-linux-0.15.2.tar.xz
+        sha256: 958ed7d1e00d0ea76590d27666efbf7a932281b3d7ba0c6b01b0ff26498f667f
+  - if: {host_os: linux, host_arch: arm}
+    downloads:
+      - pip: ziglang==0.15.2
+        file_names: [ziglang-0.15.2-py3-none-manylinux_2_17_armv7l.manylinux2014_armv7l.musllinux_1_1_armv7l.whl]
+        sha256: ad43a4692311512ab55cc918596c814ff44fb811b1299fa9a57cc4e2bf315c6b
+        folder: ziglang
+  - if: {host_os: macos, host_arch: x86_64}
+    downloads:
+      - pip: ziglang==0.15.2
+        file_names: [ziglang-0.15.2-py3-none-macosx_12_0_x86_64.whl]
+        sha256: 47af4f85e3e59bd672126cc026d3a01b516cad24b9a9ea075abfe8532f4c6bc1
+        folder: ziglang
+      - url: https://ziglang.org/download/0.15.2/zig-x86_64-macos-0.15.2.tar.xz
+        sha256: 375b6909fc1495d16fc2c7db9538f707456bfc3373b14ee83fdd3e22b3d43f7f
+  - if: {host_os: macos, host_arch: arm64}
+    downloads:
+      - pip: ziglang==0.15.2
+        file_names: [ziglang-0.15.2-py3-none-macosx_12_0_arm64.whl]
+        sha256: acae2a9ce67ed249ad68d42c21bc73b5f9d51a33ba5ea42f609f78683e8d9bb7
+        folder: ziglang
+      - url: https://ziglang.org/download/0.15.2/zig-aarch64-macos-0.15.2.tar.xz
+        sha256: 3cc2bab367e185cdfb27501c4b30b1b0653c28d9f73df8dc91488e66ece5fa6b
+  - if: {host_os: windows, host_arch: x86_64}
+    downloads:
+      - pip: ziglang==0.15.2
+        file_names: [ziglang-0.15.2-py3-none-win_amd64.whl]
+        sha256: ca80dc9c70dbdfdd9ee51d000de3501a95d33d9782ab9ab9b56f700484ebcd83
+        folder: ziglang
+      - url: https://ziglang.org/download/0.15.2/zig-x86_64-windows-0.15.2.zip
+        sha256: 3a0ed1e8799a2f8ce2a6e6290a9ff22e6906f8227865911fb7ddedc3cc14cb0c
+  - if: {host_os: windows, host_arch: arm64}
+    downloads:
+      - pip: ziglang==0.15.2
+        file_names: [ziglang-0.15.2-py3-none-win_arm64.whl]
+        sha256: a81ebfc61e1b7aa43a33add23f93b98954d757434f894eb21bd40b176b6688aa
+        folder: ziglang
+      - url: https://ziglang.org/download/0.15.2/zig-aarch64-windows-0.15.2.zip
+        sha256: b926465f8872bf983422257cd9ec248bb2b270996fbe8d57872cca13b56fc370
