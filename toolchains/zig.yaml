@@ -48,6 +48,8 @@ model_code:
   part_flags: [-emit-llvm]
   part_suffix: .bc
   runtime_flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics]
+  instruction_sets:
+    avx512: [-mevex512] # zig turns off every feature that is not named, even the 512-bit registers
   stages:
     - name: merge the code of
       output: merged.bc

@@ -61,7 +61,7 @@ std::vector<Source> add_runtime_sources(Plan& plan, const Compiler& compiler, co
       Source& copy = tuned.emplace_back(source);
       copy.title += fmt::format(" ({})", set.name);
       append(copy.options.defines, {"FORGE_ISA=" + set.name, "Eigen=Eigen_" + set.name});
-      append(copy.options.flags, set.flags);
+      append(copy.options.flags, compiler.flags_of(set));
     }
   }
   append(tuned, plain);

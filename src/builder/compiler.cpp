@@ -49,6 +49,12 @@ Words Compiler::runtime_flags() const {
   return toolchain_.variables.expand(setting("model_code")["runtime_flags"].patterns());
 }
 
+Words Compiler::flags_of(const InstructionSet& set) const {
+  Words flags = set.flags;
+  append(flags, setting("model_code")["instruction_sets"][set.name].words());
+  return flags;
+}
+
 Artifact Compiler::model_code(const std::string& name, const Source& entry,
                               const std::vector<Source>& sources) {
   const Setting& how = setting("model_code");

@@ -35,6 +35,7 @@ class Compiler {
   std::vector<Artifact> objects(const std::vector<Source>& sources);
   // What the runtime's C++ is compiled with.
   Words runtime_flags() const;
+  Words flags_of(const InstructionSet& set) const;
   // One object with all that `entry` reaches in `sources`, in which only its own names are global.
   Artifact model_code(const std::string& name, const Source& entry,
                       const std::vector<Source>& sources);

@@ -124,6 +124,7 @@ const Schema& toolchain_schema() {
        {{"part_flags", list},
         {"part_suffix"},
         {"runtime_flags", list},
+        map_of("instruction_sets", list),
         {"stages", list_of_maps, {{"name"}, {"output"}, {"command"}}}}},
       {"model_data", map, {{"source"}, {"command"}}},
   };
