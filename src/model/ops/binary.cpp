@@ -96,6 +96,11 @@ void approximate_equal(Op& op) {
   op.set_output(op.emit_as(DType::boolean, "LessEqual", {distance, tolerance}));
 }
 
+void make_complex(Op& op) {
+  op.lower_to({op.type_attr("Tout", DType::c64)});
+}
+
+// clang-format off
 constexpr OpRule kRules[] = {
     {"AccumulateNV2", "TT*", add_n},
     {"Add", "TT", direct},
@@ -103,10 +108,13 @@ constexpr OpRule kRules[] = {
     {"AddV2", "TT", direct, "Add"},
     {"ApproximateEqual", "TT", approximate_equal},
     {"Atan2", "TT", direct},
+    {"Betainc", "TTT", direct},
     {"BitwiseAnd", "TT", direct},
     {"BitwiseOr", "TT", direct},
     {"BitwiseXor", "TT", direct},
     {"ClipByValue", "TTT", direct},
+    {"Complex", "TT", make_complex},
+    {"Cross", "TT", direct},
     {"Div", "TT", divide},
     {"DivNoNan", "TT", zero_where_y_is, "RealDiv"},
     {"Equal", "TT", equal},
@@ -114,6 +122,8 @@ constexpr OpRule kRules[] = {
     {"FloorMod", "TT", direct},
     {"Greater", "TT", compare_swapped, "Less"},
     {"GreaterEqual", "TT", compare_swapped, "LessEqual"},
+    {"Igamma", "TT", direct},
+    {"Igammac", "TT", direct},
     {"LeftShift", "TT", direct},
     {"Less", "TT", compare},
     {"LessEqual", "TT", compare},
@@ -126,6 +136,7 @@ constexpr OpRule kRules[] = {
     {"MulNoNan", "TT", zero_where_y_is, "Mul"},
     {"NextAfter", "TT", direct},
     {"NotEqual", "TT", not_equal},
+    {"Polygamma", "TT", direct},
     {"Pow", "TT", power},
     {"RealDiv", "TT", divide},
     {"RightShift", "TT", direct},
@@ -138,7 +149,9 @@ constexpr OpRule kRules[] = {
     {"Xdivy", "TT", x_div_y},
     {"Xlog1py", "TT", x_log_y, "Log1p"},
     {"Xlogy", "TT", x_log_y, "Log"},
+    {"Zeta", "TT", direct},
 };
+// clang-format on
 
 }  // namespace
 

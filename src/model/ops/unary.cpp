@@ -1,5 +1,7 @@
 // Elementwise ops of one operand.
 
+#include <algorithm>
+
 #include "model/op.h"
 #include "runtime/kernels/elementwise_params.h"
 
@@ -49,35 +51,65 @@ void population_count(Op& op) {
   op.lower_to({DType::u8});
 }
 
+void part_of_complex(Op& op) {
+  op.lower_to({DType::f32});
+}
+
+void real_part(Op& op) {
+  op.set_output(op.cast(op.input(0), DType::f32));
+}
+
+void bucketize(Op& op) {
+  const std::vector<float> boundaries = op.reals("boundaries");
+  if (!std::ranges::is_sorted(boundaries)) op.refuse("the boundaries are not sorted");
+  const Array sorted = Array::of(DType::f32, {std::ssize(boundaries)}, boundaries);
+  op.set_output(op.emit_as(DType::i32, "Bucketize", {op.input(0), op.constant(sorted)}));
+}
+
+// clang-format off
 constexpr OpRule kRules[] = {
     {"Abs", "T", direct},
     {"Acos", "T", direct},
     {"Acosh", "T", direct},
+    {"Angle", "T", part_of_complex},
     {"Asin", "T", direct},
     {"Asinh", "T", direct},
     {"Atan", "T", direct},
     {"Atanh", "T", direct},
+    {"BesselI0", "T", direct},
+    {"BesselI0e", "T", direct},
+    {"BesselI1", "T", direct},
+    {"BesselI1e", "T", direct},
+    {"Bucketize", "T", bucketize},
     {"Cast", "T", cast},
     {"Ceil", "T", direct},
+    {"ComplexAbs", "T", part_of_complex},
+    {"Conj", "T", direct},
     {"Cos", "T", direct},
     {"Cosh", "T", direct},
+    {"Digamma", "T", direct},
     {"Elu", "T", direct},
     {"Erf", "T", direct},
     {"Erfc", "T", direct},
+    {"Erfinv", "T", direct},
     {"Exp", "T", direct},
     {"Expm1", "T", direct},
     {"Floor", "T", direct},
+    {"Imag", "T", part_of_complex},
     {"Inv", "T", reciprocal},
     {"Invert", "T", direct},
     {"IsFinite", "T", predicate},
     {"IsInf", "T", predicate},
     {"IsNan", "T", predicate},
     {"LeakyRelu", "T", leaky_relu},
+    {"Lgamma", "T", direct},
     {"Log", "T", direct},
     {"Log1p", "T", direct},
     {"LogicalNot", "B", direct},
+    {"Ndtri", "T", direct},
     {"Neg", "T", direct},
     {"PopulationCount", "T", population_count},
+    {"Real", "T", real_part},
     {"Reciprocal", "T", reciprocal},
     {"Relu", "T", direct},
     {"Relu6", "T", direct},
@@ -96,6 +128,7 @@ constexpr OpRule kRules[] = {
     {"Tan", "T", direct},
     {"Tanh", "T", direct},
 };
+// clang-format on
 
 }  // namespace
 
