@@ -25,7 +25,7 @@ typedef struct forge_kernel_entry {
 /* A Program, aligned to 64 bytes, and the kernels that it may name. Both outlive the session. */
 typedef struct forge_model {
   const void* program;
-  size_t program_bytes;
+  size_t program_bytes; /* 0 for a Program that is linked in, whose header is trusted */
   const forge_kernel_entry* kernels;
   size_t kernel_count;
 } forge_model;

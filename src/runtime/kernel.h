@@ -48,6 +48,12 @@ inline bool shape_reads(const Kernel& kernel, int input, int input_count) {
 // The shape rule of a kernel whose one output has the shape of input 0.
 Status same_shape(Context& c);
 
+// A planned step takes these two calls: the first when the session plans, the second at each run.
+Status infer_shapes(const Kernel& kernel, Context& c);
+Status run_shaped(const Kernel& kernel, Context& c);
+// Any other step takes this one, which draws the outputs and the scratch memory from the pool.
+Status evaluate(const Kernel& kernel, Context& c);
+
 }  // namespace forge::rt
 
 // Defines an op's kernels, one for each type tag of dtype.h, with T standing for the type:
@@ -56,13 +62,12 @@ Status same_shape(Context& c);
 //
 // Write it at the start of a line, in namespace forge::rt: forge's build finds kernels by this
 // text. float16 and bfloat16 borrow the f32 kernel, and narrow integers the i32 or i64 one.
-#define FORGE_KERNEL(op, tags, ...) \
-  FORGE_KERNEL_EACH(op, (__VA_ARGS__), FORGE_KERNEL_UNWRAP tags)
+#define FORGE_KERNEL(op, tags, ...) FORGE_KERNEL_EACH(op, (__VA_ARGS__), FORGE_KERNEL_UNWRAP tags)
 
 #define FORGE_KERNEL_UNWRAP(...) __VA_ARGS__
-#define FORGE_KERNEL_1(op, fields, tag)                                         \
-  namespace op##_##tag {                                                        \
-    using T [[maybe_unused]] = tag;                                             \
+#define FORGE_KERNEL_1(op, fields, tag)                                            \
+  namespace op##_##tag {                                                           \
+    using T [[maybe_unused]] = tag;                                                \
     extern "C" const Kernel forge_kernel_##op##_##tag{FORGE_KERNEL_UNWRAP fields}; \
   }
 // clang-format off

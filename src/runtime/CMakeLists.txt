@@ -1,0 +1,38 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Threads REQUIRED)
+find_library(NSYNC_LIBRARY nsync REQUIRED)
+
+# The runtime as forge itself links it: with every kernel, and with their plain references.
+function(forge_runtime_rules target)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 17)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${target} PUBLIC FORGE_IN_DRIVER)
+  target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti -fno-math-errno)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp kernels/*.cpp)
+add_library(forge_runtime STATIC ${sources})
+forge_runtime_rules(forge_runtime)
+# At -O2, GCC vectorises only loops that leave no remainder. Clang, which builds libraries, does all.
+target_compile_options(forge_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=cheap>)
+target_link_libraries(forge_runtime PRIVATE ${NSYNC_LIBRARY} Threads::Threads)
+
+function(forge_tuned_copy isa)
+  file(GLOB sources CONFIGURE_DEPENDS tuned/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_library(forge_tuned_${isa} OBJECT ${sources})
+  forge_runtime_rules(forge_tuned_${isa})
+  target_compile_definitions(forge_tuned_${isa} PRIVATE
+    FORGE_ISA=${isa} Eigen=Eigen_${isa} EIGEN_FAST_MATH=0 EIGEN_MPL2_ONLY EIGEN_NO_IO)
+  target_compile_options(forge_tuned_${isa} PRIVATE ${ARGN})
+  target_link_libraries(forge_tuned_${isa} PRIVATE Eigen3::Eigen)
+  target_sources(forge_runtime PRIVATE $<TARGET_OBJECTS:forge_tuned_${isa}>)
+endfunction()
+
+forge_tuned_copy(base)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  forge_tuned_copy(avx2 -mavx2 -mfma)
+  forge_tuned_copy(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
+endif()

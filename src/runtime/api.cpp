@@ -1,0 +1,80 @@
+#include "runtime/api.h"
+
+#include "runtime/session.h"
+
+using forge::rt::Status;
+
+namespace {
+
+constexpr auto kNullArgument = static_cast<forge_status>(Status::invalid_argument);
+
+}  // namespace
+
+forge_status forge_create(const forge_model* model, const forge_options* options,
+                          forge_session** session) {
+  if (model == nullptr || session == nullptr) return kNullArgument;
+  const forge_options chosen = options != nullptr ? *options : forge_options{};
+  return static_cast<forge_status>(
+      forge_session::create(*model, chosen, forge::rt::best_isa(), *session));
+}
+
+void forge_destroy(forge_session* session) {
+  if (session != nullptr) session->destroy();
+}
+
+int32_t forge_input_count(const forge_session* session) {
+  return session != nullptr ? static_cast<int32_t>(session->header().inputs.count) : 0;
+}
+
+int32_t forge_output_count(const forge_session* session) {
+  return session != nullptr ? static_cast<int32_t>(session->header().outputs.count) : 0;
+}
+
+forge_status forge_input_info(forge_session* session, int32_t index, forge_tensor_info* info) {
+  return session != nullptr ? session->report(session->input_info(index, info)) : kNullArgument;
+}
+
+forge_status forge_output_info(forge_session* session, int32_t index, forge_tensor_info* info) {
+  return session != nullptr ? session->report(session->output_info(index, info)) : kNullArgument;
+}
+
+forge_status forge_set_input(forge_session* session, int32_t index, const forge_tensor* tensor) {
+  return session != nullptr ? session->report(session->set_input(index, tensor)) : kNullArgument;
+}
+
+forge_status forge_run(forge_session* session) {
+  return session != nullptr ? session->report(session->run()) : kNullArgument;
+}
+
+forge_status forge_get_output(forge_session* session, int32_t index, forge_tensor* tensor) {
+  return session != nullptr ? session->report(session->get_output(index, tensor)) : kNullArgument;
+}
+
+forge_status forge_reset_state(forge_session* session) {
+  return session != nullptr ? session->report(session->reset_state()) : kNullArgument;
+}
+
+const char* forge_error(const forge_session* session) {
+  if (session != nullptr) return session->error();
+  return "there is no session; if create failed, see its status or the log callback";
+}
+
+const char* forge_status_text(forge_status status) {
+  switch (static_cast<Status>(status)) {
+    case Status::ok:
+      return "ok";
+    case Status::invalid_argument:
+      return "invalid argument";
+    case Status::out_of_memory:
+      return "out of memory";
+    case Status::run_failed:
+      return "run failed";
+    case Status::invalid_program:
+      return "invalid program";
+    case Status::missing_kernel:
+      return "missing kernel";
+    case Status::system_error:
+      return "system error";
+  }
+  return "unknown status";
+}

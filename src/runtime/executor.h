@@ -1,0 +1,90 @@
+#pragma once
+
+#include "runtime/kernel.h"
+#include "runtime/program.h"
+#include "runtime/resources.h"
+
+namespace forge::rt {
+
+struct Lease;
+
+// Runs a Program's blocks.
+//
+// Planning goes through the main block once for the inputs' shapes. A step that needs no input
+// data, such as shape arithmetic, runs there and then. A step whose shapes follow from those gets
+// places in the arena. The rest, and all steps of inner blocks, draw on the pool as they run.
+class Executor {
+ public:
+  // Told of each step of the main block once it has run. Only forge itself can watch.
+  using Observer = void (*)(void* context, const StepRecord& step, const Tensor* values);
+
+  Executor(Resources& resources, Program program) : resources_(resources), program_(program) {}
+
+  // Finds the kernels and runs the prepare block. Call unload() afterwards, even if this fails.
+  Status load(const forge_kernel_entry* kernels, size_t kernel_count);
+  void unload();
+  Status reset_variables();
+
+  // The main block's parameters must be set. Planning again is needed once their shapes change.
+  Status plan();
+  Status run_main();
+  // Lets go of all that the last run computed, whether or not it finished.
+  void release_computed();
+
+  void observe(Observer observer, void* context) {
+    observer_ = observer;
+    observer_context_ = context;
+  }
+
+  const Program& program() const { return program_; }
+  Tensor& value(uint32_t id) { return values_[id]; }
+
+  // For kernels of control flow, lists and state.
+  const StepRecord& current_step() const { return *current_step_; }
+  Status run_block(const BlockRecord& block);
+  void release(Slice<uint32_t> ids);
+  // Whether the current step may change this input in place, as nothing else will see it.
+  bool may_overwrite(int input) const;
+  Tensor& variable(uint32_t index) { return variables_[index]; }
+
+ private:
+  // How early a value is known. Each state implies those before it.
+  enum class Known : uint8_t { at_run, shape_at_plan, input, at_plan, always };
+  enum class Mode : uint8_t { pooled, in_arena, done };
+
+  struct StepPlan {
+    Mode mode;
+    void* scratch;
+  };
+
+  // The arena's leases while they are gathered.
+  struct Leases {
+    Lease* list;
+    size_t count;
+    Lease** of_value;
+  };
+
+  Status find_kernels(const forge_kernel_entry* kernels, size_t kernel_count);
+  Status load_constants();
+  Operands operands(const StepRecord& step) const;
+  Status run_step(const StepRecord& step, const StepPlan& plan);
+  Status locate(Status status, const StepRecord& step);
+
+  Mode choose_mode(const StepRecord& step) const;
+  Status plan_step(uint32_t index, Leases& leases);
+  Status place_leases(Leases& leases);
+
+  Resources& resources_;
+  Program program_;
+  Buffer* tables_ = nullptr;  // holds the five arrays below
+  Tensor* values_ = nullptr;
+  Tensor* variables_ = nullptr;
+  const Kernel** kernels_ = nullptr;
+  StepPlan* plans_ = nullptr;
+  Known* known_ = nullptr;
+  const StepRecord* current_step_ = nullptr;
+  Observer observer_ = nullptr;
+  void* observer_context_ = nullptr;
+};
+
+}  // namespace forge::rt

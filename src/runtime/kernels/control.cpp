@@ -1,0 +1,72 @@
+// Branches and loops: kernels that run blocks.
+
+#include "runtime/executor.h"
+
+namespace forge::rt {
+namespace {
+
+// Makes a finished block's results the step's outputs.
+Status collect_results(Context& c, const BlockRecord& block) {
+  Executor& executor = c.executor();
+  int i = 0;
+  for (const uint32_t id : executor.program()[block.results]) {
+    FORGE_TRY(c.resources().keep(c.output(i++), executor.value(id)));
+  }
+  executor.release(block.releases);
+  return Status::ok;
+}
+
+Status run_case(Context& c) {
+  Executor& executor = c.executor();
+  const Range<BlockRecord> blocks = executor.program()[executor.current_step().blocks];
+  if (c.input(0).count() != 1) {
+    return c.fail("a condition must be one value, not {}", {c.input(0).shape});
+  }
+  const auto wanted = static_cast<uint32_t>(c.input(0).as<int32_t>()[0]);
+  const BlockRecord& block = blocks[wanted < blocks.size() ? wanted : blocks.size() - 1];
+  FORGE_TRY(executor.run_block(block));
+  return collect_results(c, block);
+}
+
+// The loop's state lives in the step's outputs between rounds.
+void pass_state(Context& c, const BlockRecord& block) {
+  int i = 0;
+  for (const uint32_t id : c.executor().program()[block.params]) {
+    c.resources().share(c.executor().value(id), c.output(i++));
+  }
+}
+
+Status test_condition(Context& c, const BlockRecord& condition, bool& holds) {
+  Executor& executor = c.executor();
+  pass_state(c, condition);
+  FORGE_TRY(executor.run_block(condition));
+  const Tensor& result = executor.value(executor.program()[condition.results][0]);
+  if (result.count() != 1) return c.fail("a condition must be one value, not {}", {result.shape});
+  holds = result.as<uint8_t>()[0] != 0;
+  executor.release(condition.releases);
+  return Status::ok;
+}
+
+Status run_while(Context& c) {
+  Executor& executor = c.executor();
+  const Range<BlockRecord> blocks = executor.program()[executor.current_step().blocks];
+  const BlockRecord& body = blocks[1];
+  for (int i = 0; i < c.input_count(); ++i) FORGE_TRY(c.resources().keep(c.output(i), c.input(i)));
+  for (;;) {
+    bool holds = false;
+    FORGE_TRY(test_condition(c, blocks[0], holds));
+    if (!holds) return Status::ok;
+    pass_state(c, body);
+    // The body now holds the only references, so it can update lists in place.
+    for (int i = 0; i < c.output_count(); ++i) c.resources().memory.release(c.output(i));
+    FORGE_TRY(executor.run_block(body));
+    FORGE_TRY(collect_results(c, body));
+  }
+}
+
+}  // namespace
+
+FORGE_KERNEL(Case, (any), nullptr, run_case, kEffect)
+FORGE_KERNEL(While, (any), nullptr, run_while, kEffect)
+
+}  // namespace forge::rt

@@ -1,0 +1,33 @@
+// State that lasts from one run to the next. A variable holds a reference to a tensor that nobody
+// changes, so a read costs nothing and later assignments leave it alone.
+
+#include "runtime/executor.h"
+#include "runtime/kernels/variable_params.h"
+
+namespace forge::rt {
+namespace {
+
+Tensor& variable(Context& c) {
+  return c.executor().variable(c.params<VariableParams>().index);
+}
+
+Status read_variable(Context& c) {
+  c.resources().share(c.output(0), variable(c));
+  return Status::ok;
+}
+
+Status assign_variable(Context& c) {
+  // The variable keeps its old value if the copy fails.
+  Tensor kept;
+  FORGE_TRY(c.resources().keep(kept, c.input(0)));
+  c.resources().memory.release(variable(c));
+  variable(c) = kept;
+  return Status::ok;
+}
+
+}  // namespace
+
+FORGE_KERNEL(ReadVariable, (any), nullptr, read_variable, kEffect)
+FORGE_KERNEL(AssignVariable, (any), nullptr, assign_variable, kEffect)
+
+}  // namespace forge::rt

@@ -1,0 +1,94 @@
+#include "runtime/memory.h"
+
+#include <cstdlib>
+
+namespace forge::rt {
+namespace {
+
+constexpr size_t kOverhead = sizeof(Buffer) + kAlignment - 1;
+// Leaves room to round up and to add the header without overflow.
+constexpr Dim kLargestRequest = kMaxDim / 4 * 3;
+
+void* allocate_with_malloc(void* /*context*/, size_t bytes) {
+  return std::malloc(bytes);
+}
+
+void deallocate_with_free(void* /*context*/, void* memory, size_t /*bytes*/) {
+  std::free(memory);
+}
+
+}  // namespace
+
+Memory::Memory(const forge_options& options)
+    : allocate_(options.allocate != nullptr ? options.allocate : allocate_with_malloc),
+      deallocate_(options.deallocate != nullptr ? options.deallocate : deallocate_with_free),
+      context_(options.allocator_context),
+      limit_(options.memory_limit != 0 ? options.memory_limit : SIZE_MAX) {}
+
+Buffer* Memory::acquire(Dim bytes) {
+  if (bytes < 0 || bytes > kLargestRequest) return nullptr;
+  // A class's capacity is 5, 6, 7 or 8 times a power of two.
+  size_t steps = bytes > 64 ? (static_cast<size_t>(bytes) - 1) >> 3 : 7;
+  int shift = 3;
+  for (; steps >= 8; steps >>= 1) ++shift;
+  const int size_class = 4 * shift + static_cast<int>(steps - 4);
+
+  Buffer* buffer = free_[size_class];
+  if (buffer == nullptr) return allocate((steps + 1) << shift, size_class);
+  free_[size_class] = buffer->next;
+  buffer->references = 1;
+  return buffer;
+}
+
+Buffer* Memory::acquire_exact(Dim bytes) {
+  if (bytes < 0 || bytes > kLargestRequest) return nullptr;
+  return allocate(static_cast<size_t>(bytes), -1);
+}
+
+void Memory::release(Buffer* buffer) {
+  if (buffer == nullptr || --buffer->references > 0) return;
+  while (buffer->items > 0) release(static_cast<Tensor*>(buffer->data())[--buffer->items]);
+  if (buffer->size_class < 0) {
+    deallocate(buffer);
+  } else {
+    buffer->next = free_[buffer->size_class];
+    free_[buffer->size_class] = buffer;
+  }
+}
+
+void Memory::release(Tensor& tensor) {
+  release(tensor.owner);
+  tensor.owner = nullptr;
+}
+
+void Memory::trim() {
+  for (Buffer*& list : free_) {
+    while (Buffer* buffer = list) {
+      list = buffer->next;
+      deallocate(buffer);
+    }
+  }
+}
+
+Buffer* Memory::allocate(size_t capacity, int32_t size_class) {
+  const size_t total = capacity + kOverhead;
+  if (total > limit_ - held_) trim();
+  if (total > limit_ - held_) return nullptr;
+  void* allocation = allocate_(context_, total);
+  if (allocation == nullptr) return nullptr;
+  held_ += total;
+
+  const auto start = reinterpret_cast<uintptr_t>(allocation);
+  char* data = static_cast<char*>(allocation) + (align_up(start + sizeof(Buffer)) - start);
+  Buffer* buffer = reinterpret_cast<Buffer*>(data) - 1;
+  *buffer = {allocation, capacity, nullptr, 0, 1, size_class};
+  return buffer;
+}
+
+void Memory::deallocate(Buffer* buffer) {
+  const size_t total = buffer->capacity + kOverhead;
+  held_ -= total;
+  deallocate_(context_, buffer->allocation, total);
+}
+
+}  // namespace forge::rt

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "runtime/isa.h"
+#include "runtime/memory.h"
+#include "runtime/message.h"
+#include "runtime/thread_pool.h"
+
+namespace forge::rt {
+
+// What steps draw on. A session has one, and so has the compiler while it folds constants.
+struct Resources {
+  Resources(const Memory& memory_to_use, Isa isa_to_use) : memory(memory_to_use), isa(isa_to_use) {}
+
+  // Replaces the error message.
+  Status fail(Status status, const char* format, Message::Parts parts = {});
+  Status out_of_memory(Dim bytes);
+
+  // Sets a tensor's byte count from its type and shape, which it checks.
+  Status measure(Tensor& tensor);
+  // Gives a measured tensor memory of its own.
+  Status allocate(Tensor& tensor);
+
+  // Makes `to` another reference to `from`.
+  void share(Tensor& to, const Tensor& from);
+  // As share(), for a reference that may outlive the plan's idea of `from`: copies from the arena.
+  Status keep(Tensor& to, const Tensor& from);
+
+  Memory memory;
+  ThreadPool threads;
+  Isa isa;
+  Buffer* arena = nullptr;
+  Message error;
+};
+
+}  // namespace forge::rt

@@ -1,0 +1,107 @@
+// The part of a session that takes inputs and gives outputs.
+
+#include <cstring>
+
+#include "runtime/session.h"
+
+using namespace forge::rt;
+
+Status forge_session::check_index(int32_t index, uint32_t count, const void* argument,
+                                  const char* kind) {
+  if (static_cast<uint32_t>(index) >= count) {
+    return resources_.fail(Status::invalid_argument, "there is no {} {}: the model has {}",
+                           {kind, index, count});
+  }
+  if (argument == nullptr) {
+    return resources_.fail(Status::invalid_argument, "the argument for {} {} is NULL",
+                           {kind, index});
+  }
+  return Status::ok;
+}
+
+void forge_session::describe(const PortRecord& port, uint32_t value, forge_tensor_info& info) {
+  const Program& program = executor_.program();
+  info = {program.at(port.name), static_cast<int32_t>(program[header().values][value].dtype),
+          port.rank, program[port.dims].begin()};
+}
+
+Status forge_session::input_info(int32_t index, forge_tensor_info* info) {
+  FORGE_TRY(check_index(index, header().inputs.count, info, "input"));
+  const Program& program = executor_.program();
+  describe(program[header().inputs][index], program[header().main.params][index], *info);
+  return Status::ok;
+}
+
+Status forge_session::output_info(int32_t index, forge_tensor_info* info) {
+  FORGE_TRY(check_index(index, header().outputs.count, info, "output"));
+  const Program& program = executor_.program();
+  describe(program[header().outputs][index], program[header().main.results][index], *info);
+  return Status::ok;
+}
+
+Status forge_session::check_input(const forge_tensor_info& wanted, const forge_tensor& given,
+                                  Tensor& checked) {
+  const auto refuse = [&](const char* format, Message::Parts parts) {
+    const Status status = resources_.fail(Status::invalid_argument, "input '{}' ", {wanted.name});
+    resources_.error.append(format, parts);
+    return status;
+  };
+
+  checked.dtype = static_cast<DType>(wanted.dtype);
+  if (given.dtype != wanted.dtype) {
+    return refuse("must be {}, not {}", {checked.dtype, static_cast<DType>(given.dtype)});
+  }
+  if (wanted.rank >= 0 && given.rank != wanted.rank) {
+    return refuse("must have {} dimensions, not {}", {wanted.rank, given.rank});
+  }
+  if (given.rank < 0 || given.rank > kMaxRank) {
+    return refuse("cannot have {} dimensions", {given.rank});
+  }
+  if (given.rank > 0 && given.dims == nullptr) return refuse("has NULL for its dims", {});
+  for (int axis = 0; axis < given.rank; ++axis) {
+    const int64_t dim = given.dims[axis];
+    if (wanted.rank >= 0 && wanted.dims[axis] >= 0 && dim != wanted.dims[axis]) {
+      return refuse("must have size {} in dimension {}, not {}", {wanted.dims[axis], axis, dim});
+    }
+    if (dim < 0 || dim >= kMaxDim) return refuse("cannot have size {}", {dim});
+    checked.shape.push(static_cast<Dim>(dim));
+  }
+
+  checked.bytes = given.bytes;  // measure() replaces this, except for a string
+  if (resources_.measure(checked) != Status::ok) {
+    return refuse("is too large at {}", {checked.shape});
+  }
+  if (given.bytes != 0 && given.bytes != checked.bytes) {
+    return refuse("takes {} bytes at {}, not {}", {checked.bytes, checked.shape, given.bytes});
+  }
+  if (checked.bytes != 0 && given.data == nullptr) return refuse("has NULL for its data", {});
+  return Status::ok;
+}
+
+Status forge_session::set_input(int32_t index, const forge_tensor* tensor) {
+  FORGE_TRY(check_index(index, header().inputs.count, tensor, "input"));
+  forge_tensor_info wanted;
+  FORGE_TRY(input_info(index, &wanted));
+  Tensor checked;
+  FORGE_TRY(check_input(wanted, *tensor, checked));
+
+  Tensor& input = executor_.value(executor_.program()[header().main.params][index]);
+  if (input.shape != checked.shape) planned_ = false;
+  resources_.share(input, checked);
+  FORGE_TRY(resources_.allocate(input));
+  if (input.bytes != 0) std::memcpy(input.data, tensor->data, input.bytes);
+  return Status::ok;
+}
+
+Status forge_session::get_output(int32_t index, forge_tensor* tensor) {
+  FORGE_TRY(check_index(index, header().outputs.count, tensor, "output"));
+  if (!has_outputs_) {
+    return resources_.fail(Status::invalid_argument, "there are no outputs until a run succeeds");
+  }
+  Output& output = outputs_[index];
+  const Tensor& result = output.tensor;
+  for (int axis = 0; axis < result.rank(); ++axis) output.dims[axis] = result.shape[axis];
+  *tensor = {static_cast<int32_t>(result.dtype), result.rank(), output.dims, result.data,
+             result.bytes};
+  return Status::ok;
+}
