@@ -35,7 +35,10 @@ struct CompiledModel {
   size_t weight_bytes = 0;
 };
 
-// Throws one Error with all of the graph's problems.
+// Rewrites a graph into the steps that will run. Throws one Error with all of its problems.
+void lower(Graph& graph, const Options& options = {});
+
+// lower(), then the Program.
 CompiledModel compile(Graph graph, const Options& options = {});
 
 }  // namespace forge::compiler

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,7 @@ class Array {
  public:
   Array() = default;
   Array(DType dtype, const Shape& shape, std::string bytes);
+  Array(DType dtype, const Shape& shape, std::shared_ptr<const std::string> bytes);
 
   template <typename T>
   static Array of(DType dtype, const Shape& shape, const std::vector<T>& elements) {
@@ -61,5 +63,7 @@ bool is_index(DType dtype);
 
 // "[1,?,?,3]"
 std::string to_string(const Shape& shape);
+// "[...]" for an unknown rank.
+std::string to_string(const std::optional<Shape>& shape);
 
 }  // namespace forge

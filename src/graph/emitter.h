@@ -11,6 +11,7 @@ class Emitter {
       : graph_(graph), nodes_(nodes), origin_(std::move(origin)) {}
 
   Graph& graph() { return graph_; }
+  std::vector<Node>& nodes() { return nodes_; }
   const Origin& origin() const { return origin_; }
   DType dtype(ValueId value) const { return graph_[value].dtype; }
 
@@ -23,6 +24,8 @@ class Emitter {
   // One output, of input 0's type.
   ValueId emit(std::string op, std::vector<ValueId> inputs, Params params = {});
   void append(Node node);
+  // A node that cannot run. Its one value, of no type, stands for all of its outputs.
+  ValueId emit_refused(std::vector<ValueId> inputs, Refusal refusal);
 
   ValueId constant(Array array) { return graph_.add_constant(std::move(array)); }
   ValueId scalar(DType type, double value) { return constant(Array::scalar(type, value)); }

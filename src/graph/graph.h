@@ -17,7 +17,7 @@ namespace forge {
 using ValueId = uint32_t;
 
 struct Value {
-  DType dtype = DType::invalid;   // stays invalid behind a node that could not be imported
+  DType dtype = DType::invalid;   // invalid for the output of a node that could not be imported
   std::optional<Shape> shape;     // none when even the rank is unknown
   std::optional<Array> constant;  // a constant has no node, and every block may use it
 };
@@ -49,6 +49,15 @@ class Params {
 struct Origin {
   std::string name;
   std::string op;
+  bool in_function = false;  // the user cannot name such a node's tensors
+};
+
+// Why a node cannot run. It stops the build only if the outputs turn out to need the node, and
+// passes go on around it, so that one run reports every problem that matters.
+struct Refusal {
+  Problem problem;  // no message for a node whose only fault is a refused input
+  bool missing_kernel = false;
+  bool has_effect = false;  // the node is needed even if its outputs are not
 };
 
 struct Block;
@@ -60,6 +69,7 @@ struct Node {
   std::vector<ValueId> outputs;
   Params params;
   Origin origin;
+  std::shared_ptr<const Refusal> refusal;  // set on a node that cannot run; `op` is then empty
   // Case: input 0 is an int32 that picks a block, the last when out of range. The blocks have no
   //   parameters, and their results are the outputs.
   // While: blocks 0 and 1 are the condition and the body. Each has a parameter for each input.
@@ -83,8 +93,7 @@ struct Graph {
   // The first value of each variable that a run assigns, a constant. ReadVariable and
   // AssignVariable name a variable by its place here.
   std::vector<ValueId> variables;
-  // What stops a build. Passes add to it and go on, so that one run reports everything.
-  std::vector<Problem> problems;
+  std::string source;  // the model's file, for messages
 
   Value& operator[](ValueId id) { return values[id]; }
   const Value& operator[](ValueId id) const { return values[id]; }

@@ -8,7 +8,7 @@
 // A Program is a compiled model: little-endian, free of pointers, the same for every target, and
 // used in place from an address that is a multiple of 64.
 //
-//   ProgramHeader | records, index lists and texts | weights, each aligned to 64 bytes
+//   ProgramHeader | records, index lists and texts | weights, aligned to 64 bytes if that long
 //
 // Offsets count from the header's first byte. A text is the offset of NUL-terminated UTF-8. A value
 // is an index into the header's `values`; each is a constant, a block's parameter or the output of

@@ -1,0 +1,23 @@
+#include "compiler/compile.h"
+
+#include "compiler/passes.h"
+
+namespace forge::compiler {
+
+void lower(Graph& graph, const Options& options) {
+  widen(graph);
+  simplify(graph);
+  check(graph);
+  if (options.optimize) {
+    simplify(graph);
+    check(graph);
+  }
+  hoist(graph);
+}
+
+CompiledModel compile(Graph graph, const Options& options) {
+  lower(graph, options);
+  return emit(graph);
+}
+
+}  // namespace forge::compiler

@@ -1,0 +1,63 @@
+#include "compiler/evaluator.h"
+
+#include <numeric>
+
+#include "runtime/float_mode.h"
+#include "runtime/resources.h"
+
+namespace forge::compiler {
+
+Evaluator::Evaluator(const Graph& graph)
+    : graph_(graph),
+      resources_(std::make_unique<rt::Resources>(rt::Memory(forge_options{}), rt::Isa::plain)) {}
+
+Evaluator::~Evaluator() = default;
+
+rt::Operands Evaluator::operands(const Node& node, std::vector<rt::Tensor>& tensors) {
+  for (const ValueId output : node.outputs) tensors.emplace_back().dtype = graph_[output].dtype;
+  indices_.resize(tensors.size());
+  std::iota(indices_.begin(), indices_.end(), 0);
+  return {tensors.data(),
+          indices_.data(),
+          indices_.data() + node.inputs.size(),
+          static_cast<int>(node.inputs.size()),
+          static_cast<int>(node.outputs.size()),
+          node.params.bytes().data(),
+          node.params.bytes().size()};
+}
+
+std::optional<std::vector<Shape>> Evaluator::shapes(const rt::Kernel& kernel, const Node& node,
+                                                    std::vector<rt::Tensor> inputs) {
+  rt::Context context(*resources_, operands(node, inputs));
+  if (kernel.shape(context) != rt::Status::ok) return std::nullopt;
+  std::vector<Shape> result;
+  for (int i = 0; i < context.output_count(); ++i) {
+    rt::Tensor& output = context.output(i);
+    const bool checkable = output.shape.is_known() || output.shape.too_many_dims;
+    if (checkable && resources_->measure(output) != rt::Status::ok) return std::nullopt;
+    result.push_back(output.shape);
+  }
+  return result;
+}
+
+std::optional<std::vector<Array>> Evaluator::run(const rt::Kernel& kernel, const Node& node,
+                                                 std::vector<rt::Tensor> inputs) {
+  std::optional<std::vector<Array>> result;
+  {
+    const rt::FloatMode mode;
+    rt::Context context(*resources_, operands(node, inputs));
+    if (rt::evaluate(kernel, context) == rt::Status::ok) result.emplace();
+    for (int i = 0; i < context.output_count(); ++i) {
+      if (result) result->push_back(Array::copy_of(context.output(i)));
+      resources_->memory.release(context.output(i));
+    }
+  }
+  resources_->memory.trim();
+  return result;
+}
+
+std::string Evaluator::error() const {
+  return resources_->error.text();
+}
+
+}  // namespace forge::compiler

@@ -1,0 +1,45 @@
+#include "compiler/passes.h"
+#include "runtime/kernels/variable_params.h"
+
+namespace forge::compiler {
+namespace {
+
+constexpr int32_t kFrozen = -1;
+
+int32_t variable_of(const Node& node) {
+  return node.params.as<rt::VariableParams>().index;
+}
+
+}  // namespace
+
+bool freeze_variables(Graph& graph) {
+  std::vector<int32_t> new_index(graph.variables.size(), kFrozen);
+  std::vector<ValueId> assigned;
+  for_each_block(graph.main, [&](const Block& block) {
+    for (const Node& node : block.nodes) {
+      if (node.op != "AssignVariable" || new_index[variable_of(node)] != kFrozen) continue;
+      new_index[variable_of(node)] = static_cast<int32_t>(assigned.size());
+      assigned.push_back(graph.variables[variable_of(node)]);
+    }
+  });
+  if (assigned.size() == graph.variables.size()) return false;
+
+  for_each_block(graph.main, [&](Block& block) {
+    for (Node& node : block.nodes) {
+      if (node.op != "ReadVariable" && node.op != "AssignVariable") continue;
+      const int32_t variable = variable_of(node);
+      if (new_index[variable] == kFrozen) {
+        graph[node.outputs[0]] = graph[graph.variables[variable]];
+      } else {
+        node.params = rt::VariableParams{new_index[variable]};
+      }
+    }
+    std::erase_if(block.nodes, [&](const Node& node) {
+      return node.op == "ReadVariable" && graph[node.outputs[0]].constant;
+    });
+  });
+  graph.variables = std::move(assigned);
+  return true;
+}
+
+}  // namespace forge::compiler

@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include "compiler/catalogue.h"
+#include "compiler/passes.h"
+
+namespace forge::compiler {
+namespace {
+
+class Hoister {
+ public:
+  explicit Hoister(Graph& graph) : graph_(graph), prepared_(graph.values.size()) {}
+
+  void run() {
+    hoist_from(graph_.main);
+    std::vector<bool> used(graph_.values.size());
+    for_each_block(graph_.main, [&](const Block& block) {
+      for (const Node& node : block.nodes) {
+        for (const ValueId input : node.inputs) used[input] = true;
+      }
+      for (const ValueId result : block.results) used[result] = true;
+    });
+    for (ValueId id = 0; id < used.size(); ++id) {
+      if (used[id] && prepared_[id]) graph_.prepare.results.push_back(id);
+    }
+  }
+
+ private:
+  void hoist_from(Block& block) {
+    std::vector<Node> kept;
+    for (Node& node : block.nodes) {
+      for (Block& inner : node.blocks) hoist_from(inner);
+      if (!can_prepare(node, &block == &graph_.main)) {
+        kept.push_back(std::move(node));
+        continue;
+      }
+      for (const ValueId output : node.outputs) prepared_[output] = true;
+      graph_.prepare.nodes.push_back(std::move(node));
+    }
+    block.nodes = std::move(kept);
+  }
+
+  bool can_prepare(const Node& node, bool always_runs) const {
+    const auto is_prepared = [&](ValueId id) { return prepared_[id]; };
+    const auto is_fixed = [&](ValueId id) { return prepared_[id] || graph_[id].constant; };
+    const auto is_list = [&](ValueId id) { return graph_[id].dtype == DType::list; };
+    if ((kernel_of(node)->traits & rt::kEffect) != 0 ||
+        !std::ranges::all_of(node.inputs, is_fixed) || std::ranges::any_of(node.outputs, is_list)) {
+      return false;
+    }
+    // In an inner block, a node on constants alone may be one whose folding failed.
+    return always_runs || std::ranges::any_of(node.inputs, is_prepared);
+  }
+
+  Graph& graph_;
+  std::vector<bool> prepared_;
+};
+
+}  // namespace
+
+void hoist(Graph& graph) {
+  Hoister(graph).run();
+}
+
+}  // namespace forge::compiler

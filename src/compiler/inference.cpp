@@ -1,0 +1,173 @@
+#include "compiler/inference.h"
+
+#include <algorithm>
+
+namespace forge::compiler {
+namespace {
+
+// A folded result may be this much larger than its inputs. Anything larger, such as a big Fill,
+// would swell the library, so it is left to the prepare block.
+constexpr Dim kFoldGrowthFactor = 16;
+constexpr Dim kFoldGrowthBytes = Dim{64} * 1024;
+
+constexpr Dim kMostTracedSizes = 4 * rt::kMaxRank;
+
+bool has(const rt::Kernel& kernel, uint32_t traits) {
+  return (kernel.traits & traits) != 0;
+}
+
+Dim bytes_of(const Value& value) {
+  return rt::dim_product(value.shape->count(), static_cast<Dim>(rt::element_size(value.dtype)));
+}
+
+bool is_traceable(const Value& value) {
+  return is_index(value.dtype) && value.shape && value.shape->is_known() &&
+         value.shape->count() <= kMostTracedSizes;
+}
+
+Array index_array(DType dtype, const Shape& shape, const std::vector<int64_t>& elements) {
+  return dtype == DType::i64 ? Array::of(dtype, shape, elements)
+                             : Array::ints(elements).reshaped(shape);
+}
+
+rt::Tensor tensor_of(const Value& value) {
+  if (value.constant) return value.constant->view();
+  rt::Tensor tensor;
+  tensor.dtype = value.dtype;
+  tensor.shape = *value.shape;
+  return tensor;
+}
+
+}  // namespace
+
+std::optional<std::string> Inference::infer(const Node& node, const rt::Kernel& kernel) {
+  if (auto inputs = rule_inputs(node, kernel)) {
+    const auto shapes = evaluator_.shapes(kernel, node, std::move(*inputs));
+    if (!shapes) return evaluator_.error();
+    for (size_t i = 0; i < shapes->size(); ++i) {
+      graph_[node.outputs[i]].shape = name_free_dims((*shapes)[i]);
+    }
+  }
+  if (should_fold(node, kernel)) return fold(node, kernel);
+  trace_sizes(node, kernel);
+  return std::nullopt;
+}
+
+Shape Inference::name_free_dims(Shape shape) {
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    // A constant such as INT32_MIN can pass for a name that was never given.
+    if (shape[axis] == rt::kFreeDim || shape[axis] < last_name_) shape[axis] = --last_name_;
+  }
+  return shape;
+}
+
+std::optional<std::vector<rt::Tensor>> Inference::rule_inputs(const Node& node,
+                                                              const rt::Kernel& kernel) {
+  if (kernel.shape == nullptr) return std::nullopt;
+  std::vector<rt::Tensor> inputs;
+  const int count = static_cast<int>(node.inputs.size());
+  for (int i = 0; i < count; ++i) {
+    const Value& value = graph_[node.inputs[i]];
+    if (!value.shape || (!value.shape->is_known() && !has(kernel, rt::kFreeDims))) {
+      return std::nullopt;
+    }
+    if (value.constant || !rt::shape_reads(kernel, i, count)) {
+      inputs.push_back(tensor_of(value));
+      continue;
+    }
+    const Array* sizes = has(kernel, rt::kFreeSizes) ? sizes_of(node.inputs[i]) : nullptr;
+    if (sizes == nullptr) return std::nullopt;
+    inputs.push_back(sizes->view());
+  }
+  return inputs;
+}
+
+bool Inference::should_fold(const Node& node, const rt::Kernel& kernel) const {
+  if (has(kernel, rt::kEffect | rt::kUsesLibm)) return false;
+  Dim allowance = kFoldGrowthBytes;
+  for (const ValueId id : node.inputs) {
+    const Value& input = graph_[id];
+    if (input.constant) {
+      allowance += kFoldGrowthFactor * bytes_of(input);
+    } else if (!has(kernel, rt::kShapeOnly) || !input.shape || !input.shape->is_known()) {
+      return false;
+    }
+  }
+  Dim bytes = 0;
+  for (const ValueId id : node.outputs) {
+    if (graph_[id].dtype == DType::list) return false;
+    if (graph_[id].shape) bytes = rt::dim_sum(bytes, bytes_of(graph_[id]));
+  }
+  return bytes <= allowance;
+}
+
+std::optional<std::string> Inference::fold(const Node& node, const rt::Kernel& kernel) {
+  if (kernel.run == nullptr && graph_[node.inputs[0]].constant) {
+    Value& view = graph_[node.outputs[0]];
+    if (view.dtype == graph_[node.inputs[0]].dtype) {
+      view.constant = graph_[node.inputs[0]].constant->reshaped(*view.shape);
+      return std::nullopt;
+    }
+  }
+
+  std::vector<rt::Tensor> inputs;
+  inputs.reserve(node.inputs.size());
+  for (const ValueId id : node.inputs) inputs.push_back(tensor_of(graph_[id]));
+  auto results = evaluator_.run(kernel, node, std::move(inputs));
+  if (!results) return evaluator_.error();
+  for (size_t i = 0; i < results->size(); ++i) {
+    Value& output = graph_[node.outputs[i]];
+    output.shape = (*results)[i].shape();
+    output.constant = std::move((*results)[i]);
+  }
+  return std::nullopt;
+}
+
+void Inference::trace_sizes(const Node& node, const rt::Kernel& kernel) {
+  const auto traceable = [&](ValueId id) { return is_traceable(graph_[id]); };
+  if (node.outputs.empty() || !std::ranges::all_of(node.outputs, traceable)) return;
+
+  const ValueId output = node.outputs[0];
+  if (node.op == "Shape" || node.op == "Rank") {
+    const Shape& shape = *graph_[node.inputs[0]].shape;
+    std::vector<int64_t> sizes(shape.begin(), shape.end());
+    if (node.op == "Rank") sizes = {shape.rank};
+    set_sizes(output, index_array(graph_[output].dtype, *graph_[output].shape, sizes));
+    return;
+  }
+
+  if (!has(kernel, rt::kRearranges) && !node.op.starts_with("CastTo_")) return;
+  std::vector<rt::Tensor> inputs;
+  const int count = static_cast<int>(node.inputs.size());
+  for (int i = 0; i < count; ++i) {
+    const ValueId id = node.inputs[i];
+    const Array* sizes = graph_[id].constant ? &*graph_[id].constant : nullptr;
+    if (sizes == nullptr && !rt::shape_reads(kernel, i, count)) sizes = sizes_of(id);
+    if (sizes == nullptr) return;
+    inputs.push_back(sizes->view());
+  }
+  // A failure says nothing here: a free size may have stood in for an index.
+  if (auto results = evaluator_.run(kernel, node, std::move(inputs))) {
+    for (size_t i = 0; i < results->size(); ++i) set_sizes(node.outputs[i], (*results)[i]);
+  }
+}
+
+const Array* Inference::sizes_of(ValueId id) {
+  const Value& value = graph_[id];
+  if (!is_traceable(value)) return nullptr;
+  if (!sizes_.contains(id)) {
+    const std::vector<int64_t> free(value.shape->count(), rt::kFreeDim);
+    sizes_[id] = index_array(value.dtype, *value.shape, free);
+  }
+  return &sizes_[id];
+}
+
+void Inference::set_sizes(ValueId id, Array sizes) {
+  if (std::ranges::all_of(sizes.integers(), rt::is_known)) {
+    graph_[id].constant = std::move(sizes);
+  } else {
+    sizes_[id] = std::move(sizes);
+  }
+}
+
+}  // namespace forge::compiler

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "compiler/evaluator.h"
+
+namespace forge::compiler {
+
+// Works out what can be known of a node's outputs at build time: their shapes, their values if
+// the node folds, or which of their elements are free sizes. The last is how a graph that takes a
+// Shape apart and rebuilds it keeps its known dimensions around a free batch.
+class Inference {
+ public:
+  explicit Inference(Graph& graph) : graph_(graph), evaluator_(graph) {}
+
+  // Sets the outputs' shapes, and their constants if it folds. Gives the reason if the node is
+  // sure to fail whenever it runs.
+  std::optional<std::string> infer(const Node& node, const rt::Kernel& kernel);
+
+  // Gives each free dimension that has no name yet a new one (see rt::kFreeDim).
+  Shape name_free_dims(Shape shape);
+
+ private:
+  // The inputs as the shape rule needs them, if enough is known to call it.
+  std::optional<std::vector<rt::Tensor>> rule_inputs(const Node& node, const rt::Kernel& kernel);
+  bool should_fold(const Node& node, const rt::Kernel& kernel) const;
+  std::optional<std::string> fold(const Node& node, const rt::Kernel& kernel);
+  void trace_sizes(const Node& node, const rt::Kernel& kernel);
+  // A short integer tensor's elements, with free sizes for those not known. Null for other values.
+  const Array* sizes_of(ValueId id);
+  void set_sizes(ValueId id, Array sizes);
+
+  Graph& graph_;
+  Evaluator evaluator_;
+  std::unordered_map<ValueId, Array> sizes_;
+  Dim last_name_ = rt::kFreeDim;
+};
+
+}  // namespace forge::compiler

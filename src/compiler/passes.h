@@ -1,0 +1,30 @@
+#pragma once
+
+#include "compiler/compile.h"
+
+// The compiler's passes, in the order that compile() runs them.
+namespace forge::compiler {
+
+// Computes in a wider type, between casts, where a node's own type has no kernel.
+void widen(Graph& graph);
+
+// Infers every value's shape, folds constants and constant branches, merges equal nodes and
+// prunes, until nothing more comes of it.
+void simplify(Graph& graph);
+
+// Removes the nodes, branch results, loop variables and constants that nothing needs.
+void prune(Graph& graph);
+
+// Turns the variables that nothing assigns into constants. True if there were any.
+bool freeze_variables(Graph& graph);
+
+// Throws one Error that reports every refused node.
+void check(const Graph& graph);
+
+// Moves to the prepare block the work on constants that was not folded.
+void hoist(Graph& graph);
+
+// Selects the kernels and writes the Program.
+CompiledModel emit(const Graph& graph);
+
+}  // namespace forge::compiler

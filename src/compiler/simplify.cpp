@@ -1,0 +1,255 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "compiler/catalogue.h"
+#include "compiler/inference.h"
+#include "compiler/passes.h"
+
+namespace forge::compiler {
+namespace {
+
+// Constants up to this size are merged by content, so that equal nodes have equal inputs.
+constexpr size_t kMostBytesToIntern = 64;
+
+template <typename Range>
+void append_bytes(std::string& key, const Range& range) {
+  const auto count = static_cast<uint32_t>(range.end() - range.begin());
+  key.append(reinterpret_cast<const char*>(&count), sizeof count);
+  for (const auto& item : range) key.append(reinterpret_cast<const char*>(&item), sizeof item);
+}
+
+// One walk over the graph in running order.
+class Simplifier {
+ public:
+  explicit Simplifier(Graph& graph)
+      : graph_(graph), inference_(graph), replacements_(graph.values.size()) {
+    std::iota(replacements_.begin(), replacements_.end(), 0);
+  }
+
+  // True if a loop has changed in a way that the next walk can build on.
+  bool run() {
+    for (const ValueId input : graph_.main.params) {
+      std::optional<Shape>& shape = graph_[input].shape;
+      if (!shape) continue;
+      for (int axis = 0; axis < shape->rank; ++axis) {
+        (*shape)[axis] = std::max((*shape)[axis], rt::kFreeDim);
+      }
+      shape = inference_.name_free_dims(*shape);
+    }
+    walk(graph_.main);
+    return again_;
+  }
+
+ private:
+  void walk(Block& block) {
+    const size_t outer_keys = scoped_keys_.size();
+    std::vector<Node> kept;
+    for (Node& node : block.nodes) visit(std::move(node), kept);
+    block.nodes = std::move(kept);
+    for (ValueId& result : block.results) result = resolve(result);
+    for (; scoped_keys_.size() > outer_keys; scoped_keys_.pop_back()) {
+      computed_.erase(scoped_keys_.back());
+    }
+  }
+
+  void walk_inner(Node& node) {
+    ++depth_;
+    for (Block& block : node.blocks) walk(block);
+    --depth_;
+  }
+
+  ValueId resolve(ValueId id) {
+    id = replacements_[id];
+    const std::optional<Array>& constant = graph_[id].constant;
+    if (!constant || constant->bytes().size() > kMostBytesToIntern) return id;
+    std::string key(1, static_cast<char>(constant->dtype()));
+    append_bytes(key, constant->shape());
+    key += constant->bytes();
+    return small_constants_.try_emplace(std::move(key), id).first->second;
+  }
+
+  void replace(const std::vector<ValueId>& values, const std::vector<ValueId>& with) {
+    for (size_t i = 0; i < values.size(); ++i) replacements_[values[i]] = resolve(with[i]);
+  }
+
+  void visit(Node node, std::vector<Node>& kept) {
+    for (ValueId& input : node.inputs) input = resolve(input);
+    for (const ValueId output : node.outputs) graph_[output].shape.reset();
+
+    if (node.op == "Case" && is_constant_scalar(node.inputs[0])) {
+      inline_branch(node, kept);
+      return;
+    }
+    if (node.op == "Case") {
+      visit_case(node);
+    } else if (node.op == "While") {
+      visit_loop(node);
+    } else if (!node.refusal && !visit_kernel(node)) {
+      return;
+    }
+    kept.push_back(std::move(node));
+  }
+
+  bool is_constant_scalar(ValueId id) const {
+    return graph_[id].constant && graph_[id].constant->count() == 1;
+  }
+
+  void inline_branch(Node& node, std::vector<Node>& kept) {
+    const auto wanted = static_cast<size_t>(graph_[node.inputs[0]].constant->integers()[0]);
+    Block& taken = node.blocks[std::min(wanted, node.blocks.size() - 1)];
+    for (Node& inner : taken.nodes) visit(std::move(inner), kept);
+    replace(node.outputs, taken.results);
+  }
+
+  void visit_case(Node& node) {
+    walk_inner(node);
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      const ValueId first = node.blocks[0].results[i];
+      std::optional<Shape> shape = graph_[first].shape;
+      bool same_value = true;
+      for (const Block& branch : node.blocks) {
+        same_value = same_value && branch.results[i] == first;
+        shape = common_shape(shape, graph_[branch.results[i]].shape);
+      }
+      if (same_value) replacements_[node.outputs[i]] = first;
+      if (shape) graph_[node.outputs[i]].shape = inference_.name_free_dims(*shape);
+    }
+  }
+
+  static std::optional<Shape> common_shape(std::optional<Shape> a, const std::optional<Shape>& b) {
+    if (!a || !b || a->rank != b->rank) return std::nullopt;
+    for (int axis = 0; axis < a->rank; ++axis) {
+      if ((*a)[axis] != (*b)[axis]) (*a)[axis] = rt::kFreeDim;
+    }
+    return a;
+  }
+
+  // Functional loops carry their weights as variables that never change. Used directly, those are
+  // constants that can be packed.
+  void visit_loop(Node& node) {
+    Block& body = node.blocks[1];
+    const auto is_invariant = [&](size_t i) { return body.results[i] == body.params[i]; };
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      if (!is_invariant(i)) continue;
+      for (const ValueId id : {node.blocks[0].params[i], body.params[i], node.outputs[i]}) {
+        replacements_[id] = node.inputs[i];
+      }
+    }
+    walk_inner(node);
+    for (size_t i = 0; i < node.inputs.size(); ++i) again_ = again_ || is_invariant(i);
+  }
+
+  // False if the node is no longer needed.
+  bool visit_kernel(Node& node) {
+    const auto is_untyped = [&](ValueId id) { return graph_[id].dtype == DType::invalid; };
+    if (std::ranges::any_of(node.inputs, is_untyped)) return true;
+    const rt::Kernel* kernel = kernel_of(node);
+    if (kernel == nullptr) {
+      refuse(node, fmt::format("no kernel for {} on {}", node.origin.op, rt::dtype_name(node.type)),
+             true);
+      return true;
+    }
+    if (node.op == "Assert" && is_constant_scalar(node.inputs[0]) &&
+        graph_[node.inputs[0]].constant->number(0) != 0) {
+      return false;
+    }
+
+    const bool pure = (kernel->traits & rt::kEffect) == 0;
+    std::string key = pure ? identity_of(node) : std::string();
+    if (const auto twin = computed_.find(key); twin != computed_.end()) {
+      replace(node.outputs, twin->second);
+      return false;
+    }
+
+    if (const auto failure = inference_.infer(node, *kernel)) {
+      // An inner block may never run, so its failures wait until it does.
+      if (depth_ == 0) refuse(node, *failure, false);
+      return true;
+    }
+    if (is_idle_view(node, *kernel)) {
+      replacements_[node.outputs[0]] = node.inputs[0];
+      return false;
+    }
+
+    const auto is_constant = [&](ValueId id) { return graph_[id].constant.has_value(); };
+    const bool folded = pure && std::ranges::all_of(node.outputs, is_constant);
+    if (!folded && std::ranges::any_of(node.outputs, is_constant)) detach_constants(node);
+    if (pure) {
+      std::vector<ValueId> outputs;
+      for (const ValueId output : node.outputs) outputs.push_back(replacements_[output]);
+      // Every block can use a constant, but other values end with their block.
+      if (!folded) scoped_keys_.push_back(key);
+      computed_.emplace(std::move(key), std::move(outputs));
+    }
+    return !folded;
+  }
+
+  // A node may stay for some outputs while others, the known sizes of a shape, are constants.
+  void detach_constants(const Node& node) {
+    for (const ValueId output : node.outputs) {
+      if (!graph_[output].constant) continue;
+      const ValueId constant = graph_.add_constant(*std::exchange(graph_[output].constant, {}));
+      replacements_.push_back(constant);
+      replacements_[output] = constant;
+    }
+  }
+
+  bool is_idle_view(const Node& node, const rt::Kernel& kernel) const {
+    if (kernel.run != nullptr) return false;
+    const Value& input = graph_[node.inputs[0]];
+    const Value& output = graph_[node.outputs[0]];
+    // With free sizes, a view such as EnsureShape may still have something to check.
+    const bool checks = node.op != "Reshape" && input.shape && !input.shape->is_known();
+    return !checks && input.dtype == output.dtype && input.shape && input.shape == output.shape;
+  }
+
+  std::string identity_of(const Node& node) const {
+    std::string key = node.op + '\0' + static_cast<char>(node.type);
+    append_bytes(key, node.inputs);
+    append_bytes(key, node.params.bytes());
+    for (const ValueId output : node.outputs) key += static_cast<char>(graph_[output].dtype);
+    return key;
+  }
+
+  void refuse(Node& node, std::string message, bool missing_kernel) {
+    Refusal refusal{{std::move(message), {}}, missing_kernel};
+    if (!missing_kernel) refusal.problem.hint = describe_inputs(node);
+    node.op.clear();
+    node.refusal = std::make_shared<const Refusal>(std::move(refusal));
+  }
+
+  std::string describe_inputs(const Node& node) const {
+    std::string shapes;
+    for (const ValueId input : node.inputs) {
+      shapes += (shapes.empty() ? "" : ", ") + to_string(graph_[input].shape);
+    }
+    return fmt::format(
+        "it is given {}; if an input's shape is wrong, set it with --input NAME=SHAPE", shapes);
+  }
+
+  Graph& graph_;
+  Inference inference_;
+  std::vector<ValueId> replacements_;
+  std::unordered_map<std::string, ValueId> small_constants_;
+  std::unordered_map<std::string, std::vector<ValueId>> computed_;  // by identity_of()
+  std::vector<std::string> scoped_keys_;
+  int depth_ = 0;
+  bool again_ = false;
+};
+
+}  // namespace
+
+void simplify(Graph& graph) {
+  prune(graph);
+  freeze_variables(graph);
+  for (bool again = true; again;) {
+    again = Simplifier(graph).run();
+    prune(graph);
+    again = freeze_variables(graph) || again;
+  }
+}
+
+}  // namespace forge::compiler
