@@ -1,23 +1,11 @@
 // Ops that move elements to places that their attributes and small inputs fix.
 #include <algorithm>
 
-#include "model/op.h"
+#include "model/ops/operands.h"
 #include "runtime/kernels/array_params.h"
 
 namespace forge::model {
 namespace {
-
-// The types of an op's outputs, whose number an attribute gives.
-std::vector<DType> output_types(Op& op, std::string_view count_attr, int least) {
-  constexpr int kMostOutputs = 1 << 20;
-  const int32_t count = op.int32(count_attr);
-  if (count < least || count > kMostOutputs) {
-    op.refuse(std::string(count_attr) + " is " + std::to_string(count) + ", but must be from " +
-              std::to_string(least) + " to " + std::to_string(kMostOutputs));
-  }
-  std::vector<DType> types(count, op.type());
-  return types;
-}
 
 void concat_v2(Op& op) {
   if (op.inputs().size() < 2) op.refuse("there is nothing to concatenate");
@@ -46,8 +34,7 @@ void split(Op& op) {
 }
 
 void split_v(Op& op) {
-  const ValueId sizes = is_index(op.dtype(op.input(1))) ? op.input(1)  //
-                                                        : op.cast(op.input(1), DType::i32);
+  const ValueId sizes = as_index(op, op.input(1));
   op.set_outputs(op.emit_node("SplitV", op.type(), {op.input(0), sizes, op.input(2)},
                               output_types(op, "num_split", 1)));
 }
@@ -74,6 +61,26 @@ void depth_shuffle(Op& op) {
       rt::DepthShuffleParams{op.int32("block_size"), op.choice("data_format", {"NHWC", "NCHW"})});
 }
 
+// Writes the gradient into zeros of the sliced tensor's shape.
+void strided_slice_grad(Op& op) {
+  std::vector<ValueId> inputs = op.inputs();
+  inputs[0] = filled(op, op.input(0), op.type(), 0);
+  op.set_output(op.emit("StridedSliceUpdate", inputs, slice_masks(op)));
+}
+
+void reverse_sequence(Op& op) {
+  op.lower(rt::ReverseSequenceParams{op.int32("seq_dim"), op.int32("batch_dim", 0)});
+}
+
+void roll(Op& op) {
+  op.set_output(op.emit("Roll", {op.input(0), op.cast(op.input(1), DType::i64), op.input(2)}));
+}
+
+void square_batch_shuffle(Op& op) {
+  const int32_t block = op.int32("block_size");
+  op.set_output(op.emit(op.kernel(), {op.input(0), op.ints({block, block}), op.input(1)}));
+}
+
 constexpr OpRule kRules[] = {
     {"Transpose", "TI", direct},
     {"DepthToSpace", "T", depth_shuffle},
@@ -90,6 +97,16 @@ constexpr OpRule kRules[] = {
     {"PadV2", "TIT", direct, "Pad"},
     {"MirrorPad", "TI", mirror_pad},
     {"Tile", "TI", direct},
+    {"StridedSliceGrad", "IIIIT", strided_slice_grad},
+    {"TensorStridedSliceUpdate", "TIIIT", strided_slice, "StridedSliceUpdate"},
+    {"Reverse", "TB", direct},
+    {"ReverseV2", "TI", direct, "Reverse"},
+    {"ReverseSequence", "TI", reverse_sequence},
+    {"Roll", "TII", roll},
+    {"SpaceToBatch", "TI", square_batch_shuffle, "SpaceToBatchND"},
+    {"BatchToSpace", "TI", square_batch_shuffle, "BatchToSpaceND"},
+    {"SpaceToBatchND", "TII", direct},
+    {"BatchToSpaceND", "TII", direct},
 };
 
 }  // namespace

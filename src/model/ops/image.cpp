@@ -1,4 +1,6 @@
 // Ops on batches of NHWC images.
+#include <algorithm>
+
 #include "model/op.h"
 #include "runtime/kernels/image_params.h"
 
@@ -30,9 +32,61 @@ void resize_nearest(Op& op) {
   op.lower(resize_params(op));
 }
 
+void scale_and_translate(Op& op) {
+  const int filter = op.choice("kernel_type", {"lanczos3", "lanczos1", "lanczos5", "gaussian",
+                                               "box", "triangle", "keyscubic", "mitchellcubic"});
+  interpolate(op, rt::ScaleAndTranslateParams{static_cast<rt::ResampleFilter>(filter),
+                                              op.flag("antialias", true)});
+}
+
+void crop_and_resize(Op& op) {
+  interpolate(op, rt::CropAndResizeParams{op.choice("method", {"bilinear", "nearest"}),
+                                          op.real("extrapolation_value", 0.0F)});
+}
+
+void projective_transform(Op& op) {
+  const int mode = op.choice("fill_mode", {"CONSTANT", "REFLECT", "WRAP", "NEAREST"});
+  const rt::ProjectiveParams params{op.choice("interpolation", {"BILINEAR", "NEAREST"}),
+                                    static_cast<rt::FillMode>(mode)};
+  const ValueId fill =
+      op.inputs().size() > 3 ? op.cast(op.input(3), op.type()) : op.scalar(op.type(), 0);
+  op.set_output(
+      op.emit("ProjectiveTransform", {op.input(0), op.input(2), op.input(1), fill}, params));
+}
+
+void read_height_and_width(Op& op, const std::string& name, int32_t (&pair)[2]) {
+  const std::vector<int64_t> list = op.integers(name);
+  const auto fits = [](int64_t number) { return number >= 1 && number <= INT32_MAX; };
+  if (list.size() != 4 || list[0] != 1 || list[3] != 1 || !std::ranges::all_of(list, fits)) {
+    op.refuse(name + " must be [1, height, width, 1], with a positive height and width");
+  }
+  std::copy(list.begin() + 1, list.begin() + 3, pair);
+}
+
+void extract_patches(Op& op) {
+  rt::PatchParams params{};
+  read_height_and_width(op, "ksizes", params.size);
+  read_height_and_width(op, "strides", params.stride);
+  read_height_and_width(op, "rates", params.rate);
+  params.pads_to_same = op.choice("padding", {"VALID", "SAME"});
+  op.lower(params);
+}
+
 constexpr OpRule kRules[] = {
     {"ResizeBilinear", "TI", resize},
     {"ResizeNearestNeighbor", "TI", resize_nearest},
+    {"ResizeBicubic", "TI", resize},
+    {"ResizeArea", "TI", resize},
+    {"ScaleAndTranslate", "TIFF", scale_and_translate},
+    {"CropAndResize", "TFII", crop_and_resize},
+    {"ImageProjectiveTransformV2", "TFI", projective_transform},
+    {"ImageProjectiveTransformV3", "TFIF", projective_transform},
+    {"ExtractImagePatches", "T", extract_patches},
+    {"RGBToHSV", "T", direct},
+    {"HSVToRGB", "T", direct},
+    {"AdjustContrastv2", "TF", direct, "AdjustContrast"},
+    {"AdjustHue", "TF", direct},
+    {"AdjustSaturation", "TF", direct},
 };
 
 }  // namespace

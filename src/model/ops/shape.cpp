@@ -1,5 +1,5 @@
 // Ops that tell or change a shape, or make a tensor of a given one.
-#include "model/op.h"
+#include "model/ops/operands.h"
 
 namespace forge::model {
 namespace {
@@ -32,10 +32,6 @@ void ensure_shape(Op& op) {
                              : op.emit("EnsureShape", {op.input(0), op.ints(*shape->dims)}));
 }
 
-ValueId filled(Op& op, ValueId dims, DType type, double value) {
-  return op.emit_node("Fill", type, {dims, op.scalar(type, value)}, {type})[0];
-}
-
 void ones_like(Op& op) {
   op.set_output(filled(op, op.emit_as(DType::i64, "Shape", {op.input(0)}), op.type(), 1));
 }
@@ -45,12 +41,33 @@ void empty(Op& op) {
   op.set_output(filled(op, op.input(0), op.type_attr("dtype"), 0));
 }
 
+void broadcast_gradient_args(Op& op) {
+  op.lower_to({op.type(), op.type()});
+}
+
+void bitcast(Op& op) {
+  op.lower_to({op.type_attr("type")});
+}
+
 constexpr OpRule kRules[] = {
-    {"Shape", "A", sizes},      {"ShapeN", "T*", shape_n},          {"Size", "A", sizes},
-    {"Rank", "A", rank},        {"Reshape", "TI", direct},          {"ExpandDims", "TI", direct},
-    {"Squeeze", "T", squeeze},  {"EnsureShape", "T", ensure_shape}, {"Fill", "IT", direct},
-    {"ZerosLike", "T", direct}, {"OnesLike", "T", ones_like},       {"Empty", "I", empty},
-    {"Range", "TTT", direct},   {"LinSpace", "TTI", direct},        {"BroadcastTo", "TI", direct},
+    {"Shape", "A", sizes},
+    {"ShapeN", "T*", shape_n},
+    {"Size", "A", sizes},
+    {"Rank", "A", rank},
+    {"Reshape", "TI", direct},
+    {"ExpandDims", "TI", direct},
+    {"Squeeze", "T", squeeze},
+    {"EnsureShape", "T", ensure_shape},
+    {"Fill", "IT", direct},
+    {"ZerosLike", "T", direct},
+    {"OnesLike", "T", ones_like},
+    {"Empty", "I", empty},
+    {"Range", "TTT", direct},
+    {"LinSpace", "TTI", direct},
+    {"BroadcastTo", "TI", direct},
+    {"BroadcastArgs", "II", direct},
+    {"BroadcastGradientArgs", "II", broadcast_gradient_args},
+    {"Bitcast", "T", bitcast},
 };
 
 }  // namespace

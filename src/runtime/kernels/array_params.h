@@ -27,8 +27,28 @@ struct MirrorPadParams {
   int32_t repeats_edge;
 };
 
+struct ReverseSequenceParams {
+  int32_t sequence_axis;
+  int32_t batch_axis;
+};
+
+// Whether a diagonal that is shorter than the longest ends where that does, or else starts there.
+struct DiagonalParams {
+  int32_t right_aligns_upper;
+  int32_t right_aligns_lower;
+};
+
 struct GatherParams {
   int32_t batch_dims;
+};
+
+// Of GatherNd and the scatters.
+struct IndexPolicyParams {
+  int32_t ignores_bad_indices;
+};
+
+struct SparseToDenseParams {
+  int32_t requires_order;
 };
 
 }  // namespace forge::rt

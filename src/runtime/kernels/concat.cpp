@@ -89,11 +89,7 @@ Status pack_shape(Context& c) {
   FORGE_TRY(common_shape(c, c.input_count(), -1, item));
   int axis = 0;
   FORGE_TRY(packed_axis(c, item.rank + 1, axis));
-  Shape result;
-  result.append(item, 0, axis);
-  result.push(c.input_count());
-  result.append(item, axis, item.rank);
-  c.output(0).shape = result;
+  c.output(0).shape = with_dim(item, axis, c.input_count());
   return Status::ok;
 }
 

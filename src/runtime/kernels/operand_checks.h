@@ -34,6 +34,23 @@ inline Status check_index(Context& c, Dim index, Dim limit) {
   return c.fail("index {} is not in [0, {})", {index, limit});
 }
 
+// Reads the one value of `tensor` as a size, which at build time may be free.
+inline Status read_size(Context& c, const Tensor& tensor, const char* what, Dim& size) {
+  FORGE_TRY(require_single(c, tensor, what));
+  size = tensor.index(0);
+  if (size >= 0 || !is_known(size)) return Status::ok;
+  return c.fail("{} is {}, but may not be negative", {what, size});
+}
+
+// The shape with one more dimension, at `axis`.
+inline Shape with_dim(const Shape& shape, int axis, Dim dim) {
+  Shape result;
+  result.append(shape, 0, axis);
+  result.push(dim);
+  result.append(shape, axis, shape.rank);
+  return result;
+}
+
 // Of two dimensions that must be equal, the one that tells more.
 inline Dim better_known(Dim a, Dim b) {
   return is_known(a) || !is_known(b) ? a : b;

@@ -70,11 +70,7 @@ Status expand_dims_shape(Context& c) {
   const Shape& input = c.input(0).shape;
   int axis = 0;
   FORGE_TRY(read_axis(c, c.input(1), input.rank + 1, axis));
-  Shape result;
-  result.append(input, 0, axis);
-  result.push(1);
-  result.append(input, axis, input.rank);
-  c.output(0).shape = result;
+  c.output(0).shape = with_dim(input, axis, 1);
   return Status::ok;
 }
 

@@ -66,36 +66,11 @@ Status resize_nearest(Context& c) {
   return Status::ok;
 }
 
-// The two input pixels around a coordinate, and the weight of the second.
-struct Neighbours {
-  Dim low;
-  Dim high;
-  float weight;
-};
-
 Neighbours neighbours(const ResizeAxis& axis, Dim pixel) {
   const float source = axis.source(pixel);
   const float low = std::floor(source);
   return {axis.clamp(static_cast<Dim>(low)), axis.clamp(static_cast<Dim>(std::ceil(source))),
           source - low};
-}
-
-// Compilers vectorise a loop of fixed length that stores only after all its loads.
-template <int kCount, typename T>
-inline void lerp_fixed(const T* low, const T* high, float weight, float* out) {
-  float values[kCount];
-  for (int i = 0; i < kCount; ++i) {
-    const auto start = static_cast<float>(low[i]);
-    values[i] = start + (static_cast<float>(high[i]) - start) * weight;
-  }
-  std::memcpy(out, values, sizeof values);
-}
-
-template <typename T>
-inline void lerp(const T* low, const T* high, float weight, Dim count, float* out) {
-  Dim i = 0;
-  for (; i + 4 <= count; i += 4) lerp_fixed<4>(low + i, high + i, weight, out + i);
-  for (; i < count; ++i) lerp_fixed<1>(low + i, high + i, weight, out + i);
 }
 
 // kChannels is 0 when only `channels` tells their number.

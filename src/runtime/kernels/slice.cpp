@@ -13,6 +13,7 @@ struct Box {
   Dim begins[kMaxRank] = {};
   Dim steps[kMaxRank] = {};
   Shape result;  // the sizes, with new axes and without those that were indexed away
+  int result_axes[kMaxRank] = {};
 
   void add(Dim begin, Dim size, Dim step = 1) {
     // The step of a lone element, or the start of none, may be large enough to overflow an offset.
@@ -21,6 +22,7 @@ struct Box {
     sizes.push(size);
   }
   void keep(Dim begin, Dim size, Dim step = 1) {
+    result_axes[sizes.rank] = result.rank;
     add(begin, size, step);
     result.push(size);
   }
@@ -149,17 +151,34 @@ Status slice(Context& c) {
   return Status::ok;
 }
 
-// StridedSliceUpdate(x, begin, end, strides, value), where the value has the slice's shape.
+// The strides with which a value, broadcast to `shape`, is read.
+Status broadcast_strides(Context& c, const Shape& value, const Shape& shape, Shape& strides) {
+  const Shape dense = strides_of(value);
+  strides = Shape();
+  for (int axis = 0; axis < value.rank; ++axis) {
+    if (value[axis] == 1) continue;
+    const int target = axis + shape.rank - value.rank;
+    if (target < 0 || value[axis] != shape[target]) {
+      return c.fail("cannot write a value of shape {} to a slice of shape {}", {value, shape});
+    }
+    strides[target] = dense[axis];
+  }
+  return Status::ok;
+}
+
+// StridedSliceUpdate(x, begin, end, strides, value)
 Status update(Context& c) {
   Box box;
   FORGE_TRY(strided_box(c, box));
-  FORGE_TRY(require_shape(c, c.input(4), box.result, "the value"));
+  if (box.result.too_many_dims) return c.fail("the slice has over {} dimensions", {kMaxRank});
+  Shape from_strides;
+  FORGE_TRY(broadcast_strides(c, c.input(4).shape, box.result, from_strides));
   copy_all(c.input(0), c.output(0));
-  const Shape from_strides = strides_of(box.sizes);
   const Shape to_strides = strides_of(c.output(0).shape);
   StridedCopy copy(c.input(4), c.output(0));
   for (int axis = 0; axis < to_strides.rank; ++axis) {
-    copy.add_axis(box.sizes[axis], from_strides[axis], box.steps[axis] * to_strides[axis]);
+    const Dim from_stride = box.sizes[axis] > 1 ? from_strides[box.result_axes[axis]] : 0;
+    copy.add_axis(box.sizes[axis], from_stride, box.steps[axis] * to_strides[axis]);
     copy.skip(0, box.begins[axis] * to_strides[axis]);
   }
   copy.run(c);
