@@ -1,4 +1,4 @@
-description: Raspberry Pi 2 to 5 and Zero 2 with 32-bit Pi OS (`getconf LONG_BIT` prints 32)
+description: Raspberry Pi 2 to 5 and Zero 2 with 32-bit Pi OS
 extends: linux
 arch: arm
 cpu: cortex-a7

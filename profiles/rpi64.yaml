@@ -1,4 +1,4 @@
-description: Raspberry Pi 3 to 5 and Zero 2 with 64-bit Pi OS (`getconf LONG_BIT` prints 64)
+description: Raspberry Pi 3 to 5 and Zero 2 with 64-bit Pi OS
 extends: linux
 arch: arm64
 cpu: cortex-a53

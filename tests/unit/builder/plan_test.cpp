@@ -1,0 +1,141 @@
+// The parts of the builder that need no compiler. tests/e2e has those that do.
+#include "builder/plan.h"
+
+#include <catch2/catch.hpp>
+
+#include "builder/runtime_sources.h"
+#include "builder/setting.h"
+#include "support/error.h"
+#include "support/scratch.h"
+
+namespace forge::builder {
+namespace {
+
+using Catch::Contains;
+
+Variables sample_variables() {
+  Variables variables;
+  variables.set("folders", Words{"a b", "$c"});
+  variables.set("none", Words{});
+  variables.set("one", "x");
+  variables.define("flags", {{"-I$folders", "f:1"}, {"-D${one}y", "f:2"}});
+  variables.define("loop", {{"$loop", "f:3"}});
+  return variables;
+}
+
+Words command(const std::string& text) {
+  return sample_variables().expand_command({text, "f:9"});
+}
+
+TEST_CASE("a word repeats for each item of a list, and values stay whole") {
+  CHECK(command("cc $flags -l$none $$one") == Words{"cc", "-Ia b", "-I$c", "-Dxy", "$one"});
+  CHECK(command("cc [-X $folders] [ -Y $none ] z") == Words{"cc", "-X", "a b", "-X", "$c", "z"});
+}
+
+TEST_CASE("a bad pattern is refused with its place") {
+  CHECK_THROWS_WITH(command("$flag"), Contains("f:9: unknown variable") && Contains("'flags'"));
+  CHECK_THROWS_WITH(command("$loop"), Contains("f:3") && Contains("made of itself"));
+  CHECK_THROWS_WITH(command("cc ${one"), Contains("names no variable"));
+  CHECK_THROWS_WITH(command("cc 5$"), Contains("names no variable"));
+  CHECK_THROWS_WITH(command("cc [-X"), Contains("never closed"));
+  CHECK_THROWS_WITH(command("$none"), Contains("empty"));
+  CHECK_THROWS_WITH(sample_variables().expand_one({"$folders", ""}), Contains("gives 2"));
+}
+
+TEST_CASE("maps merge, lists grow, and each value keeps its place") {
+  Setting settings = parse_yaml("a: {b: 1, c: 2}\ngrows: [x]\nreplaced: [x]\n", "base");
+  settings.merge(parse_yaml("a: {c: 3}\ngrows: [y]\nreplaced: !replace [y]\n", "own"));
+  CHECK(settings["a"]["b"].text == "1");
+  CHECK(settings["a"]["c"].text == "3");
+  CHECK(settings["replaced"].words() == Words{"y"});
+  REQUIRE(settings["grows"].words() == Words{"x", "y"});
+  CHECK(settings["grows"].items[0].place == "base:2");
+  CHECK(settings["grows"].items[1].place == "own:2");
+}
+
+TEST_CASE("a library's sources are the core, the chosen ones, and those beside their headers") {
+  CHECK(included_headers("#include \"runtime/tuned/dispatch.h\"\n").contains("runtime/isa.h"));
+  const std::set<std::string> core = needed_sources({});
+  CHECK_FALSE(core.contains("runtime/tuned/vector_math.cpp"));
+  const std::set<std::string> arithmetic = needed_sources({"runtime/kernels/arithmetic.cpp"});
+  CHECK(arithmetic.contains("runtime/tuned/vector_math.cpp"));
+  CHECK(std::ranges::includes(arithmetic, core));
+}
+
+// Steps that join their inputs, and note in a journal that they ran.
+class Bench {
+ public:
+  Bench() { write_file(journal_, ""); }
+
+  Artifact add(Plan& plan, const std::string& name, const std::vector<Artifact>& inputs,
+               const std::string& ending = "true") const {
+    const std::string script = "echo $0 >>\"$1\"; out=$2; shift 2; cat \"$@\" >\"$out\"; " + ending;
+    Words words = {"sh", "-c", script, name, journal_.string(), std::string(Step::kOutput)};
+    for (const Artifact& input : inputs) words.push_back(input.path);
+    return plan.add_step({"make " + name, words, inputs, name});
+  }
+
+  std::string take_journal() const {
+    std::string lines = read_file(journal_);
+    write_file(journal_, "");
+    return lines;
+  }
+
+  // Returns the output of two steps in a row.
+  std::string build(const std::string& first, const std::string& second,
+                    const std::string& ending = "true") const {
+    Plan plan(workspace);
+    const Artifact inner = add(plan, "inner", {plan.add_file("first.txt", first)});
+    const Artifact outer = add(plan, "outer", {inner, plan.add_data(second)}, ending);
+    plan.build({outer});
+    return read_file(plan.cached_path(outer));
+  }
+
+  const ScratchFolder root;
+  const Workspace workspace = {Settings(), root.path(), root.path() / "a $b: #c'é", "", 1};
+
+ private:
+  fs::path journal_ = root.path() / "journal";
+};
+
+TEST_CASE_METHOD(Bench, "only the steps whose inputs changed run again") {
+  CHECK(build("a", "b") == "ab");
+  CHECK(take_journal() == "inner\nouter\n");
+  CHECK(build("a", "b") == "ab");
+  CHECK(take_journal().empty());
+  CHECK(build("a", "c") == "ac");
+  CHECK(take_journal() == "outer\n");
+  CHECK(build("d", "c") == "dc");
+  CHECK(take_journal() == "inner\nouter\n");
+  CHECK(fs::is_empty(workspace.cache / "work"));
+}
+
+TEST_CASE_METHOD(Bench, "a failed step shows its words, and only the finished ones are kept") {
+  const std::string failure = "echo $((6 * 7)); false";
+  CHECK_THROWS_WITH(build("a", "b", failure),
+                    Contains("cannot make outer") && Contains("sh -c") && Contains("42"));
+  CHECK(take_journal() == "inner\nouter\n");
+  CHECK_THROWS_AS(build("a", "b", failure), Error);
+  CHECK(take_journal() == "outer\n");
+  CHECK_THROWS_WITH(build("a", "b", "rm \"$out\""), Contains("wrote nothing"));
+}
+
+TEST_CASE_METHOD(Bench, "a step that two others share runs once, and an unneeded one never") {
+  Plan plan(workspace);
+  const Artifact file = plan.add_file("file", "text");
+  add(plan, "unneeded", {file});
+  const Artifact left = add(plan, "left", {add(plan, "shared", {file})});
+  const Artifact right = add(plan, "right", {add(plan, "shared", {file}), left});
+  plan.build({left, right});
+  CHECK(take_journal() == "shared\nleft\nright\n");
+}
+
+TEST_CASE_METHOD(Bench, "a key depends on what an input is, and not on where it is") {
+  Plan plan(workspace);
+  const std::string key = add(plan, "copy", {{"k1", "/here/sources"}}).key;
+  CHECK(add(plan, "copy", {{"k1", "/there/sources"}}).key == key);
+  CHECK(add(plan, "copy", {{"k2", "/here/sources"}}).key != key);
+}
+
+}  // namespace
+}  // namespace forge::builder
