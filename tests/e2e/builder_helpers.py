@@ -1,0 +1,45 @@
+"""Writing settings folders and source archives for the builder's tests."""
+
+import hashlib
+import io
+import re
+import tarfile
+from pathlib import Path
+from textwrap import dedent
+
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "extending.md"
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(dedent(text).lstrip("\n"))
+    return folder
+
+
+def sha256(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def write_archive(path, files):
+    """Writes a .tar with one top folder, and returns its hash."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(path, "w") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(f"top/{name}")
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return sha256(path)
+
+
+def write_recipe(config, name, files, settings=""):
+    """Writes a recipe whose upstream is a local file."""
+    archive = config / f"{name}.tar"
+    digest = write_archive(archive, files)
+    head = f"version: 1\nlicense: MIT\nsource: {{url: '{archive.as_uri()}', sha256: {digest}}}\n"
+    return write_files(config, {f"recipes/{name}.yaml": head + dedent(settings).lstrip("\n")})
+
+
+def write_manual_examples(folder):
+    examples = re.findall(r"```yaml\n# my-settings/(\S+)\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    return write_files(folder, dict(examples))
