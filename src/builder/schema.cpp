@@ -75,7 +75,9 @@ class Checker {
                                                        : "a map, such as {key: value}";
     problems_.push_back({fmt::format("{}: {}'{}' must be {}", value.place,
                                      value.key.empty() ? "each item of " : "", key, wanted),
-                         ""});
+                         value.kind == Setting::Kind::nothing
+                             ? "it has no value; give one, or remove the line"
+                             : ""});
     return false;
   }
 

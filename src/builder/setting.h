@@ -10,7 +10,7 @@ namespace forge::builder {
 
 // A value in a settings file that remembers where it was written, even after files are merged.
 struct Setting {
-  enum class Kind { text, list, map };
+  enum class Kind { nothing, text, list, map };
 
   Kind kind = Kind::map;
   std::string key;    // in the map that holds it
@@ -38,7 +38,7 @@ struct Setting {
   void merge(const Setting& over);
 };
 
-// Reads a file that holds one YAML map. An entry without a value is left out.
+// Reads a file that holds one YAML map.
 Setting parse_yaml(const std::string& text, const std::string& file);
 
 // "did you mean 'x'?" if some of the known names are near, or else all of them.

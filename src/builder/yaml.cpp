@@ -36,11 +36,9 @@ class Reader {
       read_entries(node, depth, setting);
     } else if (node.IsSequence()) {
       setting.kind = Setting::Kind::list;
-      for (const YAML::Node& item : node) {
-        if (!item.IsNull()) setting.items.push_back(read(item, depth + 1));
-      }
+      for (const YAML::Node& item : node) setting.items.push_back(read(item, depth + 1));
     } else {
-      setting.kind = Setting::Kind::text;
+      setting.kind = node.IsNull() ? Setting::Kind::nothing : Setting::Kind::text;
       setting.text = node.Scalar();
     }
     return setting;
@@ -49,7 +47,6 @@ class Reader {
  private:
   void read_entries(const YAML::Node& node, int depth, Setting& map) {
     for (const auto& entry : node) {
-      if (entry.second.IsNull()) continue;
       Setting value = read(entry.second, depth + 1);
       value.key = entry.first.Scalar();
       value.place = place(entry.first.Mark());

@@ -64,6 +64,7 @@ def test_a_profile_as_windows_saves_it(forge, tmp_path, encoding):
         ("extends: rpi\nformat: mach-o", ["mine.yaml:2", "did you mean 'macho'"]),
         ("extends: rpi\ninstruction_sets: {avx3: []}", ["mine.yaml:2", "'avx2'"]),
         ("extends: rpi\ntoolchain_variables:\n  zig: {targt: x}", ["mine.yaml:3", "'target'"]),
+        ("extends: rpi\nemulator:\ncpu: a", ["mine.yaml:2", "has no value"]),
         ("extends: rpi\nflags: -g", ["mine.yaml:2", "must be a list"]),
         ("extends: rpi\ncpu: a\ncpu: b", ["mine.yaml:3", "twice", "mine.yaml:2"]),
         ("extends: rpi\nflags: !repalce []", ["mine.yaml:2", "'!replace'"]),
@@ -76,7 +77,7 @@ def test_a_profile_as_windows_saves_it(forge, tmp_path, encoding):
     ],
 )
 def test_a_bad_profile_is_refused_with_its_line(forge, tmp_path, text, expected):
-    write_files(tmp_path, {"profiles/mine.yaml": ""})
+    (tmp_path / "profiles").mkdir()
     (tmp_path / "profiles/mine.yaml").write_text(text)
     error = forge("targets", "--config", tmp_path, status=2).stderr
     assert [part for part in expected if part not in error] == [], error
