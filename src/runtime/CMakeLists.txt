@@ -34,5 +34,7 @@ endfunction()
 forge_tuned_copy(base)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   forge_tuned_copy(avx2 -mavx2 -mfma)
-  forge_tuned_copy(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
+  # GCC 12 warns of the deliberately undefined vectors in its own AVX-512 header.
+  forge_tuned_copy(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized)
 endif()
