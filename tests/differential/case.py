@@ -19,21 +19,37 @@ class Rejected(Exception):
     """TensorFlow itself refuses the case."""
 
 
-def _session_config():
+class _Graph(tf.Graph):
+    """Tells TensorFlow's Python the maker's version, so that it builds ops retired since."""
+
+    def __init__(self, draw):
+        super().__init__()
+        self._draw = draw
+
+    @property
+    def graph_def_versions(self):
+        versions = super().graph_def_versions
+        if self._draw.producer is not None:
+            versions.producer = self._draw.producer
+        return versions
+
+
+def _session_config(draw):
     config = tf.compat.v1.ConfigProto(
         intra_op_parallelism_threads=1, inter_op_parallelism_threads=-1
     )
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
+    config.graph_options.place_pruned_graph = draw.reference is not None
     return config
 
 
-def _name_outputs(results):
+def _name_outputs(results, prefix):
     outputs = []
     for i, result in enumerate(tf.nest.flatten(results)):
         if result.dtype == tf.bfloat16:
             result = tf.cast(result, tf.float32)
-        outputs.append(tf.raw_ops.Identity(input=result, name=f"out{i}"))
+        outputs.append(tf.raw_ops.Identity(input=result, name=f"{prefix}{i}"))
     return outputs
 
 
@@ -43,7 +59,7 @@ def _evaluate(graph, draw, outputs):
         with tf.Graph().as_default() as graph:
             tf.import_graph_def(graph_def, name="")
     feeds = {tensor.name: value for tensor, value in draw.feeds.items()}
-    with tf.compat.v1.Session(graph=graph, config=_session_config()) as session:
+    with tf.compat.v1.Session(graph=graph, config=_session_config(draw)) as session:
         for initializer in draw.initializers:
             session.run(initializer.name, feeds)
         return session.run([output.name for output in outputs], feeds)
@@ -92,9 +108,10 @@ def write_case(name, maker, seed, number, folder):
     """Gives the ops that the case holds. The same name, seed and number give the same case."""
     draw = Draw(name.rpartition(".")[2], [seed, zlib.crc32(name.encode()), number])
     try:
-        with tf.Graph().as_default() as graph:
-            outputs = _name_outputs(maker(draw))
-        expected = _evaluate(graph, draw, outputs)
+        with _Graph(draw).as_default() as graph:
+            outputs = _name_outputs(maker(draw), "out")
+            fetches = _name_outputs(draw.reference, "reference") if draw.reference else outputs
+        expected = _evaluate(graph, draw, fetches)
     except (tf.errors.OpError, TypeError, ValueError) as error:
         raise Rejected(str(error)) from error
 

@@ -35,6 +35,7 @@ class Draw:
         self.mean_tolerance = None
         self.producer = None  # an old GraphDef version, for an op that TensorFlow has retired
         self.initializers = []  # TensorFlow runs these first
+        self.reference = None  # tensors with the expected values, for an op with no CPU kernel
         # Without this, few cases of many inputs would be wholly folded or wholly planned.
         self._forms = self.choice(
             [["full"], ["constant"]] + 3 * [["full", "full", "partial", "unknown", "constant"]]
