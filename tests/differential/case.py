@@ -19,21 +19,6 @@ class Rejected(Exception):
     """TensorFlow itself refuses the case."""
 
 
-class _Graph(tf.Graph):
-    """Tells TensorFlow's Python the maker's version, so that it builds ops retired since."""
-
-    def __init__(self, draw):
-        super().__init__()
-        self._draw = draw
-
-    @property
-    def graph_def_versions(self):
-        versions = super().graph_def_versions
-        if self._draw.producer is not None:
-            versions.producer = self._draw.producer
-        return versions
-
-
 def _session_config(draw):
     config = tf.compat.v1.ConfigProto(
         intra_op_parallelism_threads=1, inter_op_parallelism_threads=-1
@@ -54,22 +39,11 @@ def _name_outputs(results, prefix):
 
 
 def _evaluate(graph, draw, outputs):
-    if draw.producer is not None:
-        graph_def = _graph_def(graph, draw)
-        with tf.Graph().as_default() as graph:
-            tf.import_graph_def(graph_def, name="")
     feeds = {tensor.name: value for tensor, value in draw.feeds.items()}
     with tf.compat.v1.Session(graph=graph, config=_session_config(draw)) as session:
         for initializer in draw.initializers:
             session.run(initializer.name, feeds)
         return session.run([output.name for output in outputs], feeds)
-
-
-def _graph_def(graph, draw):
-    graph_def = graph.as_graph_def()
-    if draw.producer is not None:
-        graph_def.versions.producer = draw.producer
-    return graph_def
 
 
 def _all_nodes(graph_def):
@@ -108,14 +82,14 @@ def write_case(name, maker, seed, number, folder):
     """Gives the ops that the case holds. The same name, seed and number give the same case."""
     draw = Draw(name.rpartition(".")[2], [seed, zlib.crc32(name.encode()), number])
     try:
-        with _Graph(draw).as_default() as graph:
+        with tf.Graph().as_default() as graph:
             outputs = _name_outputs(maker(draw), "out")
             fetches = _name_outputs(draw.reference, "reference") if draw.reference else outputs
         expected = _evaluate(graph, draw, fetches)
     except (tf.errors.OpError, TypeError, ValueError) as error:
         raise Rejected(str(error)) from error
 
-    graph_def = _graph_def(graph, draw)
+    graph_def = graph.as_graph_def()
     if draw.flag():
         _strip_defaults(graph_def)
     folder.mkdir()

@@ -33,13 +33,16 @@ class Draw:
         # A maker may set these.
         self.tolerance = None  # by default, that of the least precise type in the graph
         self.mean_tolerance = None
-        self.producer = None  # an old GraphDef version, for an op that TensorFlow has retired
         self.initializers = []  # TensorFlow runs these first
         self.reference = None  # tensors with the expected values, for an op with no CPU kernel
         # Without this, few cases of many inputs would be wholly folded or wholly planned.
         self._forms = self.choice(
             [["full"], ["constant"]] + 3 * [["full", "full", "partial", "unknown", "constant"]]
         )
+
+    def old_version(self, producer):
+        """Gives the graph an old GraphDef version, so that it may hold ops retired since."""
+        tf.import_graph_def(tf.compat.v1.GraphDef(versions={"producer": producer}))
 
     def chance(self, probability):
         return bool(self.rng.random() < probability)

@@ -1,6 +1,6 @@
 // Reductions, scans, and other ops that work along an axis.
 
-#include "model/op.h"
+#include "model/ops/operands.h"
 #include "runtime/kernels/reduction_params.h"
 
 namespace forge::model {
@@ -21,19 +21,10 @@ void mean(Op& op) {
   op.set_output(op.cast(op.emit("Mean", {x, op.input(1)}, reduce_params(op)), op.type()));
 }
 
-// Kernels read and write indices as int32 or int64, where a few ops also allow 16 bits.
-DType index_type_for(DType type) {
-  return is_index(type) ? type : DType::i32;
-}
-
-ValueId as_index(Op& op, ValueId value) {
-  return op.cast(value, index_type_for(op.dtype(value)));
-}
-
 void arg_extreme(Op& op) {
   const DType type = op.type_attr("output_type", DType::i64);
   const ValueId axis = as_index(op, op.input(1));
-  op.set_output(op.cast(op.emit_as(index_type_for(type), op.kernel(), {op.input(0), axis}), type));
+  op.set_output(op.cast(op.emit_as(is_index(type) ? type : DType::i32, op.kernel(), {op.input(0), axis}), type));
 }
 
 // A sum of squares soon overflows the 16-bit floats.

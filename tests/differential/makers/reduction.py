@@ -105,7 +105,8 @@ def top_k(d, op):
     x = d.tensor(d.dtype(REALS), shape, ties=True)
     k = d.integer(0, shape[-1])
     if d.name == "TopK":
-        d.producer = 6
+        d.old_version(6)
+        d.reference = tf.raw_ops.TopKV2(input=x, k=k)  # TensorFlow can no longer run the old op
         return op(input=x, k=k)
     types = (*INDICES, tf.int16)
     return op(input=x, k=d.index(k, d.dtype(types)), index_type=d.dtype(types))
