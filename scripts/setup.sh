@@ -59,13 +59,16 @@ use_python_tools() {
   PATH=$venv/bin:$PATH
 }
 
-# Points FORGE_MIRROR at the recipes' source archives, unless it is set.
+# Points FORGE_MIRROR at the recipes' source archives, unless it is set. They go where forge keeps its
+# own downloads, so that build/forge finds them later without this script.
 use_source_mirror() {
   [[ -z ${FORGE_MIRROR:-} ]] || return 0
+  local downloads=${FORGE_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/forge/home}/downloads
   if [[ -d $root/../shared/sources ]]; then
     export FORGE_MIRROR=$root/../shared/sources
-  elif "$root/scripts/debian-sources" "$root/build/mirror"; then
-    export FORGE_MIRROR=$root/build/mirror
+  elif "$root/scripts/debian-sources" "$downloads"; then
+    FORGE_MIRROR=$(realpath "$downloads")
+    export FORGE_MIRROR
   else
     say "forge will fetch the sources from their upstream sites"
   fi

@@ -1,0 +1,79 @@
+"""Links for iOS and Windows with LLVM's linkers, against stand-ins for the vendors' SDKs.
+
+The stand-ins export what zig's copies of Apple's libSystem.tbd and of MinGW-w64's .def files list,
+so they owe nothing to the profiles' lists of imports. A program may include no system header but
+stddef.h and stdint.h. Every member of each archive is linked, and nothing is stripped.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from libraries import run
+
+# The C runtime that an MSVC app links, and the Windows API.
+WINDOWS_DLLS = ["ucrtbase", "vcruntime140", "kernel32"]
+# The static part of MSVC's runtime holds the stack probe.
+STACK_PROBE = ".globl __chkstk\n__chkstk: ret\n"
+
+
+def zig_libc():
+    """Valid once forge has built for some target."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    home = Path(os.environ.get("FORGE_HOME") or cache / "forge" / "home")
+    return next(home.glob("toolchains/*/lib/libc"))
+
+
+class Apple:
+    def __init__(self, folder):
+        self.folder = folder
+        # zig has the macOS file only. iOS shares the C library's names with it.
+        stub = (zig_libc() / "darwin" / "libSystem.tbd").read_text()
+        (folder / "libSystem.tbd").write_text(stub.replace("arm64-macos", "arm64-ios"))
+
+    def link(self, source, libraries):
+        main = self.folder / "main.o"
+        run(
+            *("clang-19", "--target=arm64-apple-ios13.0", "-ffreestanding", "-w"),
+            *(f"-I{library.include}" for library in libraries),
+            *("-c", source, "-o", main),
+        )
+        run(
+            *("ld64.lld-19", "-arch", "arm64", "-platform_version", "ios", "13.0", "13.0"),
+            *("-fatal_warnings", "-all_load", main, *(library.archive for library in libraries)),
+            *(f"-L{self.folder}", "-lSystem", "-o", self.folder / "app"),
+        )
+        return self.folder / "app"
+
+
+class Microsoft:
+    def __init__(self, folder):
+        self.folder = folder
+        mingw = zig_libc() / "mingw"
+        for dll in WINDOWS_DLLS:
+            exports = run(
+                *("clang-19", "--target=aarch64-w64-mingw32", "-E", "-P", "-w", "-xc"),
+                *(f"-I{mingw}/def-include", mingw / "lib-common" / f"{dll}.def.in"),
+            )
+            # "a == b" is MinGW's own alias, which Microsoft's libraries do not have.
+            (folder / f"{dll}.def").write_text(re.sub(r"(?m)^.*==.*$", "", exports))
+            run("llvm-dlltool-19", "-m", "arm64", "-d", f"{dll}.def", "-l", f"{dll}.lib", cwd=folder)
+        self.compile("-xassembler", "-", "-o", folder / "probe.obj", input=STACK_PROBE)
+
+    def compile(self, *arguments, **options):
+        run("clang-19", "--target=aarch64-pc-windows-msvc", "-c", *arguments, **options)
+
+    def link(self, source, libraries):
+        includes = [f"-I{library.include}" for library in libraries]
+        self.compile("-ffreestanding", "-w", *includes, source, "-o", self.folder / "main.obj")
+        run(
+            *("lld-link-19", "/machine:arm64", "/subsystem:console", "/entry:main", "/wx"),
+            *("/opt:noref", "/out:app.exe", "main.obj", "probe.obj"),
+            *(f"/wholearchive:{library.archive}" for library in libraries),
+            *(f"{dll}.lib" for dll in WINDOWS_DLLS),
+            cwd=self.folder,
+        )
+        return self.folder / "app.exe"
+
+
+LINKERS = {"ios-arm64": Apple, "win-arm64": Microsoft}

@@ -1,0 +1,103 @@
+#include <catch2/catch.hpp>
+
+#include "package/c_api.h"
+#include "package/names.h"
+#include "package/output_folder.h"
+#include "support/error.h"
+#include "support/hash.h"
+#include "support/scratch.h"
+
+namespace forge::package {
+namespace {
+
+using Catch::Contains;
+using Names = std::vector<std::string>;
+
+TEST_CASE("a library is named after its model") {
+  CHECK(library_name("", "models/Face Mask-v2.pb") == "face_mask_v2");
+  CHECK(library_name("", "export/kws/saved_model.pb") == "kws");
+  CHECK(library_name("", "export/kws/./saved_model.pbtxt") == "kws");
+  CHECK(library_name("", "3d.pb") == "model_3d");
+  CHECK(library_name("", "模型.pb") == "model");
+  CHECK(library_name("", "features.pb") == "features_model");
+  CHECK(library_name("MyNet_2", "any.pb") == "MyNet_2");
+
+  const ScratchFolder scratch;
+  fs::create_directory(scratch.path() / "net.v1");
+  CHECK(library_name("", scratch.path() / "net.v1" / "") == "net_v1");
+}
+
+TEST_CASE("a name that C cannot take is a usage error, with one that it can") {
+  const std::string name = GENERATE(as<std::string>(), "my-net", "9lives", "_net", "../net", "é",
+                                    "forge", "PThread", std::string(65, 'n'));
+  try {
+    library_name(name, "any.pb");
+    FAIL("accepted " << name);
+  } catch (const Error& error) {
+    CHECK(error.fault() == Fault::usage);
+    const std::string& hint = error.problems().front().hint;
+    const std::string offered = hint.substr(hint.rfind(' ') + 1);
+    CHECK(library_name(offered, "any.pb") == offered);
+  }
+}
+
+TEST_CASE("tensors get distinct macros") {
+  CHECK(macro_suffixes({"conv/Relu:0", "split:1"}) == Names{"CONV_RELU", "SPLIT_1"});
+  CHECK(macro_suffixes({"a/b", "a_b", "A.B", "a_b_2"}) == Names{"A_B", "A_B_3", "A_B_4", "A_B_2"});
+  CHECK(macro_suffixes({"图", "0", "像"}) == Names{"0", "0_2", "2"});
+}
+
+TEST_CASE("no name can leave a comment") {
+  CHECK(quoted_for_comment("größe") == "\"größe\"");
+  CHECK(quoted_for_comment("a*/*b") == R"("a*\/\*b")");
+  CHECK(quoted_for_comment("?\?/\n\"\\\xff") == R"("?\?/\n\"\\\xff")");
+}
+
+TEST_CASE("the code of a library does not depend on its weights or its tensors") {
+  compiler::CompiledModel first;
+  first.kernels = {{"Add.f32", "forge_kernel_Add_f32", "runtime/kernels/arithmetic.cpp"}};
+  compiler::CompiledModel second = first;
+  second.program = "other weights";
+  second.inputs = {{"x", DType::f32, Shape{rt::kFreeDim, 3}}};
+  CHECK(entry_source("net", first) == entry_source("net", second));
+  CHECK_THAT(public_header("net", second), Contains(R"(NET_INPUT_X 0 /* "x": float32 [?,3] */)"));
+}
+
+// A package of one archive and one example.
+FileContents files(const std::string& version) {
+  const std::string manifest =
+      R"({"forge_version": "1", "files": {"example/main.c": ")" + sha256(version) + "\"}}";
+  return {{"lib/a", version}, {"example/main.c", version}, {kManifestFile, manifest}};
+}
+
+TEST_CASE("building again replaces forge's files and keeps the user's") {
+  const ScratchFolder scratch;
+  const fs::path folder = scratch.path() / "out" / "host";
+  write_output_folder(folder, files("1"));
+  write_file(folder / "lib/mine", "mine");
+
+  write_output_folder(folder, files("2"));
+  CHECK(read_file(folder / "example/main.c") == "2");
+
+  write_file(folder / "example/main.c", "edited");
+  for (const char* version : {"3", "4"}) {
+    write_output_folder(folder, files(version));
+    CHECK(read_file(folder / "lib/a") == version);
+  }
+  CHECK(read_file(folder / "example/main.c") == "edited");
+  CHECK(read_file(folder / "lib/mine") == "mine");
+  CHECK(std::distance(fs::directory_iterator(folder), {}) == 3);
+  CHECK(std::distance(fs::directory_iterator(folder.parent_path()), {}) == 1);
+}
+
+TEST_CASE("files of a folder that is not forge's are never replaced") {
+  const ScratchFolder scratch;
+  const fs::path theirs = scratch.path() / GENERATE("manifest.json", "lib/a");
+  write_file(theirs, R"({"name": "a web app"})");
+  CHECK_THROWS_WITH(write_output_folder(scratch.path(), files("1")), Contains("is in the way"));
+  CHECK(read_file(theirs) == R"({"name": "a web app"})");
+  CHECK_FALSE(fs::exists(scratch.path() / "example"));
+}
+
+}  // namespace
+}  // namespace forge::package
