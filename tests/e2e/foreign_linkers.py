@@ -57,7 +57,9 @@ class Microsoft:
             )
             # "a == b" is MinGW's own alias, which Microsoft's libraries do not have.
             (folder / f"{dll}.def").write_text(re.sub(r"(?m)^.*==.*$", "", exports))
-            run("llvm-dlltool-19", "-m", "arm64", "-d", f"{dll}.def", "-l", f"{dll}.lib", cwd=folder)
+            run(
+                "llvm-dlltool-19", "-m", "arm64", "-d", f"{dll}.def", "-l", f"{dll}.lib", cwd=folder
+            )
         self.compile("-xassembler", "-", "-o", folder / "probe.obj", input=STACK_PROBE)
 
     def compile(self, *arguments, **options):

@@ -1,4 +1,5 @@
-/* Uses and misuses the digits library as an app might: c_api CHECK. Prints only when a check fails. */
+/* Uses and misuses the digits library as an app might: c_api CHECK. Prints only when a check fails.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
