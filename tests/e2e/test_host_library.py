@@ -58,9 +58,8 @@ def test_the_c_api(c_api, check):
     ("language", "standard"), [("c", "c99"), ("c++", "c++11"), ("objective-c", "c99")]
 )
 def test_the_header_serves_each_language(digits, tmp_path, language, standard):
-    source = """#include "digits.h"
-                #include "digits.h"
-                int main(void) { return digits_default_options().threads + DIGITS_INPUT_IMAGE; }\n"""
+    source = '#include "digits.h"\n' * 2
+    source += "int main(void) { return digits_default_options().threads + DIGITS_INPUT_IMAGE; }\n"
     flags = [f"-x{language}", f"-std={standard}", *STRICT, f"-I{digits.include}"]
     run("clang-19", *flags, "-c", "-", "-o", tmp_path / "main.o", input=source)
     run("gcc", tmp_path / "main.o", digits.archive, "-lm", "-lpthread", "-o", tmp_path / "main")
