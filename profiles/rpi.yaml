@@ -2,6 +2,7 @@ description: Raspberry Pi 2 to 5 and Zero 2 with 32-bit Pi OS
 extends: linux
 arch: arm
 cpu: cortex-a7
+float_abi: hard
 # Unwind tables would import __aeabi_unwind_cpp_pr0.
 flags: [-fno-unwind-tables, -fno-asynchronous-unwind-tables]
 triple: armv7a-linux-gnueabihf

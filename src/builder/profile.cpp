@@ -69,6 +69,7 @@ Profile read_profile(const std::string& name, const Setting& settings) {
   profile.cpu = settings.at("cpu").text;
   profile.min_os = settings.at("min_os").text;
   profile.format = read_format(settings.at("format"));
+  profile.float_abi = settings["float_abi"].text;
   profile.toolchain = settings.at("toolchain").pattern();
   profile.instruction_sets = read_instruction_sets(settings.at("instruction_sets"));
   profile.variables = variables_of(profile, settings);

@@ -39,6 +39,7 @@ struct Profile {
   std::string cpu;
   std::string min_os;  // "13.0"; on Linux, the version of glibc
   ObjectFormat format = ObjectFormat::elf;
+  std::string float_abi;  // "hard" or "soft", on 32-bit Arm; the audit checks it
 
   Pattern toolchain;
   std::vector<InstructionSet> instruction_sets;

@@ -95,6 +95,7 @@ const Schema& profile_schema() {
       {"cpu"},
       {"min_os"},
       {"format"},
+      {"float_abi"},
       {"triple"},
       {"flags", list},
       map_of("instruction_sets", list),

@@ -148,7 +148,7 @@ AuditRules audit_rules(const Profile& profile, const std::string& library_name) 
           .architecture = profile.arch,
           .platform = profile.os,
           .minimum_os = profile.min_os,
-          .float_abi = "hard",
+          .float_abi = profile.float_abi,
           .prefix = library_name + "_",
           .allowed_imports = profile.imports};
 }
