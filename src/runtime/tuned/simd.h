@@ -122,6 +122,15 @@ FORGE_INLINE Packet minimum(Packet a, Packet b) {
   return Eigen::internal::pmin<Eigen::PropagateNaN>(a, b);
 }
 
+// The larger, or `best` if x is NaN.
+FORGE_INLINE Packet keep_larger(Packet best, Packet x) {
+#ifdef EIGEN_VECTORIZE_NEON
+  return vbslq_f32(vcgtq_f32(x, best), x, best);
+#else
+  return Eigen::internal::pmax(best, x);
+#endif
+}
+
 // Correctly rounded, which Eigen's pdiv() is not on ARMv7.
 FORGE_INLINE Packet divide(Packet a, Packet b) {
 #if defined(EIGEN_VECTORIZE_NEON) && !EIGEN_ARCH_ARM64

@@ -1,0 +1,163 @@
+// Follows the chain of ops after a product for as long as the whole can still be written as
+//
+//   clamp(product(x, weights * scale) + bias + residual)
+//
+// with a scale and a bias for each channel. Each link must be the only use of the one before.
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/fuse.h"
+#include "compiler/product.h"
+#include "runtime/kernels/product_params.h"
+
+namespace forge::compiler {
+namespace {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// Arithmetic with a constant that has one value for each channel.
+struct ChannelStep {
+  std::string op;
+  ValueId constant;
+  bool constant_first;
+};
+
+class Chain {
+ public:
+  Chain(Rewriter& graph, const Node& head, Product product)
+      : graph_(graph), head_(head), product_(std::move(product)), last_(&head) {}
+
+  void extend() {
+    while (const Node* next = graph_.sole_consumer(end())) {
+      if (!take(*next)) return;
+      graph_.claim(*next);
+      last_ = next;
+    }
+  }
+
+  void emit() {
+    if (last_ == &head_) return;
+    // The residual may be computed after the head, so the whole goes where the last link was.
+    Emitter out = graph_.emitter_at(*last_, head_);
+    std::vector<ValueId> inputs = head_.inputs;
+    if (!steps_.empty() || residual_) inputs.push_back(emit_steps(out, inputs[1]));
+    if (residual_) inputs.push_back(*residual_);
+    const Params params =
+        head_.op == "MatMul" ? clamped<rt::MatMulParams>() : clamped<rt::ConvParams>();
+    graph_.replace(*last_, {out.emit(head_.op, inputs, params)});
+  }
+
+ private:
+  ValueId end() const { return last_->outputs[0]; }
+
+  bool take(const Node& node) {
+    if (node.op == "Relu") return narrow(0, kInfinity);
+    if (node.op == "Relu6") return narrow(0, 6);
+    if (node.op == "ClipByValue") {
+      return node.inputs[0] == end() && narrow(bound(node.inputs[1]), bound(node.inputs[2]));
+    }
+    if (node.inputs.size() != 2) return false;
+    const bool other_first = node.inputs[1] == end();
+    const ValueId other = node.inputs[other_first ? 0 : 1];
+    if (node.op == "Maximum") return narrow(bound(other), kInfinity);
+    if (node.op == "Minimum") return narrow(-kInfinity, bound(other));
+    if (clamp_.active != 0) return false;
+    if (is_per_channel(other)) return take_step({node.op, other, other_first});
+    if (node.op != "Add" || residual_ || !graph_[other].shape ||
+        graph_[other].shape != graph_[end()].shape) {
+      return false;
+    }
+    residual_ = other;
+    return true;
+  }
+
+  bool take_step(const ChannelStep& step) {
+    const bool shifts = step.op == "Add" || (step.op == "Sub" && !step.constant_first);
+    const bool scales = step.op == "Mul" || (step.op == "Sub" && step.constant_first) ||
+                        (step.op == "RealDiv" && !step.constant_first);
+    if (!shifts && !(scales && can_scale_by(step))) return false;
+    steps_.push_back(step);
+    return true;
+  }
+
+  // Scaling weights that are not constant would cost time in every run.
+  bool can_scale_by(const ChannelStep& step) const {
+    if (residual_ || !graph_[head_.inputs[1]].constant) return false;
+    const auto has_inverse = [](float divisor) { return std::isnormal(divisor); };
+    return step.op != "RealDiv" ||
+           std::ranges::all_of(graph_[step.constant].constant->elements<float>(), has_inverse);
+  }
+
+  // An infinite scale would turn a sum of weights with both signs into NaN.
+  bool is_per_channel(ValueId id) const {
+    const std::optional<Array>& constant = graph_[id].constant;
+    if (!constant || constant->shape().rank > product_.least_rank) return false;
+    const Dim count = constant->count();
+    const auto is_finite = [](float value) { return std::isfinite(value); };
+    return (count == 1 || (count == product_.channels && constant->shape().back() == count)) &&
+           std::ranges::all_of(constant->elements<float>(), is_finite);
+  }
+
+  // NaN unless it is one constant for all elements.
+  float bound(ValueId id) const {
+    const std::optional<Array>& constant = graph_[id].constant;
+    const bool usable =
+        constant && constant->count() == 1 && constant->shape().rank <= product_.least_rank;
+    return usable ? constant->elements<float>()[0] : std::numeric_limits<float>::quiet_NaN();
+  }
+
+  bool narrow(float low, float high) {
+    if (!(low <= high)) return false;
+    clamp_ = {1, std::clamp(clamp_.low, low, high), std::clamp(clamp_.high, low, high)};
+    return true;
+  }
+
+  // Scales the weights, and gives the bias.
+  ValueId emit_steps(Emitter& out, ValueId& weights) const {
+    const auto filled = [&](float value) {
+      const std::vector<float> elements(product_.channels, value);
+      return out.constant(Array::of(DType::f32, {product_.channels}, elements));
+    };
+    ValueId bias = filled(0);
+    std::optional<ValueId> scale;
+    for (const ChannelStep& step : steps_) {
+      const ValueId vector = out.reshape(step.constant, {-1});
+      const bool negates = step.op == "Sub" && step.constant_first;
+      bias = negates ? out.emit("Sub", {vector, bias}) : out.emit(step.op, {bias, vector});
+      if (negates) {
+        scale = out.emit("Neg", {scale ? *scale : filled(1)});
+      } else if (step.op == "Mul" || step.op == "RealDiv") {
+        scale = out.emit(step.op, {scale ? *scale : filled(1), vector});
+      }
+    }
+    if (scale) weights = out.emit("Mul", {weights, out.reshape(*scale, product_.channel_shape)});
+    return bias;
+  }
+
+  template <typename Struct>
+  Params clamped() const {
+    auto params = head_.params.as<Struct>();
+    params.clamp = clamp_;
+    return params;
+  }
+
+  Rewriter& graph_;
+  const Node& head_;
+  Product product_;
+  const Node* last_;
+  std::vector<ChannelStep> steps_;
+  std::optional<ValueId> residual_;
+  rt::Clamp clamp_{0, -kInfinity, kInfinity};
+};
+
+}  // namespace
+
+void fuse_epilogue(Rewriter& graph, const Node& node) {
+  std::optional<Product> product = as_product(graph, node);
+  if (!product || node.inputs.size() != product->operands) return;
+  Chain chain(graph, node, std::move(*product));
+  chain.extend();
+  chain.emit();
+}
+
+}  // namespace forge::compiler

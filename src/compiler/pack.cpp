@@ -1,0 +1,106 @@
+// Puts float32 convolutions and matrix products on the tuned path. Their weights go through
+// PackPanels, which is folded if they are constant, and otherwise runs with the model.
+#include "compiler/passes.h"
+#include "compiler/product.h"
+#include "graph/permutation.h"
+#include "runtime/kernels/product_params.h"
+
+namespace forge::compiler {
+namespace {
+
+ValueId packed(Emitter& out, ValueId weights, int32_t transposed = 0) {
+  return out.emit("PackPanels", {weights}, rt::PackParams{transposed});
+}
+
+rt::PackedSize packed_size(Dim depth, Dim columns) {
+  return {static_cast<int32_t>(depth), static_cast<int32_t>(columns), 0};
+}
+
+// The two operands, and then the node's own bias and residual.
+std::vector<ValueId> with_epilogue(Emitter& out, const Node& node, const Product& product,
+                                   std::vector<ValueId> inputs) {
+  for (size_t i = product.operands; i < node.inputs.size(); ++i) {
+    inputs.push_back(i == product.operands ? packed(out, node.inputs[i]) : node.inputs[i]);
+  }
+  return inputs;
+}
+
+rt::ConvParams sized_params(const Node& node, const Product& product) {
+  auto params = node.params.as<rt::ConvParams>();
+  for (int i = 0; i < params.window.rank; ++i) {
+    params.window.axes[i].size = static_cast<int32_t>(product.weights[i]);
+  }
+  params.packed = packed_size(product.weights[params.window.rank], product.channels);
+  return params;
+}
+
+ValueId pack_conv(Emitter& out, const Node& node, const Product& product) {
+  rt::ConvParams params = sized_params(node, product);
+  const std::optional<Shape>& input = out.graph()[node.inputs[0]].shape;
+  // Free channels are below 1 too. PackedConv copes with however many groups they make.
+  bool depthwise = params.packed.depth == 1 && input && input->back() > 1;
+  if (params.depthwise != 0) {
+    depthwise = params.packed.depth > 1;
+    params.packed.channels = params.packed.depth;
+    params.packed.depth = 1;
+  }
+  const ValueId weights = packed(out, out.reshape(node.inputs[1], {-1, product.channels}));
+  return out.emit(depthwise ? "PackedDepthwiseConv" : "PackedConv",
+                  with_epilogue(out, node, product, {node.inputs[0], weights}), params);
+}
+
+ValueId pack_conv_transpose(Emitter& out, const Node& node, const Product& product) {
+  const Dim depth = product.weights.back();
+  rt::MatMulParams spread{};
+  spread.batched = 1;
+  spread.packed = packed_size(depth, product.weights.count() / depth);
+  const ValueId patches =
+      out.emit("PackedMatMul", {node.inputs[0], packed(out, node.inputs[1], 1)}, spread);
+  return out.emit("SumPatches", with_epilogue(out, node, product, {patches, node.inputs[2]}),
+                  sized_params(node, product));
+}
+
+// The tiles read rows of a. None if it is transposed and its rank is unknown.
+std::optional<ValueId> left_by_rows(Rewriter& graph, const Node& node, rt::MatMulParams& params) {
+  if (params.transpose_a == 0) return node.inputs[0];
+  const int rank = params.batched != 0 ? graph.rank(node.inputs[0]) : 2;
+  if (rank < 2) return std::nullopt;
+  Permutation swapped = identity_permutation(rank);
+  std::swap(swapped[rank - 2], swapped[rank - 1]);
+  params.transpose_a = 0;
+  return graph.emitter_at(node, node).transpose(node.inputs[0], swapped);
+}
+
+void pack_matmul(Rewriter& graph, const Node& node, const std::optional<Product>& product) {
+  auto params = node.params.as<rt::MatMulParams>();
+  const std::optional<ValueId> a = left_by_rows(graph, node, params);
+  if (!a) return;
+  Emitter out = graph.emitter_at(node, node);
+  if (!product) {
+    graph.replace(node, {out.emit("BatchedMatMul", {*a, node.inputs[1]}, params)});
+    return;
+  }
+  params.packed = packed_size(product->weights.count() / product->channels, product->channels);
+  const ValueId b = packed(out, node.inputs[1], params.transpose_b);
+  graph.replace(node,
+                {out.emit("PackedMatMul", with_epilogue(out, node, *product, {*a, b}), params)});
+}
+
+void pack_node(Rewriter& graph, const Node& node) {
+  const std::optional<Product> product = as_product(graph, node);
+  if (node.op == "MatMul" && node.type == DType::f32) {
+    pack_matmul(graph, node, product);
+  } else if (product) {
+    Emitter out = graph.emitter_at(node, node);
+    const auto pack_one = node.op == "Conv" ? pack_conv : pack_conv_transpose;
+    graph.replace(node, {pack_one(out, node, *product)});
+  }
+}
+
+}  // namespace
+
+void pack(Graph& graph) {
+  Rewriter::apply(graph, pack_node);
+}
+
+}  // namespace forge::compiler

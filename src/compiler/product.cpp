@@ -1,0 +1,48 @@
+#include "compiler/product.h"
+
+#include "runtime/kernels/product_params.h"
+
+namespace forge::compiler {
+namespace {
+
+std::optional<Product> matmul_product(const Node& node, const Shape& weights) {
+  if (weights.rank != 2) return std::nullopt;
+  if (node.params.as<rt::MatMulParams>().transpose_b != 0) {
+    return Product{weights, 2, 2, weights[0], {weights[0], 1}};
+  }
+  return Product{weights, 2, 2, weights[1], {weights[1]}};
+}
+
+std::optional<Product> conv_product(const Node& node, const Shape& weights, const Value& output) {
+  const auto params = node.params.as<rt::ConvParams>();
+  const int rank = params.window.rank + 2;
+  if (weights.rank != rank) return std::nullopt;
+  const Dim depth = weights[rank - 2];
+  const Dim columns = weights.back();
+  if (node.op == "Conv") {
+    if (params.depthwise != 0) return Product{weights, 2, rank, depth * columns, {depth, columns}};
+    return Product{weights, 2, rank, columns, {columns}};
+  }
+  // TensorFlow's own kernel for the processor takes no groups, so unknown sizes mean none.
+  const bool grouped = output.shape && !rt::may_equal(output.shape->back(), depth);
+  if (grouped || params.depthwise != 0) return std::nullopt;
+  return Product{weights, 3, rank, depth, {depth, 1}};
+}
+
+}  // namespace
+
+std::optional<Product> as_product(const Rewriter& graph, const Node& node) {
+  if (node.op != "Conv" && node.op != "ConvTranspose" && node.op != "MatMul") return std::nullopt;
+  const Value& weights = graph[node.inputs[1]];
+  const Value& output = graph[node.outputs[0]];
+  if (node.type != DType::f32 || !weights.shape || !weights.shape->is_known() ||
+      weights.shape->count() == 0 || weights.shape->count() > INT32_MAX) {
+    return std::nullopt;
+  }
+  std::optional<Product> product = node.op == "MatMul" ? matmul_product(node, *weights.shape)
+                                                       : conv_product(node, *weights.shape, output);
+  if (product && output.shape) product->least_rank = output.shape->rank;
+  return product;
+}
+
+}  // namespace forge::compiler

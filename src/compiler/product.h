@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compiler/rewriter.h"
+
+namespace forge::compiler {
+
+// What fusing and packing need to know of a float32 Conv, ConvTranspose or MatMul.
+struct Product {
+  Shape weights;    // input 1's, fully known
+  size_t operands;  // the inputs before the bias
+  int least_rank;   // of the output
+  Dim channels;     // of the output
+  // The shape in which a vector of those channels broadcasts against the weights.
+  std::vector<int64_t> channel_shape;
+};
+
+// None for any other node, for a malformed one, and for a MatMul with a batch of weights.
+std::optional<Product> as_product(const Rewriter& graph, const Node& node);
+
+}  // namespace forge::compiler

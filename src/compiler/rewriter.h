@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "graph/emitter.h"
+
+namespace forge::compiler {
+
+// One walk over a graph, in which a rule may give a value a better definition.
+//
+// Every value keeps its meaning and the old nodes stay in view until the walk ends, so no rule can
+// spoil another's work. Nodes that are then unused are left for simplify() to remove, and new values
+// have no shapes until it has run.
+class Rewriter {
+ public:
+  using Rule = std::function<void(Rewriter&, const Node&)>;
+
+  // Calls the rule on each node, in order within each block. True if it replaced any.
+  static bool apply(Graph& graph, const Rule& rule);
+
+  const Value& operator[](ValueId id) const { return graph_[id]; }
+  // -1 if it is unknown.
+  int rank(ValueId id) const { return graph_[id].shape ? graph_[id].shape->rank : -1; }
+
+  // Null unless a node with that op, in the current block, computes the value.
+  const Node* producer(ValueId id, std::string_view op) const;
+  // Null unless the value's one use in the whole graph is as an input of an unclaimed node here.
+  const Node* sole_consumer(ValueId id) const;
+  bool has_one_use(ValueId id) const { return uses_[id] == 1; }
+  void claim(const Node& node) { claimed_[index_of(node)] = true; }
+
+  // Emits nodes that run where `place` did. Their messages name the model's node behind `named`.
+  Emitter emitter_at(const Node& place, const Node& named);
+  // Drops the node, whose outputs are from now on these values.
+  void replace(const Node& node, const std::vector<ValueId>& values);
+
+ private:
+  explicit Rewriter(Graph& graph) : graph_(graph), uses_(count_uses(graph)) {}
+  void walk(Block& block, const Rule& rule);
+  void substitute(std::vector<ValueId>& values) const;
+  size_t index_of(const Node& node) const { return &node - nodes_; }
+
+  Graph& graph_;
+  std::vector<int> uses_;
+  std::unordered_map<ValueId, ValueId> replacements_;
+  // Of the current block.
+  const Node* nodes_ = nullptr;
+  std::unordered_map<ValueId, const Node*> producers_;
+  std::unordered_map<ValueId, const Node*> consumers_;
+  std::vector<bool> claimed_;
+  std::vector<std::vector<Node>> inserted_;
+};
+
+}  // namespace forge::compiler

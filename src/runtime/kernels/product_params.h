@@ -1,0 +1,48 @@
+#pragma once
+
+#include "runtime/kernels/window_params.h"
+
+// The attributes of convolutions and matrix products.
+//
+// After its operands, each of these kernels takes two optional inputs: a bias with an element for
+// each channel, and a residual of the output's shape. It adds them, and then applies its Clamp.
+namespace forge::rt {
+
+struct Clamp {
+  int32_t active;
+  float low;
+  float high;
+};
+
+// The size of the matrix that PackPanels made a kernel's weights from.
+struct PackedSize {
+  int32_t depth;  // of a convolution: for one tap and one group
+  int32_t columns;
+  int32_t channels;  // that the input must have, or 0 for any number of groups
+};
+
+// Conv(x, filter), with a filter of [window..., channels in a group, output channels].
+// ConvTranspose(x, filter, sizes) is the gradient of that Conv on an input of those sizes.
+struct ConvParams {
+  WindowParams window;
+  Clamp clamp;
+  int32_t depthwise;  // the filter is [window..., channels, multiplier]
+  int32_t sizes_have_channels_first;
+  PackedSize packed;
+};
+
+// MatMul(a, b)
+struct MatMulParams {
+  int32_t transpose_a;
+  int32_t transpose_b;
+  int32_t batched;  // axes before the last two are allowed, and broadcast
+  Clamp clamp;
+  PackedSize packed;
+};
+
+// PackPanels(weights) reads a matrix whose columns are the last axis.
+struct PackParams {
+  int32_t transposed;  // its rows are the last axis instead
+};
+
+}  // namespace forge::rt

@@ -1,0 +1,105 @@
+#include "runtime/kernels/taps.h"
+
+#include "runtime/kernels/number.h"
+
+namespace forge::rt {
+namespace {
+
+// Whole cache lines, so that no two workers write to the same one.
+Dim line_bytes(Dim count, Dim element) {
+  constexpr Dim kLine = 64;
+  return dim_product(dim_sum(dim_product(count, element), kLine - 1) / kLine, kLine);
+}
+
+}  // namespace
+
+Taps::Taps(const Window& window, Dim channels, bool whole_rows)
+    : RowSource{locate_tile},
+      window_(window),
+      span_(whole_rows ? window.axes[2].size : 1),
+      segments_(window.taps() / span_),
+      run_(dim_product(span_, channels)),
+      zeros_bytes_(line_bytes(run_, sizeof(float))),
+      table_bytes_(line_bytes(segments_, kMaxTileRows * sizeof(float*))) {
+  const Dim copied = span_ > 1 ? dim_product(segments_, run_) : 0;
+  worker_bytes_ = dim_sum(table_bytes_, line_bytes(copied, kMaxTileRows * sizeof(float)));
+}
+
+Dim Taps::scratch_bytes(int threads) const {
+  return dim_sum(zeros_bytes_, dim_product(worker_bytes_, threads));
+}
+
+void Taps::use_scratch(char* scratch) {
+  scratch_ = scratch;
+  std::memset(scratch, 0, zeros_bytes_);
+}
+
+const float* const* Taps::locate_tile(const RowSource& source, int worker, Dim first, int count,
+                                      int width) {
+  const auto& taps = static_cast<const Taps&>(source);
+  char* own = taps.scratch_ + taps.zeros_bytes_ + worker * taps.worker_bytes_;
+  auto** table = reinterpret_cast<const float**>(own);
+  auto* copies = reinterpret_cast<float*>(own + taps.table_bytes_);
+  for (int done = 0; done < count;) {
+    const Window::Place place = taps.window_.place_of(first + done);
+    const Dim in_row = taps.window_.axes[2].output - place.at[2];
+    // Pixels that do not exist go on along the last row, where they find the input or padding.
+    const int pixels = in_row < count - done ? static_cast<int>(in_row) : width - done;
+    taps.locate_run(place, pixels, width, table + done,
+                    taps.span_ > 1 ? copies + done * taps.segments_ * taps.run_ : nullptr);
+    done += pixels;
+  }
+  return table;
+}
+
+// For `count` output pixels of one row.
+void Taps::locate_run(const Window::Place& place, int count, int width, const float** table,
+                      float* copies) const {
+  const auto [planes, rows, columns] = window_.axes;
+  const Dim channels = window_.channels;
+  const Dim row_segments = span_ > 1 ? 1 : columns.size;
+  const Dim left = place.at[2] * columns.stride - columns.before;
+  const Dim last_inside = columns.input - span_;
+  const auto* zeros = reinterpret_cast<const float*>(scratch_);
+  for (Dim kz = 0; kz < planes.size; ++kz) {
+    const Dim z = place.at[0] * planes.stride - planes.before + kz * planes.dilation;
+    for (Dim ky = 0; ky < rows.size; ++ky) {
+      const Dim y = place.at[1] * rows.stride - rows.before + ky * rows.dilation;
+      if (z < 0 || z >= planes.input || y < 0 || y >= rows.input) {
+        for (Dim kx = 0; kx < row_segments; ++kx, table += width) {
+          for (int i = 0; i < count; ++i) table[i] = zeros;
+        }
+        continue;
+      }
+      const float* row =
+          input_ + ((place.image * planes.input + z) * rows.input + y) * columns.input * channels;
+      for (Dim kx = 0; kx < row_segments; ++kx, table += width) {
+        Dim x = left + kx * columns.dilation;
+        for (int i = 0; i < count; ++i, x += columns.stride) {
+          if (x >= 0 && x <= last_inside) {
+            table[i] = row + x * channels;
+          } else if (copies == nullptr) {
+            table[i] = zeros;
+          } else {
+            table[i] = edge_segment(row, x, copies);
+            copies += run_;
+          }
+        }
+      }
+    }
+  }
+}
+
+const float* Taps::edge_segment(const float* row, Dim x, float* copy) const {
+  const Dim channels = window_.channels;
+  const Dim begin = larger<Dim>(x, 0);
+  const Dim end = smaller(x + span_, window_.axes[2].input);
+  std::memset(copy, 0, run_ * sizeof(float));
+  if (begin < end) {
+    std::memcpy(copy + (begin - x) * channels, row + begin * channels,
+                (end - begin) * channels * sizeof(float));
+  }
+  return copy;
+}
+
+}  // namespace forge::rt

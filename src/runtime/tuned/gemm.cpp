@@ -1,0 +1,226 @@
+// The register tiles of every convolution and matrix product.
+//
+// A tile keeps Rows x Vectors sums in registers while it walks the whole depth of a block. It only
+// ever reads and writes whole packets: at an edge of the output it works in a buffer instead.
+#include "runtime/tuned/gemm.h"
+
+#include "runtime/tuned/panel_vectors.h"
+
+namespace forge::rt::FORGE_ISA {
+namespace {
+
+// AVX-512 6x64, AVX2 and AArch64 6x16, SSE2 and ARMv7 4x8, and 4x2 without packets.
+constexpr int kRows = kRegisters == 32 || kLanes == 8 ? 6 : 4;
+constexpr int kVectors = kRegisters == 32 ? 4 : 2;
+// Tiles of 6 and 4 rows cover any count with at most one row wasted.
+constexpr int kShortRows = 4;
+// A lone row needs this many sums in flight to keep the multipliers and the memory busy.
+constexpr int kRowVectors = kLanes == 16 ? 4 : 8;
+// Tiles halve in width down to this.
+constexpr int kFewestVectors = kLanes > 4 ? 1 : 2;
+static_assert(kRows <= kMaxTileRows);
+
+struct Tile {
+  const float* const* rows;  // [segments, Rows]
+  Dim segments;
+  Range depth;
+  const float* weights;
+  Dim panel_stride;
+  Output output;
+};
+
+template <int Rows, int Vectors>
+struct Sums {
+  Packet at[Rows][Vectors];
+
+  FORGE_INLINE void start(const float* bias) {
+    FORGE_UNROLL
+    for (int v = 0; v < Vectors; ++v) {
+      const Packet first = bias != nullptr ? load(bias + v * kLanes) : splat(0);
+      FORGE_UNROLL
+      for (int r = 0; r < Rows; ++r) at[r][v] = first;
+    }
+  }
+
+  FORGE_INLINE void step(const float* const (&rows)[Rows], Dim k, const float* weights,
+                         Dim panel_stride) {
+    Packet right[Vectors];
+    FORGE_UNROLL
+    for (int v = 0; v < Vectors; ++v) right[v] = load_weights(weights, panel_stride, v);
+    FORGE_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const Packet left = splat(rows[r][k]);
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; ++v) at[r][v] = pmadd(left, right[v], at[r][v]);
+    }
+  }
+
+#ifdef FORGE_MULTIPLIES_BY_LANE
+  template <int Lane = 0>
+  FORGE_INLINE void lane_steps(const Packet (&left)[Rows], const float* weights, Dim panel_stride) {
+    FORGE_UNROLL
+    for (int v = 0; v < Vectors; ++v) {
+      const Packet right = load_weights(weights + Lane * kPanel, panel_stride, v);
+      FORGE_UNROLL
+      for (int r = 0; r < Rows; ++r) at[r][v] = madd_lane<Lane>(right, left[r], at[r][v]);
+    }
+    if constexpr (Lane + 1 < kLanes) lane_steps<Lane + 1>(left, weights, panel_stride);
+  }
+#endif
+
+  // Gives the weights of the next segment.
+  FORGE_INLINE const float* add_segment(const float* const (&rows)[Rows], Range depth,
+                                        const float* weights, Dim panel_stride) {
+    Dim k = depth.begin;
+#ifdef FORGE_MULTIPLIES_BY_LANE
+    // A lone row waits for its weights whatever it does.
+    if constexpr (Rows > 1) {
+      for (; k + kLanes <= depth.end; k += kLanes, weights += kLanes * kPanel) {
+        Packet left[Rows];
+        FORGE_UNROLL
+        for (int r = 0; r < Rows; ++r) left[r] = load(rows[r] + k);
+        lane_steps(left, weights, panel_stride);
+      }
+    }
+#endif
+    for (; k < depth.end; ++k, weights += kPanel) step(rows, k, weights, panel_stride);
+    return weights;
+  }
+
+  FORGE_INLINE void finish(const Output& output) {
+    const Dim stride = output.stride;
+    if (const float* addend = output.addend) {
+      FORGE_UNROLL
+      for (int r = 0; r < Rows; ++r, addend += stride) {
+        FORGE_UNROLL
+        for (int v = 0; v < Vectors; ++v) at[r][v] = padd(at[r][v], load(addend + v * kLanes));
+      }
+    }
+    const Packet low = splat(output.low);
+    const Packet high = splat(output.high);
+    float* to = output.data;
+    FORGE_UNROLL
+    for (int r = 0; r < Rows; ++r, to += stride) {
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; ++v) store(to + v * kLanes, clamp(at[r][v], low, high));
+    }
+  }
+};
+
+template <int Rows, int Vectors>
+void run_tile(const Tile& tile) {
+  Sums<Rows, Vectors> sums;
+  sums.start(tile.output.bias);
+  const float* weights = tile.weights;
+  const float* const* table = tile.rows;
+  for (Dim left = tile.segments; left > 0; --left, table += Rows) {
+    const float* rows[Rows];
+    FORGE_UNROLL
+    for (int r = 0; r < Rows; ++r) rows[r] = table[r];
+    weights = sums.add_segment(rows, tile.depth, weights, tile.panel_stride);
+  }
+  sums.finish(tile.output);
+}
+
+struct TileChoice {
+  void (*run)(const Tile&);
+  Range columns;
+};
+
+// The widest tile at the start of `columns` that stays inside the panels and is not half wasted.
+// It may start earlier, because a group of a convolution can start anywhere in a panel.
+template <int Rows, int Vectors>
+FORGE_INLINE TileChoice choose_tile(Range columns) {
+  constexpr Dim kWidth = Vectors * kLanes;
+  const Dim start = columns.begin & -lesser(kWidth, kPanel);
+  if constexpr (Vectors > kFewestVectors) {
+    const Dim half_start = columns.begin & -lesser(kWidth / 2, kPanel);
+    if (columns.end <= half_start + kWidth / 2 || columns.end <= start + kWidth - kPanel) {
+      return choose_tile<Rows, Vectors / 2>(columns);
+    }
+  }
+  return {run_tile<Rows, Vectors>, {start, start + kWidth}};
+}
+
+EIGEN_DONT_INLINE void copy_rows(const float* from, Dim from_stride, float* to, Dim to_stride,
+                                 int rows, Dim columns) {
+  for (int r = 0; r < rows; ++r, from += from_stride, to += to_stride) {
+    for (Dim i = 0; i < columns; i += kLanes) {
+      const Dim count = lesser(columns - i, kLanes);
+      store_part(to + i, load_part(from + i, count), count);
+    }
+  }
+}
+
+// Runs a tile of which only the first `rows` rows and the columns in `wanted` exist.
+void run_edge_tile(const TileChoice& choice, Tile tile, int rows, Range wanted) {
+  constexpr Dim kStride = (kRowVectors > kVectors ? kRowVectors : kVectors) * kLanes;
+  alignas(64) float buffer[kRows * kStride];
+  const Output output = tile.output;
+  const Dim columns = wanted.end - wanted.begin;
+  float* inside = buffer + wanted.begin;
+  tile.output.data = buffer;
+  tile.output.stride = kStride;
+  if (output.addend != nullptr) {
+    for (Dim i = 0; i < kRows * kStride; i += kLanes) store(buffer + i, splat(0));
+    copy_rows(output.addend + wanted.begin, output.stride, inside, kStride, rows, columns);
+    tile.output.addend = buffer;
+  }
+  choice.run(tile);
+  copy_rows(inside, kStride, output.data + wanted.begin, output.stride, rows, columns);
+}
+
+// Multiplies `count` rows, in tiles that are `height` high, by all the block's columns.
+void run_strip(const Gemm& gemm, const GemmBlock& block, Tile& tile, Dim row, int count,
+               int height) {
+  const Output& output = gemm.output;
+  const float* panels =
+      gemm.panels + (block.segments.begin * gemm.run + block.depth.begin) * kPanel;
+  for (Range rest = block.columns; rest.begin < rest.end;) {
+    const TileChoice choice = height == kRows        ? choose_tile<kRows, kVectors>(rest)
+                              : height == kShortRows ? choose_tile<kShortRows, kVectors>(rest)
+                                                     : choose_tile<1, kRowVectors>(rest);
+    const Dim column = choice.columns.begin;
+    const Dim at = row * output.stride + column;
+    tile.weights = column_of(panels, tile.panel_stride, column);
+    tile.output.data = output.data + at;
+    if (output.bias != nullptr) tile.output.bias = output.bias + column;
+    if (output.addend != nullptr) tile.output.addend = output.addend + at;
+    if (count == height && column == rest.begin && choice.columns.end <= rest.end) {
+      choice.run(tile);
+    } else {
+      const Dim end = lesser(choice.columns.end, rest.end);
+      run_edge_tile(choice, tile, count, {rest.begin - column, end - column});
+    }
+    rest.begin = choice.columns.end;
+  }
+}
+
+int tile_height(Dim rows) {
+  if (rows == 1) return 1;
+  return rows <= kShortRows || (rows > kRows && rows <= 2 * kShortRows) ? kShortRows : kRows;
+}
+
+}  // namespace
+
+void gemm_block(const Gemm& gemm, const GemmBlock& block, int worker) {
+  const float* dense_rows[kRows];
+  Tile tile{dense_rows, block.segments.end - block.segments.begin, block.depth,
+            nullptr,    gemm.segments * gemm.run * kPanel,         gemm.output};
+  for (Dim row = block.rows.begin; row < block.rows.end;) {
+    const int height = tile_height(block.rows.end - row);
+    const auto count = static_cast<int>(lesser(height, block.rows.end - row));
+    if (gemm.source != nullptr) {
+      tile.rows = gemm.source->locate(*gemm.source, worker, row, count, height) +
+                  block.segments.begin * height;
+    } else {
+      for (int r = 0; r < kRows; ++r) {
+        dense_rows[r] = gemm.matrix + (row + lesser(r, count - 1)) * gemm.run;
+      }
+    }
+    run_strip(gemm, block, tile, row, count, height);
+    row += count;
+  }
+}
+
+}  // namespace forge::rt::FORGE_ISA

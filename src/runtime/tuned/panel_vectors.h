@@ -1,0 +1,26 @@
+#pragma once
+
+#include "runtime/tuned/panels.h"
+#include "runtime/tuned/simd.h"
+
+namespace forge::rt::FORGE_ISA {
+
+constexpr int kPanelVectors = kPanel / kLanes;
+
+// The first weight of a column.
+FORGE_INLINE const float* column_of(const float* panels, Dim panel_stride, Dim column) {
+  const auto at = static_cast<size_t>(column);
+  return panels + at / kPanel * panel_stride + at % kPanel;
+}
+
+// The weights that lie `vector` packets to the right. A tile that is wider than a panel starts
+// where one does, and a narrower tile stays inside its panel.
+FORGE_INLINE Packet load_weights(const float* weights, Dim panel_stride, int vector) {
+  return load(weights + vector / kPanelVectors * panel_stride + vector % kPanelVectors * kLanes);
+}
+
+FORGE_INLINE Dim lesser(Dim a, Dim b) {
+  return a < b ? a : b;
+}
+
+}  // namespace forge::rt::FORGE_ISA

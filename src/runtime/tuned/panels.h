@@ -1,0 +1,31 @@
+#pragma once
+
+#include "runtime/shape.h"
+
+namespace forge::rt {
+
+// Weights have one layout on every target. A matrix of [depth, columns] is cut into panels of 16
+// columns, the last filled up with zeros, and stored as [panels, depth, 16].
+constexpr Dim kPanel = 16;
+
+// The most output pixels that a tile of any instruction set works on at once.
+constexpr int kMaxTileRows = 6;
+
+// What a tuned routine does with its sums, whose rows lie `stride` floats apart.
+struct Output {
+  float* data;
+  Dim stride;
+  const float* bias;    // null, or filled up to whole panels
+  const float* addend;  // null, or laid out as `data`, which it may be
+  float low;
+  float high;
+};
+
+// Where a convolution's input lies, so that it need not be copied. locate() gives a table of
+// [segments, width] addresses for the output pixels from `first` on. Only `count` of those exist,
+// and the rest of the table is merely safe to read.
+struct RowSource {
+  const float* const* (*locate)(const RowSource&, int worker, Dim first, int count, int width);
+};
+
+}  // namespace forge::rt
