@@ -9,6 +9,8 @@ void lower(Graph& graph, const Options& options) {
   simplify(graph);
   check(graph);
   if (options.optimize) {
+    fuse(graph);
+    pack(graph);
     simplify(graph);
     check(graph);
   }

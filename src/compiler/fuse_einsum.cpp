@@ -124,9 +124,9 @@ Operand multiplied(Emitter& out, Operand a, Operand b, const Roles& roles) {
   const int32_t merged_rows = batch.empty() ? std::min(count_of(rows), 1) : count_of(rows);
   const int32_t leading = count_of(batch) + count_of(rows) - merged_rows;
   const ValueId left = as_matrices(out, a.value, leading, merged_rows, count_of(depth));
-  const ValueId right = as_matrices(out, b.value, count_of(batch),
-                                    count_of(flipped ? columns : depth),
-                                    count_of(flipped ? depth : columns));
+  const ValueId right =
+      as_matrices(out, b.value, count_of(batch), count_of(flipped ? columns : depth),
+                  count_of(flipped ? depth : columns));
   const ValueId y = out.emit("MatMul", {left, right}, params);
   const Labels labels = joined({batch, rows, columns});
   if (merged_rows == 1 && columns.size() == 1) return {y, labels};

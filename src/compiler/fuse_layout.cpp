@@ -22,11 +22,10 @@ bool is_elementwise(const Node& node) {
   const rt::Kernel* kernel = kernel_of(node);
   return (kernel != nullptr && kernel->shape == rt::broadcast_shape) ||
          node.op.starts_with("CastTo_") ||
-         is_one_of(node, {"Abs",   "Ceil",    "ClipByValue", "Cos",      "Elu",      "Erf",
-                          "Erfc",  "Exp",     "Floor",       "LeakyRelu", "Log",     "Log1p",
-                          "Neg",   "Relu",    "Relu6",       "Rint",     "Rsqrt",    "Selu",
-                          "Sigmoid", "Sign",  "Sin",         "Softplus", "Softsign", "Sqrt",
-                          "Tanh"});
+         is_one_of(node, {"Abs",      "Ceil",     "ClipByValue", "Cos",  "Elu",     "Erf",  "Erfc",
+                          "Exp",      "Floor",    "LeakyRelu",   "Log",  "Log1p",   "Neg",  "Relu",
+                          "Relu6",    "Rint",     "Rsqrt",       "Selu", "Sigmoid", "Sign", "Sin",
+                          "Softplus", "Softsign", "Sqrt",        "Tanh"});
 }
 
 // For each channels-first value that has one, its channels-last twin.
@@ -151,7 +150,8 @@ class Mover {
 
   void merge_transposes() {
     if (!move_axes(1)) return;
-    const bool cancels = out_.graph()[inputs_[1]].constant->integers() == identity_permutation(rank_);
+    const bool cancels =
+        out_.graph()[inputs_[1]].constant->integers() == identity_permutation(rank_);
     graph_.replace(node_, {cancels ? inputs_[0] : out_.emit("Transpose", inputs_)});
   }
 

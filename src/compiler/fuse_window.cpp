@@ -78,7 +78,8 @@ void narrow_conv(Rewriter& graph, const Node& node) {
 
 void fuse_dilation(Rewriter& graph, const Node& node) {
   const Node* conv = node.op == "BatchToSpaceND" ? exclusive_conv(graph, node.inputs[0]) : nullptr;
-  const Node* spread = conv != nullptr ? graph.producer(conv->inputs[0], "SpaceToBatchND") : nullptr;
+  const Node* spread =
+      conv != nullptr ? graph.producer(conv->inputs[0], "SpaceToBatchND") : nullptr;
   if (spread == nullptr) return;
   auto params = conv->params.as<rt::ConvParams>();
   const int rank = params.window.rank;

@@ -21,6 +21,12 @@ bool freeze_variables(Graph& graph);
 // Throws one Error that reports every refused node.
 void check(const Graph& graph);
 
+// Merges into convolutions and matrix products the ops around them, and cancels Transposes.
+void fuse(Graph& graph);
+
+// Puts float32 convolutions and matrix products on the tuned path. simplify() must follow.
+void pack(Graph& graph);
+
 // Moves to the prepare block the work on constants that was not folded.
 void hoist(Graph& graph);
 

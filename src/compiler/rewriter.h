@@ -10,8 +10,8 @@ namespace forge::compiler {
 // One walk over a graph, in which a rule may give a value a better definition.
 //
 // Every value keeps its meaning and the old nodes stay in view until the walk ends, so no rule can
-// spoil another's work. Nodes that are then unused are left for simplify() to remove, and new values
-// have no shapes until it has run.
+// spoil another's work. Nodes that are then unused are left for simplify() to remove, and new
+// values have no shapes until it has run.
 class Rewriter {
  public:
   using Rule = std::function<void(Rewriter&, const Node&)>;

@@ -15,3 +15,5 @@ foreach(folder IN ITEMS support runtime graph model compiler builder package cli
     add_test(NAME ${folder} COMMAND ${folder}_tests)
   endif()
 endforeach()
+
+add_subdirectory(tuned)

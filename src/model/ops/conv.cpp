@@ -42,7 +42,8 @@ void conv_transpose(Op& op) {
   rt::ConvParams params = conv_params(layout, Kind);
   params.sizes_have_channels_first = layout.channels_first() ? 1 : 0;
   const ValueId x = layout.to_kernel(op.input(2));
-  op.set_output(layout.from_kernel(op.emit("ConvTranspose", {x, op.input(1), op.input(0)}, params)));
+  op.set_output(
+      layout.from_kernel(op.emit("ConvTranspose", {x, op.input(1), op.input(0)}, params)));
 }
 
 void dilation(Op& op) {

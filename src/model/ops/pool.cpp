@@ -22,7 +22,8 @@ rt::PoolParams pool_params(Op& op, const Layout& layout, std::vector<int64_t> gi
   }
   const bool may_pool_channels = op.kernel() == "MaxPool" && sizes.size() == 4 && !is_spatial;
   if (sizes.back() != strides.back() || (sizes.back() != 1 && !may_pool_channels)) {
-    op.refuse("only a 2-D MaxPool works over channels, in whole groups, and then over nothing else");
+    op.refuse(
+        "only a 2-D MaxPool works over channels, in whole groups, and then over nothing else");
   }
   return params;
 }

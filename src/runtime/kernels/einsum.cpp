@@ -3,8 +3,8 @@
 #include "runtime/kernel.h"
 #include "runtime/kernels/broadcast.h"
 #include "runtime/kernels/einsum_params.h"
-#include "runtime/kernels/operand_checks.h"
 #include "runtime/kernels/number.h"
+#include "runtime/kernels/operand_checks.h"
 
 namespace forge::rt {
 namespace {

@@ -74,7 +74,8 @@ Status conv(Context& c) {
   const Dim width = size.columns / size.groups();
   for (Dim group = 0; group < size.groups(); ++group) {
     taps.read_from(x + group * size.depth);
-    multiply_in_parallel(c, gemm, size.window.output_pixels(), {group * width, (group + 1) * width});
+    multiply_in_parallel(c, gemm, size.window.output_pixels(),
+                         {group * width, (group + 1) * width});
   }
   return Status::ok;
 }

@@ -2,8 +2,8 @@
 #include "runtime/tuned/pool.h"
 
 #include "runtime/kernel.h"
-#include "runtime/kernels/operand_checks.h"
 #include "runtime/kernels/number.h"
+#include "runtime/kernels/operand_checks.h"
 #include "runtime/kernels/window.h"
 
 namespace forge::rt {

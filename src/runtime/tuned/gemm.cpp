@@ -142,8 +142,8 @@ FORGE_INLINE TileChoice choose_tile(Range columns) {
   return {run_tile<Rows, Vectors>, {start, start + kWidth}};
 }
 
-EIGEN_DONT_INLINE void copy_rows(const float* from, Dim from_stride, float* to, Dim to_stride,
-                                 int rows, Dim columns) {
+FORGE_NO_INLINE void copy_rows(const float* from, Dim from_stride, float* to, Dim to_stride,
+                               int rows, Dim columns) {
   for (int r = 0; r < rows; ++r, from += from_stride, to += to_stride) {
     for (Dim i = 0; i < columns; i += kLanes) {
       const Dim count = lesser(columns - i, kLanes);

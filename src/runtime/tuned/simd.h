@@ -20,6 +20,7 @@
 #include "runtime/shape.h"
 
 #define FORGE_INLINE EIGEN_ALWAYS_INLINE
+#define FORGE_NO_INLINE EIGEN_DONT_INLINE
 // Before a loop over registers, which must leave no array behind.
 #ifdef __GNUC__
 #define FORGE_UNROLL _Pragma("GCC unroll 16")

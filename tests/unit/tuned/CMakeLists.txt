@@ -1,0 +1,18 @@
+add_library(tuned_cases OBJECT harness.cpp tuned_test.cpp)
+target_link_libraries(tuned_cases PUBLIC forge_runtime forge_test_main)
+
+add_executable(tuned_tests native.cpp)
+target_link_libraries(tuned_tests PRIVATE tuned_cases)
+add_test(NAME tuned COMMAND tuned_tests)
+
+# The same cases, with wide/'s stand-in for the AVX-512 routines linked ahead of the real ones.
+if(TARGET forge_tuned_avx512)
+  set(routines depthwise gemm patches pool)
+  list(TRANSFORM routines REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/runtime/tuned/\\0.cpp")
+  add_executable(tuned_wide_tests wide/wide.cpp ${routines})
+  target_include_directories(tuned_wide_tests BEFORE PRIVATE wide .)
+  target_compile_definitions(tuned_wide_tests PRIVATE FORGE_ISA=avx512)
+  set_source_files_properties(${routines} PROPERTIES COMPILE_OPTIONS -O2)
+  target_link_libraries(tuned_wide_tests PRIVATE tuned_cases)
+  add_test(NAME tuned_wide COMMAND tuned_wide_tests)
+endif()

@@ -1,0 +1,123 @@
+#include "harness.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <memory>
+#include <numeric>
+#include <stdexcept>
+
+#include "runtime/resources.h"
+
+namespace forge::rt {
+namespace {
+
+// Memory between two pages that fault, filled with NaN.
+class Guarded {
+ public:
+  Guarded(size_t bytes, bool at_end) {
+    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+    const size_t usable = (bytes + page - 1) / page * page;
+    mapped_ = usable + 2 * page;
+    base_ = static_cast<char*>(mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0));
+    if (base_ == MAP_FAILED || mprotect(base_ + page, usable, PROT_READ | PROT_WRITE) != 0) {
+      throw std::runtime_error("cannot map memory");
+    }
+    std::fill_n(base_ + page, usable, '\xff');
+    data_ = base_ + page + (at_end ? usable - bytes : 0);
+  }
+  Guarded(const Guarded&) = delete;
+  Guarded& operator=(const Guarded&) = delete;
+  ~Guarded() { munmap(base_, mapped_); }
+
+  void* data() const { return data_; }
+
+ private:
+  char* base_;
+  size_t mapped_;
+  char* data_;
+};
+
+void require_ok(Status status, const Resources& resources) {
+  if (status != Status::ok) throw std::runtime_error(resources.error.text());
+}
+
+}  // namespace
+
+Values Call::run(Isa isa, int threads, bool guard_after) const {
+  Resources resources(Memory(forge_options{}), isa);
+  require_ok(resources.threads.start(threads, resources.memory), resources);
+  const auto stop = [](Resources* used) {
+    used->threads.stop(used->memory);
+    used->memory.trim();
+  };
+  const std::unique_ptr<Resources, decltype(stop)> stopper(&resources, stop);
+  std::deque<Guarded> memory;
+  std::vector<Tensor> tensors;
+  const auto give_memory = [&](Tensor& tensor) {
+    require_ok(resources.measure(tensor), resources);
+    tensor.data = memory.emplace_back(tensor.bytes, guard_after).data();
+  };
+  for (const Values& input : inputs) {
+    Tensor& tensor = tensors.emplace_back(Tensor{input.dtype, input.shape});
+    give_memory(tensor);
+    if (input.dtype == DType::i32) {
+      std::ranges::copy(input.elements, tensor.as<i32>());
+    } else {
+      std::ranges::copy(input.elements, tensor.as<f32>());
+    }
+  }
+  Tensor& output = tensors.emplace_back(Tensor{DType::f32, {}});
+  std::vector<uint32_t> indices(tensors.size());
+  std::iota(indices.begin(), indices.end(), 0);
+
+  Context context(resources, {tensors.data(), indices.data(), &indices.back(),
+                              static_cast<int>(inputs.size()), 1, params.data(), params.size()});
+  require_ok(kernel->shape(context), resources);
+  give_memory(output);
+  const size_t scratch_bytes = (context.scratch_bytes() + 63) / 64 * 64;
+  context.set_scratch(memory.emplace_back(scratch_bytes, guard_after).data());
+  if (output.count() > 0) require_ok(kernel->run(context), resources);
+  return {output.shape, {output.as<f32>(), output.as<f32>() + output.count()}};
+}
+
+std::string difference(const Call& call, const Values& expected) {
+  const auto same = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  for (const Isa isa : isas_to_test()) {
+    for (const int threads : {1, 3}) {
+      const Values actual = call.run(isa, threads, threads == 1);
+      const std::string where = "instruction set " + std::to_string(static_cast<int>(isa)) + ", " +
+                                std::to_string(threads) + " threads: ";
+      if (actual.shape != expected.shape) return where + "the shapes differ";
+      const auto [got, wanted] = std::ranges::mismatch(actual.elements, expected.elements, same);
+      if (got == actual.elements.end()) continue;
+      return where + "element " + std::to_string(got - actual.elements.begin()) + " is " +
+             std::to_string(*got) + ", not " + std::to_string(*wanted);
+    }
+  }
+  return {};
+}
+
+int32_t Draw::integer(int32_t low, int32_t high) {
+  return low + static_cast<int32_t>(random_() % (high - low + 1));
+}
+
+Values Draw::values(const Shape& shape) {
+  Values result{shape, std::vector<float>(shape.count())};
+  for (float& element : result.elements) element = static_cast<float>(integer(-4, 4));
+  return result;
+}
+
+Values Draw::hostile_values(const Shape& shape) {
+  Values result = values(shape);
+  for (const float special : {NAN, INFINITY, -INFINITY}) {
+    if (result.elements.empty() || !one_in(6)) continue;
+    result.elements[random_() % result.elements.size()] = special;
+  }
+  return result;
+}
+
+}  // namespace forge::rt

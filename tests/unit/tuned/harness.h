@@ -1,0 +1,55 @@
+#pragma once
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "runtime/kernel.h"
+
+namespace forge::rt {
+
+std::vector<Isa> isas_to_test();
+
+// A tensor of float32, or of int32 for sizes.
+struct Values {
+  Shape shape;
+  std::vector<float> elements;
+  DType dtype = DType::f32;
+};
+
+// A kernel with its operands.
+struct Call {
+  template <typename Params>
+  Call(const Kernel& to_run, const Params& fields, std::vector<Values> operands)
+      : kernel(&to_run),
+        params(reinterpret_cast<const char*>(&fields), reinterpret_cast<const char*>(&fields + 1)),
+        inputs(std::move(operands)) {}
+
+  // Each operand, the output and the scratch has a page that faults right after or before it.
+  Values run(Isa isa = Isa::plain, int threads = 1, bool guard_after = true) const;
+
+  const Kernel* kernel;
+  std::vector<char> params;
+  std::vector<Values> inputs;
+};
+
+// Empty if the call gives exactly those values on every instruction set, with one thread or more.
+std::string difference(const Call& call, const Values& expected);
+
+class Draw {
+ public:
+  explicit Draw(int seed) : random_(seed) {}
+
+  // Both ends are included.
+  int32_t integer(int32_t low, int32_t high);
+  bool one_in(int32_t count) { return integer(1, count) == 1; }
+  // Small whole numbers, whose sums are exact in any order.
+  Values values(const Shape& shape);
+  // As values(), at times with a NaN or an infinity among them.
+  Values hostile_values(const Shape& shape);
+
+ private:
+  std::mt19937 random_;
+};
+
+}  // namespace forge::rt

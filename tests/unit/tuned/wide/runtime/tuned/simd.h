@@ -1,0 +1,60 @@
+#pragma once
+
+// Stands in for simd.h, with the 16 lanes and 32 registers of AVX-512 as plain loops. So the tiles
+// of that shape are tested on any processor, though the instructions themselves are not.
+
+#include "runtime/shape.h"
+
+#define FORGE_INLINE inline
+#define FORGE_NO_INLINE
+#define FORGE_UNROLL
+
+namespace forge::rt::FORGE_ISA {
+
+constexpr int kLanes = 16;
+constexpr int kRegisters = 32;
+
+struct Packet {
+  float at[kLanes];
+};
+
+template <typename Lane>
+Packet by_lane(const Lane& lane) {
+  Packet result{};
+  for (int i = 0; i < kLanes; ++i) result.at[i] = lane(i);
+  return result;
+}
+
+inline Packet splat(float value) {
+  return by_lane([&](int) { return value; });
+}
+inline Packet load_part(const float* from, Dim count) {
+  return by_lane([&](int i) { return i < count ? from[i] : 0; });
+}
+inline Packet load(const float* from) {
+  return load_part(from, kLanes);
+}
+inline void store_part(float* to, const Packet& value, Dim count) {
+  for (int i = 0; i < count; ++i) to[i] = value.at[i];
+}
+inline void store(float* to, const Packet& value) {
+  store_part(to, value, kLanes);
+}
+inline Packet padd(const Packet& a, const Packet& b) {
+  return by_lane([&](int i) { return a.at[i] + b.at[i]; });
+}
+inline Packet pmadd(const Packet& a, const Packet& b, const Packet& c) {
+  return by_lane([&](int i) { return a.at[i] * b.at[i] + c.at[i]; });
+}
+inline Packet divide(const Packet& a, const Packet& b) {
+  return by_lane([&](int i) { return a.at[i] / b.at[i]; });
+}
+inline Packet keep_larger(const Packet& best, const Packet& x) {
+  return by_lane([&](int i) { return x.at[i] > best.at[i] ? x.at[i] : best.at[i]; });
+}
+inline Packet clamp(const Packet& x, const Packet& low, const Packet& high) {
+  const Packet raised = keep_larger(x, low);
+  return by_lane([&](int i) { return raised.at[i] > high.at[i] ? high.at[i] : raised.at[i]; });
+}
+
+}  // namespace forge::rt::FORGE_ISA
