@@ -77,7 +77,7 @@ class Fetcher {
  private:
   Found from_folder(const Download& download, const fs::path& folder) {
     for (const std::string& name : download.file_names) {
-      const fs::path file = fs::absolute(folder / name);
+      fs::path file = fs::absolute(folder / name);
       if (fs::is_regular_file(file) && has_pinned_hash(download, file, file.string())) return file;
     }
     return std::nullopt;
@@ -109,7 +109,7 @@ class Fetcher {
 
   Found keep(const Download& download, const fs::path& file, const std::string& origin) {
     if (!has_pinned_hash(download, file, origin)) return std::nullopt;
-    const fs::path kept = downloads_ / download.file_names[0];
+    fs::path kept = downloads_ / download.file_names[0];
     publish(file, kept);
     return kept;
   }

@@ -35,10 +35,11 @@ std::vector<Piece> split_at_variables(std::string_view word, const std::string& 
     const bool braced = word.substr(at).starts_with("${");
     at += braced ? 2 : 1;
     while (at < word.size() && is_name_letter(word[at])) pieces.back().variable += word[at++];
-    if (pieces.back().variable.empty() || (braced && (at == word.size() || word[at++] != '}'))) {
+    if (pieces.back().variable.empty() || (braced && !word.substr(at).starts_with('}'))) {
       refuse(place, fmt::format("a '$' in '{}' names no variable", word),
              "write $name or ${name}, or $$ for a dollar sign");
     }
+    if (braced) ++at;
     pieces.emplace_back();
   }
   return pieces;

@@ -118,7 +118,7 @@ def test_odd_folder_names_stay_text_and_change_no_byte(build_toy, tmp_path):
     source = "const char* file = __FILE__;"
     plain = build_toy(source, "-v")
     zig = re.findall(r"^(\S+) version$", plain.stderr, re.MULTILINE)[-1]
-    odd = tmp_path / "it's $(a) \"b\" #: é"
+    odd = tmp_path / 'it\'s $(a) "b" #: é'
     env = {"FORGE_HOME": odd / "home", "FORGE_CACHE": odd / "cache", "FORGE_ZIG": zig}
 
     [library] = evaluate(build_toy(source, env=env).stdout, "TARGET_TOY_LIB")
@@ -174,7 +174,9 @@ def test_protobuf_lite_builds(forge, target):
     assert formats_in(library) == {FORMATS[target]}
     defined = symbols(library, "--defined-only")
     assert any("CodedInputStream" in name for name in defined)
-    assert [name for name in symbols(library, "--undefined-only") - defined if "google" in name] == []
+    assert [
+        name for name in symbols(library, "--undefined-only") - defined if "google" in name
+    ] == []
 
 
 @pytest.mark.full
