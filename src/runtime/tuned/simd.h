@@ -150,7 +150,10 @@ FORGE_INLINE Packet madd_lane(Packet a, Packet b, Packet c) {
 #if EIGEN_ARCH_ARM64
   return vfmaq_laneq_f32(c, a, b, Lane);
 #else
-  return vmlaq_lane_f32(c, a, Lane < 2 ? vget_low_f32(b) : vget_high_f32(b), Lane % 2);
+  // Clang splits the intrinsic into a product and a sum, and then runs out of registers.
+  const float32x2_t pair = Lane < 2 ? vget_low_f32(b) : vget_high_f32(b);
+  __asm__ volatile("vmla.f32 %q0, %q1, %P2[%c3]" : "+w"(c) : "w"(a), "t"(pair), "i"(Lane % 2));
+  return c;
 #endif
 }
 #endif
