@@ -76,6 +76,13 @@ when:
     variables:
       back_end: [-mno-outline-atomics] # they would be imports
 
+  # MSVC's flavour makes each string and floating-point constant a global symbol. On Arm, MinGW's
+  # writes code with the same ABI and imports, and keeps them local.
+  - if: {os: windows, arch: arm64}
+    variables:
+      back_end: !replace [--target=aarch64-w64-windows-gnu, $cpu_flag]
+      code_flags: [-fno-auto-import] # or data is reached through global .refptr symbols
+
   - if: {os: ios}
     variables:
       # zig has no headers for iOS. Those for macOS serve.
