@@ -1,0 +1,118 @@
+// Rounds floats to the values that quantization would leave.
+
+#include "runtime/kernel.h"
+#include "runtime/kernels/channel_ranges.h"
+#include "runtime/kernels/levels.h"
+
+namespace forge::rt {
+namespace {
+
+// Bounds that are vectors go with the last axis.
+int fake_quant_axis(const Context& c) {
+  return c.input(1).rank() == 0 ? kWholeTensor : c.input(0).rank() - 1;
+}
+
+Status fake_quant_shape(Context& c) {
+  FORGE_TRY(require_bounds(c, fake_quant_axis(c)));
+  return same_shape(c);
+}
+
+// For |x| < 2^22. Unlike floor(), this is vectorised on every processor.
+float small_floor(float x) {
+  constexpr float kNoFraction = 3 << 22;
+  const float nearest = (x + kNoFraction) - kNoFraction;
+  return nearest - (nearest > x ? 1.F : 0.F);
+}
+
+// The range is moved so that zero falls on a level.
+template <bool Divides>
+auto fake_quantizer(FloatRange range, const FakeQuantParams& params) {
+  const auto lowest = static_cast<float>(params.lowest);
+  const auto highest = static_cast<float>(params.highest);
+  const float step = range.width() / (highest - lowest);
+  const float inverse = (highest - lowest) / range.width();
+  const float zero_level = std::round(larger(smaller(lowest - range.min / step, highest), lowest));
+  const float min = (lowest - zero_level) * step;
+  const float max = (highest - zero_level) * step;
+  const float below_zero = std::floor(-min * inverse + 0.5F);
+  return [=](float x) {
+    const float capped = max < x ? max : x;
+    const float offset = (capped < min ? min : capped) - min;
+    return small_floor((Divides ? offset / step : offset * inverse) - below_zero + 0.5F) * step;
+  };
+}
+
+Status fake_quant(Context& c) {
+  const auto params = c.params<FakeQuantParams>();
+  const Channels channels(c.input(0).shape, fake_quant_axis(c));
+  for (Dim i = 0; i < channels.count; ++i) {
+    const FloatRange range = input_range(c, 1, i);
+    if (range.min == 0 && range.max == 0) {
+      channels.map<float>(c, i, [](float) { return 0.F; });
+    } else if (params.divides != 0) {
+      channels.map<float>(c, i, fake_quantizer<true>(range, params));
+    } else {
+      channels.map<float>(c, i, fake_quantizer<false>(range, params));
+    }
+  }
+  return Status::ok;
+}
+
+// The inputs are the values, the bounds and the number of bits.
+Status round_trip_shape(Context& c) {
+  const auto params = c.params<QuantizeAndDequantizeParams>();
+  int axis = params.axis;
+  if (axis != kWholeTensor) FORGE_TRY(c.resolve_axis(axis, c.input(0).rank(), axis));
+  if (params.range_given != 0) FORGE_TRY(require_bounds(c, axis));
+  FORGE_TRY(require_single(c, c.input(3), "the number of bits"));
+  return same_shape(c);
+}
+
+// Zero stays zero, so the tighter side of the range sets the step.
+template <typename T>
+auto round_tripper(T min, T max, int bits, const QuantizeAndDequantizeParams& params) {
+  const i64 positive = i64{1} << (bits - params.is_signed);
+  const auto lowest = static_cast<T>(params.is_signed != 0 ? params.narrow_range - positive : 0);
+  const auto highest = static_cast<T>(positive - 1);
+  const T scale_below = lowest * min > 0 ? lowest / min : std::numeric_limits<T>::max();
+  const T scale_above = highest * max > 0 ? highest / max : std::numeric_limits<T>::max();
+  const bool below_is_tighter = scale_below < scale_above;
+  const T scale = below_is_tighter ? scale_below : scale_above;
+  const T step = below_is_tighter ? min / lowest : max / highest;
+  const T low = below_is_tighter ? min : lowest * step;
+  const T high = below_is_tighter ? highest * step : max;
+  return [=](T x) {
+    const T scaled = (params.range_given != 0 ? larger(smaller(x, high), low) : x) * scale;
+    return (params.half_up != 0 ? std::floor(scaled + T{0.5}) : std::rint(scaled)) * step;
+  };
+}
+
+template <typename T>
+Status round_trip(Context& c) {
+  const auto params = c.params<QuantizeAndDequantizeParams>();
+  const Dim bits = c.input(3).index(0);
+  if (bits < 1 || bits > 62) return c.fail("cannot quantize to {} bits", {bits});
+  const Channels channels(c.input(0).shape, params.axis);
+  for (Dim i = 0; i < channels.count; ++i) {
+    T min = params.range_given != 0 ? c.input(1).as<T>()[i] : top<T>();
+    T max = params.range_given != 0 ? c.input(2).as<T>()[i] : bottom<T>();
+    if (params.range_given == 0) {
+      channels.for_each_stretch(i, [&, in = c.input(0).as<T>()](Dim begin, Dim end) {
+        for (Dim at = begin; at < end; ++at) {
+          min = smaller(min, in[at]);
+          max = larger(max, in[at]);
+        }
+      });
+    }
+    if (max < min) return c.fail("the range's maximum is below its minimum");
+    channels.map<T>(c, i, round_tripper(min, max, static_cast<int>(bits), params));
+  }
+  return Status::ok;
+}
+
+}  // namespace
+
+FORGE_KERNEL(FakeQuant, (f32), fake_quant_shape, fake_quant, kFreeDims)
+FORGE_KERNEL(QuantizeAndDequantize, (f32, f64), round_trip_shape, round_trip<T>, kFreeDims)
+
+}  // namespace forge::rt
