@@ -23,7 +23,7 @@ function(forge_library name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
 endfunction()
 
-foreach(folder IN ITEMS support runtime graph model compiler builder package cli)
+foreach(folder IN ITEMS support runtime graph model compiler verify builder package cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

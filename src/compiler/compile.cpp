@@ -7,6 +7,7 @@ namespace forge::compiler {
 void lower(Graph& graph, const Options& options) {
   widen(graph);
   simplify(graph);
+  drop_unused_inputs(graph);
   check(graph);
   if (options.optimize) {
     fuse(graph);

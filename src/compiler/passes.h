@@ -18,6 +18,9 @@ void prune(Graph& graph);
 // Turns the variables that nothing assigns into constants. True if there were any.
 bool freeze_variables(Graph& graph);
 
+// Removes the optional inputs that nothing uses, such as those of a branch that was folded away.
+void drop_unused_inputs(Graph& graph);
+
 // Throws one Error that reports every refused node.
 void check(const Graph& graph);
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "compiler/catalogue.h"
 #include "compiler/passes.h"
 
@@ -133,6 +135,17 @@ class Pruner {
 
 void prune(Graph& graph) {
   Pruner(graph).run();
+}
+
+void drop_unused_inputs(Graph& graph) {
+  const std::vector<int> uses = count_uses(graph);
+  std::vector<bool> wanted;
+  wanted.reserve(graph.main.params.size());
+  for (const ValueId input : graph.main.params) {
+    wanted.push_back(uses[input] > 0 || std::ranges::count(graph.optional_inputs, input) == 0);
+  }
+  keep_where(graph.main.params, wanted);
+  keep_where(graph.input_names, wanted);
 }
 
 }  // namespace forge::compiler

@@ -90,6 +90,7 @@ struct Graph {
   Block main;                // its parameters and results are the model's inputs and outputs
   std::vector<std::string> input_names;
   std::vector<std::string> output_names;
+  std::vector<ValueId> optional_inputs;  // nobody asked for these: they go if they are not used
   // The first value of each variable that a run assigns, a constant. ReadVariable and
   // AssignVariable name a variable by its place here.
   std::vector<ValueId> variables;

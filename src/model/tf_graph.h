@@ -14,6 +14,9 @@ namespace forge::model {
 // A TensorFlow DataType number, with any _REF removed.
 enum class TfType : int {};
 
+constexpr TfType kTfString{7};
+constexpr TfType kTfResource{20};
+
 // DType::invalid for a type that forge has no counterpart of. Quantized types become integers.
 DType to_dtype(TfType type);
 // "float32", "quint8", "resource".
@@ -23,12 +26,16 @@ struct TfShape {
   std::optional<std::vector<int64_t>> dims;  // none for an unknown rank; -1 for an unknown size
 };
 
+// None for an unknown rank, or one above rt::kMaxRank.
+std::optional<Shape> to_shape(const TfShape& shape);
+
 // Decoded only on demand, because unused nodes hold tensors that forge cannot represent.
 struct TfTensor {
   TfType type{};
   std::vector<int64_t> dims;
   // Little-endian elements. When there are too few, the last one repeats; when none, all are zero.
   std::shared_ptr<const std::string> elements;
+  bool is_whole = false;  // the file promises all elements, so too few mean damage
   std::vector<std::string> strings;
 };
 
@@ -56,8 +63,36 @@ struct TfNode {
   std::map<std::string, TfAttr, std::less<>> attrs;
 };
 
+// Null when the node has no such attribute of that kind.
+template <typename Kind>
+const Kind* find_attr(const TfNode& node, std::string_view name) {
+  const auto attr = node.attrs.find(name);
+  return attr != node.attrs.end() ? std::get_if<Kind>(&attr->second.value) : nullptr;
+}
+
+struct TfFunction {
+  std::vector<TfNode> nodes;  // begins with a node of op "_Arg" for each argument
+  size_t argument_count = 0;
+  std::vector<std::string> results;  // tensors, then "^node" for each node that must run
+};
+
+// A tensor under the name that a signature gives it.
+struct TfSignatureTensor {
+  std::string key;
+  std::string tensor;
+  TfType type{};
+  TfShape shape;
+};
+
+struct TfSignature {
+  std::vector<TfSignatureTensor> inputs;
+  std::vector<TfSignatureTensor> outputs;
+};
+
 struct TfGraph {
   std::vector<TfNode> nodes;
+  std::map<std::string, TfFunction, std::less<>> functions;
+  std::map<std::string, TfSignature> signatures;
   int producer = 0;
 };
 

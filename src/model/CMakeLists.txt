@@ -1,0 +1,13 @@
+find_package(Protobuf REQUIRED)
+protobuf_generate_cpp(proto_sources proto_headers tensorflow.proto)
+set_source_files_properties(${proto_sources} PROPERTIES COMPILE_OPTIONS -w)
+
+file(GLOB families CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ops ops/*.cpp)
+list(TRANSFORM families REPLACE "(.*)\\.cpp" "FAMILY(\\1)\n")
+string(JOIN "" families ${families})
+file(CONFIGURE OUTPUT op_families.inc CONTENT "${families}")
+
+forge_library(forge_model)
+target_sources(forge_model PRIVATE ${proto_sources})
+target_include_directories(forge_model SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(forge_model PUBLIC forge_graph PRIVATE protobuf::libprotobuf)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "model/importer.h"
+
+// Builds Case and While nodes, for TF1's frames and TF2's functional ops alike. Handles do not
+// pass through the node: a branch or a round must give back the one that it was given.
+namespace forge::model {
+
+using BranchBuilder = std::function<std::vector<ValueId>(size_t branch, Emitter& inside)>;
+using RoundBuilder =
+    std::function<std::vector<ValueId>(const std::vector<ValueId>& state, Emitter& inside)>;
+
+// An int32 that is 1 where TensorFlow takes the value for true, and otherwise 0.
+ValueId as_selector(Importer& importer, Emitter& at, ValueId condition);
+
+std::vector<ValueId> emit_case(Importer& importer, Emitter& at, ValueId selector,
+                               size_t branch_count, const BranchBuilder& build_branch);
+
+std::vector<ValueId> emit_while(Importer& importer, Emitter& at, std::vector<ValueId> first_state,
+                                const RoundBuilder& build_condition,
+                                const RoundBuilder& build_body);
+
+}  // namespace forge::model

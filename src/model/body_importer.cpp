@@ -1,0 +1,192 @@
+#include "model/body_importer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/blocks.h"
+#include "model/postorder.h"
+#include "model/structure.h"
+
+namespace forge::model {
+namespace {
+
+constexpr std::string_view kFrameOps[] = {
+    "Enter",   "Exit",     "LoopCond",         "Merge",    "NextIteration", "Switch", "RefEnter",
+    "RefExit", "RefMerge", "RefNextIteration", "RefSwitch"};
+
+constexpr int kDeepestBlocks = 100;
+
+// The nodes imported so far into one block. It also sees those of the blocks around it.
+struct Scope {
+  const Scope* outer;
+  std::vector<Node>& nodes;
+  std::unordered_map<int, std::vector<ValueId>> outputs = {};
+  int depth = outer != nullptr ? outer->depth + 1 : 0;
+
+  const std::vector<ValueId>* find(int node) const {
+    for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
+      const auto found = scope->outputs.find(node);
+      if (found != scope->outputs.end()) return &found->second;
+    }
+    return nullptr;
+  }
+};
+
+std::set<Edge> keys_of(const std::map<Edge, ValueId>& feeds) {
+  std::set<Edge> edges;
+  for (const auto& [edge, value] : feeds) edges.insert(edge);
+  return edges;
+}
+
+class BodyImporter {
+ public:
+  BodyImporter(Importer& importer, const Body& body, const std::map<Edge, ValueId>& feeds,
+               const std::vector<Edge>& results, bool is_function)
+      : importer_(importer),
+        body_(body),
+        feeds_(feeds),
+        structure_(body, results, keys_of(feeds)),
+        is_function_(is_function) {}
+
+  // Imports what the edges need into the scope, and gives the values of those that are tensors.
+  std::vector<ValueId> import(Scope& scope, const std::vector<Edge>& edges) {
+    if (scope.depth > kDeepestBlocks) {
+      throw std::length_error(
+          fmt::format("loops and conditionals are nested more than {} deep", kDeepestBlocks));
+    }
+    in_postorder(
+        body_, structure_.sources(edges), [&](int node) { return structure_.dependencies(node); },
+        [&](int node) { return scope.find(node) != nullptr; },
+        [&](int node) { import_node(scope, node); });
+    std::vector<ValueId> values;
+    for (const Edge edge : edges) {
+      if (edge.is_control()) continue;
+      Emitter at = emitter(scope, edge.node);
+      values.push_back(value_of(scope, at, edge, "a result"));
+    }
+    return values;
+  }
+
+ private:
+  Emitter emitter(Scope& scope, int node) {
+    Origin origin{"?", "?", is_function_};
+    if (node != Edge::kNoNode) origin = {body_[node].name, body_[node].op, is_function_};
+    return {importer_.graph(), scope.nodes, std::move(origin)};
+  }
+
+  ValueId value_of(const Scope& scope, Emitter& at, Edge edge, std::string_view written_as) {
+    if (const auto feed = feeds_.find(edge); feed != feeds_.end()) return feed->second;
+    const std::vector<ValueId>* outputs = scope.find(edge.node);
+    if (outputs == nullptr) {
+      return at.emit_refused({}, {{fmt::format("its input '{}' is not in the graph", written_as),
+                                   "the file may be cut short; export or copy it again"}});
+    }
+    if (static_cast<size_t>(edge.port) < outputs->size()) return (*outputs)[edge.port];
+    if (outputs->size() == 1 && importer_.is_refused(outputs->front())) return outputs->front();
+    return at.emit_refused({}, {{fmt::format("there is no tensor '{}', as that node has {} outputs",
+                                             body_.name(edge), outputs->size()),
+                                 {}}});
+  }
+
+  std::vector<ValueId> inputs_of(const Scope& scope, Emitter& at, int node,
+                                 size_t most = SIZE_MAX) {
+    std::vector<ValueId> values;
+    const std::vector<Edge>& edges = body_.inputs(node);
+    for (size_t i = 0; i < edges.size() && i < most; ++i) {
+      if (edges[i].is_control()) continue;
+      values.push_back(value_of(scope, at, edges[i], body_[node].inputs[i]));
+    }
+    return values;
+  }
+
+  void import_node(Scope& scope, int node) {
+    Emitter at = emitter(scope, node);
+    if (const Loop* loop = structure_.loop_of(node)) {
+      import_loop(scope, at, *loop);
+    } else if (const Conditional* conditional = structure_.conditional_of(node)) {
+      import_conditional(scope, at, *conditional);
+    } else if (std::ranges::count(kFrameOps, body_[node].op) > 0) {
+      scope.outputs[node] = import_frame_op(scope, at, node);
+    } else {
+      scope.outputs[node] = importer_.import_node(at, body_[node], inputs_of(scope, at, node));
+    }
+  }
+
+  // What is left of these ops once the loops and conditionals are found passes its input on.
+  std::vector<ValueId> import_frame_op(const Scope& scope, Emitter& at, int node) {
+    const std::string_view op = body_.op(node);
+    const auto data_inputs = std::ranges::count(body_.inputs(node), false, &Edge::is_control);
+    if (op == "Enter" || op == "Exit" || data_inputs != (op == "Switch" ? 2 : 1)) {
+      return {at.emit_refused(
+          {}, {{"the node is no part of a whole loop or conditional",
+                "a tensor inside a loop or a branch cannot be an input or an output"}})};
+    }
+    const ValueId input = inputs_of(scope, at, node, 1).at(0);
+    return {input, op == "Merge" ? at.scalar(DType::i32, 0) : input};
+  }
+
+  void import_conditional(Scope& scope, Emitter& at, const Conditional& conditional) {
+    const auto import_branch = [&](size_t if_true, Emitter& inside) {
+      Scope branch{&scope, inside.nodes()};
+      std::vector<ValueId> results;
+      for (const auto& [merge, input_if_true] : conditional.results) {
+        const int input = if_true != 0 ? input_if_true : 1 - input_if_true;
+        results.push_back(import(branch, {body_.input(merge, input)})[0]);
+        results.push_back(inside.scalar(DType::i32, input));
+      }
+      return results;
+    };
+    const ValueId predicate = value_of(scope, at, conditional.predicate, "the predicate");
+    const std::vector<ValueId> outputs =
+        emit_case(importer_, at, as_selector(importer_, at, predicate), 2, import_branch);
+    for (size_t i = 0; i < conditional.results.size(); ++i) {
+      scope.outputs[conditional.results[i].merge] = {outputs[2 * i], outputs[2 * i + 1]};
+    }
+  }
+
+  void import_loop(Scope& scope, Emitter& at, const Loop& loop) {
+    Scope frame{&scope, scope.nodes};
+    for (const int enter : loop.enters) frame.outputs[enter] = inputs_of(scope, at, enter, 1);
+
+    std::vector<ValueId> first;
+    std::vector<Edge> next;
+    for (const Loop::Variable& variable : loop.variables) {
+      first.push_back(value_of(frame, at, variable.first, "a loop's first value"));
+      next.push_back(variable.next);
+    }
+    const auto part = [&](std::vector<Edge> results) {
+      return [&, results = std::move(results)](const std::vector<ValueId>& state, Emitter& inside) {
+        Scope round{&frame, inside.nodes()};
+        for (size_t i = 0; i < state.size(); ++i)
+          round.outputs[loop.variables[i].merge] = {state[i]};
+        return import(round, results);
+      };
+    };
+    const std::vector<ValueId> last =
+        emit_while(importer_, at, first, part({loop.condition}), part(next));
+    for (const auto& [exit, variable] : loop.exits) scope.outputs[exit] = {last[variable]};
+  }
+
+  Importer& importer_;
+  const Body& body_;
+  const std::map<Edge, ValueId>& feeds_;
+  Structure structure_;
+  bool is_function_;
+};
+
+}  // namespace
+
+std::vector<ValueId> import_body(Importer& importer, const Body& body,
+                                 const std::map<Edge, ValueId>& feeds,
+                                 const std::vector<Edge>& results, std::vector<Node>& nodes,
+                                 bool is_function) {
+  Scope scope{nullptr, nodes};
+  return BodyImporter(importer, body, feeds, results, is_function).import(scope, results);
+}
+
+std::span<const std::string_view> frame_ops() {
+  return kFrameOps;
+}
+
+}  // namespace forge::model

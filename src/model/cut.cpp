@@ -1,0 +1,152 @@
+#include "model/cut.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "model/body_importer.h"
+
+namespace forge::model {
+namespace {
+
+class Cutter {
+ public:
+  Cutter(const TfGraph& source, const Body& body, const VariableReader& read_variable)
+      : source_(source), body_(body), read_variable_(read_variable) {}
+
+  Graph import(const Ports& ports) {
+    Graph graph;
+    std::map<Edge, ValueId> feeds;
+    for (const InputPort& port : ports.inputs) {
+      const DType dtype = type_of(port);
+      const ValueId input = graph.add_value(dtype, dtype == DType::string ? Shape{} : port.shape);
+      feeds[port.edge] = input;
+      graph.main.params.push_back(input);
+      graph.input_names.push_back(port.name);
+      if (port.choice == nullptr) graph.optional_inputs.push_back(input);
+    }
+    for (const FixedPort& fixed : ports.fixed) {
+      feeds[fixed.port.edge] = graph.add_constant(parse_value(fixed));
+    }
+
+    std::vector<Edge> results;
+    for (const OutputPort& port : ports.outputs) {
+      results.push_back(port.edge);
+      graph.output_names.push_back(port.name);
+    }
+    graph.main.results = import_tensors(graph, feeds, results);
+    return graph;
+  }
+
+ private:
+  std::vector<ValueId> import_tensors(Graph& graph, const std::map<Edge, ValueId>& feeds,
+                                      const std::vector<Edge>& edges) {
+    Importer importer(source_, graph, read_variable_);
+    std::vector<ValueId> values =
+        import_body(importer, body_, feeds, edges, graph.main.nodes, false);
+    for (size_t i = 0; i < values.size(); ++i) {
+      const TfNode& node = body_[edges[i].node];
+      Emitter at(graph, graph.main.nodes, {node.name, node.op});
+      values[i] = importer.as_tensor(at, values[i]);
+    }
+    return values;
+  }
+
+  // The type that importing the tensor's own node would give it.
+  DType computed_type(Edge edge) {
+    Graph scratch;
+    std::map<Edge, ValueId> placeholders;
+    for (int node = 0; node < body_.size(); ++node) {
+      const auto* type = find_attr<TfType>(body_[node], "dtype");
+      if (body_.op(node) != "Placeholder" || type == nullptr) continue;
+      if (to_dtype(*type) != DType::invalid) {
+        placeholders[{node, 0}] = scratch.add_value(to_dtype(*type));
+      }
+    }
+    const ValueId value = import_tensors(scratch, placeholders, {edge})[0];
+    return scratch[value].dtype;
+  }
+
+  // The type that a consumer's attributes declare for its first input.
+  DType consumed_type(Edge edge) const {
+    for (int node = 0; node < body_.size(); ++node) {
+      if (body_.input(node, 0) != edge) continue;
+      for (const char* name : {"SrcT", "T"}) {
+        if (const auto* type = find_attr<TfType>(body_[node], name)) return to_dtype(*type);
+      }
+    }
+    return DType::invalid;
+  }
+
+  DType type_of(const InputPort& port) {
+    DType type = port.dtype;
+    if (type == DType::invalid) type = computed_type(port.edge);
+    if (type == DType::invalid) type = consumed_type(port.edge);
+    if (type == DType::invalid && port.choice != nullptr) type = port.choice->dtype;
+    if (type != DType::invalid && type != DType::list) return type;
+    throw Error(Fault::usage, fmt::format("cannot tell what type '{}' has", port.name),
+                fmt::format("give it with the shape, as in --input {}=float32:1x?x3", port.name));
+  }
+
+  static Array parse_element(DType dtype, std::string text) {
+    std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+    if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
+    std::istringstream stream(text);
+    if (is_float(dtype) || dtype == DType::c64) {
+      double number = 0;
+      if (stream >> number && (stream >> std::ws).eof()) return Array::scalar(dtype, number);
+      return {};
+    }
+    int64_t number = 0;
+    if (!(stream >> number) || !(stream >> std::ws).eof()) return {};
+    if (dtype == DType::i64) return Array::of<int64_t>(dtype, {}, {number});
+    const std::string low_bytes(reinterpret_cast<const char*>(&number), rt::element_size(dtype));
+    Array element(dtype, {}, low_bytes);
+    const bool fits = element.number(0) == static_cast<double>(number);
+    return fits && (dtype != DType::boolean || number <= 1) ? element : Array();
+  }
+
+  Array parse_value(const FixedPort& fixed) {
+    const DType dtype = type_of(fixed.port);
+    if (dtype == DType::string) return {dtype, {}, fixed.value};
+    const auto refuse = [&](std::string reason) {
+      throw Error(Fault::usage,
+                  fmt::format("--set {}={}: {}", fixed.port.name, fixed.value, reason),
+                  "write true, false, a number, or numbers with commas between them");
+    };
+
+    std::string bytes;
+    Dim count = 0;
+    std::istringstream items(fixed.value + ',');
+    for (std::string item; std::getline(items, item, ','); ++count) {
+      const Array element = parse_element(dtype, item);
+      if (element.dtype() != dtype) {
+        refuse(fmt::format("'{}' is not a value of {}", item, rt::dtype_name(dtype)));
+      }
+      bytes += element.bytes();
+    }
+
+    const std::optional<Shape>& declared = fixed.port.shape;
+    if (declared && declared->is_known()) {
+      if (declared->count() == count) return {dtype, *declared, bytes};
+      refuse(fmt::format("its shape {} takes {} values", to_string(declared), declared->count()));
+    }
+    if (declared && declared->rank > 1)
+      refuse("its shape " + to_string(declared) + " is not fixed");
+    return {dtype, count == 1 && !declared ? Shape{} : Shape{count}, bytes};
+  }
+
+  const TfGraph& source_;
+  const Body& body_;
+  const VariableReader& read_variable_;
+};
+
+}  // namespace
+
+Graph import_between(const TfGraph& source, const Body& body, const Ports& ports,
+                     const VariableReader& read_variable) {
+  return Cutter(source, body, read_variable).import(ports);
+}
+
+}  // namespace forge::model

@@ -1,0 +1,152 @@
+#include "model/graph_file.h"
+
+#include <fmt/core.h>
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/stubs/logging.h>
+#include <google/protobuf/text_format.h>
+
+#include <algorithm>
+
+#include "model/file_kind.h"
+#include "model/from_proto.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace forge::model {
+namespace {
+
+namespace pb = google::protobuf;
+
+// The graph version of TensorFlow 2.19, whose meaning of each op forge follows.
+constexpr int kConsumerVersion = 2129;
+constexpr int kDeepestText = 100;
+
+enum class Container { graph, meta_graph, saved_model };
+
+class FirstError : public pb::io::ErrorCollector {
+ public:
+  void AddError(int line, pb::io::ColumnNumber column, const std::string& message) override {
+    if (text.empty()) text = fmt::format("{}:{}: {}", line + 1, column + 1, message);
+  }
+  std::string text;
+};
+
+class Reader {
+ public:
+  explicit Reader(const fs::path& path) : name_(path.string()), bytes_(read_file(path)) {
+    if (bytes_.starts_with("\xef\xbb\xbf")) bytes_.erase(0, 3);
+    if (const auto other = recognise_other_file(bytes_)) refuse(other->message, other->hint);
+    is_text_ = is_text(bytes_);
+  }
+
+  GraphFile read() {
+    tf::MetaGraph meta_graph;
+    const Container container = is_text_ ? text_container() : binary_container();
+    if (container == Container::saved_model) {
+      tf::SavedModel saved_model;
+      parse(saved_model);
+      meta_graph.Swap(&serving_graph(saved_model));
+    } else if (container == Container::meta_graph) {
+      parse(meta_graph);
+    } else {
+      parse(*meta_graph.mutable_graph_def());
+    }
+    bytes_ = {};
+
+    const tf::Graph& graph = meta_graph.graph_def();
+    if (graph.node().empty() || graph.node(0).op().empty()) {
+      refuse("the file holds no TensorFlow graph",
+             "pass a frozen graph (.pb, .pbtxt), a .meta file or a SavedModel folder");
+    }
+    if (graph.versions().min_consumer() > kConsumerVersion) {
+      refuse(fmt::format("the graph needs a reader of graph version {}, and forge reads up to {}",
+                         graph.versions().min_consumer(), kConsumerVersion),
+             "use a newer forge, or export the model with TensorFlow 2.19");
+    }
+    return {from_proto(meta_graph), container == Container::saved_model};
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string_view message, std::string hint) const {
+    throw Error(Fault::model, fmt::format("{}: {}", name_, message), std::move(hint));
+  }
+
+  // By the name of the first field.
+  Container text_container() const {
+    size_t at = bytes_.find_first_not_of(" \t\r\n");
+    while (at < bytes_.size() && bytes_[at] == '#') {
+      at = bytes_.find_first_not_of(" \t\r\n", bytes_.find('\n', at));
+    }
+    const std::string_view rest = std::string_view(bytes_).substr(std::min(at, bytes_.size()));
+    if (rest.starts_with("saved_model_") || rest.starts_with("meta_graphs")) {
+      return Container::saved_model;
+    }
+    const bool meta = rest.starts_with("meta_info_def") || rest.starts_with("graph_def");
+    return meta ? Container::meta_graph : Container::graph;
+  }
+
+  // A SavedModel begins with a number. The other two begin with a message, but only a graph's is
+  // a node, which has a name and then an op.
+  Container binary_container() const {
+    if (bytes_[0] == '\x08') return Container::saved_model;
+    pb::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes_.data()),
+                                    static_cast<int>(std::min<size_t>(bytes_.size(), INT32_MAX)));
+    uint32_t length = 0;
+    std::string first;
+    tf::Node node;
+    if (stream.ReadTag() != '\x0a' || !stream.ReadVarint32(&length) ||
+        !stream.ReadString(&first, static_cast<int>(length))) {
+      return Container::graph;
+    }
+    const bool is_node = node.ParseFromString(first) && !node.op().empty() && is_text(node.op()) &&
+                         node.op().find('\n') == std::string::npos;
+    return is_node ? Container::graph : Container::meta_graph;
+  }
+
+  void parse(pb::Message& message) const {
+    if (bytes_.size() > INT32_MAX) {
+      refuse("the file is larger than the 2 GB that protobuf allows",
+             "export a SavedModel, which keeps its weights in a checkpoint");
+    }
+    const pb::LogSilencer quiet;
+    if (!is_text_) {
+      if (message.ParseFromString(bytes_)) return;
+      refuse("the file is cut short or damaged, or is no TensorFlow model",
+             fmt::format("it has {} bytes; compare that with the original, and copy it again",
+                         bytes_.size()));
+    }
+    FirstError error;
+    pb::TextFormat::Parser parser;
+    parser.AllowUnknownField(true);
+    parser.SetRecursionLimit(kDeepestText);
+    parser.RecordErrorsTo(&error);
+    if (parser.ParseFromString(bytes_, &message)) return;
+    throw Error(Fault::model, fmt::format("{}:{}", name_, error.text),
+                "the file is text, but not a whole TensorFlow graph; mend that line, or export it "
+                "again");
+  }
+
+  tf::MetaGraph& serving_graph(tf::SavedModel& saved_model) const {
+    auto& graphs = *saved_model.mutable_meta_graphs();
+    if (graphs.empty()) refuse("the SavedModel holds no graph", "export the model again");
+    // The one tagged "serve" alone, rather than its twin for a GPU or for training.
+    const auto rank = [](const tf::MetaGraph& graph) {
+      const auto& tags = graph.meta_info_def().tags();
+      return std::pair(std::find(tags.begin(), tags.end(), "serve") == tags.end(), tags.size());
+    };
+    return *std::min_element(graphs.begin(), graphs.end(),
+                             [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  }
+
+  std::string name_;
+  std::string bytes_;
+  bool is_text_ = false;
+};
+
+}  // namespace
+
+GraphFile read_graph_file(const std::filesystem::path& path) {
+  return Reader(path).read();
+}
+
+}  // namespace forge::model

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "model/tf_graph.h"
+
+namespace forge::model {
+
+struct GraphFile {
+  TfGraph graph;
+  bool is_saved_model = false;
+};
+
+// Reads a GraphDef, a MetaGraphDef or a SavedModel's protobuf, binary or text, whatever its name.
+GraphFile read_graph_file(const std::filesystem::path& path);
+
+}  // namespace forge::model

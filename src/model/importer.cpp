@@ -1,0 +1,167 @@
+#include "model/importer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/body_importer.h"
+#include "model/load.h"
+#include "model/op_table.h"
+
+namespace forge::model {
+namespace {
+
+constexpr size_t kDeepestCalls = 100;
+// Functions that call each other twice over can make a small file stand for any number of nodes.
+constexpr size_t kMostNodes = 2'000'000;
+
+const std::unordered_map<std::string_view, const StructuralRule*>& structural_rules() {
+  static const auto table = [] {
+    std::unordered_map<std::string_view, const StructuralRule*> by_op;
+    for (const auto family : {basic_rules(), call_rules(), variable_rules()}) {
+      for (const StructuralRule& rule : family) by_op[rule.op] = &rule;
+    }
+    return by_op;
+  }();
+  return table;
+}
+
+// Empty where the usual way out, to cut the graph, is the best.
+std::string way_around(std::string_view op) {
+  if (op == "XlaCallModule") {
+    return "this export holds compiled StableHLO, not TensorFlow ops; export it again with "
+           "KERAS_BACKEND=tensorflow";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<ValueId> Importer::import_node(Emitter& at, const TfNode& node,
+                                           std::vector<ValueId> inputs) {
+  if (++imported_nodes_ > kMostNodes) {
+    throw std::length_error(
+        fmt::format("with its functions inlined, the graph has more than {} nodes", kMostNodes));
+  }
+  Refusal refusal;
+  refusal.has_effect = changes_state(node, inputs);
+  if (!structural_rules().contains(node.op) && find_op_rule(node.op) == nullptr) {
+    refusal.problem = {"no kernel for " + node.op, way_around(node.op)};
+    refusal.missing_kernel = true;
+    return {at.emit_refused(std::move(inputs), std::move(refusal))};
+  }
+  try {
+    return apply_rule(at, node, inputs);
+  } catch (const Error& error) {
+    refusal.problem = error.problems().front();
+    return {at.emit_refused(std::move(inputs), std::move(refusal))};
+  }
+}
+
+std::vector<ValueId> Importer::apply_rule(Emitter& at, const TfNode& node,
+                                          std::vector<ValueId>& inputs) {
+  if (const auto found = structural_rules().find(node.op); found != structural_rules().end()) {
+    const StructuralRule& rule = *found->second;
+    Op op(at, node, inputs, DType::invalid, rule.op);
+    if (inputs.size() < rule.least_inputs) {
+      op.refuse(fmt::format("the op takes {} inputs, not {}", rule.least_inputs, inputs.size()));
+    }
+    rule.import(*this, op);
+    return op.outputs();
+  }
+
+  for (ValueId& input : inputs) input = as_tensor(at, input);
+  if (std::ranges::any_of(inputs, [&](ValueId input) { return is_refused(input); })) {
+    return {at.emit_refused(inputs, {})};
+  }
+  const OpRule& rule = *find_op_rule(node.op);
+  Op op(at, node, inputs, check_signature(rule, graph_, inputs),
+        rule.kernel.empty() ? rule.op : rule.kernel);
+  rule.import(op);
+  return op.outputs();
+}
+
+// Whether dropping the node would silently leave a variable or a table unchanged.
+bool Importer::changes_state(const TfNode& node, const std::vector<ValueId>& inputs) {
+  const auto is_handle = [&](ValueId input) { return resource_of(input) != nullptr; };
+  const auto in_name = [&](std::string_view verb) {
+    return node.op.find(verb) != std::string::npos;
+  };
+  const std::initializer_list<std::string_view> verbs = {"Assign", "Apply",  "Scatter",
+                                                         "Insert", "Remove", "CountUpTo"};
+  const bool calls = in_name("Call") || node.op == "If" || node.op == "While" || node.op == "Case";
+  if (calls) return std::ranges::any_of(inputs, is_handle);
+  return !inputs.empty() && is_handle(inputs[0]) && std::ranges::any_of(verbs, in_name);
+}
+
+std::vector<ValueId> Importer::call(Emitter& at, std::string_view name,
+                                    const std::vector<ValueId>& arguments) {
+  const auto refuse = [&](std::string_view reason) {
+    throw Error(Fault::model, fmt::format("function '{}' {}", name, reason));
+  };
+  const auto found = source_.functions.find(name);
+  if (found == source_.functions.end()) refuse("is not in the file");
+  const TfFunction& function = found->second;
+  if (arguments.size() != function.argument_count) {
+    refuse(fmt::format("takes {} arguments, not {}", function.argument_count, arguments.size()));
+  }
+  if (std::ranges::count(call_stack_, &function) > 0)
+    refuse("calls itself, which forge cannot run");
+  if (call_stack_.size() == kDeepestCalls) {
+    refuse(fmt::format("lies more than {} calls deep", kDeepestCalls));
+  }
+
+  const Body& body = bodies_.try_emplace(&function, function.nodes).first->second;
+  std::map<Edge, ValueId> feeds;
+  for (size_t i = 0; i < arguments.size(); ++i) feeds[{static_cast<int>(i), 0}] = arguments[i];
+  std::vector<Edge> results;
+  results.reserve(function.results.size());
+  for (const std::string& result : function.results) results.push_back(body.find(result));
+
+  call_stack_.push_back(&function);
+  const auto leave = [](auto* stack) { stack->pop_back(); };
+  const std::unique_ptr<decltype(call_stack_), decltype(leave)> frame(&call_stack_, leave);
+  return import_body(*this, body, feeds, results, at.nodes(), true);
+}
+
+ValueId Importer::handle_for(const TfNode& node, Resource::Kind kind) {
+  const auto* shared_name = find_attr<std::string>(node, "shared_name");
+  const std::string& name =
+      shared_name != nullptr && !shared_name->empty() ? *shared_name : node.name;
+  const auto [entry, is_new] = handles_.try_emplace(name);
+  if (is_new) {
+    entry->second = graph_.add_value(DType::invalid);
+    resources_[entry->second] = {kind, &node, {}, {}};
+  }
+  return entry->second;
+}
+
+Resource* Importer::resource_of(ValueId value) {
+  const auto found = resources_.find(value);
+  return found != resources_.end() ? &found->second : nullptr;
+}
+
+ValueId Importer::dereference(Emitter& at, ValueId value) {
+  Resource* resource = resource_of(value);
+  if (resource == nullptr || resource->kind != Resource::Kind::reference_variable) return value;
+  return read_variable(*this, at, *resource);
+}
+
+ValueId Importer::as_tensor(Emitter& at, ValueId value) {
+  value = dereference(at, value);
+  const Resource* resource = resource_of(value);
+  if (resource == nullptr) return value;
+  return at.emit_refused(
+      {}, {{fmt::format("'{}' is a handle, which cannot be used as a tensor", resource->node->name),
+            "for a variable's value, use the ReadVariableOp that follows it"}});
+}
+
+std::vector<std::string_view> supported_ops() {
+  std::vector<std::string_view> ops = ops_with_rules();
+  for (const auto& [op, rule] : structural_rules()) ops.push_back(op);
+  for (const std::string_view op : frame_ops()) ops.push_back(op);
+  std::ranges::sort(ops);
+  return ops;
+}
+
+}  // namespace forge::model

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "model/body.h"
+#include "model/op.h"
+
+namespace forge::model {
+
+// What TensorFlow passes around as a tensor, but forge resolves while it imports: a variable or a
+// lookup table. A handle is a value of no type that never reaches the compiler.
+struct Resource {
+  enum class Kind { reference_variable, variable, table };
+  Kind kind;
+  const TfNode* node;
+  std::optional<int32_t> variable_index;  // set once the variable is used
+  std::vector<ValueId> contents;          // a table's keys and values
+};
+
+// A variable's saved value. Throws the reason if there is none.
+using VariableReader = std::function<Array(const TfNode& variable)>;
+
+// Turns TensorFlow's nodes into forge's. Functions are inlined as they are called.
+class Importer {
+ public:
+  Importer(const TfGraph& source, Graph& graph, VariableReader read_variable)
+      : source_(source), graph_(graph), read_variable_(std::move(read_variable)) {}
+
+  Graph& graph() { return graph_; }
+  const TfGraph& source() const { return source_; }
+  Array saved_value(const TfNode& variable) const { return read_variable_(variable); }
+
+  // Gives the node's outputs. A node that cannot be imported gives one refused value instead.
+  std::vector<ValueId> import_node(Emitter& at, const TfNode& node, std::vector<ValueId> inputs);
+  std::vector<ValueId> call(Emitter& at, std::string_view function,
+                            const std::vector<ValueId>& arguments);
+
+  ValueId handle_for(const TfNode& node, Resource::Kind kind);
+  // Null for a value that is no handle.
+  Resource* resource_of(ValueId value);
+  // A TF1 variable is read wherever it is used as a tensor. Other values pass.
+  ValueId dereference(Emitter& at, ValueId value);
+  // As dereference(), and refuses any other handle.
+  ValueId as_tensor(Emitter& at, ValueId value);
+
+  // The output of a refused node.
+  bool is_refused(ValueId value) {
+    return graph_[value].dtype == DType::invalid && resource_of(value) == nullptr;
+  }
+
+ private:
+  std::vector<ValueId> apply_rule(Emitter& at, const TfNode& node, std::vector<ValueId>& inputs);
+  bool changes_state(const TfNode& node, const std::vector<ValueId>& inputs);
+
+  const TfGraph& source_;
+  Graph& graph_;
+  VariableReader read_variable_;
+  std::map<std::string, ValueId> handles_;  // by shared name
+  std::map<ValueId, Resource> resources_;
+  std::map<const TfFunction*, Body> bodies_;
+  std::vector<const TfFunction*> call_stack_;
+  size_t imported_nodes_ = 0;
+};
+
+// A line of the table of ops that need more than Op offers: they take handles or refused values
+// as they come, or call functions. Each file in structural/ holds a family of them.
+struct StructuralRule {
+  std::string_view op;
+  size_t least_inputs;
+  void (*import)(Importer&, Op&);
+};
+
+std::span<const StructuralRule> basic_rules();
+std::span<const StructuralRule> call_rules();
+std::span<const StructuralRule> variable_rules();
+
+ValueId read_variable(Importer& importer, Emitter& at, Resource& variable);
+
+}  // namespace forge::model

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <set>
+
+#include "model/body.h"
+
+namespace forge::model {
+
+// The tensors that a person would take for the model's results: the ends of the computation that
+// starts at the inputs, leaving out training, saving and summaries.
+std::vector<Edge> likely_outputs(const Body& body, const std::set<Edge>& fed);
+
+}  // namespace forge::model

@@ -1,0 +1,56 @@
+#include "model/load.h"
+
+#include <fmt/core.h>
+
+#include "model/cut.h"
+#include "model/graph_file.h"
+#include "support/files.h"
+
+namespace forge::model {
+namespace {
+
+fs::path graph_file_at(const fs::path& path) {
+  if (!fs::is_directory(path)) return path;
+  for (const char* name : {"saved_model.pb", "saved_model.pbtxt"}) {
+    if (fs::exists(path / name)) return path / name;
+  }
+  throw Error(Fault::usage, fmt::format("{}: the folder holds no saved_model.pb", path.string()),
+              "pass a SavedModel folder, or a .pb, .pbtxt or .meta file");
+}
+
+LoadedGraph load_from(const GraphFile& file, const fs::path& path, const Selection& selection) {
+  const Body body(file.graph.nodes);
+  const Ports ports = find_ports(file.graph, body, selection);
+
+  LoadedGraph loaded;
+  loaded.files = {path};
+  loaded.graph = import_between(file.graph, body, ports, [](const TfNode&) -> Array {
+    throw Error(Fault::model, "a variable has no value, as the graph was never frozen",
+                "pass its checkpoint with --checkpoint");
+  });
+  loaded.graph.source = selection.graph.string();
+  for (const auto& [key, signature] : file.graph.signatures) loaded.signatures.push_back(key);
+  loaded.signature = ports.signature;
+  loaded.input_names = ports.input_names;
+  loaded.chose_ports = selection.outputs.empty() || !loaded.graph.optional_inputs.empty();
+  return loaded;
+}
+
+}  // namespace
+
+LoadedGraph load(const Selection& selection) {
+  const fs::path path = graph_file_at(selection.graph);
+  const GraphFile file = read_graph_file(path);
+  const std::string prefix = selection.graph.string() + ": ";
+  try {
+    return load_from(file, path, selection);
+  } catch (const std::length_error& too_large) {
+    throw Error(Fault::model, prefix + too_large.what());
+  } catch (const Error& error) {
+    std::vector<Problem> problems = error.problems();
+    for (Problem& problem : problems) problem.message.insert(0, prefix);
+    throw Error(error.fault(), std::move(problems));
+  }
+}
+
+}  // namespace forge::model

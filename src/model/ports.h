@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+
+#include "model/body.h"
+#include "model/selection.h"
+
+namespace forge::model {
+
+struct InputPort {
+  std::string name;
+  Edge edge;
+  DType dtype = DType::invalid;  // still invalid if the tensor's own node does not say
+  std::optional<Shape> shape;
+  const InputChoice* choice = nullptr;  // null for one that forge added
+};
+
+struct OutputPort {
+  std::string name;
+  Edge edge;
+  std::optional<Shape> declared_shape;
+};
+
+struct FixedPort {
+  InputPort port;
+  std::string value;
+};
+
+// Where the graph is cut.
+struct Ports {
+  std::vector<InputPort> inputs;
+  std::vector<OutputPort> outputs;
+  std::vector<FixedPort> fixed;
+  std::string signature;
+  std::map<std::string, std::string> input_names;  // see LoadedGraph
+};
+
+// Looks up the names that the user gave, and works out the rest.
+Ports find_ports(const TfGraph& graph, const Body& body, const Selection& selection);
+
+}  // namespace forge::model

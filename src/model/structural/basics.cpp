@@ -1,0 +1,100 @@
+// Constants, assertions, and the ops that compute nothing.
+
+#include <fmt/core.h>
+
+#include "model/importer.h"
+#include "runtime/kernels/assert_params.h"
+
+namespace forge::model {
+namespace {
+
+// A constant that repeats one value more often than this is stored as that value alone.
+constexpr Dim kMostRepeats = 1024;
+
+void import_const(Importer& /*importer*/, Op& op) {
+  const auto* tensor = op.find<TfTensor>("value");
+  if (tensor == nullptr) op.refuse("attribute 'value' is missing");
+  const std::optional<Shape> shape = to_shape({tensor->dims});
+  const size_t size = rt::element_size(to_dtype(tensor->type));
+  if (!shape || shape->count() <= kMostRepeats || size == 0 || tensor->elements->size() > size ||
+      tensor->is_whole) {
+    op.set_output(op.constant(to_array(*tensor)));
+    return;
+  }
+  TfTensor element = *tensor;
+  element.dims.clear();
+  const ValueId value = op.constant(to_array(element));
+  const ValueId dims = op.constant(Array::of(DType::i64, {shape->rank}, tensor->dims));
+  op.set_outputs(op.emit_node("Fill", op.dtype(value), {dims, value}, {op.dtype(value)}));
+}
+
+// Those that can be inputs are fed before they get here.
+void import_placeholder(Importer& /*importer*/, Op& op) {
+  const auto* type = op.find<TfType>("dtype");
+  if (type != nullptr && *type == kTfString) {
+    op.refuse("an input may be a single string, but not a tensor of them",
+              "cut the graph after the ops that parse it, with --input");
+  }
+  op.type_attr("dtype");
+  op.refuse("a function holds a placeholder, which nothing can feed");
+}
+
+void pass_first(Importer& importer, Op& op) {
+  op.set_output(importer.dereference(op, op.input(0)));
+}
+
+void pass_all(Importer& /*importer*/, Op& op) {
+  op.set_outputs(op.inputs());
+}
+
+void do_nothing(Importer& /*importer*/, Op& /*op*/) {}
+
+// The message keeps the constant strings, and has a mark for each integer tensor.
+void import_assert(Importer& importer, Op& op) {
+  std::vector<ValueId> inputs = {importer.as_tensor(op, op.input(0))};
+  // A check is no reason to need an op that the outputs do not.
+  if (importer.is_refused(inputs[0])) return;
+  if (op.dtype(inputs[0]) != DType::boolean) op.refuse("the condition must be bool");
+
+  std::string message;
+  for (size_t i = 1; i < op.inputs().size(); ++i) {
+    const Value& value = op.graph()[op.input(i)];
+    if (value.dtype == DType::string && value.constant) {
+      message += fmt::format(" [{}]", value.constant->bytes());
+    } else if (is_index(value.dtype)) {
+      message += rt::AssertParams::kTensorMark;
+      inputs.push_back(op.input(i));
+    }
+  }
+  message.resize(std::min(message.size(), sizeof(rt::AssertParams) - 1));
+  op.emit_node("Assert", DType::boolean, inputs, {}, Params::text(message));
+}
+
+constexpr StructuralRule kRules[] = {
+    {"Const", 0, import_const},
+    {"HostConst", 0, import_const},
+    {"Placeholder", 0, import_placeholder},
+    {"PlaceholderV2", 0, import_placeholder},
+    {"PlaceholderWithDefault", 1, pass_first},
+    {"Identity", 1, pass_first},
+    {"StopGradient", 1, pass_first},
+    {"PreventGradient", 1, pass_first},
+    {"Snapshot", 1, pass_first},
+    {"DeepCopy", 1, pass_first},
+    {"GuaranteeConst", 1, pass_first},
+    {"CheckNumerics", 1, pass_first},
+    {"Print", 1, pass_first},
+    {"IdentityN", 0, pass_all},
+    {"RefIdentity", 1, pass_all},
+    {"NoOp", 0, do_nothing},
+    {"ControlTrigger", 0, do_nothing},
+    {"Assert", 1, import_assert},
+};
+
+}  // namespace
+
+std::span<const StructuralRule> basic_rules() {
+  return kRules;
+}
+
+}  // namespace forge::model

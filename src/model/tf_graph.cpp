@@ -1,0 +1,102 @@
+#include "model/tf_graph.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "support/error.h"
+
+namespace forge::model {
+namespace {
+
+// No larger tensor fits in a protobuf file, so only a repeated value could claim more.
+constexpr Dim kLargestConstant = INT32_MAX;
+
+struct TypeFacts {
+  std::string_view name;
+  DType dtype;
+};
+
+// By TensorFlow's number.
+constexpr std::array<TypeFacts, 24> kTypes = {{
+    {"invalid", DType::invalid},
+    {"float32", DType::f32},
+    {"float64", DType::f64},
+    {"int32", DType::i32},
+    {"uint8", DType::u8},
+    {"int16", DType::i16},
+    {"int8", DType::i8},
+    {"string", DType::string},
+    {"complex64", DType::c64},
+    {"int64", DType::i64},
+    {"bool", DType::boolean},
+    {"qint8", DType::i8},
+    {"quint8", DType::u8},
+    {"qint32", DType::i32},
+    {"bfloat16", DType::bf16},
+    {"qint16", DType::i16},
+    {"quint16", DType::u16},
+    {"uint16", DType::u16},
+    {"complex128", DType::invalid},
+    {"float16", DType::f16},
+    {"resource", DType::invalid},
+    {"variant", DType::invalid},
+    {"uint32", DType::u32},
+    {"uint64", DType::u64},
+}};
+
+[[noreturn]] void refuse(std::string message) {
+  throw Error(Fault::model, std::move(message));
+}
+
+}  // namespace
+
+DType to_dtype(TfType type) {
+  const auto number = static_cast<size_t>(type);
+  return number < kTypes.size() ? kTypes[number].dtype : DType::invalid;
+}
+
+std::string type_name(TfType type) {
+  const auto number = static_cast<size_t>(type);
+  return number < kTypes.size() ? std::string(kTypes[number].name)
+                                : fmt::format("type number {}", number);
+}
+
+std::optional<Shape> to_shape(const TfShape& shape) {
+  if (!shape.dims || shape.dims->size() > rt::kMaxRank) return std::nullopt;
+  Shape result;
+  for (const int64_t dim : *shape.dims) result.push(dim < 0 ? rt::kFreeDim : dim);
+  return result;
+}
+
+Array to_array(const TfTensor& tensor) {
+  const DType dtype = to_dtype(tensor.type);
+  if (dtype == DType::invalid) refuse(fmt::format("forge has no type {}", type_name(tensor.type)));
+  const std::optional<Shape> shape = to_shape({tensor.dims});
+  if (!shape) refuse(fmt::format("a constant has more than {} dimensions", rt::kMaxRank));
+  if (!shape->is_known()) refuse("a constant has a negative size");
+  if (dtype == DType::string) {
+    if (shape->rank != 0) refuse("forge has single strings, but no tensors of them");
+    return {dtype, {}, tensor.strings.empty() ? std::string() : tensor.strings[0]};
+  }
+
+  const size_t size = rt::element_size(dtype);
+  const auto wanted = static_cast<size_t>(rt::dim_product(shape->count(), static_cast<Dim>(size)));
+  const std::string_view given = *tensor.elements;
+  if (given.size() == wanted) return {dtype, *shape, tensor.elements};
+  if (wanted > kLargestConstant) {
+    refuse(fmt::format("a constant of shape {} is larger than 2 GB", to_string(*shape)));
+  }
+  if (given.size() > wanted || given.size() % size != 0 || tensor.is_whole) {
+    refuse(fmt::format("a constant of shape {} holds {} bytes, not {}", to_string(*shape),
+                       given.size(), wanted));
+  }
+  std::string bytes(given);
+  bytes.reserve(wanted);
+  const std::string last(given.empty() ? std::string(size, '\0')
+                                       : given.substr(given.size() - size));
+  while (bytes.size() < wanted) bytes += last;
+  return {dtype, *shape, std::move(bytes)};
+}
+
+}  // namespace forge::model

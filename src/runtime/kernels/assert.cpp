@@ -1,0 +1,59 @@
+#include "runtime/kernel.h"
+#include "runtime/kernels/assert_params.h"
+#include "runtime/resources.h"
+
+namespace forge::rt {
+namespace {
+
+constexpr Dim kMostElementsShown = 8;
+
+void append_elements(Message& message, const Tensor& tensor) {
+  message.append(" [");
+  for (Dim i = 0; i < tensor.count() && i < kMostElementsShown; ++i) {
+    message.append(i == 0 ? "{}" : " {}", {tensor.index(i)});
+  }
+  message.append(tensor.count() > kMostElementsShown ? "...]" : "]");
+}
+
+Status check(Context& c) {
+  if (c.input(0).count() != 1) {
+    return c.fail("a condition must be one value, not {}", {c.input(0).shape});
+  }
+  if (c.input(0).as<uint8_t>()[0] != 0) return Status::ok;
+
+  const Status status = c.fail("assertion failed:");
+  Message& message = c.resources().error;
+  int next_input = 1;
+  for (const char letter : c.params<AssertParams>().message) {
+    const char text[] = {letter, '\0'};
+    if (letter != AssertParams::kTensorMark) {
+      message.append(text);
+    } else if (next_input < c.input_count()) {
+      append_elements(message, c.input(next_input++));
+    }
+  }
+  return status;
+}
+
+Status no_outputs(Context& /*c*/) {
+  return Status::ok;
+}
+
+// What TensorFlow's If and While make of a condition that is not a bool.
+Status truth(Context& c) {
+  const Tensor& value = c.input(0);
+  c.output(0).as<bool>()[0] = value.rank() == 0 ? value.as<uint8_t>()[0] != 0 : value.count() > 0;
+  return Status::ok;
+}
+
+Status scalar_shape(Context& c) {
+  c.output(0).shape = {};
+  return Status::ok;
+}
+
+}  // namespace
+
+FORGE_KERNEL(Assert, (any), no_outputs, check, kEffect)
+FORGE_KERNEL(Truth, (boolean), scalar_shape, truth, kFreeDims)
+
+}  // namespace forge::rt
