@@ -8,7 +8,9 @@ namespace forge::cli {
 // The flags that say which model, and which part of it.
 struct ModelArguments {
   std::string graph;
-  std::vector<std::string> inputs;    // NAME[=1x?x3]
+  std::string checkpoint;
+  std::string signature;
+  std::vector<std::string> inputs;    // NAME[=[TYPE:]1x?x3]
   std::vector<std::string> outputs;   // [ALIAS=]NAME
   std::vector<std::string> settings;  // NAME=VALUE
   std::vector<std::string> feeds;     // NAME=FILE
@@ -30,6 +32,7 @@ struct Arguments {
   std::vector<std::string> cases;
   std::vector<std::string> recipes;
   std::string format;
+  std::string dot;  // which graph to draw, if any
 };
 
 }  // namespace forge::cli

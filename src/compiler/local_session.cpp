@@ -10,6 +10,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+double milliseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
 struct Profiler {
   const rt::Program& program;
   std::vector<StepTime> steps;
@@ -17,13 +21,13 @@ struct Profiler {
 };
 
 void record_step(void* context, const rt::StepRecord& step, const rt::Tensor* values) {
-  const Clock::time_point finished = Clock::now();
   auto& profiler = *static_cast<Profiler*>(context);
+  const double milliseconds = milliseconds_since(profiler.started);
   const rt::Program& program = profiler.program;
   profiler.steps.push_back(
       {program.at(step.name), program.at(program[program.header().kernels][step.kernel]),
        step.outputs.count > 0 ? to_string(values[program[step.outputs][0]].shape) : "",
-       std::chrono::duration<double, std::milli>(finished - profiler.started).count()});
+       milliseconds});
   profiler.started = Clock::now();
 }
 
@@ -58,18 +62,27 @@ void LocalSession::set_inputs(const std::vector<Array>& inputs) {
   }
 }
 
-void LocalSession::run() {
+double LocalSession::run() {
+  const Clock::time_point started = Clock::now();
   require_ok(forge_run(handle()));
+  return milliseconds_since(started);
 }
 
-std::vector<StepTime> LocalSession::profile() {
+std::vector<StepTime> LocalSession::profile(int runs) {
   rt::Executor& executor = session_->executor();
-  Profiler profiler{executor.program(), {}, Clock::now()};
-  executor.observe(record_step, &profiler);
-  const forge_status status = forge_run(handle());
-  executor.observe(nullptr, nullptr);
-  require_ok(status);
-  return std::move(profiler.steps);
+  std::vector<StepTime> best;
+  for (int run = 0; run < runs; ++run) {
+    Profiler profiler{executor.program(), {}, Clock::now()};
+    executor.observe(record_step, &profiler);
+    const forge_status status = forge_run(handle());
+    executor.observe(nullptr, nullptr);
+    require_ok(status);
+    if (run == 0) best = profiler.steps;
+    for (size_t i = 0; i < best.size(); ++i) {
+      best[i].milliseconds = std::min(best[i].milliseconds, profiler.steps[i].milliseconds);
+    }
+  }
+  return best;
 }
 
 std::vector<Array> LocalSession::outputs() {

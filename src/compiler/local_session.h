@@ -24,9 +24,10 @@ class LocalSession {
 
   // One array for each of the model's inputs.
   void set_inputs(const std::vector<Array>& inputs);
-  void run();
-  // As run(), and times each step.
-  std::vector<StepTime> profile();
+  // Gives the milliseconds that it took.
+  double run();
+  // Each step's best time over that many runs.
+  std::vector<StepTime> profile(int runs);
   std::vector<Array> outputs();
 
   forge_session* handle() { return session_.get(); }

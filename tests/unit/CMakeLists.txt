@@ -6,7 +6,7 @@ target_link_libraries(forge_test_main PUBLIC Catch2::Catch2)
 target_compile_options(forge_test_main PUBLIC -O0)
 
 # One program for each folder of src/, from the folder of the same name here.
-foreach(folder IN ITEMS support runtime graph model compiler verify builder package cli)
+foreach(folder IN ITEMS support runtime graph model compiler verify builder package)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})

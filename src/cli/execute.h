@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "package/run_archive.h"
+
+namespace forge::cli {
+
+// Stands for a target where forge runs the model itself.
+constexpr const char* kInProcess = "in-process";
+
+// For a command that takes at most one --target.
+std::string single_target(const Arguments& arguments);
+
+// Runs a model in the target's archive, or in-process.
+package::RunResult execute(const compiler::CompiledModel& model, const std::vector<Array>& inputs,
+                           const std::string& target, const Arguments& arguments,
+                           int timed_runs = 0);
+
+}  // namespace forge::cli

@@ -1,0 +1,17 @@
+#include "cli/output.h"
+
+#include <fmt/core.h>
+
+namespace forge::cli {
+
+void print_json(const Json& json) {
+  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+Json to_json(const compiler::Port& port) {
+  Json dims = port.shape ? Json::array() : Json();
+  for (const Dim dim : port.shape.value_or(Shape{})) dims.push_back(rt::is_known(dim) ? dim : -1);
+  return {{"name", port.name}, {"dtype", rt::dtype_name(port.dtype)}, {"shape", dims}};
+}
+
+}  // namespace forge::cli

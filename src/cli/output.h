@@ -1,0 +1,17 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "compiler/compile.h"
+
+namespace forge::cli {
+
+using Json = nlohmann::ordered_json;
+
+// To standard output.
+void print_json(const Json& json);
+
+// The shape is null for an unknown rank, and has -1 for a free size.
+Json to_json(const compiler::Port& port);
+
+}  // namespace forge::cli

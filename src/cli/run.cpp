@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/execute.h"
+#include "cli/load.h"
+#include "cli/output.h"
+#include "support/log.h"
+#include "verify/npy.h"
+
+namespace forge::cli {
+namespace {
+
+constexpr Dim kMostElementsShown = 10;
+
+std::string preview(const Array& array) {
+  if (array.dtype() == DType::string || array.dtype() == DType::c64) return "";
+  std::string text;
+  for (Dim i = 0; i < std::min(array.count(), kMostElementsShown); ++i) {
+    text += fmt::format(" {:.6g}", array.number(i));
+  }
+  return array.count() > kMostElementsShown ? text + " ..." : text;
+}
+
+}  // namespace
+
+int run_command(const Arguments& arguments) {
+  const std::string target = single_target(arguments);
+  const verify::Feeds feeds = read_feeds(arguments.model);
+  const LoadedModel model = load_model(arguments.model, feeds);
+  const std::vector<Array> inputs = verify::arrange_inputs(model.compiled.inputs, model.input_names,
+                                                           feeds, verify::Unfed::refuse);
+  const package::RunResult result = execute(model.compiled, inputs, target, arguments);
+  if (target != kInProcess) log::info(fmt::format("ran the {} archive {}", target, result.runner));
+
+  Json outputs = Json::array();
+  for (size_t i = 0; i < result.outputs.size(); ++i) {
+    const Array& array = result.outputs[i];
+    const compiler::Port port{model.compiled.outputs[i].name, array.dtype(), array.shape()};
+    outputs.push_back(to_json(port));
+    std::string detail = preview(array);
+    if (!arguments.save.empty()) {
+      const fs::path file = fs::path(arguments.save) / fmt::format("out{}.npy", i);
+      write_file(file, verify::to_npy(array));
+      outputs.back()["file"] = file.string();
+      detail = " " + file.string();
+    }
+    if (!arguments.json) fmt::print("{}:{}\n", describe(port), detail);
+  }
+  if (arguments.json)
+    print_json({{"target", target}, {"runner", result.runner}, {"outputs", outputs}});
+  return 0;
+}
+
+}  // namespace forge::cli
