@@ -191,7 +191,8 @@ class Simplifier {
   void detach_constants(const Node& node) {
     for (const ValueId output : node.outputs) {
       if (!graph_[output].constant) continue;
-      const ValueId constant = graph_.add_constant(*std::exchange(graph_[output].constant, {}));
+      const ValueId constant = graph_.add_constant(*graph_[output].constant);
+      graph_[output].constant.reset();
       replacements_.push_back(constant);
       replacements_[output] = constant;
     }

@@ -11,3 +11,5 @@ forge_library(forge_model)
 target_sources(forge_model PRIVATE ${proto_sources})
 target_include_directories(forge_model SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(forge_model PUBLIC forge_graph PRIVATE protobuf::libprotobuf)
+# Importing is a small part of any build, and this halves the time that the folder takes to compile.
+target_compile_options(forge_model PRIVATE $<$<CONFIG:Release>:-O1>)

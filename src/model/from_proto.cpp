@@ -54,13 +54,15 @@ TfTensor convert_tensor(tf::Tensor& tensor) {
 
 TfList convert_list(const tf::Attr::List& list) {
   TfList items;
-  for (const std::string& text : list.s()) items.push_back({text});
-  for (const int64_t number : list.i()) items.push_back({number});
-  for (const float number : list.f()) items.push_back({number});
-  for (const bool flag : list.b()) items.push_back({flag});
-  for (const int type : list.type()) items.push_back({from_proto(static_cast<tf::DataType>(type))});
-  for (const tf::Shape& shape : list.shape()) items.push_back({from_proto(shape)});
-  for (const auto& function : list.func()) items.push_back({TfFunctionName{function.name()}});
+  for (const std::string& text : list.s()) items.emplace_back().value = text;
+  for (const int64_t number : list.i()) items.emplace_back().value = number;
+  for (const float number : list.f()) items.emplace_back().value = number;
+  for (const bool flag : list.b()) items.emplace_back().value = flag;
+  for (const int type : list.type())
+    items.emplace_back().value = from_proto(static_cast<tf::DataType>(type));
+  for (const tf::Shape& shape : list.shape()) items.emplace_back().value = from_proto(shape);
+  for (const auto& function : list.func())
+    items.emplace_back().value = TfFunctionName{function.name()};
   return items;
 }
 
