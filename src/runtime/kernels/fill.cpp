@@ -9,9 +9,7 @@ namespace {
 // Fill(dims, value)
 Status fill_shape(Context& c) {
   FORGE_TRY(require_single(c, c.input(1), "the value"));
-  Tensor dims = c.input(0);
-  if (dims.rank() == 0) dims.shape = {1};  // as old graphs have it
-  return c.read_shape(dims, c.output(0).shape);
+  return c.read_shape(c.input(0), c.output(0).shape);
 }
 
 Status fill(Context& c) {

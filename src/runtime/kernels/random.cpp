@@ -167,7 +167,7 @@ Status shuffle(Context& c) {
   for (Dim i = 0; i < count; ++i) order[i] = i;
   for (Dim i = 0; i < count; ++i) {
     std::swap(order[i], order[i + generator.next() % static_cast<size_t>(count - i)]);
-    copy_row(in, order[i], c.output(0), i, in.bytes / count);
+    copy_row(in, order[i], c.output(0), i, c.output(0).bytes / count);
   }
   return Status::ok;
 }
