@@ -21,7 +21,12 @@ def depth_shuffle(d, op):
     block = d.integer(2, 4)
     factors = [1, 1, 1, block * block] if d.name == "DepthToSpace" else [1, block, block, 1]
     shape = np.multiply(d.shape(rank=4, limit=500), factors)
-    return op(input=anything(d, shape), block_size=block)
+    x = anything(d, shape)
+    nhwc = op(input=x, block_size=block)
+    if d.flag():
+        return nhwc
+    d.reference = [tf.transpose(nhwc, [0, 3, 1, 2])]
+    return op(input=tf.transpose(x, [0, 3, 1, 2]), block_size=block, data_format="NCHW")
 
 
 def resized(shape, axis, size):

@@ -1,5 +1,5 @@
 // What the generator cannot compare with TensorFlow: runs that must fail, free dimensions, and
-// kernels that TensorFlow's CPU build lacks.
+// a kernel that is no op of TensorFlow's.
 #include <catch2/catch.hpp>
 #include <numeric>
 
@@ -152,18 +152,6 @@ TEST_CASE("a free dimension keeps its name where its size cannot change") {
   CHECK(Call("StridedSlice", rt::StridedSliceParams{1, 3, 0, 0, 0})
             .shape(input, {longs({0, 1}), longs({0, 0}), longs({1, 1})}) ==
         Dims{kBatch, rt::kFreeDim, 6});
-}
-
-TEST_CASE("the NCHW depth shuffles are the NHWC ones between transposes") {
-  const char* op = GENERATE("DepthToSpace", "SpaceToDepth");
-  const Array nhwc = counting({2, 4, 6, 12});
-  const auto to_nchw = [](const Array& x) {
-    return Call("Transpose").result({x, longs({0, 3, 1, 2})});
-  };
-  const Array expected = to_nchw(Call(op, rt::DepthShuffleParams{2, 0}).result({nhwc}));
-  const Array actual = Call(op, rt::DepthShuffleParams{2, 1}).result({to_nchw(nhwc)});
-  CHECK(to_string(actual.shape()) == to_string(expected.shape()));
-  CHECK(floats(actual) == floats(expected));
 }
 
 TEST_CASE("a table gives each query the row of its last key, or the default") {
