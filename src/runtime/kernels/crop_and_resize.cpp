@@ -55,7 +55,7 @@ class CropAxis {
 };
 
 template <typename T>
-void crop_row(Context& c, Dim row, float* spare_pixel) {
+void crop_row(Context& c, Dim row) {
   const auto params = c.params<CropAndResizeParams>();
   const Shape& in = c.input(0).shape;
   const Shape& out = c.output(0).shape;
@@ -78,9 +78,12 @@ void crop_row(Context& c, Dim row, float* spare_pixel) {
     } else if (params.nearest != 0) {
       for (Dim i = 0; i < channels; ++i) target[i] = static_cast<float>(pixel(y.low, x.low)[i]);
     } else {
-      lerp(pixel(y.low, x.low), pixel(y.low, x.high), x.weight, channels, target);
-      lerp(pixel(y.high, x.low), pixel(y.high, x.high), x.weight, channels, spare_pixel);
-      lerp(target, spare_pixel, y.weight, channels, target);
+      const T* corners[4] = {pixel(y.low, x.low), pixel(y.low, x.high), pixel(y.high, x.low),
+                             pixel(y.high, x.high)};
+      for (Dim i = 0; i < channels; ++i) {
+        target[i] = lerp(lerp(corners[0][i], corners[1][i], x.weight),
+                         lerp(corners[2][i], corners[3][i], x.weight), y.weight);
+      }
     }
   }
 }
@@ -96,10 +99,8 @@ Status crop_and_resize(Context& c) {
       }
     }
   }
-  float* spare_pixels = nullptr;
-  FORGE_TRY(c.temporary(dim_product(out[3], c.threads()), spare_pixels));
-  c.parallel_for(out.count(0, 2), 8 * out.count(2, 4), [&](Dim begin, Dim end, int worker) {
-    for (Dim row = begin; row < end; ++row) crop_row<T>(c, row, spare_pixels + worker * out[3]);
+  c.parallel_for(out.count(0, 2), 8 * out.count(2, 4), [&](Dim begin, Dim end, int) {
+    for (Dim row = begin; row < end; ++row) crop_row<T>(c, row);
   });
   return Status::ok;
 }

@@ -76,15 +76,12 @@ Neighbours neighbours(const ResizeAxis& axis, Dim pixel) {
 // kChannels is 0 when only `channels` tells their number.
 template <int kChannels, typename T>
 void stretch_row(const T* in, const Neighbours* columns, Dim width, Dim channels, float* out) {
-  for (Dim x = 0; x < width; ++x) {
+  if (kChannels != 0) channels = kChannels;
+  for (Dim x = 0; x < width; ++x, out += channels) {
     const Neighbours at = columns[x];
-    if constexpr (kChannels == 0) {
-      lerp(in + at.low * channels, in + at.high * channels, at.weight, channels,
-           out + x * channels);
-    } else {
-      lerp_fixed<kChannels>(in + at.low * kChannels, in + at.high * kChannels, at.weight,
-                            out + x * kChannels);
-    }
+    const T* left = in + at.low * channels;
+    const T* right = in + at.high * channels;
+    for (Dim i = 0; i < channels; ++i) out[i] = lerp(left[i], right[i], at.weight);
   }
 }
 
@@ -128,7 +125,8 @@ Status resize_bilinear(Context& c) {
       const Neighbours at = neighbours(down, row % shape[1]);
       const float* top = stretched(image_start + at.low);
       const float* bottom = stretched(image_start + at.high);
-      lerp(top, bottom, at.weight, row_size, out + row * row_size);
+      float* target = out + row * row_size;
+      for (Dim i = 0; i < row_size; ++i) target[i] = lerp(top[i], bottom[i], at.weight);
     }
   });
   return Status::ok;

@@ -43,22 +43,9 @@ struct Neighbours {
   float weight;
 };
 
-// Compilers vectorise a loop of fixed length that stores only after all its loads.
-template <int kCount, typename T>
-inline void lerp_fixed(const T* low, const T* high, float weight, float* out) {
-  float values[kCount];
-  for (int i = 0; i < kCount; ++i) {
-    const auto start = static_cast<float>(low[i]);
-    values[i] = start + (static_cast<float>(high[i]) - start) * weight;
-  }
-  std::memcpy(out, values, sizeof values);
-}
-
 template <typename T>
-inline void lerp(const T* low, const T* high, float weight, Dim count, float* out) {
-  Dim i = 0;
-  for (; i + 4 <= count; i += 4) lerp_fixed<4>(low + i, high + i, weight, out + i);
-  for (; i < count; ++i) lerp_fixed<1>(low + i, high + i, weight, out + i);
+float lerp(T low, T high, float weight) {
+  return static_cast<float>(low) + (static_cast<float>(high) - static_cast<float>(low)) * weight;
 }
 
 }  // namespace forge::rt

@@ -25,34 +25,7 @@ void copy_runs(const char* from, char* to, Axis rows, Axis columns, size_t bytes
   }
 }
 
-// Transposes 4-byte elements in 4x4 blocks, which compilers turn into vector shuffles.
-void transpose_blocks(const char* from, char* to, Axis rows, Axis columns) {
-  for (Dim row = 0; row < rows.size; row += 4) {
-    for (Dim column = 0; column < columns.size; column += 4) {
-      const char* source = from + row * 4 + column * columns.from;
-      char* target = to + row * rows.to + column * 4;
-      b4 in[4][4];
-      std::memcpy(in[0], source, 16);
-      std::memcpy(in[1], source + columns.from, 16);
-      std::memcpy(in[2], source + 2 * columns.from, 16);
-      std::memcpy(in[3], source + 3 * columns.from, 16);
-      const auto store = [&](int i) {
-        const b4 out[4] = {in[0][i], in[1][i], in[2][i], in[3][i]};
-        std::memcpy(target + i * rows.to, out, 16);
-      };
-      store(0);
-      store(1);
-      store(2);
-      store(3);
-    }
-  }
-}
-
 void copy_tile(const char* from, char* to, Axis rows, Axis columns, size_t bytes) {
-  const bool transposes_floats = bytes == 4 && rows.from == 4 && columns.to == 4;
-  if (transposes_floats && rows.size % 4 == 0 && columns.size % 4 == 0) {
-    return transpose_blocks(from, to, rows, columns);
-  }
   if (columns.size < 8 && rows.size > columns.size) std::swap(rows, columns);
   switch (bytes) {
     case 1:
@@ -133,7 +106,7 @@ void StridedCopy::run(Context& c) {
 
   const Dim least_rows = transposes ? std::min(rows.size, kTileSide) : 1;
   const Dim tile_columns = std::min(columns.size, kTileRuns / least_rows);
-  const Dim tile_rows = std::min(rows.size, std::max(least_rows, kTileRuns / tile_columns / 4 * 4));
+  const Dim tile_rows = std::min(rows.size, std::max(least_rows, kTileRuns / tile_columns));
   const Dim tiles_across = (columns.size - 1) / tile_columns + 1;
   const Dim tiles_down = (rows.size - 1) / tile_rows + 1;
   Dim tiles = tiles_across * tiles_down;
