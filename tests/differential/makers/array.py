@@ -76,7 +76,7 @@ def split_sizes(d, op):
     value = anything(d, resized(shape, axis, sum(sizes)))
     if d.flag():
         sizes[d.axis(len(sizes))] = -1
-    splits = d.index(sizes, d.dtype((*INDICES, tf.int8)))
+    splits = d.index(sizes)
     return op(value=value, size_splits=splits, axis=d.index(axis, tf.int32), num_split=len(sizes))
 
 

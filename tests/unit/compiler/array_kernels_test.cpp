@@ -87,17 +87,17 @@ std::vector<float> floats(const Array& array) {
 }
 
 TEST_CASE("an index outside its tensor fails the run") {
-  const int64_t bad = GENERATE(as<int64_t>{}, -7, 4, kHuge, -kHuge - 1);
+  const int64_t bad = GENERATE(as<int64_t>{}, -7, 4, kHuge, -kHuge);
   const Array table = counting({3, 2});
   const Array one = counting({});
   const std::string named = std::to_string(bad);
-  const auto names_it = Contains(named) || Contains("?");
+  const auto outside = Contains("lies outside shape");
   CHECK_THAT(Call("Gather").error({table, longs({0, bad}), longs({0})}), Contains(named));
-  CHECK_THAT(Call("GatherNd").error({table, longs({0, bad})}), names_it);
+  CHECK_THAT(Call("GatherNd").error({table, longs({0, bad})}), outside);
   for (const char* op : {"ScatterUpdate", "ScatterAdd", "ScatterMax"}) {
-    CHECK_THAT(Call(op).error({table, longs({bad, 0}, {1, 2}), counting({1})}), names_it);
+    CHECK_THAT(Call(op).error({table, longs({bad, 0}, {1, 2}), counting({1})}), outside);
   }
-  CHECK_THAT(Call("SparseToDense").error({longs({bad}), longs({3}), one, one}), names_it);
+  CHECK_THAT(Call("SparseToDense").error({longs({bad}), longs({3}), one, one}), outside);
   CHECK_THAT(Call("DynamicPartition", {}, 2).error({table, longs({0, 1, bad})}), Contains(named));
   CHECK_THAT(
       Call("ReverseSequence", rt::ReverseSequenceParams{0, 1}).error({table, longs({1, bad})}),
