@@ -1,13 +1,23 @@
-"""Writing settings folders and source archives for the builder's tests."""
+"""For the builder's tests: writing settings and source archives, and reading libraries."""
 
 import hashlib
 import io
 import re
+import subprocess
 import tarfile
 from pathlib import Path
 from textwrap import dedent
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "extending.md"
+
+
+def output_of(*command, **options):
+    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+def symbols(archive, which):
+    lines = output_of("llvm-nm-19", "--just-symbol-name", "--extern-only", which, archive).split()
+    return {line.removeprefix("_") for line in lines if not line.endswith(":")}
 
 
 def write_files(folder, files):

@@ -1,11 +1,10 @@
 """forge deps, with the real toolchain."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
-from builder_helpers import write_files, write_manual_examples, write_recipe
+from builder_helpers import output_of, symbols, write_files, write_manual_examples, write_recipe
 
 FORMATS = {
     "ios-arm64": "Mach-O arm64",
@@ -17,17 +16,8 @@ FORMATS = {
 CROSS_TARGETS = ["ios-arm64", "win-arm64", "rpi"]
 
 
-def output_of(*command, **options):
-    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
-
-
 def formats_in(archive):
     return set(re.findall(r"^Format: (.*)", output_of("llvm-readobj-19", archive), re.MULTILINE))
-
-
-def symbols(archive, which):
-    names = output_of("llvm-nm-19", "--just-symbol-name", "--extern-only", which, archive).split()
-    return {name.removeprefix("_") for name in names}
 
 
 def evaluate(script, *names):
