@@ -1,4 +1,4 @@
-description: Linux on x86-64, glibc 2.28 or later; picks SSE2, AVX2 or AVX-512 at run time
+description: Linux with glibc 2.28 or later; uses AVX2 or AVX-512 if it can
 extends: linux
 arch: x86_64
 cpu: x86-64

@@ -31,6 +31,7 @@ struct Arguments {
   bool profile = false;
   std::vector<std::string> cases;
   std::vector<std::string> recipes;
+  bool no_tools = false;
   std::string format;
   std::string dot;  // which graph to draw, if any
 };

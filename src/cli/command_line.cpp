@@ -99,6 +99,19 @@ const Command kCommands[] = {
        app.add_flag("--profile", arguments.profile, "Also time each step")->excludes(target);
      },
      bench_command},
+    {"deps", "Build recipes for the host and a target, and print their paths",
+     "  eval \"$(forge deps --target rpi --format env)\"\n"
+     "  forge deps --target ios-arm64 protobuf --format cmake > deps.cmake",
+     [](CLI::App& app, Arguments& arguments) {
+       app.add_option("recipe", arguments.recipes, "What to build (default: eigen and nsync)");
+       add_targets(app, arguments, "T", "What to build for, besides the host")->required();
+       app.add_option("--format", arguments.format, "How to print the paths (default env)")
+           ->type_name("env|cmake|json");
+       app.add_flag("--no-tools", arguments.no_tools, "Leave out host programs, such as protoc");
+     },
+     deps_command},
+    {"targets", "List the targets that forge builds for",
+     "  forge targets\n  forge targets --config my-settings --json", add_config, targets_command},
     {"ops", "List the TensorFlow ops that forge takes", "  forge ops\n  forge ops --json",
      [](CLI::App&, Arguments&) {}, ops_command},
 };

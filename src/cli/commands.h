@@ -8,6 +8,8 @@ namespace forge::cli {
 int run_command(const Arguments& arguments);
 int verify_command(const Arguments& arguments);
 int bench_command(const Arguments& arguments);
+int deps_command(const Arguments& arguments);
+int targets_command(const Arguments& arguments);
 int ops_command(const Arguments& arguments);
 
 }  // namespace forge::cli

@@ -3,20 +3,16 @@
 import hashlib
 import io
 import re
-import subprocess
 import tarfile
-from pathlib import Path
 from textwrap import dedent
 
-MANUAL = Path(__file__).resolve().parents[2] / "docs" / "extending.md"
+from libraries import ROOT, run
 
-
-def output_of(*command, **options):
-    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+MANUAL = ROOT / "docs" / "extending.md"
 
 
 def symbols(archive, which):
-    lines = output_of("llvm-nm-19", "--just-symbol-name", "--extern-only", which, archive).split()
+    lines = run("llvm-nm-19", "--just-symbol-name", "--extern-only", which, archive).split()
     return {line.removeprefix("_") for line in lines if not line.endswith(":")}
 
 

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from builder_helpers import output_of, symbols, write_manual_examples
+from builder_helpers import symbols, write_manual_examples
+from libraries import DIGITS, run
 
 GRAPH = """
 node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
@@ -23,33 +24,33 @@ def build(forge, folder, target, graph, *arguments, env=None):
 
 
 def test_the_cache_saves_work_and_changes_no_byte(forge, tmp_path):
-    def run(cache, weight):
+    def build_in(cache, weight):
         graph = tmp_path / "m.pbtxt"
         graph.write_text(GRAPH.replace("WEIGHT", str(weight)))
         env = {"FORGE_CACHE": tmp_path / cache}
         archive, commands = build(forge, tmp_path, "win-arm64", graph, "--input", "x=3", env=env)
         return archive.read_bytes(), commands
 
-    first, commands = run("one", 2)
+    first, commands = build_in("one", 2)
     assert any("-emit-llvm" in command for command in commands)
-    assert run("one", 2) == (first, [])
+    assert build_in("one", 2) == (first, [])
 
-    retrained, commands = run("one", 5)
+    retrained, commands = build_in("one", 5)
     assert retrained != first
     assert [command for command in commands if ".bc" in command] == []
-    assert run("two", 5)[0] == retrained
+    assert build_in("two", 5)[0] == retrained
 
 
-def test_windows_literals_are_not_global(forge, root, tmp_path):
-    archive, _ = build(forge, tmp_path, "win-arm64", root / "examples/digits.pb")
+def test_windows_literals_are_not_global(forge, tmp_path):
+    archive, _ = build(forge, tmp_path, "win-arm64", DIGITS)
     defined = symbols(archive, "--defined-only")
     assert {name for name in defined if not name.startswith("m_")} == set()
     assert "m_run" in defined
 
 
-def test_each_instruction_set_stays_in_its_own_functions(forge, root, tmp_path):
-    archive, _ = build(forge, tmp_path, "linux-x64", root / "examples/digits.pb")
-    listing = output_of("llvm-objdump-19", "--disassemble", "--no-show-raw-insn", archive)
+def test_each_instruction_set_stays_in_its_own_functions(forge, tmp_path):
+    archive, _ = build(forge, tmp_path, "linux-x64", DIGITS)
+    listing = run("llvm-objdump-19", "--disassemble", "--no-show-raw-insn", archive)
     functions = re.findall(r"^\w+ <(\S+)>:\n(.*?)\n$", listing + "\n", re.MULTILINE | re.DOTALL)
 
     def using(pattern):
@@ -62,7 +63,6 @@ def test_each_instruction_set_stays_in_its_own_functions(forge, root, tmp_path):
 
 
 @pytest.mark.full
-def test_the_manuals_examples_build_libraries_that_run(forge, root, tmp_path):
+def test_the_manuals_examples_build_libraries_that_run(forge, tmp_path):
     config = write_manual_examples(tmp_path)
-    graph = root / "examples/digits.pb"
-    forge("verify", "--config", config, "--graph", graph, "--target", "rpi5,host-gcc")
+    forge("verify", "--config", config, "--graph", DIGITS, "--target", "rpi5,host-gcc")

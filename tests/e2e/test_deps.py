@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from builder_helpers import output_of, symbols, write_files, write_manual_examples, write_recipe
+from builder_helpers import symbols, write_files, write_manual_examples, write_recipe
+from libraries import PROGRAMS, run
 
 FORMATS = {
     "ios-arm64": "Mach-O arm64",
@@ -17,13 +18,13 @@ CROSS_TARGETS = ["ios-arm64", "win-arm64", "rpi"]
 
 
 def formats_in(archive):
-    return set(re.findall(r"^Format: (.*)", output_of("llvm-readobj-19", archive), re.MULTILINE))
+    return set(re.findall(r"^Format: (.*)", run("llvm-readobj-19", archive), re.MULTILINE))
 
 
 def evaluate(script, *names):
     """The values that a shell gives the variables."""
     words = " ".join(f'"${name}"' for name in names)
-    return output_of("sh", "-uc", f"{script}\nprintf '%s\\n' {words}").splitlines()
+    return run("sh", "-uc", f"{script}\nprintf '%s\\n' {words}").splitlines()
 
 
 @pytest.fixture(scope="module")
@@ -52,14 +53,14 @@ def test_nsync_is_whole_and_of_the_right_architecture(forge, host_format, target
     [("host", []), ("rpi", ["qemu-arm", "-cpu", "cortex-a7", "-L", "/usr/arm-linux-gnueabihf"])],
 )
 def test_nsync_works(forge, tmp_path, profile, launcher):
-    source = Path(__file__).with_name("nsync_check.c").read_text()
+    source = (PROGRAMS / "nsync_check.c").read_text()
     settings = "dependencies: [nsync]\ntools: {check: {sources: [check.c]}}"
     write_recipe(tmp_path, "check", {"check.c": source}, settings)
     # Tools are built for whatever `host` is.
     write_files(tmp_path, {"profiles/host.yaml": f"extends: {profile}"})
     built = forge.json("deps", "--config", tmp_path, "--target", "host", "check")
     program = built["host"]["recipes"]["check"]["tools"]["check"]
-    assert output_of(*launcher, program, timeout=120) == "timed_out=1 starts=1 turns=2000\n"
+    assert run(*launcher, program, timeout=120) == "timed_out=1 starts=1 turns=2000\n"
 
 
 def test_mach_o_members_are_aligned_for_apples_linker(forge):
@@ -119,7 +120,7 @@ def test_odd_folder_names_stay_text_and_change_no_byte(build_toy, tmp_path):
 
     script = build_toy(source, "--format", "cmake", env=env).stdout
     write_files(tmp_path, {"deps.cmake": script + 'message(STATUS "${TARGET_TOY_LIB}")'})
-    assert output_of("cmake", "-P", tmp_path / "deps.cmake") == f"-- {library}\n"
+    assert run("cmake", "-P", tmp_path / "deps.cmake") == f"-- {library}\n"
 
 
 def test_a_recipe_carries_files_and_sees_its_dependencies(forge, tmp_path):
@@ -142,7 +143,7 @@ def test_a_recipe_carries_files_and_sees_its_dependencies(forge, tmp_path):
             """
         write_files(tmp_path, {"recipes/top/main.c": main})
         built = forge.json(*command)
-        assert output_of(built["host"]["recipes"]["top"]["tools"]["top"]) == f"a $b {40 + more}"
+        assert run(built["host"]["recipes"]["top"]["tools"]["top"]) == f"a $b {40 + more}"
     assert list(built["target"]["recipes"]) == ["base", "middle", "top"]
     assert built["target"]["recipes"]["top"]["tools"] == {}
     assert forge.json(*command, "--no-tools")["host"]["recipes"]["top"]["tools"] == {}
@@ -172,7 +173,7 @@ def test_protobuf_lite_builds(forge, target):
 @pytest.mark.full
 def test_protoc_runs_on_the_host(forge, tmp_path):
     [protoc] = evaluate(forge("deps", "--target", "rpi", "protobuf").stdout, "HOST_PROTOBUF_PROTOC")
-    assert output_of(protoc, "--version") == "libprotoc 3.21.12\n"
+    assert run(protoc, "--version") == "libprotoc 3.21.12\n"
     write_files(tmp_path, {"a.proto": 'syntax = "proto3"; message Note { int32 pitch = 1; }'})
-    output_of(protoc, "--cpp_out=lite:.", "a.proto", cwd=tmp_path)
+    run(protoc, "--cpp_out=lite:.", "a.proto", cwd=tmp_path)
     assert "set_pitch" in (tmp_path / "a.pb.h").read_text()

@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+
+#include <cctype>
+
+#include "builder/archive.h"
+#include "builder/dependencies.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "support/error.h"
+#include "support/host.h"
+#include "support/log.h"
+#include "support/process.h"
+#include "support/text.h"
+
+namespace forge::cli {
+namespace {
+
+using builder::Exports;
+using builder::Words;
+
+struct Variable {
+  std::string name;
+  Words value;
+  bool holds_folders = false;
+};
+
+std::string variable_name(const Words& parts) {
+  std::string name = join(parts, "_");
+  for (char& c : name) {
+    const auto letter = static_cast<unsigned char>(c);
+    c = std::isalnum(letter) != 0 ? static_cast<char>(std::toupper(letter)) : '_';
+  }
+  return name;
+}
+
+void add_variables(const std::string& context, const std::vector<Exports>& recipes,
+                   std::vector<Variable>& variables) {
+  for (const Exports& recipe : recipes) {
+    const auto add = [&](const std::string& suffix, const Words& value, bool folders = false) {
+      const std::string name = variable_name({context, recipe.name, suffix});
+      if (std::ranges::count(variables, name, &Variable::name) > 0) {
+        throw Error(Fault::usage, fmt::format("two exports would both be called {}", name),
+                    "rename a recipe or a tool, or use --format json");
+      }
+      variables.push_back({name, value, folders});
+    };
+    add("version", {recipe.version});
+    add("source", {recipe.source_folder});
+    add("include", recipe.include_paths, true);
+    add("defines", recipe.defines);
+    if (!recipe.library.empty()) add("lib", {recipe.library});
+    add("system_libs", recipe.system_libraries);
+    for (const auto& [name, path] : recipe.tools) add(name, {path});
+  }
+}
+
+std::string env_line(const Variable& variable) {
+  const char* between_folders = host::os() == "windows" ? ";" : ":";
+  const std::string value = join(variable.value, variable.holds_folders ? between_folders : " ");
+  return fmt::format("{}={}", variable.name, value.empty() ? "" : shell_quoted(value));
+}
+
+std::string cmake_line(const Variable& variable) {
+  Words items = variable.value;
+  for (std::string& item : items) {
+    for (const std::string special : {"\\", "\"", "$", ";"}) {
+      item = replace_all(item, special, '\\' + special);
+    }
+  }
+  return fmt::format("set({} \"{}\")", variable.name, join(items, ";"));
+}
+
+Json to_json(const builder::Profile& profile, const std::vector<Exports>& all) {
+  auto recipes = Json::object();
+  for (const Exports& recipe : all) {
+    recipes[recipe.name] = {{"version", recipe.version},
+                            {"license", recipe.license},
+                            {"source", recipe.source_folder},
+                            {"include_paths", recipe.include_paths},
+                            {"defines", recipe.defines},
+                            {"library", nullptr},
+                            {"system_libraries", recipe.system_libraries},
+                            {"tools", recipe.tools}};
+    if (!recipe.library.empty()) recipes[recipe.name]["library"] = recipe.library;
+  }
+  return {
+      {"profile", profile.name}, {"os", profile.os}, {"arch", profile.arch}, {"recipes", recipes}};
+}
+
+std::string chosen_format(const Arguments& arguments) {
+  if (arguments.format.empty()) return arguments.json ? "json" : "env";
+  const Words formats = {"env", "cmake", "json"};
+  if (!contains(formats, arguments.format)) {
+    throw Error(Fault::usage, fmt::format("unknown format '{}'", arguments.format),
+                builder::known_names_hint(arguments.format, formats));
+  }
+  if (arguments.json && arguments.format != "json") {
+    throw Error(Fault::usage, "--json contradicts --format " + arguments.format,
+                "give one of them");
+  }
+  return arguments.format;
+}
+
+// Some recipes take minutes, so only those that every library needs are built unasked.
+Words chosen_recipes(const Arguments& arguments, const builder::Settings& settings) {
+  if (!arguments.recipes.empty()) return arguments.recipes;
+  Words chosen = builder::runtime_recipes();
+  Words others = settings.recipe_names();
+  std::erase_if(others, [&](const std::string& name) { return contains(chosen, name); });
+  log::info(fmt::format("exporting {}; name any other recipe to build it: {}",
+                        join(chosen, " and "), join(others, ", ")));
+  return chosen;
+}
+
+}  // namespace
+
+int deps_command(const Arguments& arguments) {
+  const std::string format = chosen_format(arguments);
+  if (arguments.targets.size() != 1) {
+    throw Error(Fault::usage, "deps takes one target", "for example: forge deps --target rpi");
+  }
+  const auto workspace = builder::open_workspace(arguments.config_folders, arguments.jobs);
+  const builder::Profile target = workspace.settings.profile(arguments.targets[0]);
+  const builder::Dependencies built = builder::build_dependencies(
+      workspace, target, chosen_recipes(arguments, workspace.settings), !arguments.no_tools);
+
+  if (format == "json") {
+    print_json({{"host", to_json(workspace.settings.profile("host"), built.host)},
+                {"target", to_json(target, built.target)}});
+    return 0;
+  }
+  std::vector<Variable> variables;
+  add_variables("host", built.host, variables);
+  add_variables("target", built.target, variables);
+  for (const Variable& variable : variables) {
+    fmt::print("{}\n", format == "env" ? env_line(variable) : cmake_line(variable));
+  }
+  return 0;
+}
+
+}  // namespace forge::cli
