@@ -80,8 +80,11 @@ Comparison compare(const Array& actual, const Array& expected, const Tolerance& 
     return compare_floats(real_and_imaginary_parts(actual), real_and_imaginary_parts(expected),
                           tolerance);
   }
-  return is_float(expected.dtype()) ? compare_floats(actual, expected, tolerance)
-                                    : compare_exactly(actual, expected);
+  // A limit on the mean is for eight-bit graphs, whose integers differ as well.
+  const bool may_differ =
+      is_float(expected.dtype()) || (tolerance.of_mean && expected.dtype() != DType::string);
+  return may_differ ? compare_floats(actual, expected, tolerance)
+                    : compare_exactly(actual, expected);
 }
 
 }  // namespace forge::verify

@@ -13,7 +13,9 @@ Status quantize_shape(Context& c) {
   const int axis = c.params<QuantizeParams>().axis;
   FORGE_TRY(require_bounds(c, axis));
   for (int i = 1; i < c.output_count(); ++i) {
-    c.output(i).shape = axis == kWholeTensor ? Shape() : c.input(1).shape;
+    // TensorFlow gives scalars for an axis of one slice, too.
+    const bool is_single = axis == kWholeTensor || c.input(1).count() == 1;
+    c.output(i).shape = is_single ? Shape() : c.input(1).shape;
   }
   return same_shape(c);
 }

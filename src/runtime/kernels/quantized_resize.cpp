@@ -18,10 +18,11 @@ struct Between {
     weight = static_cast<Sum>((source - std::floor(source)) * kOne);
   }
 
-  // Scaled by kOne.
+  // Scaled by kOne. TensorFlow reads a level by way of float32.
   Sum mix(const T* row, Dim channels) const {
-    const Sum first = row[before * channels];
-    return first * kOne + (row[after * channels] - first) * weight;
+    const auto first = static_cast<Sum>(static_cast<float>(row[before * channels]));
+    const auto second = static_cast<Sum>(static_cast<float>(row[after * channels]));
+    return first * kOne + (second - first) * weight;
   }
 
   Dim before;

@@ -191,12 +191,11 @@ def concat(d, op):
 
 @cases("QuantizedInstanceNorm")
 def instance_norm(d, op):
-    """The order of a float sum can move a value to the next level, so floats are compared."""
+    """The order of a float sum can move a value to the next level, so the mean error counts."""
     low, high = bounds(d)
     given = {"output_range_given": True, "given_y_min": -1.5, "given_y_max": 2.0}
-    result = op(x=images(d, tf.quint8), x_min=low, x_max=high, **(given if d.flag() else {}))
     d.mean_tolerance = 1e-4
-    return tf.cast(tf.bitcast(result.y, tf.uint8), tf.float32), result.y_min, result.y_max
+    return op(x=images(d, tf.quint8), x_min=low, x_max=high, **(given if d.flag() else {}))
 
 
 @cases("QuantizedBatchNormWithGlobalNormalization")

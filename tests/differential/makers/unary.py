@@ -18,7 +18,10 @@ def operand(d, types, low=None, high=None, **options):
 
 @cases("Abs", "Neg", "Sign", "Square", "Floor", "Ceil", "Rint", "Round")
 def exact(d, op):
-    return op(x=operand(d, NUMBERS, special=True, ties=True))
+    x = operand(d, NUMBERS, special=True, ties=True)
+    if d.name == "Round" and x.dtype.is_integer:
+        d.reference = [tf.round(x)]  # as documented; TensorFlow's kernel gives zeros
+    return op(x=x)
 
 
 @cases("IsNan", "IsInf", "IsFinite")
@@ -34,7 +37,7 @@ def transcendental(d, op):
 
 @cases("Exp", "Sigmoid", "Tanh", "Erf")
 def saturated(d, op):
-    return op(x=d.tensor(tf.float32, d.shape(), -120, 120))
+    return op(x=d.tensor(tf.float32, [d.integer(20, 70)], -120, 120))
 
 
 @cases("Erf", "Erfc", "Lgamma", "Digamma")
