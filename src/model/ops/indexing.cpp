@@ -24,13 +24,20 @@ void by_coordinates(Op& op) {
 }
 
 // Updates to one place add up, which for bools means "or".
-void scatter_nd(Op& op) {
+ValueId add_updates(Op& op, ValueId tensor, ValueId indices, ValueId updates) {
   const DType type = op.type() == DType::boolean ? DType::i32 : op.type();
-  const ValueId sums = op.emit(
-      "ScatterAdd",
-      {filled(op, op.input(2), type, 0), as_index(op, op.input(0)), op.cast(op.input(1), type)},
-      index_policy(op));
-  op.set_output(op.cast(sums, op.type()));
+  const ValueId sums =
+      op.emit("ScatterAdd", {op.cast(tensor, type), as_index(op, indices), op.cast(updates, type)},
+              index_policy(op));
+  return op.cast(sums, op.type());
+}
+
+void scatter_add(Op& op) {
+  op.set_output(add_updates(op, op.input(0), op.input(1), op.input(2)));
+}
+
+void scatter_nd(Op& op) {
+  op.set_output(add_updates(op, filled(op, op.input(2), op.type(), 0), op.input(0), op.input(1)));
 }
 
 void sparse_to_dense(Op& op) {
@@ -93,9 +100,9 @@ constexpr OpRule kRules[] = {
     {"GatherV2", "TAI", gather},
     {"GatherNd", "TA", by_coordinates},
     {"ScatterNd", "ATI", scatter_nd},
-    {"ScatterNdNonAliasingAdd", "TAT", by_coordinates, "ScatterAdd"},
+    {"ScatterNdNonAliasingAdd", "TAT", scatter_add},
     {"TensorScatterUpdate", "TAT", by_coordinates, "ScatterUpdate"},
-    {"TensorScatterAdd", "TAT", by_coordinates, "ScatterAdd"},
+    {"TensorScatterAdd", "TAT", scatter_add},
     {"TensorScatterSub", "TAT", by_coordinates, "ScatterSub"},
     {"TensorScatterMin", "TAT", by_coordinates, "ScatterMin"},
     {"TensorScatterMax", "TAT", by_coordinates, "ScatterMax"},
