@@ -152,3 +152,9 @@ def test_a_public_model_links_with_each_platforms_linker(forge, shared_models, t
     assert list(libraries) == list(LINKERS)
     for target, library in libraries.items():
         inspect_and_link(target, [library], tmp_path)
+
+
+@full
+@pytest.mark.usefixtures("forge")
+def test_every_kernel_passes_the_audit_on_every_target(root):
+    assert "All tests passed" in run(root / "build/tests/unit/package_tests", "[every_kernel]")

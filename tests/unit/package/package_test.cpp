@@ -1,6 +1,8 @@
 #include <catch2/catch.hpp>
 
+#include "compiler/catalogue.h"
 #include "package/c_api.h"
+#include "package/library.h"
 #include "package/names.h"
 #include "package/output_folder.h"
 #include "support/error.h"
@@ -97,6 +99,20 @@ TEST_CASE("files of a folder that is not forge's are never replaced") {
   CHECK_THROWS_WITH(write_output_folder(scratch.path(), files("1")), Contains("is in the way"));
   CHECK(read_file(theirs) == R"({"name": "a web app"})");
   CHECK_FALSE(fs::exists(scratch.path() / "example"));
+}
+
+// Hidden for its length. tests/e2e/test_targets.py runs it among the long tests.
+TEST_CASE("every kernel builds and passes the audit on every target", "[.every_kernel]") {
+  compiler::CompiledModel model;
+  model.program = "never run";
+  for (const compiler::CatalogueEntry& entry : compiler::catalogue()) {
+    model.kernels.push_back({entry.name, entry.symbol, entry.source});
+  }
+  const builder::Workspace workspace = builder::open_workspace({}, 0);
+  for (const builder::Profile& profile : workspace.settings.targets()) {
+    CAPTURE(profile.name);
+    CHECK_NOTHROW(build_libraries(workspace, {profile}, "all", model));
+  }
 }
 
 }  // namespace
