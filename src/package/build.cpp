@@ -62,8 +62,7 @@ FileContents package_files(const Library& library, const compiler::CompiledModel
 }  // namespace
 
 Build::Build(const BuildRequest& request)
-    : model_path_(request.model_path),
-      out_(request.out.empty() ? "out" : request.out),
+    : out_(request.out.empty() ? "out" : request.out),
       name_(library_name(request.name, request.model_path)),
       workspace_(builder::open_workspace(request.config_folders, request.jobs)) {
   std::set<std::string> seen;
@@ -76,8 +75,9 @@ Build::Build(const BuildRequest& request)
   }
 }
 
-std::vector<Package> Build::write(const compiler::CompiledModel& model) const {
-  const ModelSource source = describe_source(model_path_);
+std::vector<Package> Build::write(const compiler::CompiledModel& model,
+                                  const std::vector<fs::path>& model_files) const {
+  const ModelSource source = describe_source(model_files);
   std::vector<Package> packages;
   for (const Library& library : build_libraries(workspace_, profiles_, name_, model)) {
     const fs::path folder = out_ / library.profile.name;

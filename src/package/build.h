@@ -37,10 +37,10 @@ class Build {
   const std::string& name() const { return name_; }
 
   // Writes <out>/<target>/ for each target, once all of their archives have passed the audit.
-  std::vector<Package> write(const compiler::CompiledModel& model) const;
+  std::vector<Package> write(const compiler::CompiledModel& model,
+                             const std::vector<fs::path>& model_files) const;
 
  private:
-  fs::path model_path_;
   fs::path out_;
   std::string name_;
   builder::Workspace workspace_;

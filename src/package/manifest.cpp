@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "support/hash.h"
 
@@ -47,19 +46,12 @@ std::string link_line(const Library& library) {
 
 }  // namespace
 
-ModelSource describe_source(const fs::path& model) {
-  const std::string name = fs::canonical(model).filename().string();
-  if (!fs::is_directory(model)) return {model.filename().string(), sha256(read_file(model))};
-  std::set<std::string> paths;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(model)) {
-    if (entry.is_regular_file())
-      paths.insert(entry.path().lexically_relative(model).generic_string());
-  }
-  std::vector<std::string> fields;
-  for (const std::string& path : paths) {
-    fields.insert(fields.end(), {path, sha256(read_file(model / path))});
-  }
-  return {name, sha256_of_fields(fields)};
+ModelSource describe_source(const std::vector<fs::path>& files) {
+  std::vector<std::string> hashes;
+  hashes.reserve(files.size());
+  for (const fs::path& file : files) hashes.push_back(sha256(read_file(file)));
+  return {files.at(0).filename().string(),
+          files.size() == 1 ? hashes[0] : sha256_of_fields(hashes)};
 }
 
 std::string archive_path(const Library& library) {

@@ -20,8 +20,8 @@ struct ModelSource {
   std::string sha256;
 };
 
-// The hash of a folder covers the paths and the contents of its files.
-ModelSource describe_source(const fs::path& model);
+// `files` are the graph and then any others that were read, such as a checkpoint's.
+ModelSource describe_source(const std::vector<fs::path>& files);
 
 // The archive's path below a target's folder.
 std::string archive_path(const Library& library);
