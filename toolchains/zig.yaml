@@ -55,7 +55,6 @@ model_code:
       output: merged.bc
       command: >-
         $program clang $back_end $profile_flags -emit-llvm -c $empty_file -Wno-override-module
-        -Wno-linker-warnings
         [-Xclang -mlink-bitcode-file -Xclang $inputs] -o $output
     - name: generate the code of
       output: $name.o

@@ -64,6 +64,19 @@ struct Command {
 };
 
 const Command kCommands[] = {
+    {"build", "Build and audit a static library for each target",
+     "  forge build --target ios-arm64 --graph model.pb\n"
+     "  forge build --target rpi,win-arm64 --graph model.pb --input image=1x224x224x3 --name net",
+     [](CLI::App& app, Arguments& arguments) {
+       add_model(app, arguments.model)->required();
+       add_targets(app, arguments, "T[,T...]", "What to build for; see `forge targets`")
+           ->required();
+       app.add_option("--name", arguments.name, "The start of every C name (default: the model's)")
+           ->type_name("N");
+       app.add_option("--out", arguments.out, "Where to write each target's folder (default: out)")
+           ->type_name("DIR");
+     },
+     build_command},
     {"run", "Run a model once, and save its outputs",
      "  forge run --graph model.pb --feed image=cat.npy --save results\n"
      "  forge run --graph model.pb --feed image=cat.npy --save results --target rpi",

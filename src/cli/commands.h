@@ -5,6 +5,7 @@
 // Each gives the exit status, or throws an Error.
 namespace forge::cli {
 
+int build_command(const Arguments& arguments);
 int run_command(const Arguments& arguments);
 int verify_command(const Arguments& arguments);
 int bench_command(const Arguments& arguments);

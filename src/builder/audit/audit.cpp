@@ -22,12 +22,6 @@ std::string_view without_trailing_zeros(std::string_view version) {
   return version;
 }
 
-// Microsoft's ABI names a literal after its bytes, so that the linker can merge equal ones.
-bool is_coff_literal(std::string_view symbol) {
-  return std::ranges::any_of(std::initializer_list{"__real@", "__xmm@", "__ymm@", "__zmm@"},
-                             [&](const char* start) { return symbol.starts_with(start); });
-}
-
 std::string list_names(const std::vector<std::string>& names) {
   std::string text;
   for (size_t at = 0; at < std::min(names.size(), kMostNamesShown); ++at) {
@@ -102,9 +96,7 @@ class Audit {
       fail(fmt::format("{} has thread-local variables", member.name), kToolchainHint);
     }
 
-    for (const std::string& symbol : object.exports) {
-      if (object.format != "coff" || !is_coff_literal(symbol)) exports_.insert(symbol);
-    }
+    exports_.insert(object.exports.begin(), object.exports.end());
     imports_.insert(object.imports.begin(), object.imports.end());
     code_bytes_ += object.code_bytes;
   }
