@@ -29,13 +29,15 @@ variables:
     - -ffile-prefix-map=$home=forge
     - $profile_flags
   source_flags: [$flags, -D$defines, -I$include_paths]
+  # A depfile turns off zig's own cache, which misreads a path with a dollar sign in it.
+  uncached: [-MMD, -MF, $output.d]
   archive_format: gnu
   # Beside the program in zig's own releases, and below the prefix where a package manager put it.
   zig_lib: [$program_folder/lib, $program_folder/../lib/zig]
 
 commands:
-  compile_c: $program cc $front_end $code_flags $source_flags -c $inputs -o $output
-  compile_cxx: $program c++ $front_end $code_flags $source_flags -c $inputs -o $output
+  compile_c: $program cc $front_end $code_flags $source_flags $uncached -c $inputs -o $output
+  compile_cxx: $program c++ $front_end $code_flags $source_flags $uncached -c $inputs -o $output
   archive: $program ar --format=$archive_format qcsD $output $inputs
   link_c: $program cc $front_end -O2 -s $inputs -l$system_libraries -o $output
   link_cxx: $program c++ $front_end -O2 -s $inputs -l$system_libraries -o $output
@@ -45,7 +47,7 @@ object_suffix: .o
 # all of that local. It is merged first, as the result would otherwise depend on the parts' order.
 # Both stages need `zig clang`: `zig cc` would cache its output without looking at the bitcode.
 model_code:
-  part_flags: [-emit-llvm]
+  part_flags: [-Xclang, -emit-llvm-bc] # with a depfile, zig loses the output of a plain -emit-llvm
   part_suffix: .bc
   runtime_flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics]
   instruction_sets:

@@ -55,7 +55,7 @@ Profile Settings::profile(const std::string& name) const {
 std::vector<Profile> Settings::targets() const {
   std::vector<Profile> all;
   for (const std::string& name : target_names(Catalog(profile_schema(), folders_))) {
-    all.push_back(profile(name));
+    toolchain(all.emplace_back(profile(name)));  // finds mistakes before a build would
   }
   return all;
 }

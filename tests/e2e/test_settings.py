@@ -103,7 +103,7 @@ def test_a_bad_recipe_is_refused_with_its_line(forge, tmp_path, settings, expect
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        (["--target", "ios"], "did you mean 'ios-arm64'"),
+        (["--target", "ios-arm"], "did you mean 'ios-arm64'"),
         (["--target", "linux"], "did you mean 'linux-x64'"),
         (["--target", "rpi", "protobuff"], "did you mean 'protobuf'"),
         (["--target", "rpi,rpi64"], "one target"),
@@ -124,5 +124,6 @@ def test_the_manuals_profiles_load(forge, tmp_path):
 def test_the_manual_names_every_key(root):
     schema = (root / "src/builder/schema.cpp").read_text()
     keys = set(re.findall(r'(?:\{|map_of\()"([a-z_0-9]+)"', schema))
+    keys -= {"recipe"}  # the name of a kind of file
     assert {"min_os", "part_flags", "file_names", "license_files"} <= keys
     assert {key for key in keys if f"`{key}`" not in MANUAL.read_text()} == set()
