@@ -109,9 +109,16 @@ def invert_permutation(d, op):
     return op(x=d.index(d.rng.permutation(d.size())))
 
 
+def comparable(d, dtype, shape):
+    """TensorFlow hashes bfloat16 by its bits, which parts the two zeros in that type alone."""
+    values = d.values(dtype, shape, special=True, ties=True)
+    return np.where(values == 0, np.zeros_like(values), values) if dtype == tf.bfloat16 else values
+
+
 @cases("Unique", "UniqueWithCounts")
 def unique(d, op):
-    x = d.tensor(d.dtype(ALL), [d.size() * d.integer(1, 9)], special=True, ties=True)
+    dtype = d.dtype(ALL)
+    x = d.input(comparable(d, dtype, [d.size() * d.integer(1, 9)]), dtype)
     return op(x=x, out_idx=d.dtype(INDICES))
 
 
@@ -119,8 +126,7 @@ def unique(d, op):
 def unique_slices(d, op):
     dtype, shape = d.dtype(ALL), d.shape(min_rank=1, max_rank=3, empty=False)
     axis = d.axis(len(shape))
-    values = d.values(dtype, shape, special=True, ties=True)
-    repeated = values.take(d.rng.integers(shape[axis], size=d.size()), axis)
+    repeated = comparable(d, dtype, shape).take(d.rng.integers(shape[axis], size=d.size()), axis)
     axes = [] if len(shape) == 1 and d.flag() else [axis]
     return op(x=d.input(repeated, dtype), axis=d.index(axes), out_idx=d.dtype(INDICES))
 
@@ -128,7 +134,7 @@ def unique_slices(d, op):
 @cases("ListDiff")
 def list_diff(d, op):
     dtype = d.dtype(REALS)
-    x, y = (d.tensor(dtype, [d.size()], special=True, ties=True) for _ in range(2))
+    x, y = (d.input(comparable(d, dtype, [d.size()]), dtype) for _ in range(2))
     return op(x=x, y=y, out_idx=d.dtype(INDICES))
 
 

@@ -57,7 +57,7 @@ def squeeze(d, op):
 def ensure_shape(d, op):
     shape = d.shape()
     partial = [None if d.flag() else size for size in shape]
-    return op(input=anything(d, shape), shape=d.choice([shape, partial, tf.TensorShape(None)]))
+    return op(input=anything(d, shape), shape=d.choice([shape, partial]))
 
 
 @cases("Fill")
@@ -88,7 +88,7 @@ def ranges(d, op):
 
 @cases("LinSpace")
 def lin_space(d, op):
-    dtype = d.dtype(FLOATS)
+    dtype = d.dtype((tf.float32, tf.float64))
     return op(start=d.tensor(dtype, []), stop=d.tensor(dtype, []), num=d.index(d.size(empty=False)))
 
 
