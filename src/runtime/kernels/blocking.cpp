@@ -36,6 +36,10 @@ void multiply_depth(Isa isa, const Gemm& whole, GemmBlock& block, Dim segments, 
       const bool last = block.segments.end == whole.segments && block.depth.end == whole.run;
       part.output.low = last ? whole.output.low : bottom<f32>();
       part.output.high = last ? whole.output.high : top<f32>();
+      const Dim first = block.segments.begin * whole.run + block.depth.begin;
+      const Dim end = (block.segments.end - 1) * whole.run + block.depth.end;
+      const Dim next = last ? end * ((block.columns.end - block.columns.begin) / kPanel) : end;
+      block.next_weights = (next - first) * kPanel;
       tuned_gemm_block(isa)(part, block, worker);
       part.output.bias = nullptr;
       part.output.addend = whole.output.data;

@@ -34,12 +34,12 @@ void Taps::use_scratch(char* scratch) {
   std::memset(scratch, 0, zeros_bytes_);
 }
 
-const float* const* Taps::locate_tile(const RowSource& source, int worker, Dim first, int count,
-                                      int width) {
+TileRows Taps::locate_tile(const RowSource& source, int worker, Dim first, int count, int width) {
   const auto& taps = static_cast<const Taps&>(source);
   char* own = taps.scratch_ + taps.zeros_bytes_ + worker * taps.worker_bytes_;
   auto** table = reinterpret_cast<const float**>(own);
   auto* copies = reinterpret_cast<float*>(own + taps.table_bytes_);
+  TileRows rows{table, 1, width * taps.window_.axes[2].stride * taps.window_.channels};
   for (int done = 0; done < count;) {
     const Window::Place place = taps.window_.place_of(first + done);
     const Dim in_row = taps.window_.axes[2].output - place.at[2];
@@ -47,9 +47,22 @@ const float* const* Taps::locate_tile(const RowSource& source, int worker, Dim f
     const int pixels = in_row < count - done ? static_cast<int>(in_row) : width - done;
     taps.locate_run(place, pixels, width, table + done,
                     taps.span_ > 1 ? copies + done * taps.segments_ * taps.run_ : nullptr);
+    if (done == 0) rows.tiles = larger<Dim>(taps.unpadded_pixels(place) / width, 1);
     done += pixels;
   }
-  return table;
+  return rows;
+}
+
+// How many pixels of the row, from this one on, meet no padding.
+Dim Taps::unpadded_pixels(const Window::Place& place) const {
+  Dim room = 0;
+  for (int i = 0; i < kMaxWindowRank; ++i) {
+    const Window::Axis& axis = window_.axes[i];
+    const Dim first = place.at[i] * axis.stride - axis.before;
+    room = axis.input - 1 - first - (axis.size - 1) * axis.dilation;
+    if (first < 0 || room < 0) return 0;
+  }
+  return smaller(room / window_.axes[2].stride + 1, window_.axes[2].output - place.at[2]);
 }
 
 // For `count` output pixels of one row.

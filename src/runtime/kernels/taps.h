@@ -23,8 +23,8 @@ class Taps : public RowSource {
   void read_from(const float* input) { input_ = input; }
 
  private:
-  static const float* const* locate_tile(const RowSource& source, int worker, Dim first, int count,
-                                         int width);
+  static TileRows locate_tile(const RowSource& source, int worker, Dim first, int count, int width);
+  Dim unpadded_pixels(const Window::Place& place) const;
   void locate_run(const Window::Place& place, int count, int width, const float** table,
                   float* copies) const;
   const float* edge_segment(const float* row, Dim x, float* copy) const;

@@ -17,8 +17,8 @@ FORGE_INLINE Packet load_channels(const float* from, Dim lanes) {
 }
 
 template <int Vectors>
-FORGE_INLINE void run_tile(const Depthwise& conv, const float* const* table, Dim pixel, int count,
-                           Dim channel, Dim lanes) {
+FORGE_INLINE void run_tile(const Depthwise& conv, const float* const* table, Dim shift, Dim pixel,
+                           int count, Dim channel, Dim lanes) {
   const Output& output = conv.output;
   const Dim panel_stride = conv.taps * kPanel;
   Packet sums[kPixels][Vectors];
@@ -37,7 +37,7 @@ FORGE_INLINE void run_tile(const Depthwise& conv, const float* const* table, Dim
       const Packet weight = load_weights(weights, panel_stride, v);
       FORGE_UNROLL
       for (int p = 0; p < kPixels; ++p) {
-        const Packet x = load_channels<Vectors>(table[p] + channel + v * kLanes, lanes);
+        const Packet x = load_channels<Vectors>(table[p] + shift + channel + v * kLanes, lanes);
         sums[p][v] = pmadd(x, weight, sums[p][v]);
       }
     }
@@ -66,16 +66,22 @@ void depthwise_pixels(const Depthwise& conv, Dim begin, Dim end, int worker) {
   // A copy, which no store to the output can change.
   const Depthwise local = conv;
   const Dim channels = local.output.stride;
-  for (Dim pixel = begin; pixel < end; pixel += kPixels) {
+  for (Dim pixel = begin; pixel < end;) {
     const auto count = static_cast<int>(lesser(kPixels, end - pixel));
-    const float* const* table = local.source->locate(*local.source, worker, pixel, count, kPixels);
-    Dim channel = 0;
-    for (; channel + kVectors * kLanes <= channels; channel += kVectors * kLanes) {
-      run_tile<kVectors>(local, table, pixel, count, channel, kLanes);
-    }
-    for (; channel < channels; channel += kLanes) {
-      run_tile<1>(local, table, pixel, count, channel, lesser(kLanes, channels - channel));
-    }
+    TileRows rows = local.source->locate(*local.source, worker, pixel, count, kPixels);
+    Dim shift = 0;
+    do {
+      Dim channel = 0;
+      for (; channel + kVectors * kLanes <= channels; channel += kVectors * kLanes) {
+        run_tile<kVectors>(local, rows.table, shift, pixel, count, channel, kLanes);
+      }
+      for (; channel < channels; channel += kLanes) {
+        const Dim lanes = lesser(kLanes, channels - channel);
+        run_tile<1>(local, rows.table, shift, pixel, count, channel, lanes);
+      }
+      pixel += count;
+      shift += rows.step;
+    } while (--rows.tiles > 0 && end - pixel >= kPixels);
   }
 }
 

@@ -20,12 +20,22 @@ constexpr int kRowVectors = kLanes == 16 ? 4 : 8;
 constexpr int kFewestVectors = kLanes > 4 ? 1 : 2;
 static_assert(kRows <= kMaxTileRows);
 
+// Steps of the depth in one round of the inner loop.
+constexpr int kSteps = 4;
+// A block's first strips of tiles each fetch a share of the next block's weights from memory.
+constexpr Dim kPrefetchingStrips = 8;
+
+struct Weights {
+  const float* now;
+  const float* later;
+  Dim panel_stride;
+};
+
 struct Tile {
   const float* const* rows;  // [segments, Rows]
   Dim segments;
   Range depth;
-  const float* weights;
-  Dim panel_stride;
+  Weights weights;
   Output output;
 };
 
@@ -68,23 +78,36 @@ struct Sums {
   }
 #endif
 
-  // Gives the weights of the next segment.
-  FORGE_INLINE const float* add_segment(const float* const (&rows)[Rows], Range depth,
-                                        const float* weights, Dim panel_stride) {
-    Dim k = depth.begin;
+  FORGE_INLINE void steps(const float* const (&rows)[Rows], Dim k, const float* weights,
+                          Dim panel_stride) {
 #ifdef FORGE_MULTIPLIES_BY_LANE
+    static_assert(kSteps == kLanes);
+    Packet left[Rows];
+    FORGE_UNROLL
+    for (int r = 0; r < Rows; ++r) left[r] = load(rows[r] + k);
+    lane_steps(left, weights, panel_stride);
+#else
+    FORGE_UNROLL
+    for (int i = 0; i < kSteps; ++i) step(rows, k + i, weights + i * kPanel, panel_stride);
+#endif
+  }
+
+  FORGE_INLINE void add_segment(const float* const (&rows)[Rows], Range depth, Weights& weights) {
+    Dim k = depth.begin;
     // A lone row waits for its weights whatever it does.
     if constexpr (Rows > 1) {
-      for (; k + kLanes <= depth.end; k += kLanes, weights += kLanes * kPanel) {
-        Packet left[Rows];
+      for (; k + kSteps <= depth.end; k += kSteps, weights.now += kSteps * kPanel) {
         FORGE_UNROLL
-        for (int r = 0; r < Rows; ++r) left[r] = load(rows[r] + k);
-        lane_steps(left, weights, panel_stride);
+        for (int v = 0; v < Vectors; v += kPanelVectors) {
+          prefetch_for_later(weights.later + v / kPanelVectors * weights.panel_stride);
+        }
+        weights.later += kSteps * kPanel / kPrefetchingStrips;
+        steps(rows, k, weights.now, weights.panel_stride);
       }
     }
-#endif
-    for (; k < depth.end; ++k, weights += kPanel) step(rows, k, weights, panel_stride);
-    return weights;
+    for (; k < depth.end; ++k, weights.now += kPanel) {
+      step(rows, k, weights.now, weights.panel_stride);
+    }
   }
 
   FORGE_INLINE void finish(const Output& output) {
@@ -111,13 +134,17 @@ template <int Rows, int Vectors>
 void run_tile(const Tile& tile) {
   Sums<Rows, Vectors> sums;
   sums.start(tile.output.bias);
-  const float* weights = tile.weights;
+  FORGE_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    if (tile.output.addend != nullptr) prefetch(tile.output.addend + r * tile.output.stride);
+  }
+  Weights weights = tile.weights;
   const float* const* table = tile.rows;
   for (Dim left = tile.segments; left > 0; --left, table += Rows) {
     const float* rows[Rows];
     FORGE_UNROLL
     for (int r = 0; r < Rows; ++r) rows[r] = table[r];
-    weights = sums.add_segment(rows, tile.depth, weights, tile.panel_stride);
+    sums.add_segment(rows, tile.depth, weights);
   }
   sums.finish(tile.output);
 }
@@ -176,13 +203,18 @@ void run_strip(const Gemm& gemm, const GemmBlock& block, Tile& tile, Dim row, in
   const Output& output = gemm.output;
   const float* panels =
       gemm.panels + (block.segments.begin * gemm.run + block.depth.begin) * kPanel;
+  const Dim strip = (row - block.rows.begin) / kRows;
+  const Dim share =
+      tile.segments * (block.depth.end - block.depth.begin) * (kPanel / kPrefetchingStrips);
+  const Dim ahead = strip < kPrefetchingStrips ? block.next_weights + strip * share : 0;
   for (Range rest = block.columns; rest.begin < rest.end;) {
     const TileChoice choice = height == kRows        ? choose_tile<kRows, kVectors>(rest)
                               : height == kShortRows ? choose_tile<kShortRows, kVectors>(rest)
                                                      : choose_tile<1, kRowVectors>(rest);
     const Dim column = choice.columns.begin;
     const Dim at = row * output.stride + column;
-    tile.weights = column_of(panels, tile.panel_stride, column);
+    tile.weights.now = column_of(panels, tile.weights.panel_stride, column);
+    tile.weights.later = tile.weights.now + ahead;
     tile.output.data = output.data + at;
     if (output.bias != nullptr) tile.output.bias = output.bias + column;
     if (output.addend != nullptr) tile.output.addend = output.addend + at;
@@ -204,22 +236,29 @@ int tile_height(Dim rows) {
 }  // namespace
 
 void gemm_block(const Gemm& gemm, const GemmBlock& block, int worker) {
-  const float* dense_rows[kRows];
-  Tile tile{dense_rows, block.segments.end - block.segments.begin, block.depth,
-            nullptr,    gemm.segments * gemm.run * kPanel,         gemm.output};
+  const float* dense_table[kRows];
+  Tile tile{};
+  tile.segments = block.segments.end - block.segments.begin;
+  tile.weights.panel_stride = gemm.segments * gemm.run * kPanel;
+  tile.output = gemm.output;
   for (Dim row = block.rows.begin; row < block.rows.end;) {
     const int height = tile_height(block.rows.end - row);
     const auto count = static_cast<int>(lesser(height, block.rows.end - row));
+    TileRows rows{dense_table, kMaxDim, height * gemm.run};
     if (gemm.source != nullptr) {
-      tile.rows = gemm.source->locate(*gemm.source, worker, row, count, height) +
-                  block.segments.begin * height;
+      rows = gemm.source->locate(*gemm.source, worker, row, count, height);
     } else {
       for (int r = 0; r < kRows; ++r) {
-        dense_rows[r] = gemm.matrix + (row + lesser(r, count - 1)) * gemm.run;
+        dense_table[r] = gemm.matrix + (row + lesser(r, count - 1)) * gemm.run;
       }
     }
-    run_strip(gemm, block, tile, row, count, height);
-    row += count;
+    tile.rows = rows.table + block.segments.begin * height;
+    tile.depth = block.depth;
+    do {
+      run_strip(gemm, block, tile, row, count, height);
+      row += count;
+      tile.depth = {tile.depth.begin + rows.step, tile.depth.end + rows.step};
+    } while (--rows.tiles > 0 && block.rows.end - row > 2 * kShortRows);
   }
 }
 

@@ -25,7 +25,8 @@ struct GemmBlock {
   Range rows;
   Range columns;
   Range segments;
-  Range depth;  // within a segment; all of it, unless there is one segment
+  Range depth;       // within a segment; all of it, unless there is one segment
+  Dim next_weights;  // how many floats after this block's the next one's lie, to prefetch them
 };
 
 FORGE_TUNED(gemm_block, const Gemm& gemm, const GemmBlock& block, int worker)

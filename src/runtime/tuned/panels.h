@@ -21,11 +21,18 @@ struct Output {
   float high;
 };
 
-// Where a convolution's input lies, so that it need not be copied. locate() gives a table of
-// [segments, width] addresses for the output pixels from `first` on. Only `count` of those exist,
-// and the rest of the table is merely safe to read.
+// Where the input of a tile of `width` output pixels lies.
+struct TileRows {
+  const float* const* table;  // [segments, width]
+  // So many whole tiles, this one included, have that table, each `step` floats further on.
+  Dim tiles;
+  Dim step;
+};
+
+// A convolution's input, read in place. Of a tile's pixels from `first` on only `count` exist, and
+// the rest of its table is merely safe to read.
 struct RowSource {
-  const float* const* (*locate)(const RowSource&, int worker, Dim first, int count, int width);
+  TileRows (*locate)(const RowSource&, int worker, Dim first, int count, int width);
 };
 
 }  // namespace forge::rt

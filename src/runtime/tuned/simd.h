@@ -110,6 +110,19 @@ FORGE_INLINE void store_part(float* to, Packet value, Dim count) {
 }
 #endif
 
+// Hints, which never fault. The second fetches only as far as the second-level cache.
+#ifdef __GNUC__
+FORGE_INLINE void prefetch(const float* address) {
+  __builtin_prefetch(address);
+}
+FORGE_INLINE void prefetch_for_later(const float* address) {
+  __builtin_prefetch(address, 0, 2);
+}
+#else
+FORGE_INLINE void prefetch(const float*) {}
+FORGE_INLINE void prefetch_for_later(const float*) {}
+#endif
+
 // A NaN in x stays a NaN, on every processor. The bounds are not NaN.
 FORGE_INLINE Packet clamp(Packet x, Packet low, Packet high) {
   return Eigen::internal::pmin(Eigen::internal::pmax(x, low), high);

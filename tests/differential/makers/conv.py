@@ -55,6 +55,10 @@ def draw_window(d, rank, *, dilate=False, explicit=False, square=False, layouts=
         strides = strides[:1] * rank
     dilations = [d.integer(1, 3) for _ in range(rank)] if dilate and d.chance(0.3) else [1] * rank
     padding = d.choice(["SAME", "VALID", "EXPLICIT"][: 2 + explicit])
+    if rank == 3 and padding == "SAME":
+        # Past this, TensorFlow's 3-D kernels pad by a negative amount, against its documentation
+        # and unlike the same ops under oneDNN.
+        strides = [min(stride, k + 1) for stride, k in zip(strides, window, strict=True)]
     pads = [[d.integer(0, k - 1) * (padding == "EXPLICIT") for _ in range(2)] for k in window]
     least = [
         1 if padding == "SAME" else max((k - 1) * step + 1 - sum(pad), 1)

@@ -40,6 +40,8 @@ inline void store_part(float* to, const Packet& value, Dim count) {
 inline void store(float* to, const Packet& value) {
   store_part(to, value, kLanes);
 }
+inline void prefetch(const float*) {}
+inline void prefetch_for_later(const float*) {}
 inline Packet padd(const Packet& a, const Packet& b) {
   return by_lane([&](int i) { return a.at[i] + b.at[i]; });
 }
