@@ -9,7 +9,7 @@ namespace forge::builder {
 namespace {
 
 ObjectFormat read_format(const Setting& format) {
-  return static_cast<ObjectFormat>(format.choice({"elf", "macho", "coff"}));
+  return static_cast<ObjectFormat>(format.choice(format_names()));
 }
 
 std::vector<InstructionSet> read_instruction_sets(const Setting& sets) {
@@ -46,9 +46,13 @@ Variables variables_of(const Profile& profile, const Setting& settings) {
 
 }  // namespace
 
+const Words& format_names() {
+  static const Words names = {"elf", "macho", "coff"};
+  return names;
+}
+
 std::string_view format_name(ObjectFormat format) {
-  if (format == ObjectFormat::macho) return "macho";
-  return format == ObjectFormat::coff ? "coff" : "elf";
+  return format_names()[static_cast<size_t>(format)];
 }
 
 std::string Profile::library_file(std::string_view library) const {

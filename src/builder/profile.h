@@ -11,7 +11,8 @@ namespace forge::builder {
 
 enum class ObjectFormat { elf, macho, coff };
 
-// As a profile spells it.
+// As a profile spells them, in the same order.
+const Words& format_names();
 std::string_view format_name(ObjectFormat format);
 
 // One copy of the tuned routines; see runtime/isa.h.

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "builder/profile.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace forge::builder {
 namespace {
@@ -16,6 +18,15 @@ Key map_of(std::string name, Key::Shape values) {
   return {std::move(name), map, {{"*", values}}};
 }
 
+// A misspelt value would quietly fail to match an `if`, so these are checked.
+Key fact(const std::string& name, Key::Shape shape) {
+  Words choices;
+  if (name.ends_with("os")) choices = {"android", "ios", "linux", "macos", "wasi", "windows"};
+  if (name.ends_with("arch")) choices = {"arm", "arm64", "riscv64", "wasm32", "x86", "x86_64"};
+  if (name == "format") choices = format_names();
+  return {name, shape, {}, choices};
+}
+
 Keys download_keys() {
   return {{"url"}, {"pip"}, {"sha256"}, {"file_names", list}, {"folder"}};
 }
@@ -24,7 +35,7 @@ Keys download_keys() {
 Keys with_common_keys(Keys keys, const Words& facts) {
   keys.push_back({"extends"});
   Key condition = {"if", map};
-  for (const std::string& fact : facts) condition.keys.push_back({fact, text_or_list});
+  for (const std::string& name : facts) condition.keys.push_back(fact(name, text_or_list));
   Key when = {"when", list_of_maps, keys};
   when.keys.push_back(condition);
   keys.push_back(when);
@@ -43,6 +54,7 @@ class Checker {
           keys, [&](const Key& known) { return known.name == entry.key || known.name == "*"; });
       if (key != keys.end()) {
         check_value(entry, *key);
+        check_choices(entry, key->choices);
         continue;
       }
       Words names;
@@ -68,6 +80,15 @@ class Checker {
     }
   }
 
+  void check_choices(const Setting& value, const Words& choices) {
+    if (choices.empty()) return;
+    for (const Pattern& item : value.patterns()) {
+      if (contains(choices, item.text)) continue;
+      problems_.push_back({fmt::format("{}: unknown {} '{}'", item.place, value.key, item.text),
+                           known_names_hint(item.text, choices)});
+    }
+  }
+
   bool expect(const Setting& value, Setting::Kind kind, const std::string& key) {
     if (value.kind == kind) return true;
     const char* wanted = kind == Setting::Kind::text   ? "text"
@@ -90,11 +111,11 @@ const Schema& profile_schema() {
   const Keys keys = {
       {"description"},
       {"abstract"},
-      {"os"},
-      {"arch"},
+      fact("os", text),
+      fact("arch", text),
       {"cpu"},
       {"min_os"},
-      {"format"},
+      fact("format", text),
       {"float_abi"},
       {"triple"},
       {"flags", list},

@@ -14,6 +14,7 @@ struct Key {
   std::string name;  // "*" for any
   Shape shape = Shape::text;
   std::vector<Key> keys = {};  // of a map, or of each map in a list
+  Words choices = {};          // what its text may be; empty for anything
 };
 
 // One kind of settings file.

@@ -58,9 +58,10 @@ def test_a_profile_as_windows_saves_it(forge, tmp_path, encoding):
         ("extends: rpi\nflgas:", ["mine.yaml:2", "did you mean 'flags'"]),
         ("extends: rpi\nemulator:\n  cpus: x", ["mine.yaml:3", "did you mean 'cpu'"]),
         ("extends: rpi\nCPU: x\narhc: y", ["mine.yaml:2", "'cpu'", "mine.yaml:3", "'arch'"]),
-        ("extends: rpi\nwhen:\n- if: {host_os: none}\n  cpus: x", ["mine.yaml:4", "'cpu'"]),
+        ("extends: rpi\nwhen:\n- if: {host_os: windows}\n  cpus: x", ["mine.yaml:4", "'cpu'"]),
         ("\nextends: rip", ["mine.yaml:2", "unknown profile 'rip'", "did you mean 'rpi'"]),
         ("extends: rpi\ntoolchain: zog", ["mine.yaml:2", "did you mean 'zig'"]),
+        ("extends: rpi\narch: aarch64", ["mine.yaml:2", "unknown arch 'aarch64'", "arm64"]),
         ("extends: rpi\nformat: mach-o", ["mine.yaml:2", "did you mean 'macho'"]),
         ("extends: rpi\ninstruction_sets: {avx3: []}", ["mine.yaml:2", "'avx2'"]),
         ("extends: rpi\ntoolchain_variables:\n  zig: {targt: x}", ["mine.yaml:3", "'target'"]),
@@ -91,6 +92,7 @@ def test_a_bad_profile_is_refused_with_its_line(forge, tmp_path, text, expected)
         ("exports: {include_paths: [inclde]}", ["toy.yaml:4", "hold no 'inclde'"]),
         ("exports: {include_paths: [..]}", ["toy.yaml:4", "hold no '..'"]),
         ("exports: {defines: [A=$ach]}", ["toy.yaml:4", "did you mean 'arch'"]),
+        ("when: [{if: {os: [ios, Linux]}}]", ["toy.yaml:4", "did you mean 'linux'"]),
         ("when: [{if: {sytem: linux}}]", ["toy.yaml:4", "unknown key 'sytem'"]),
     ],
 )
@@ -123,7 +125,6 @@ def test_the_manuals_profiles_load(forge, tmp_path):
 
 def test_the_manual_names_every_key(root):
     schema = (root / "src/builder/schema.cpp").read_text()
-    keys = set(re.findall(r'(?:\{|map_of\()"([a-z_0-9]+)"', schema))
-    keys -= {"recipe"}  # the name of a kind of file
+    keys = set(re.findall(r'(?:(?<!= )\{|map_of\(|fact\()"([a-z_0-9]+)"', schema))
     assert {"min_os", "part_flags", "file_names", "license_files"} <= keys
     assert {key for key in keys if f"`{key}`" not in MANUAL.read_text()} == set()
