@@ -1,8 +1,9 @@
 // Rounds floats to the values that quantization would leave.
 
-#include "runtime/kernel.h"
 #include "runtime/kernels/channel_ranges.h"
+#include "runtime/kernels/elementwise.h"
 #include "runtime/kernels/levels.h"
+#include "runtime/tuned/vector_math.h"
 
 namespace forge::rt {
 namespace {
@@ -17,42 +18,36 @@ Status fake_quant_shape(Context& c) {
   return same_shape(c);
 }
 
-// For |x| < 2^22. Unlike floor(), this is vectorised on every processor.
-float small_floor(float x) {
-  constexpr float kNoFraction = 3 << 22;
-  const float nearest = (x + kNoFraction) - kNoFraction;
-  return nearest - (nearest > x ? 1.F : 0.F);
-}
-
 // The range is moved so that zero falls on a level.
-template <bool Divides>
-auto fake_quantizer(FloatRange range, const FakeQuantParams& params) {
+FloatGrid nudged_grid(FloatRange range, const FakeQuantParams& params) {
   const auto lowest = static_cast<float>(params.lowest);
   const auto highest = static_cast<float>(params.highest);
   const float step = range.width() / (highest - lowest);
   const float inverse = (highest - lowest) / range.width();
   const float zero_level = std::round(larger(smaller(lowest - range.min / step, highest), lowest));
   const float min = (lowest - zero_level) * step;
-  const float max = (highest - zero_level) * step;
-  const float below_zero = std::floor(-min * inverse + 0.5F);
-  return [=](float x) {
-    const float capped = max < x ? max : x;
-    const float offset = (capped < min ? min : capped) - min;
-    return small_floor((Divides ? offset / step : offset * inverse) - below_zero + 0.5F) * step;
-  };
+  return {min,     (highest - zero_level) * step,     step,
+          inverse, std::floor(-min * inverse + 0.5F), params.divides != 0};
+}
+
+float snap(float x, const FloatGrid& grid) {
+  const float offset = larger(smaller(x, grid.max), grid.min) - grid.min;
+  const float steps = grid.divides ? offset / grid.step : offset * grid.inverse_step;
+  return std::floor(steps - grid.steps_below_zero + 0.5F) * grid.step;
 }
 
 Status fake_quant(Context& c) {
-  const auto params = c.params<FakeQuantParams>();
   const Channels channels(c.input(0).shape, fake_quant_axis(c));
+  const bool is_tuned = channels.count == 1 && !(kInDriver && c.isa() == Isa::plain);
   for (Dim i = 0; i < channels.count; ++i) {
     const FloatRange range = input_range(c, 1, i);
+    const FloatGrid grid = nudged_grid(range, c.params<FakeQuantParams>());
     if (range.min == 0 && range.max == 0) {
       channels.map<float>(c, i, [](float) { return 0.F; });
-    } else if (params.divides != 0) {
-      channels.map<float>(c, i, fake_quantizer<true>(range, params));
+    } else if (is_tuned && grid.min <= grid.max) {
+      return map_floats(c, 2 * kSimpleCost, tuned_snap_floats(c.isa()), grid);
     } else {
-      channels.map<float>(c, i, fake_quantizer<false>(range, params));
+      channels.map<float>(c, i, [&](float x) { return snap(x, grid); });
     }
   }
   return Status::ok;

@@ -48,6 +48,15 @@ Status conv_shape(Context& c) {
   return Status::ok;
 }
 
+// Unlike TensorFlow's float convolution, this one starts inside the input when strides leave some
+// of it unread.
+void center_windows(Window& window, bool same) {
+  for (Window::Axis& axis : window.axes) {
+    const Dim reach = (axis.output - 1) * axis.stride + (axis.size - 1) * axis.dilation + 1;
+    axis.before = (reach - axis.input + (same ? 0 : 1)) / 2;
+  }
+}
+
 Status zero_level(Context& c, int first, int& zero) {
   const double level = Levels<u8>::level_of(0, input_range(c, first));
   if (!(std::fabs(level) < top<i16>() - 255)) return c.fail("a range lies too far from zero");
@@ -107,6 +116,7 @@ Status conv(Context& c) {
   int input_zero = 0;
   int filter_zero = 0;
   FORGE_TRY(resolve(c, geometry));
+  center_windows(geometry.window, c.params<WindowParams>().same != 0);
   FORGE_TRY(zero_level(c, 2, input_zero));
   FORGE_TRY(zero_level(c, 4, filter_zero));
   const Dim depth = c.input(1).count() / geometry.filters;

@@ -142,6 +142,24 @@ FORGE_INLINE void fold_slab(const ReductionSlab& slab) {
   }
 }
 
+// Rows that would leave packets mostly empty, as a segmentation's few classes do, share them.
+constexpr Dim kShortRow = 8;
+
+void softmax_short_rows(const float* in, float* out, Dim count, Dim length) {
+  for (Dim first = 0; first < count; first += length) {
+    float largest = in[first];
+    for (Dim i = first + 1; i < first + length; ++i) largest = in[i] > largest ? in[i] : largest;
+    for (Dim i = first; i < first + length; ++i) out[i] = in[i] - largest;
+  }
+  exp_floats(out, out, count);
+  for (Dim first = 0; first < count; first += length) {
+    float sum = 0;
+    for (Dim i = first; i < first + length; ++i) sum += out[i];
+    const float scale = 1 / sum;
+    for (Dim i = first; i < first + length; ++i) out[i] *= scale;
+  }
+}
+
 }  // namespace
 
 void add_rows(const BroadcastRows& piece) {
@@ -208,6 +226,16 @@ void softplus_floats(const float* in, float* out, Dim count) {
   map(in, out, count, [](Packet x) { return soft_plus(x); });
 }
 
+void snap_floats(const float* in, float* out, Dim count, FloatGrid grid) {
+  map(in, out, count, [=](Packet x) {
+    const Packet offset = psub(clamp(x, splat(grid.min), splat(grid.max)), splat(grid.min));
+    const Packet steps =
+        grid.divides ? divide(offset, splat(grid.step)) : pmul(offset, splat(grid.inverse_step));
+    const Packet level = padd(psub(steps, splat(grid.steps_below_zero)), splat(0.5F));
+    return pmul(Eigen::internal::pfloor(level), splat(grid.step));
+  });
+}
+
 void sum_slab(const ReductionSlab& slab) {
   fold_slab<Sum>(slab);
 }
@@ -221,6 +249,7 @@ void min_slab(const ReductionSlab& slab) {
 }
 
 void softmax_rows(const float* in, float* out, Dim rows, Dim length) {
+  if (length < kShortRow) return softmax_short_rows(in, out, rows * length, length);
   for (Dim row = 0; row < rows; ++row, in += length, out += length) {
     const Packet largest = splat(Max::across(fold_row<Max>(in, length)));
     map(in, out, length, [=](Packet x) { return exponential(psub(x, largest)); });

@@ -26,6 +26,18 @@ FORGE_TUNED(tanh_floats, const float* in, float* out, Dim count)
 FORGE_TUNED(erf_floats, const float* in, float* out, Dim count)
 FORGE_TUNED(softplus_floats, const float* in, float* out, Dim count)
 
+// Evenly spaced values from `min` to `max`, one of which is zero.
+struct FloatGrid {
+  float min;
+  float max;
+  float step;
+  float inverse_step;
+  float steps_below_zero;
+  bool divides;  // by the step, rather than multiplying by its inverse
+};
+// Rounds to the grid, with exactly the plain loop's result.
+FORGE_TUNED(snap_floats, const float* in, float* out, Dim count, FloatGrid grid)
+
 // Sums are pairwise, so their error grows with the logarithm of the length.
 FORGE_TUNED(sum_slab, const ReductionSlab& slab)
 FORGE_TUNED(max_slab, const ReductionSlab& slab)

@@ -27,7 +27,7 @@ def images(d, dtype):
 
 
 def window(d):
-    stride = d.integer(1, 3)
+    stride = d.integer(1, 5)
     return {"strides": [1, stride, stride, 1], "padding": d.choice(["SAME", "VALID"])}
 
 
@@ -38,7 +38,7 @@ def fake_quant(d, op):
         low, high = d.choice([(-6.0, 6.0), (d.real(-3, 0.5), d.real(1, 3))])
     else:
         low, high = bounds(d, shape[-1:] if "Channel" in d.name else [])
-    x = d.tensor(tf.float32, shape, -7, 7, ties=True)
+    x = d.tensor(tf.float32, shape, -7, 7, special=True, ties=True)
     bits = d.choice([8, d.integer(2, 16)])
     d.tolerance = 1e-6
     return op(inputs=x, min=low, max=high, num_bits=bits, narrow_range=d.flag())

@@ -80,7 +80,7 @@ def softmax(d, op):
 @cases("L2Loss")
 def l2_loss(d, op):
     dtype = d.dtype(FLOATS)
-    return op(t=d.tensor(dtype, accumulable(d, dtype)))
+    return op(t=d.tensor(dtype, accumulable(d, dtype), *d.choice([(0.5, 3), (-3, -0.5)])))
 
 
 @cases("SoftmaxCrossEntropyWithLogits")
