@@ -17,7 +17,18 @@ node { name: "y" op: "Mul" input: "x" input: "w" attr { key: "T" value { type: D
 
 def build(forge, folder, target, graph, *arguments, env=None):
     """Returns the archive, and the commands that were run."""
-    command = ["build", "-v", "--target", target, "--graph", graph, "--name", "m", "--out", folder]
+    command = [
+        "build",
+        "-v",
+        "--target",
+        target,
+        "--graph",
+        graph,
+        "--name",
+        "net",
+        "--out",
+        folder,
+    ]
     result = forge(*command, *arguments, env=env)
     [archive] = (path for path in (folder / target / "lib").iterdir() if path.is_file())
     return archive, re.findall(r"^\[\d+/\d+\] (.*)", result.stderr, re.MULTILINE)
@@ -44,8 +55,8 @@ def test_the_cache_saves_work_and_changes_no_byte(forge, tmp_path):
 def test_windows_literals_are_not_global(forge, tmp_path):
     archive, _ = build(forge, tmp_path, "win-arm64", DIGITS)
     defined = symbols(archive, "--defined-only")
-    assert {name for name in defined if not name.startswith("m_")} == set()
-    assert "m_run" in defined
+    assert {name for name in defined if not name.startswith("net_")} == set()
+    assert "net_run" in defined
 
 
 def test_each_instruction_set_stays_in_its_own_functions(forge, tmp_path):
