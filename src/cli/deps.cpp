@@ -63,8 +63,8 @@ std::string env_line(const Variable& variable) {
 std::string cmake_line(const Variable& variable) {
   Words items = variable.value;
   for (std::string& item : items) {
-    for (const std::string special : {"\\", "\"", "$", ";"}) {
-      item = replace_all(item, special, '\\' + special);
+    for (const char* special : {"\\", "\"", "$", ";"}) {
+      item = replace_all(item, special, fmt::format("\\{}", special));
     }
   }
   return fmt::format("set({} \"{}\")", variable.name, join(items, ";"));
