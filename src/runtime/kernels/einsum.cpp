@@ -45,6 +45,24 @@ int named_axes(const EinsumParams::Term& term) {
   return count;
 }
 
+// The attributes come from a Program, which may be damaged.
+Status require_sane(Context& c, bool sane) {
+  return sane ? Status::ok : c.fail("the step is malformed");
+}
+
+bool is_sane(const EinsumParams::Term& term) {
+  if (term.count < 0 || term.count > kMaxRank + 1) return false;
+  for (int i = 0; i < term.count; ++i) {
+    const int label = term.labels[i];
+    if (label < EinsumParams::kEllipsis || label >= EinsumParams::kMaxLabels) return false;
+  }
+  return term.count - named_axes(term) <= 1;
+}
+
+bool has_axes(const Shape& shape, int first, int count) {
+  return first >= 0 && count >= 0 && count <= shape.rank - first;
+}
+
 Status add_operand(Context& c, const EinsumParams::Term& term, int operand, Loops& loops) {
   const Shape& shape = c.input(operand).shape;
   const int named = named_axes(term);
@@ -70,6 +88,8 @@ Status add_operand(Context& c, const EinsumParams::Term& term, int operand, Loop
 
 Status plan_loops(Context& c, Loops& loops) {
   const auto params = c.params<EinsumParams>();
+  FORGE_TRY(require_sane(c, c.input_count() <= 2 && is_sane(params.inputs[0]) &&
+                                is_sane(params.inputs[1]) && is_sane(params.output)));
   for (int i = 0; i < c.input_count(); ++i) FORGE_TRY(add_operand(c, params.inputs[i], i, loops));
   const int named = named_axes(params.output);
   if (named == params.output.count && loops.ellipsis_rank > 0) {
@@ -139,6 +159,7 @@ Status merge_shape(Context& c) {
   const Shape& input = c.input(0).shape;
   Shape shape;
   for (int i = 0, first = 0; i < params.rank; first += params.counts[i++]) {
+    FORGE_TRY(require_sane(c, i < kMaxRank && has_axes(input, first, params.counts[i])));
     const int count = params.counts[i];
     shape.push(count == 1 ? input[first] : input.count(first, first + count));
   }
@@ -147,6 +168,9 @@ Status merge_shape(Context& c) {
 
 Status split_shape(Context& c) {
   const auto params = c.params<SplitProductParams>();
+  FORGE_TRY(require_sane(c, has_axes(c.input(0).shape, 0, params.batch) &&
+                                has_axes(c.input(1).shape, params.batch, params.rows) &&
+                                has_axes(c.input(2).shape, params.first_column, params.columns)));
   Shape shape;
   shape.append(c.input(0).shape, 0, params.batch);
   shape.append(c.input(1).shape, params.batch, params.batch + params.rows);

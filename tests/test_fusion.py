@@ -1,0 +1,93 @@
+"""That the optimiser does fuse. tests/differential checks that what it makes is right."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+
+def weights(*shape):
+    return tf.constant(np.random.default_rng(0).uniform(0.5, 1.5, shape), tf.float32)
+
+
+def batch_norm(x, data_format="NHWC"):
+    return tf.raw_ops.FusedBatchNormV3(
+        x=x,
+        **{name: weights(8) for name in ("scale", "offset", "mean", "variance")},
+        data_format=data_format,
+        is_training=False,
+    ).y
+
+
+def residual_block(x):
+    padded = tf.pad(x, [[0, 0], [1, 1], [1, 1], [0, 0]])
+    y = tf.nn.depthwise_conv2d(padded, weights(3, 3, 8, 1), [1] * 4, "VALID")
+    y = tf.nn.conv2d(tf.nn.relu6(batch_norm(y)), weights(1, 1, 8, 8), 1, "SAME")
+    return tf.nn.relu(x + batch_norm(y))
+
+
+def spelled_out_norm(x):
+    y = tf.nn.conv2d(x, weights(3, 3, 8, 8), 1, "SAME")
+    return tf.minimum(tf.maximum((y - weights(8)) / weights(1, 8) * 2 + weights(8), -1), 1)
+
+
+def padded_pool(x):
+    return tf.nn.max_pool2d(tf.pad(x, [[0, 0], [1, 1], [1, 1], [0, 0]]), 3, 2, "VALID")
+
+
+def channels_first(x):
+    x = tf.transpose(x, [0, 3, 1, 2])
+    y = tf.nn.conv2d(x, weights(3, 3, 8, 8), 1, "SAME", "NCHW")
+    y = tf.nn.relu(batch_norm(tf.nn.bias_add(y, weights(8), "NCHW"), "NCHW") + x)
+    y = tf.nn.max_pool2d(tf.concat([y, tf.sigmoid(y)], 1), 2, 2, "SAME", "NCHW")
+    return tf.reduce_mean(y, [2, 3])
+
+
+def atrous(x):
+    return tf.nn.relu(tf.nn.atrous_conv2d(x, weights(3, 3, 8, 8), 2, "SAME"))
+
+
+def causal_conv_1d(x):
+    y = tf.nn.convolution(tf.pad(x, [[0, 0], [4, 0], [0, 0]]), weights(3, 8, 8), dilations=2)
+    return tf.nn.relu(y + weights(8))
+
+
+def transposed(x):
+    y = tf.nn.conv2d_transpose(x, weights(4, 4, 8, 8), [1, 18, 18, 8], 2)
+    return tf.nn.relu(batch_norm(y))
+
+
+def dense_einsum(x):
+    return tf.nn.relu(tf.einsum("abc,cd->abd", x, weights(8, 5)) + weights(5))
+
+
+def attention_scores(x):
+    return tf.einsum("bhqd,bhkd->bhqk", x, x)
+
+
+IMAGE, FREE_IMAGE, SEQUENCE = [1, 9, 9, 8], [None, None, None, 8], [1, 9, 8]
+EXPECTED = [
+    (residual_block, IMAGE, "PackedDepthwiseConv PackedConv"),
+    (residual_block, FREE_IMAGE, "PackedDepthwiseConv PackedConv"),
+    (spelled_out_norm, IMAGE, "PackedConv"),
+    (spelled_out_norm, None, "PackedConv"),
+    (padded_pool, FREE_IMAGE, "MaxPool"),
+    (channels_first, FREE_IMAGE, "PackedConv Sigmoid Concat MaxPool Mean"),
+    (atrous, IMAGE, "PackedConv"),
+    (causal_conv_1d, SEQUENCE, "PackedConv"),
+    (transposed, IMAGE, "PackedMatMul SumPatches"),
+    (dense_einsum, SEQUENCE, "PackedMatMul"),
+    (attention_scores, FREE_IMAGE, "BatchedMatMul"),
+]
+
+
+@pytest.mark.parametrize(("build", "shape", "kernels"), EXPECTED)
+def test_a_pattern_runs_as_these_kernels(forge, tmp_path, build, shape, kernels):
+    with tf.Graph().as_default() as graph:
+        tf.identity(build(tf.compat.v1.placeholder(tf.float32, shape, "x")), "y")
+    model, feed = tmp_path / "model.pb", tmp_path / "x.npy"
+    model.write_bytes(graph.as_graph_def().SerializeToString())
+    np.save(feed, np.ones(SEQUENCE if shape == SEQUENCE else IMAGE, np.float32))
+    result = forge.json(
+        "bench", "--graph", model, f"--feed=x={feed}", "--output=y", "--runs=1", "--profile"
+    )
+    assert [step["kernel"].partition(".")[0] for step in result["steps"]] == kernels.split()
