@@ -19,7 +19,8 @@ Status padded_shape(Context& c) {
   Shape result = c.input(0).shape;
   FORGE_TRY(require_shape(c, c.input(1), {result.rank, 2}, "the paddings"));
   for (int axis = 0; axis < result.rank; ++axis) {
-    if (before(c, axis) < 0 || after(c, axis) < 0) {
+    const auto is_negative = [](Dim padding) { return is_known(padding) && padding < 0; };
+    if (is_negative(before(c, axis)) || is_negative(after(c, axis))) {
       return c.fail("the paddings of axis {} are {} and {}, but none may be negative",
                     {axis, before(c, axis), after(c, axis)});
     }
@@ -119,7 +120,7 @@ Status mirror_pad(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Pad, (any), pad_shape, pad, reads(1) | kFreeDims)
+FORGE_KERNEL(Pad, (any), pad_shape, pad, reads(1) | kFreeDims | kFreeSizes)
 FORGE_KERNEL(MirrorPad, (any), mirror_pad_shape, mirror_pad, reads(1) | kFreeDims)
 
 }  // namespace forge::rt

@@ -97,7 +97,8 @@ def convolution(d, op):
     dtype = d.dtype((*FLOATS, tf.int32))
     window = draw_window(d, rank, dilate=True, explicit=rank == 2, square=depthwise, layouts=True)
     groups = d.integer(2, 5) if d.name == "Conv2D" and d.chance(0.3) else 1
-    depth = d.size(empty=False)
+    # TensorFlow's 3-D kernel sums in bfloat16 itself, so a long sum of its is the inexact one.
+    depth = d.integer(1, 2) if rank == 3 and dtype == tf.bfloat16 else d.size(empty=False)
     columns = d.choice([1, 1, 2, 3]) if depthwise else groups * d.size(empty=False)
     x = d.tensor(dtype, window.input_shape(groups * depth))
     kernel = weights(d, dtype, [*window.window, depth, columns])
