@@ -29,11 +29,6 @@ int32_t count_of(const Labels& labels) {
   return static_cast<int32_t>(labels.size());
 }
 
-int named_axes(const EinsumParams::Term& term) {
-  const auto* end = term.labels + term.count;
-  return term.count - static_cast<int>(std::count(term.labels, end, EinsumParams::kEllipsis));
-}
-
 // The axes of the ellipsis get labels of their own, counted from its end so that they line up.
 Labels spelled_out(const EinsumParams::Term& term, int ellipsis_rank) {
   Labels labels;
@@ -143,7 +138,7 @@ void lower_einsum(Rewriter& graph, const Node& node) {
   if (node.op != "Einsum" || node.inputs.size() != 2 || !graph[node.outputs[0]].shape) return;
   const auto params = node.params.as<EinsumParams>();
   const auto operand = [&](ValueId value, const EinsumParams::Term& term) {
-    return Operand{value, spelled_out(term, graph.rank(value) - named_axes(term))};
+    return Operand{value, spelled_out(term, graph.rank(value) - term.named_axes())};
   };
   Operand a = operand(node.inputs[0], params.inputs[0]);
   Operand b = operand(node.inputs[1], params.inputs[1]);

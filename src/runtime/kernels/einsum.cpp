@@ -39,12 +39,6 @@ Status for_each_axis(const EinsumParams::Term& term, int ellipsis_rank, const Vi
   return Status::ok;
 }
 
-int named_axes(const EinsumParams::Term& term) {
-  int count = 0;
-  for (int i = 0; i < term.count; ++i) count += term.labels[i] != EinsumParams::kEllipsis ? 1 : 0;
-  return count;
-}
-
 // The attributes come from a Program, which may be damaged.
 Status require_sane(Context& c, bool sane) {
   return sane ? Status::ok : c.fail("the step is malformed");
@@ -56,7 +50,7 @@ bool is_sane(const EinsumParams::Term& term) {
     const int label = term.labels[i];
     if (label < EinsumParams::kEllipsis || label >= EinsumParams::kMaxLabels) return false;
   }
-  return term.count - named_axes(term) <= 1;
+  return term.count - term.named_axes() <= 1;
 }
 
 bool has_axes(const Shape& shape, int first, int count) {
@@ -65,7 +59,7 @@ bool has_axes(const Shape& shape, int first, int count) {
 
 Status add_operand(Context& c, const EinsumParams::Term& term, int operand, Loops& loops) {
   const Shape& shape = c.input(operand).shape;
-  const int named = named_axes(term);
+  const int named = term.named_axes();
   if (named == term.count ? shape.rank != named : shape.rank < named) {
     return c.fail("the equation names {} axes of an operand of shape {}", {named, shape});
   }
@@ -91,7 +85,7 @@ Status plan_loops(Context& c, Loops& loops) {
   FORGE_TRY(require_sane(c, c.input_count() <= 2 && is_sane(params.inputs[0]) &&
                                 is_sane(params.inputs[1]) && is_sane(params.output)));
   for (int i = 0; i < c.input_count(); ++i) FORGE_TRY(add_operand(c, params.inputs[i], i, loops));
-  const int named = named_axes(params.output);
+  const int named = params.output.named_axes();
   if (named == params.output.count && loops.ellipsis_rank > 0) {
     return c.fail("the equation's output needs an ellipsis");
   }

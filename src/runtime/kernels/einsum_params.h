@@ -13,6 +13,12 @@ struct EinsumParams {
   struct Term {
     int32_t count;
     int32_t labels[kMaxRank + 1];
+
+    int named_axes() const {
+      int named = 0;
+      for (int i = 0; i < count; ++i) named += labels[i] != kEllipsis ? 1 : 0;
+      return named;
+    }
   };
 
   Term inputs[2];

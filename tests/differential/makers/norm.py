@@ -43,7 +43,8 @@ def batch_norm(d, op):
 @cases("BatchNormWithGlobalNormalization")
 def global_batch_norm(d, op):
     d.old_version(8)
-    dtype, shape = d.dtype(FLOATS), d.shape(rank=4)
+    # With no channels, TensorFlow divides by zero.
+    dtype, shape = d.dtype(FLOATS), [*d.shape(rank=3, limit=200), d.size(empty=False)]
     return op(
         t=d.tensor(dtype, shape),
         m=d.tensor(dtype, shape[-1:]),
