@@ -44,12 +44,12 @@ Z over_i(Z z) {
 
 Z z_exp(Z z) {
   const double size = std::exp(z.re);
-  return {size * std::cos(z.im), z.im == 0 ? z.im : size * std::sin(z.im)};
+  return {size * cosine(z.im), z.im == 0 ? z.im : size * std::sin(z.im)};
 }
 
 Z z_expm1(Z z) {
   const double half = std::sin(z.im / 2);
-  return {std::expm1(z.re) * std::cos(z.im) - 2 * half * half, z_exp(z).im};
+  return {std::expm1(z.re) * cosine(z.im) - 2 * half * half, z_exp(z).im};
 }
 
 Z z_log(Z z) {
@@ -71,11 +71,11 @@ Z z_rsqrt(Z z) {
 }
 
 Z z_sinh(Z z) {
-  return {std::sinh(z.re) * std::cos(z.im), std::cosh(z.re) * std::sin(z.im)};
+  return {std::sinh(z.re) * cosine(z.im), std::cosh(z.re) * std::sin(z.im)};
 }
 
 Z z_cosh(Z z) {
-  return {std::cosh(z.re) * std::cos(z.im), std::sinh(z.re) * std::sin(z.im)};
+  return {std::cosh(z.re) * cosine(z.im), std::sinh(z.re) * std::sin(z.im)};
 }
 
 Z z_tanh(Z z) {

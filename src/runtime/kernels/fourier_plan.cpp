@@ -1,6 +1,6 @@
 #include "runtime/kernels/fourier_plan.h"
 
-#include <cmath>
+#include "runtime/kernels/number.h"
 
 namespace forge::rt {
 namespace {
@@ -25,7 +25,7 @@ Number conjugate(Number a) {
 // exp(-2 pi i part / whole)
 Number turn(Dim part, Dim whole) {
   const double angle = -2 * kPi * static_cast<double>(part) / static_cast<double>(whole);
-  return {std::cos(angle), std::sin(angle)};
+  return {cosine(angle), std::sin(angle)};
 }
 
 // 0 when the length has no small factor.

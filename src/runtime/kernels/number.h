@@ -114,6 +114,14 @@ T logistic(T x) {
   return 1 / (1 + std::exp(-x));
 }
 
+// For use beside std::sin of the same angle. The copy keeps compilers from merging the two into a
+// call of sincos, which Windows's C library lacks.
+template <typename T>
+T cosine(T angle) {
+  const volatile T copy = angle;
+  return std::cos(copy);
+}
+
 // No value is below bottom() or above top().
 template <typename T>
 constexpr T bottom() {

@@ -6,6 +6,7 @@
 
 #include "runtime/half.h"
 #include "runtime/kernel.h"
+#include "runtime/kernels/number.h"
 #include "runtime/kernels/operand_checks.h"
 #include "runtime/kernels/philox.h"
 #include "runtime/kernels/random_params.h"
@@ -60,7 +61,7 @@ void normal_pair(Philox& generator, T* pair) {
   const T radius = std::sqrt(-2 * std::log(std::max(uniform<T>(generator), static_cast<T>(1e-7))));
   const auto angle = static_cast<T>(6.283185307179586 * uniform<T>(generator));
   pair[0] = radius * std::sin(angle);
-  pair[1] = radius * std::cos(angle);
+  pair[1] = radius * cosine(angle);
 }
 
 Status asked_shape(Context& c) {

@@ -110,9 +110,9 @@ def invert_permutation(d, op):
 
 
 def comparable(d, dtype, shape):
-    """TensorFlow hashes bfloat16 by its bits, which parts the two zeros in that type alone."""
+    """TensorFlow hashes the 16-bit floats by their bits, which parts the two zeros there alone."""
     values = d.values(dtype, shape, special=True, ties=True)
-    return np.where(values == 0, np.zeros_like(values), values) if dtype == tf.bfloat16 else values
+    return np.where(values == 0, np.zeros_like(values), values) if dtype.size == 2 else values
 
 
 @cases("Unique", "UniqueWithCounts")
