@@ -83,7 +83,11 @@ when:
   - if: {os: windows, arch: arm64}
     variables:
       back_end: !replace [--target=aarch64-w64-windows-gnu, $cpu_flag]
-      code_flags: [-fno-auto-import] # or data is reached through global .refptr symbols
+      code_flags:
+        - -fno-auto-import # or data is reached through global .refptr symbols
+        # Or a sine and a cosine become one call of sincos, which only MinGW's library has.
+        - -fno-builtin-sin
+        - -fno-builtin-sinf
 
   - if: {os: ios}
     variables:

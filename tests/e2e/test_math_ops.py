@@ -1,4 +1,4 @@
-"""What the comparison with TensorFlow leaves out: runs that must fail, and very long sums."""
+"""What the comparison with TensorFlow leaves out: runs that must fail, long sums and imports."""
 
 import numpy as np
 import pytest
@@ -65,3 +65,13 @@ def test_a_long_mean_keeps_its_precision(forge, tmp_path, shape):
     # A plain running sum in float32 is wrong here by about one part in a hundred.
     run_op(forge, tmp_path, "Mean", [ones(*shape) / 10, ints(0)])
     np.testing.assert_allclose(np.load(tmp_path / "out0.npy"), 0.1, rtol=1e-5)
+
+
+def test_a_sine_beside_a_cosine_imports_only_what_windows_has(forge, tmp_path):
+    graph = tmp_path / "graph.pbtxt"
+    graph.write_text("""
+        node { name: "z" op: "Placeholder" attr { key: "dtype" value { type: DT_COMPLEX64 } } }
+        node { name: "y" op: "Exp" input: "z" }
+    """)
+    forge("build", "--target", "win-arm64", "--graph", graph, "--name", "turn", "--out", tmp_path)
+    assert b"sincos" not in (tmp_path / "win-arm64" / "lib" / "turn.lib").read_bytes()
