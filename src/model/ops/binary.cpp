@@ -1,6 +1,6 @@
 // Elementwise ops of several operands.
 
-#include "model/op.h"
+#include "model/ops/operands.h"
 
 namespace forge::model {
 namespace {
@@ -27,7 +27,9 @@ void divide(Op& op) {
 
 void rounded_division(Op& op, const char* rounding) {
   if (!is_float(op.type())) return op.lower();
-  op.set_output(op.emit(rounding, {op.emit("RealDiv", op.inputs())}));
+  // The cast makes a 16-bit quotient round to its own type first, as TensorFlow's does.
+  const ValueId quotient = widen_half(op, op.emit("RealDiv", op.inputs()));
+  op.set_output(op.cast(op.emit(rounding, {quotient}), op.type()));
 }
 
 void floor_div(Op& op) {

@@ -177,6 +177,7 @@ void concat(Op& op) {
     all.min = op.emit("Neg", {all.max});
   }
   std::vector<ValueId> parts;
+  parts.reserve(count + 1);
   for (size_t i = 0; i < count; ++i) {
     parts.push_back(
         op.emit("ChangeRange", {op.input(1 + i), min_of(i), max_of(i), all.min, all.max}));

@@ -19,6 +19,12 @@ inline ValueId as_index(Op& op, ValueId value) {
   return op.cast(value, DType::i32);
 }
 
+// A 16-bit float as float32, and any other type as it is.
+inline ValueId widen_half(Op& op, ValueId value) {
+  const bool is_half = op.dtype(value) == DType::f16 || op.dtype(value) == DType::bf16;
+  return is_half ? op.cast(value, DType::f32) : value;
+}
+
 // The types of an op's outputs, whose number an attribute gives.
 inline std::vector<DType> output_types(Op& op, const std::string& count_attr, int least) {
   constexpr int kMostOutputs = 1 << 20;

@@ -24,17 +24,13 @@ void mean(Op& op) {
 void arg_extreme(Op& op) {
   const DType type = op.type_attr("output_type", DType::i64);
   const ValueId axis = as_index(op, op.input(1));
-  op.set_output(op.cast(op.emit_as(is_index(type) ? type : DType::i32, op.kernel(), {op.input(0), axis}), type));
+  op.set_output(op.cast(
+      op.emit_as(is_index(type) ? type : DType::i32, op.kernel(), {op.input(0), axis}), type));
 }
 
-// A sum of squares soon overflows the 16-bit floats.
-ValueId widened(Op& op, ValueId x) {
-  const bool is_half = op.type() == DType::f16 || op.type() == DType::bf16;
-  return is_half ? op.cast(x, DType::f32) : x;
-}
-
+// Here and in l2_loss(), the squares would soon overflow a 16-bit float.
 void euclidean_norm(Op& op) {
-  const ValueId x = widened(op, op.input(0));
+  const ValueId x = widen_half(op, op.input(0));
   const bool is_complex = op.type() == DType::c64;
   const ValueId squares = op.emit("Mul", {x, is_complex ? op.emit("Conj", {x}) : x});
   ValueId sum = op.emit("Sum", {squares, op.input(1)}, reduce_params(op));
@@ -43,7 +39,7 @@ void euclidean_norm(Op& op) {
 }
 
 void l2_loss(Op& op) {
-  const ValueId x = op.reshape(widened(op, op.input(0)), {-1});
+  const ValueId x = op.reshape(widen_half(op, op.input(0)), {-1});
   const ValueId sum = op.emit("Sum", {op.emit("Mul", {x, x}), op.ints({0})});
   op.set_output(op.cast(op.emit("Mul", {sum, op.scalar(op.dtype(sum), 0.5)}), op.type()));
 }

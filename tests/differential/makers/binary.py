@@ -35,6 +35,13 @@ def division(d, op):
     return op(x=d.input(x, dtype), y=d.input(y, dtype))
 
 
+@cases("FloorDiv", "TruncateDiv")
+def half_division(d, op):
+    """Some quotients round up to a whole number before their fraction is dropped."""
+    x, y = (d.tensor(tf.bfloat16, [300], 1, high) for high in (6, 2))
+    return op(x=x, y=y)
+
+
 @cases("DivNoNan", "MulNoNan", "Xdivy", "Xlogy", "Xlog1py")
 def guarded(d, op):
     dtype = d.dtype(INEXACT)
