@@ -8,7 +8,7 @@ venv=$root/.venv
 # To build forge and run it. pip fetches zig; qemu and the C libraries run the Pi's archives.
 forge_packages=(
   cmake g++ libc6-arm64-cross libc6-armhf-cross libcli11-dev libeigen3-dev libfmt-dev
-  libkainjow-mustache-dev libnsync-dev libprotobuf-dev libspdlog-dev libssl-dev libuv1-dev
+  libkainjow-mustache-dev libnsync-dev libprotobuf-dev libspdlog-dev libssl-dev libsnappy-dev libuv1-dev
   libyaml-cpp-dev ninja-build nlohmann-json3-dev protobuf-compiler python3-pip qemu-user
 )
 test_packages=(

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "compiler/passes.h"
+#include "support/log.h"
 
 namespace forge::compiler {
 namespace {
@@ -34,17 +36,21 @@ std::vector<int> dependent_outputs(const Graph& graph) {
   return output_of;
 }
 
+std::string and_more(size_t others) {
+  return others > 0 ? fmt::format(", and {} more", others) : "";
+}
+
 // Nodes that were refused for one reason.
 struct Group {
   const Node* first;
   bool can_be_cut;
-  int others = 0;
+  size_t others = 0;
 };
 
 Problem describe(const Graph& graph, const Group& group, const std::vector<int>& output_of) {
   const Node& node = *group.first;
   const Refusal& refusal = *node.refusal;
-  const std::string more = group.others > 0 ? fmt::format(", and {} more", group.others) : "";
+  const std::string more = and_more(group.others);
   if (!refusal.missing_kernel) {
     return {fmt::format("{}: {} ({} node '{}'{})", graph.source, refusal.problem.message,
                         node.origin.op, node.origin.name, more),
@@ -67,6 +73,20 @@ Problem describe(const Graph& graph, const Group& group, const std::vector<int>&
 }
 
 }  // namespace
+
+void warn(const Graph& graph) {
+  std::map<std::string, std::set<std::string>> nodes_by_warning;
+  for_each_block(graph.main, [&](const Block& block) {
+    for (const Node& node : block.nodes) {
+      if (!node.origin.warning.empty())
+        nodes_by_warning[node.origin.warning].insert(node.origin.name);
+    }
+  });
+  for (const auto& [warning, nodes] : nodes_by_warning) {
+    log::warning(fmt::format("{}: node '{}'{}: {}", graph.source, *nodes.begin(),
+                             and_more(nodes.size() - 1), warning));
+  }
+}
 
 void check(const Graph& graph) {
   std::vector<Group> groups;

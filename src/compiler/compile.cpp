@@ -10,6 +10,7 @@ void lower(Graph& graph, const Options& options) {
   drop_unused_inputs(graph);
   check(graph);
   if (options.optimize) {
+    warn(graph);
     fuse(graph);
     pack(graph);
     simplify(graph);

@@ -48,6 +48,9 @@ std::optional<std::string> Inference::infer(const Node& node, const rt::Kernel& 
       graph_[node.outputs[i]].shape = name_free_dims((*shapes)[i]);
     }
   }
+  if (node.op == "ListGet" || node.op == "ListStack" || node.op == "ListGather") {
+    infer_from_item_shape(node);
+  }
   if (should_fold(node, kernel)) return fold(node, kernel);
   trace_sizes(node, kernel);
   return std::nullopt;
@@ -80,6 +83,16 @@ std::optional<std::vector<rt::Tensor>> Inference::rule_inputs(const Node& node,
     inputs.push_back(sizes->view());
   }
   return inputs;
+}
+
+// These kernels check the items against the shape in their last input, so it can be relied on.
+void Inference::infer_from_item_shape(const Node& node) {
+  const std::optional<Array>& sizes = graph_[node.inputs.back()].constant;
+  if (!sizes || sizes->shape().rank != 1) return;
+  Shape shape;
+  if (node.op != "ListGet") shape.push(rt::kFreeDim);
+  for (const int64_t size : sizes->integers()) shape.push(size < 0 ? rt::kFreeDim : size);
+  if (!shape.too_many_dims) graph_[node.outputs[0]].shape = name_free_dims(shape);
 }
 
 bool Inference::should_fold(const Node& node, const rt::Kernel& kernel) const {

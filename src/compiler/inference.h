@@ -23,6 +23,7 @@ class Inference {
  private:
   // The inputs as the shape rule needs them, if enough is known to call it.
   std::optional<std::vector<rt::Tensor>> rule_inputs(const Node& node, const rt::Kernel& kernel);
+  void infer_from_item_shape(const Node& node);
   bool should_fold(const Node& node, const rt::Kernel& kernel) const;
   std::optional<std::string> fold(const Node& node, const rt::Kernel& kernel);
   void trace_sizes(const Node& node, const rt::Kernel& kernel);

@@ -30,6 +30,9 @@ void fuse(Graph& graph);
 // Puts float32 convolutions and matrix products on the tuned path. simplify() must follow.
 void pack(Graph& graph);
 
+// Logs the warnings of the nodes that are left, each text once.
+void warn(const Graph& graph);
+
 // Moves to the prepare block the work on constants that was not folded.
 void hoist(Graph& graph);
 

@@ -50,6 +50,7 @@ struct Origin {
   std::string name;
   std::string op;
   bool in_function = false;  // the user cannot name such a node's tensors
+  std::string warning = {};  // shown if the node is part of the compiled model
 };
 
 // Why a node cannot run. It stops the build only if the outputs turn out to need the node, and

@@ -1,4 +1,5 @@
 find_package(Protobuf REQUIRED)
+find_package(Snappy REQUIRED)
 protobuf_generate_cpp(proto_sources proto_headers tensorflow.proto)
 set_source_files_properties(${proto_sources} PROPERTIES COMPILE_OPTIONS -w)
 
@@ -10,6 +11,6 @@ file(CONFIGURE OUTPUT op_families.inc CONTENT "${families}")
 forge_library(forge_model)
 target_sources(forge_model PRIVATE ${proto_sources})
 target_include_directories(forge_model SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(forge_model PUBLIC forge_graph PRIVATE protobuf::libprotobuf)
+target_link_libraries(forge_model PUBLIC forge_graph PRIVATE protobuf::libprotobuf Snappy::snappy)
 # Importing is a small part of any build, and this halves the time that the folder takes to compile.
 target_compile_options(forge_model PRIVATE $<$<CONFIG:Release>:-O1>)

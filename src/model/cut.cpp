@@ -43,6 +43,8 @@ class Cutter {
   std::vector<ValueId> import_tensors(Graph& graph, const std::map<Edge, ValueId>& feeds,
                                       const std::vector<Edge>& edges) {
     Importer importer(source_, graph, read_variable_);
+    import_body(importer, body_, feeds, table_initializers(source_, body_), graph.main.nodes,
+                false);
     std::vector<ValueId> values =
         import_body(importer, body_, feeds, edges, graph.main.nodes, false);
     for (size_t i = 0; i < values.size(); ++i) {

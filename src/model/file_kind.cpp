@@ -20,6 +20,10 @@ bool is_onnx(std::string_view bytes) {
 
 }  // namespace
 
+bool is_lfs_pointer(std::string_view bytes) {
+  return bytes.starts_with("version https://git-lfs");
+}
+
 bool is_text(std::string_view bytes) {
   return std::ranges::none_of(bytes.substr(0, kBytesToJudgeBy), [](unsigned char c) {
     return c < ' ' && c != '\n' && c != '\r' && c != '\t';
@@ -32,7 +36,7 @@ std::optional<Problem> recognise_other_file(std::string_view bytes) {
   if (first_mark == std::string_view::npos) {
     return Problem{"the file is empty", "export or download the model again"};
   }
-  if (head.starts_with("version https://git-lfs")) {
+  if (is_lfs_pointer(head)) {
     return Problem{"this is a Git LFS pointer, not the model", "run `git lfs pull` to fetch it"};
   }
   if (head.size() >= 8 && head.substr(4, 4) == "TFL3") {

@@ -11,6 +11,7 @@ namespace forge::model {
 // TensorFlow graph.
 std::optional<Problem> recognise_other_file(std::string_view bytes);
 
+bool is_lfs_pointer(std::string_view bytes);
 bool is_text(std::string_view bytes);
 
 }  // namespace forge::model

@@ -18,7 +18,7 @@ constexpr size_t kMostNodes = 2'000'000;
 const std::unordered_map<std::string_view, const StructuralRule*>& structural_rules() {
   static const auto table = [] {
     std::unordered_map<std::string_view, const StructuralRule*> by_op;
-    for (const auto family : {basic_rules(), call_rules(), variable_rules()}) {
+    for (const auto family : {basic_rules(), call_rules(), table_rules(), variable_rules()}) {
       for (const StructuralRule& rule : family) by_op[rule.op] = &rule;
     }
     return by_op;
@@ -77,7 +77,10 @@ std::vector<ValueId> Importer::apply_rule(Emitter& at, const TfNode& node,
   const OpRule& rule = *find_op_rule(node.op);
   Op op(at, node, inputs, check_signature(rule, graph_, inputs),
         rule.kernel.empty() ? rule.op : rule.kernel);
+  const size_t first_node = at.nodes().size();
   rule.import(op);
+  for (size_t i = first_node; i < at.nodes().size(); ++i)
+    at.nodes()[i].origin.warning = op.warning();
   return op.outputs();
 }
 

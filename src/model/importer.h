@@ -73,7 +73,11 @@ struct StructuralRule {
 
 std::span<const StructuralRule> basic_rules();
 std::span<const StructuralRule> call_rules();
+std::span<const StructuralRule> table_rules();
 std::span<const StructuralRule> variable_rules();
+
+// The nodes that must be imported before any lookup, as control edges.
+std::vector<Edge> table_initializers(const TfGraph& graph, const Body& body);
 
 ValueId read_variable(Importer& importer, Emitter& at, Resource& variable);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/checkpoint/saved_variables.h"
 #include "model/cut.h"
 #include "model/graph_file.h"
 #include "support/files.h"
@@ -18,15 +19,32 @@ fs::path graph_file_at(const fs::path& path) {
               "pass a SavedModel folder, or a .pb, .pbtxt or .meta file");
 }
 
+// The one that the user named, else the one that lies where TensorFlow saves it, else none.
+fs::path checkpoint_for(const GraphFile& file, const fs::path& path, const Selection& selection) {
+  if (!selection.checkpoint.empty()) return selection.checkpoint;
+  if (!file.is_saved_model && path.extension() != ".meta") return {};
+  const fs::path index = file.is_saved_model ? path.parent_path() / "variables" / "variables.index"
+                                             : fs::path(path).replace_extension(".index");
+  return fs::exists(index) ? index : fs::path();
+}
+
 LoadedGraph load_from(const GraphFile& file, const fs::path& path, const Selection& selection) {
   const Body body(file.graph.nodes);
   const Ports ports = find_ports(file.graph, body, selection);
 
+  const fs::path checkpoint = checkpoint_for(file, path, selection);
+  std::optional<SavedVariables> variables;
+  if (!checkpoint.empty()) variables.emplace(checkpoint, file.graph, body);
+
   LoadedGraph loaded;
   loaded.files = {path};
-  loaded.graph = import_between(file.graph, body, ports, [](const TfNode&) -> Array {
+  if (variables) loaded.files.push_back(fs::path(variables->prefix()) += ".index");
+  loaded.graph = import_between(file.graph, body, ports, [&](const TfNode& variable) {
+    if (variables) return variables->read(variable);
     throw Error(Fault::model, "a variable has no value, as the graph was never frozen",
-                "pass its checkpoint with --checkpoint");
+                file.is_saved_model
+                    ? "copy the SavedModel's variables folder too, or pass --checkpoint"
+                    : "pass the checkpoint that was saved with it: --checkpoint PREFIX");
   });
   loaded.graph.source = selection.graph.string();
   for (const auto& [key, signature] : file.graph.signatures) loaded.signatures.push_back(key);

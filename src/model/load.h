@@ -9,7 +9,7 @@ namespace forge::model {
 
 struct LoadedGraph {
   Graph graph;
-  std::vector<std::filesystem::path> files;  // all that were read
+  std::vector<std::filesystem::path> files;  // the graph, and any checkpoint's index
   std::vector<std::string> signatures;       // all that the model has
   std::string signature;                     // the one in use, if any
   // The graph's name for each input of the Selection, by the name that was typed.

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "support/log.h"
-
 namespace forge::model {
 
 template <typename Kind>
@@ -101,10 +99,6 @@ void Op::lower_to(const std::vector<DType>& output_types, Params params) {
 
 void Op::refuse(std::string message, std::string hint) const {
   throw Error(Fault::model, std::move(message), std::move(hint));
-}
-
-void Op::warn(std::string_view message) const {
-  log::warning(fmt::format("node '{}': {}", origin().name, message));
 }
 
 void Op::refuse_attr(std::string_view name, std::string_view reason) const {

@@ -61,7 +61,9 @@ class Op : public Emitter {
 
   // Gives up on this node. The importer adds its name, and goes on with the others.
   [[noreturn]] void refuse(std::string message, std::string hint = {}) const;
-  void warn(std::string_view message) const;
+  // Shown only if the node is still needed once branches are folded.
+  void warn(std::string message) { warning_ = std::move(message); }
+  const std::string& warning() const { return warning_; }
 
  private:
   [[noreturn]] void refuse_attr(std::string_view name, std::string_view reason) const;
@@ -75,6 +77,7 @@ class Op : public Emitter {
   DType type_;
   std::string_view kernel_;
   std::vector<ValueId> outputs_;
+  std::string warning_;
 };
 
 // A line of the op table.

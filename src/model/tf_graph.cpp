@@ -69,6 +69,13 @@ std::optional<Shape> to_shape(const TfShape& shape) {
   return result;
 }
 
+const TfFunction* called_function(const TfGraph& graph, const TfNode& node) {
+  const auto* name = find_attr<TfFunctionName>(node, "f");
+  if (name == nullptr || !node.op.ends_with("PartitionedCall")) return nullptr;
+  const auto function = graph.functions.find(name->name);
+  return function != graph.functions.end() ? &function->second : nullptr;
+}
+
 Array to_array(const TfTensor& tensor) {
   const DType dtype = to_dtype(tensor.type);
   if (dtype == DType::invalid) refuse(fmt::format("forge has no type {}", type_name(tensor.type)));

@@ -15,7 +15,6 @@ namespace forge::model {
 enum class TfType : int {};
 
 constexpr TfType kTfString{7};
-constexpr TfType kTfResource{20};
 
 // DType::invalid for a type that forge has no counterpart of. Quantized types become integers.
 DType to_dtype(TfType type);
@@ -95,5 +94,8 @@ struct TfGraph {
   std::map<std::string, TfSignature> signatures;
   int producer = 0;
 };
+
+// Null unless the node is a call to a function that the graph has.
+const TfFunction* called_function(const TfGraph& graph, const TfNode& node);
 
 }  // namespace forge::model
