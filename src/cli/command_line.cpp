@@ -125,6 +125,19 @@ const Command kCommands[] = {
      deps_command},
     {"targets", "List the targets that forge builds for",
      "  forge targets\n  forge targets --config my-settings --json", add_config, targets_command},
+    {"inspect", "Show a model's inputs, outputs, ops and size, and all that would stop a build",
+     "  forge inspect --graph model.pb\n"
+     "  forge inspect --graph saved_model -v                  (with each step's shape)\n"
+     "  forge inspect --graph model.pb --dot compiled | dot -Tsvg > steps.svg",
+     [](CLI::App& app, Arguments& arguments) {
+       add_model(app, arguments.model)->required();
+       app.add_option("--dot", arguments.dot,
+                      "Draw the graph for Graphviz, before or after compiling")
+           ->expected(0, 1)
+           ->default_str("imported")
+           ->check(CLI::IsMember({"imported", "compiled"}));
+     },
+     inspect_command},
     {"ops", "List the TensorFlow ops that forge takes", "  forge ops\n  forge ops --json",
      [](CLI::App&, Arguments&) {}, ops_command},
 };

@@ -11,6 +11,7 @@ int verify_command(const Arguments& arguments);
 int bench_command(const Arguments& arguments);
 int deps_command(const Arguments& arguments);
 int targets_command(const Arguments& arguments);
+int inspect_command(const Arguments& arguments);
 int ops_command(const Arguments& arguments);
 
 }  // namespace forge::cli

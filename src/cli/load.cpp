@@ -70,8 +70,10 @@ verify::Feeds read_feeds(const ModelArguments& arguments) {
 }
 
 model::Selection to_selection(const ModelArguments& arguments, const verify::Feeds& feeds) {
-  model::Selection selection{
-      arguments.graph, arguments.checkpoint, arguments.signature, {}, {}, {}};
+  model::Selection selection;
+  selection.graph = arguments.graph;
+  selection.checkpoint = arguments.checkpoint;
+  selection.signature = arguments.signature;
   for (const std::string& input : arguments.inputs) selection.inputs.push_back(parse_input(input));
   verify::select_feeds(feeds, selection);
   for (const std::string& output : arguments.outputs) {

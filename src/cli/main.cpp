@@ -1,18 +1,13 @@
 #include "cli/command_line.h"
 #include "cli/output.h"
-#include "support/log.h"
 
 namespace forge::cli {
 namespace {
 
 int report(const Error& error, bool as_json) {
-  Json problems = Json::array();
-  for (const Problem& problem : error.problems()) {
-    log::error(problem.hint.empty() ? problem.message : problem.message + "\n  " + problem.hint);
-    problems.push_back({{"message", problem.message}, {"hint", problem.hint}});
-  }
+  log_errors(error.problems());
   const int status = static_cast<int>(error.fault());
-  if (as_json) print_json({{"status", status}, {"errors", problems}});
+  if (as_json) print_json({{"status", status}, {"errors", to_json(error.problems())}});
   return status;
 }
 

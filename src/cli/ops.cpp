@@ -8,9 +8,9 @@ namespace forge::cli {
 
 int ops_command(const Arguments& arguments) {
   Json ops = Json::array();
-  for (const std::string_view op : model::supported_ops()) {
-    ops.push_back({{"name", op}});
-    if (!arguments.json) fmt::print("{}\n", op);
+  for (const auto& [name, family] : model::supported_ops()) {
+    ops.push_back({{"name", name}, {"family", family}});
+    if (!arguments.json) fmt::print("{:<40} {}\n", name, family);
   }
   if (arguments.json) print_json({{"ops", ops}});
   return 0;

@@ -2,10 +2,26 @@
 
 #include <fmt/core.h>
 
+#include "support/log.h"
+
 namespace forge::cli {
 
 void print_json(const Json& json) {
   fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+void log_errors(const std::vector<Problem>& problems) {
+  for (const Problem& problem : problems) {
+    log::error(problem.hint.empty() ? problem.message : problem.message + "\n  " + problem.hint);
+  }
+}
+
+Json to_json(const std::vector<Problem>& problems) {
+  Json list = Json::array();
+  for (const Problem& problem : problems) {
+    list.push_back({{"message", problem.message}, {"hint", problem.hint}});
+  }
+  return list;
 }
 
 Json to_json(const compiler::Port& port) {

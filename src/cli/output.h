@@ -11,6 +11,10 @@ using Json = nlohmann::ordered_json;
 // To standard output.
 void print_json(const Json& json);
 
+// To standard error.
+void log_errors(const std::vector<Problem>& problems);
+
+Json to_json(const std::vector<Problem>& problems);
 // The shape is null for an unknown rank, and has -1 for a free size.
 Json to_json(const compiler::Port& port);
 

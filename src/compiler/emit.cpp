@@ -19,16 +19,6 @@ size_t round_up(size_t value, size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
-std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
-                           const std::vector<ValueId>& values) {
-  std::vector<Port> ports;
-  ports.reserve(names.size());
-  for (size_t i = 0; i < names.size(); ++i) {
-    ports.push_back({names[i], graph[values[i]].dtype, graph[values[i]].shape});
-  }
-  return ports;
-}
-
 class ProgramWriter {
  public:
   explicit ProgramWriter(const Graph& graph)
@@ -171,6 +161,16 @@ class ProgramWriter {
 };
 
 }  // namespace
+
+std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
+                           const std::vector<ValueId>& values) {
+  std::vector<Port> ports;
+  ports.reserve(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    ports.push_back({names[i], graph[values[i]].dtype, graph[values[i]].shape});
+  }
+  return ports;
+}
 
 CompiledModel emit(const Graph& graph) {
   return ProgramWriter(graph).write();

@@ -39,4 +39,7 @@ void hoist(Graph& graph);
 // Selects the kernels and writes the Program.
 CompiledModel emit(const Graph& graph);
 
+std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
+                           const std::vector<ValueId>& values);
+
 }  // namespace forge::compiler

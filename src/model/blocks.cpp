@@ -29,6 +29,10 @@ ValueId refuse_types(Emitter& at, std::string_view format, DType a, DType b) {
 
 }  // namespace
 
+ValueId refuse_branch_types(Emitter& at, DType one, DType another) {
+  return refuse_types(at, "one branch gives {} and another gives {}", one, another);
+}
+
 ValueId as_selector(Importer& importer, Emitter& at, ValueId condition) {
   const ValueId truth = as_truth(importer, at, condition);
   return importer.is_refused(truth) ? truth : at.cast(truth, DType::i32);
@@ -68,10 +72,8 @@ std::vector<ValueId> emit_case(Importer& importer, Emitter& at, ValueId selector
       if (at.dtype(result) != type && !importer.is_refused(result)) other = at.dtype(result);
     }
     node.outputs.push_back(at.graph().add_value(type));
-    outputs.push_back(
-        other == DType::invalid
-            ? node.outputs.back()
-            : refuse_types(at, "one branch gives {} and another gives {}", type, other));
+    outputs.push_back(other == DType::invalid ? node.outputs.back()
+                                              : refuse_branch_types(at, type, other));
   }
   at.append(std::move(node));
   return outputs;

@@ -13,6 +13,9 @@ using RoundBuilder =
 // An int32 that is 1 where TensorFlow takes the value for true, and otherwise 0.
 ValueId as_selector(Importer& importer, Emitter& at, ValueId condition);
 
+// The refused value that stands for a result whose branches differ in type.
+ValueId refuse_branch_types(Emitter& at, DType one, DType another);
+
 std::vector<ValueId> emit_case(Importer& importer, Emitter& at, ValueId selector,
                                size_t branch_count, const BranchBuilder& build_branch);
 

@@ -117,6 +117,14 @@ class BodyImporter {
   std::vector<ValueId> import_frame_op(const Scope& scope, Emitter& at, int node) {
     const std::string_view op = body_.op(node);
     const auto data_inputs = std::ranges::count(body_.inputs(node), false, &Edge::is_control);
+    if (op == "Merge" && data_inputs > 1) {
+      const std::vector<ValueId> inputs = inputs_of(scope, at, node);
+      for (const ValueId input : inputs) {
+        if (at.dtype(input) == DType::invalid) return {at.emit_refused(inputs, {})};
+        if (at.dtype(input) == at.dtype(inputs[0])) continue;
+        return {refuse_branch_types(at, at.dtype(inputs[0]), at.dtype(input))};
+      }
+    }
     if (op == "Enter" || op == "Exit" || data_inputs != (op == "Switch" ? 2 : 1)) {
       return {at.emit_refused(
           {}, {{"the node is no part of a whole loop or conditional",

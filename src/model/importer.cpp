@@ -159,11 +159,13 @@ ValueId Importer::as_tensor(Emitter& at, ValueId value) {
             "for a variable's value, use the ReadVariableOp that follows it"}});
 }
 
-std::vector<std::string_view> supported_ops() {
-  std::vector<std::string_view> ops = ops_with_rules();
-  for (const auto& [op, rule] : structural_rules()) ops.push_back(op);
-  for (const std::string_view op : frame_ops()) ops.push_back(op);
-  std::ranges::sort(ops);
+std::map<std::string_view, std::string_view> supported_ops() {
+  std::map<std::string_view, std::string_view> ops = ops_with_rules();
+  for (const StructuralRule& rule : basic_rules()) ops[rule.op] = "basic";
+  for (const StructuralRule& rule : call_rules()) ops[rule.op] = "control";
+  for (const StructuralRule& rule : table_rules()) ops[rule.op] = "table";
+  for (const StructuralRule& rule : variable_rules()) ops[rule.op] = "variable";
+  for (const std::string_view op : frame_ops()) ops[op] = "control";
   return ops;
 }
 

@@ -21,7 +21,7 @@ struct LoadedGraph {
 // Nodes that cannot be imported do not stop this: they stay in the graph, refused.
 LoadedGraph load(const Selection& selection);
 
-// Every TensorFlow op that forge takes, sorted.
-std::vector<std::string_view> supported_ops();
+// Every TensorFlow op that forge takes, and its family.
+std::map<std::string_view, std::string_view> supported_ops();
 
 }  // namespace forge::model

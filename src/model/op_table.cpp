@@ -13,15 +13,23 @@ namespace forge::model {
 
 namespace {
 
+struct Family {
+  std::string_view name;
+  std::span<const OpRule> (*rules)();
+};
+
+constexpr Family kFamilies[] = {
+#define FAMILY(name) {#name, name##_ops},
+#include "op_families.inc"
+#undef FAMILY
+};
+
 const std::unordered_map<std::string_view, const OpRule*>& rules() {
   static const auto table = [] {
     std::unordered_map<std::string_view, const OpRule*> by_op;
-    const auto add = [&](std::span<const OpRule> family) {
-      for (const OpRule& rule : family) by_op[rule.op] = &rule;
-    };
-#define FAMILY(name) add(name##_ops());
-#include "op_families.inc"
-#undef FAMILY
+    for (const Family& family : kFamilies) {
+      for (const OpRule& rule : family.rules()) by_op[rule.op] = &rule;
+    }
     return by_op;
   }();
   return table;
@@ -70,9 +78,11 @@ const OpRule* find_op_rule(std::string_view op) {
   return found != rules().end() ? found->second : nullptr;
 }
 
-std::vector<std::string_view> ops_with_rules() {
-  std::vector<std::string_view> ops;
-  for (const auto& [op, rule] : rules()) ops.push_back(op);
+std::map<std::string_view, std::string_view> ops_with_rules() {
+  std::map<std::string_view, std::string_view> ops;
+  for (const Family& family : kFamilies) {
+    for (const OpRule& rule : family.rules()) ops[rule.op] = family.name;
+  }
   return ops;
 }
 

@@ -52,7 +52,12 @@ class PortFinder {
       listed += (listed.empty() ? "" : ", ") + key;
     }
     std::string key = selection_.signature;
-    if (key.empty()) key = keys.size() == 1 ? keys[0] : "serving_default";
+    if (key.empty()) {
+      key = "serving_default";
+      const bool may_take_first =
+          keys.size() == 1 || (!keys.empty() && selection_.any_signature_will_do);
+      if (may_take_first && !graph_.signatures.contains(key)) key = keys[0];
+    }
     if (const auto found = graph_.signatures.find(key); found != graph_.signatures.end()) {
       ports_.signature = key;
       signature_ = found->second;

@@ -32,6 +32,7 @@ struct Selection {
   std::filesystem::path graph;
   std::filesystem::path checkpoint;
   std::string signature;
+  bool any_signature_will_do = false;  // the first, when none is named and none is the default
   std::vector<InputChoice> inputs;
   std::vector<OutputChoice> outputs;
   std::vector<Setting> settings;
