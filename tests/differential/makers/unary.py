@@ -102,5 +102,7 @@ def cast(d, op):
         else:
             reach = d.choice([1e-6, 3, 6e4]) if source.is_floating else d.choice([300, 2**40])
             x = d.tensor(source, shape, -reach, reach, special=True)
-        results.append(op(x=x, DstT=target, Truncate=d.flag()))
+        # For this pair TensorFlow truncates by 53 bits rather than 29, which leaves no digit.
+        truncate = d.flag() and (source, target) != (tf.float64, tf.complex64)
+        results.append(op(x=x, DstT=target, Truncate=truncate))
     return results
