@@ -102,7 +102,7 @@ def compare(forge: Path, case: Case, rounds: int) -> float:
             for _ in range(rounds)
         ]
     own, eigen, one_dnn = (min(times) for times in zip(*turns, strict=True))
-    ratio = min(eigen, one_dnn) / own
+    ratio: float = min(eigen, one_dnn) / own
     print(f"{case.folder.name:<20}{own:>10.2f}{eigen:>12.2f}{one_dnn:>13.2f}{ratio:>8.2f}x")
     return ratio
 

@@ -159,6 +159,7 @@ class Mover {
 
   void finish(const Params& params) {
     std::vector<DType> types;
+    types.reserve(node_.outputs.size());
     for (const ValueId output : node_.outputs) types.push_back(graph_[output].dtype);
     std::vector<ValueId> results = out_.emit_node(node_.op, node_.type, inputs_, types, params);
     for (size_t i = 0; i < results.size(); ++i) {
