@@ -43,7 +43,7 @@ def test_the_digits_example_classifies_its_sample(classifier):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the host is not x86-64")
-@pytest.mark.parametrize("cpu", ["qemu64", "Sandybridge", "Haswell"])
+@pytest.mark.parametrize("cpu", ["qemu64", "SandyBridge", "Haswell"])
 def test_the_host_library_runs_on_older_processors(classifier, cpu):
     assert run("qemu-x86_64", "-cpu", cpu, classifier) == run(classifier)
 
