@@ -42,6 +42,8 @@ class Source:
 def project_sources() -> list[Source]:
     """Also writes a database with one command a file, as clang-tidy runs all that it finds."""
     entries = json.loads((BUILD / "compile_commands.json").read_text())
+    for entry in entries:  # Clang refuses this option of GCC's
+        entry["command"] = entry["command"].replace(" -fvect-cost-model=cheap", "")
     by_path = {Path(entry["file"]).resolve(): entry for entry in entries}
     STATE.mkdir(exist_ok=True)
     (STATE / "compile_commands.json").write_text(json.dumps(list(by_path.values())))
