@@ -85,7 +85,7 @@ def test_a_failed_run_gives_the_message_of_the_library(forge, tmp_path):
     np.save(tmp_path / "x.npy", np.ones((1, 4), "float32"))
     flags = ["--feed", "x=x.npy", "--save", "results", "--target", "host"]
     result = forge("run", "--graph", graph, *flags, cwd=tmp_path, status=1)
-    assert "MatMul" in result.stderr
+    assert "in node 'product'" in result.stderr
     assert not (tmp_path / "results").exists()
 
 
