@@ -1,6 +1,7 @@
 #include "model/likely_outputs.h"
 
 #include <algorithm>
+#include <map>
 
 namespace forge::model {
 namespace {
@@ -21,19 +22,14 @@ bool is_gradient(const TfNode& node) {
 }
 
 bool is_housekeeping(const TfNode& node) {
-  return is_gradient(node) ||
-         is_one_of(node.op, {"NoOp", "Assert", "Switch", "LoopCond", "NextIteration"}) ||
+  return is_gradient(node) || is_one_of(node.op, {"NoOp", "Assert"}) ||
          contains_any(node.op, {"Assign", "Summary", "Save", "Restore", "Enqueue", "CrossEntropy",
-                                "Initialize"});
-}
-
-bool applies_weights(std::string_view op) {
-  return contains_any(op, {"Conv", "MatMul", "Einsum"});
+                                "Initialize", "Iterator", "Dataset"});
 }
 
 // What a loss does to a prediction before it meets the labels.
 bool leads_to_loss(std::string_view op) {
-  return is_one_of(op, {"Log", "Shape", "Rank", "Size", "Slice", "StridedSlice", "Pack", "ConcatV2",
+  return is_one_of(op, {"Log", "Rank", "Size", "Slice", "StridedSlice", "Pack", "ConcatV2",
                         "Reshape", "Sub", "Neg", "Minimum", "Maximum", "ClipByValue", "Cast"});
 }
 
@@ -42,36 +38,40 @@ class Finder {
   Finder(const Body& body, const std::set<Edge>& fed) : body_(body), consumers_(body.size()) {
     for (int node = 0; node < body.size(); ++node) {
       for (const Edge input : body.inputs(node)) {
-        if (input.node != Edge::kNoNode && !input.is_control())
-          consumers_[input.node].push_back(node);
+        if (input.is_control()) waited_for_.insert(input.node);
+        if (input.node == Edge::kNoNode || input.is_control()) continue;
+        consumers_[input.node].push_back(node);
+        if (fed.contains(input) || is_source_of_data(body[input.node]))
+          sources_[input].push_back(node);
       }
-      is_training_graph_ = is_training_graph_ || is_gradient(body[node]);
+      is_training_graph_ =
+          is_training_graph_ || is_gradient(body[node]) || body.op(node).starts_with("Var");
     }
-    for (const Edge edge : fed) fed_.push_back(edge.node);
   }
 
   std::vector<Edge> find() const {
-    std::vector<int> inputs = fed_;
-    std::vector<int> labels;
-    for (int node = 0; node < body_.size(); ++node) {
-      if (!body_.op(node).starts_with("Placeholder") || std::ranges::count(fed_, node) > 0)
-        continue;
-      const bool has_default = body_.op(node) == "PlaceholderWithDefault";
-      if (!is_training_graph_ || reaches_weights(node)) {
-        if (!has_default) inputs.push_back(node);
-      } else if (!has_default) {
-        labels.push_back(node);
-      }
+    // In a training graph, the data that never meets a weight is labels or a learning rate.
+    std::vector<int> from_inputs;
+    std::vector<int> from_labels;
+    for (const auto& [edge, consumers] : sources_) {
+      auto& group = !is_training_graph_ || reach_weights(consumers) ? from_inputs : from_labels;
+      group.insert(group.end(), consumers.begin(), consumers.end());
     }
+    if (from_inputs.empty()) from_inputs.swap(from_labels);
 
-    std::vector<bool> wanted = downstream(inputs);
-    if (inputs.empty()) {
-      for (int node = 0; node < body_.size(); ++node) wanted[node] = !is_housekeeping(body_[node]);
+    std::vector<bool> wanted = downstream(from_inputs);
+    const std::vector<bool> needs_labels = downstream(from_labels);
+    for (int node = 0; node < body_.size(); ++node) {
+      if (from_inputs.empty()) wanted[node] = !is_housekeeping(body_[node]);
+      if (needs_labels[node]) wanted[node] = false;
     }
-    const std::vector<bool> needs_labels = downstream(labels);
-    for (int node = 0; node < body_.size(); ++node)
-      wanted[node] = wanted[node] && !needs_labels[node];
-    return ends_of(wanted);
+    if (is_training_graph_) trim_towards_predictions(wanted);
+
+    std::vector<Edge> ends;
+    for (int node = 0; node < body_.size(); ++node) {
+      if (is_end(node, wanted) && is_result(node)) ends.push_back({node, 0});
+    }
+    return ends;
   }
 
  private:
@@ -81,66 +81,67 @@ class Finder {
     while (!pending.empty()) {
       const int node = pending.back();
       pending.pop_back();
-      const bool routes = is_one_of(body_.op(node), {"Switch", "LoopCond", "NextIteration"});
-      if (reached[node] || (is_housekeeping(body_[node]) && !routes)) continue;
+      if (reached[node] || is_housekeeping(body_[node])) continue;
       reached[node] = true;
       pending.insert(pending.end(), consumers_[node].begin(), consumers_[node].end());
     }
     return reached;
   }
 
-  bool reaches_weights(int placeholder) const {
-    const std::vector<bool> reached = downstream({placeholder});
+  bool reach_weights(const std::vector<int>& nodes) const {
+    const std::vector<bool> reached = downstream(nodes);
     for (int node = 0; node < body_.size(); ++node) {
-      if (reached[node] && applies_weights(body_.op(node))) return true;
+      if (reached[node] && contains_any(body_.op(node), {"Conv", "MatMul", "Einsum"})) return true;
     }
     return false;
   }
 
-  std::vector<Edge> ends_of(std::vector<bool> wanted) const {
-    const auto is_end = [&](int node) {
-      return wanted[node] &&
-             std::ranges::none_of(consumers_[node], [&](int consumer) { return wanted[consumer]; });
-    };
+  bool is_end(int node, const std::vector<bool>& wanted) const {
+    const auto is_wanted = [&](int consumer) { return wanted[consumer]; };
+    return wanted[node] && std::ranges::none_of(consumers_[node], is_wanted);
+  }
+
+  void trim_towards_predictions(std::vector<bool>& wanted) const {
     std::vector<int> pending;
-    for (int node = 0; node < body_.size() && is_training_graph_; ++node) pending.push_back(node);
+    pending.reserve(body_.size());
+    for (int node = 0; node < body_.size(); ++node) pending.push_back(node);
     while (!pending.empty()) {
       const int node = pending.back();
       pending.pop_back();
-      if (!is_end(node) || consumers_[node].empty() || !leads_to_loss(body_.op(node))) continue;
+      const bool feeds_loss = !consumers_[node].empty() && leads_to_loss(body_.op(node));
+      if (!is_end(node, wanted) || !(feeds_loss || body_.op(node).starts_with("Shape"))) continue;
       wanted[node] = false;
       for (const Edge input : body_.inputs(node)) {
         if (input.node != Edge::kNoNode) pending.push_back(input.node);
       }
     }
-
-    std::vector<Edge> ends;
-    for (int node = 0; node < body_.size(); ++node) {
-      if (is_end(node) && is_result(node)) ends.push_back({node, 0});
-    }
-    return ends;
   }
 
   bool is_result(int node) const {
     const std::string_view op = body_.op(node);
-    if (is_housekeeping(body_[node]) || body_.inputs(node).empty() || op == "Exit") return false;
-    // Outside a training graph, whatever is left dangling was meant to be fetched.
-    if (!is_training_graph_ && consumers_[node].empty() && op != "Identity") return true;
-    const bool only_checked =
-        !consumers_[node].empty() && std::ranges::all_of(consumers_[node], [&](int consumer) {
-          return body_.op(consumer) == "Assert" || contains_any(body_.op(consumer), {"Assign"});
-        });
     const bool is_pivot = op == "Identity" && body_.op(body_.input(node, 0).node) == "Switch";
-    return !only_checked && !is_pivot;
+    if (is_pivot || body_.inputs(node).empty() || is_one_of(op, {"Exit", "Switch"})) return false;
+    const auto only_checks = [&](int consumer) {
+      return contains_any(body_.op(consumer), {"Assert", "Assign"});
+    };
+    if (!consumers_[node].empty()) return !std::ranges::all_of(consumers_[node], only_checks);
+    return !waited_for_.contains(node);
   }
 
   const Body& body_;
   std::vector<std::vector<int>> consumers_;
-  std::vector<int> fed_;
+  std::map<Edge, std::vector<int>> sources_;  // each tensor of outside data, and its consumers
+  std::set<int> waited_for_;                  // by a control edge, as a guarded assertion is
   bool is_training_graph_ = false;
 };
 
 }  // namespace
+
+bool is_source_of_data(const TfNode& node) {
+  return is_one_of(node.op,
+                   {"Placeholder", "PlaceholderV2", "IteratorGetNext", "IteratorGetNextSync"}) ||
+         node.op.starts_with("QueueDequeue");
+}
 
 std::vector<Edge> likely_outputs(const Body& body, const std::set<Edge>& fed) {
   return Finder(body, fed).find();

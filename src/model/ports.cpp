@@ -39,7 +39,7 @@ class PortFinder {
     for (const OutputChoice& choice : selection_.outputs) add_output(choice);
     if (!problems_.empty()) throw Error(Fault::usage, std::move(problems_));
     if (selection_.outputs.empty()) choose_outputs();
-    add_needed_placeholders();
+    add_needed_inputs();
     return std::move(ports_);
   }
 
@@ -105,6 +105,8 @@ class PortFinder {
     if (const auto* shape = attr_for_port<TfShape>(node, shape_attr, edge.port)) {
       port.shape = to_shape(*shape);
     }
+    // A pipeline's batch size was chosen for training.
+    if (!is_placeholder && port.shape && port.shape->rank > 1) (*port.shape)[0] = rt::kFreeDim;
     if (node.op == "Placeholder" && graph_.producer < kFirstVersionWithScalarPlaceholders &&
         port.shape && port.shape->rank == 0) {
       port.shape.reset();
@@ -184,19 +186,24 @@ class PortFinder {
     }
   }
 
-  void add_needed_placeholders() {
-    std::set<Edge> fed;
-    for (const InputPort& input : ports_.inputs) fed.insert(input.edge);
-    for (const FixedPort& fixed : ports_.fixed) fed.insert(fixed.port.edge);
+  void add_needed_inputs() {
+    std::set<Edge> given;
+    for (const InputPort& input : ports_.inputs) given.insert(input.edge);
+    for (const FixedPort& fixed : ports_.fixed) given.insert(fixed.port.edge);
     std::vector<Edge> results;
     results.reserve(ports_.outputs.size());
     for (const OutputPort& output : ports_.outputs) results.push_back(output.edge);
 
-    const Structure structure(body_, results, fed);
-    for (const int node : structure.needed()) {
-      const std::string_view op = body_.op(node);
-      if (op != "Placeholder" && op != "PlaceholderV2") continue;
-      if (InputPort port = describe({node, 0}); can_be_fed(port)) {
+    std::set<Edge> wanted;
+    const auto note = [&](Edge edge) {
+      if (edge.node == Edge::kNoNode || given.contains(edge)) return;
+      if (is_source_of_data(body_[edge.node])) wanted.insert({edge.node, std::max(edge.port, 0)});
+    };
+    std::ranges::for_each(results, note);
+    const Structure structure(body_, results, given);
+    for (const int node : structure.needed()) std::ranges::for_each(body_.inputs(node), note);
+    for (const Edge edge : wanted) {
+      if (InputPort port = describe(edge); can_be_fed(port) && !given.contains(edge)) {
         ports_.inputs.push_back(std::move(port));
       }
     }
