@@ -1,5 +1,6 @@
 """Full-size image models, as bench/make_case.py writes them."""
 
+import shutil
 import subprocess
 import sys
 
@@ -19,3 +20,34 @@ def case(request, root, tmp_path_factory):
 @pytest.mark.parametrize("target", [None, "host", "rpi"])
 def test_a_frozen_model_matches_tensorflow(forge, case, target):
     forge("verify", "--case", case, *(["--target", target] if target else []))
+
+
+# One of each family, on small images.
+FAMILIES = [
+    "ConvNeXtTiny",
+    "DenseNet121",
+    "EfficientNetB0",
+    "EfficientNetV2B0",
+    "InceptionResNetV2",
+    "InceptionV3",
+    "MobileNet",
+    "MobileNetV2",
+    "MobileNetV3Small",
+    "NASNetMobile",
+    "ResNet50",
+    "ResNet50V2",
+    "VGG16",
+    "VGG19",
+    "Xception",
+]
+
+
+@pytest.mark.parametrize("form", [[], ["--saved-model"]], ids=["frozen", "saved_model"])
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_family_matches_tensorflow(forge, root, tmp_path, name, form):
+    script = root / "bench" / "make_case.py"
+    subprocess.run(
+        [sys.executable, script, name, "--size=96", "--out", tmp_path, *form], check=True
+    )
+    forge("verify", "--case", tmp_path / name)
+    shutil.rmtree(tmp_path / name)

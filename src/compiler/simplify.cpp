@@ -169,7 +169,7 @@ class Simplifier {
       if (depth_ == 0) refuse(node, *failure, false);
       return true;
     }
-    if (is_idle_view(node, *kernel)) {
+    if (changes_nothing(node, *kernel)) {
       replacements_[node.outputs[0]] = node.inputs[0];
       return false;
     }
@@ -198,7 +198,8 @@ class Simplifier {
     }
   }
 
-  bool is_idle_view(const Node& node, const rt::Kernel& kernel) const {
+  bool changes_nothing(const Node& node, const rt::Kernel& kernel) const {
+    if (node.op == "Truth") return graph_[node.inputs[0]].shape == Shape{};
     if (kernel.run != nullptr) return false;
     const Value& input = graph_[node.inputs[0]];
     const Value& output = graph_[node.outputs[0]];

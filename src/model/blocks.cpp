@@ -9,7 +9,7 @@ namespace {
 
 ValueId as_truth(Importer& importer, Emitter& at, ValueId condition) {
   condition = importer.as_tensor(at, condition);
-  if (importer.is_refused(condition) || at.dtype(condition) == DType::boolean) return condition;
+  if (importer.is_refused(condition)) return condition;
   // A number is true unless it is zero, and any other tensor unless it is empty.
   return at.emit_as(DType::boolean, "Truth", {at.cast(condition, DType::boolean)});
 }

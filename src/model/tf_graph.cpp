@@ -94,11 +94,11 @@ Array to_array(const TfTensor& tensor) {
   if (wanted > kLargestConstant) {
     refuse(fmt::format("a constant of shape {} is larger than 2 GB", to_string(*shape)));
   }
-  if (given.size() > wanted || given.size() % size != 0 || tensor.is_whole) {
+  if (given.size() % size != 0 || tensor.is_whole) {
     refuse(fmt::format("a constant of shape {} holds {} bytes, not {}", to_string(*shape),
                        given.size(), wanted));
   }
-  std::string bytes(given);
+  std::string bytes(given.substr(0, wanted));
   bytes.reserve(wanted);
   const std::string last(given.empty() ? std::string(size, '\0')
                                        : given.substr(given.size() - size));

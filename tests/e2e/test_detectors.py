@@ -91,7 +91,9 @@ def test_post_processing_matches_tensorflow(forge, request, tmp_path, post_proce
         write_frozen_case(tmp_path, detect, inputs, lower_control_flow=True)
     else:
         specs = [tf.TensorSpec([None, None, v.shape[2]], name=k) for k, v in inputs.items()]
-        tf.saved_model.save(tf.Module(), str(tmp_path / "model"), detect.get_concrete_function(*specs))
+        tf.saved_model.save(
+            tf.Module(), str(tmp_path / "model"), detect.get_concrete_function(*specs)
+        )
         write_saved_model_case(tmp_path, inputs)
     forge("verify", "--case", tmp_path)
     if request.config.getoption("--full"):

@@ -69,7 +69,9 @@ def run_scores(forge, folder, tmp_path, *flags, **options):
         ("graph.pbtxt", "."),
     ],
 )
-def test_a_training_graph_runs_with_no_names_given(forge, training_run, tmp_path, graph, checkpoint):
+def test_a_training_graph_runs_with_no_names_given(
+    forge, training_run, tmp_path, graph, checkpoint
+):
     folder, expected = training_run
     flags = ["--checkpoint", folder / checkpoint] if checkpoint else []
     result = run_scores(forge, folder, tmp_path, "--graph", folder / graph, *flags)
@@ -143,7 +145,9 @@ def test_a_tf1_saved_model_in_text(forge, tf, tmp_path):
         builder.save(as_text=True)
         expected = session.run(y, {x: X})
     for graph in ("model", "model/saved_model.pbtxt"):
-        forge("verify", "--case", write_case(tmp_path, graph, {"features": X}, {"result": expected}))
+        forge(
+            "verify", "--case", write_case(tmp_path, graph, {"features": X}, {"result": expected})
+        )
 
 
 @pytest.fixture(scope="module")
@@ -235,7 +239,9 @@ def test_a_failed_assertion_gives_its_message(forge, tf, tmp_path):
     (tmp_path / "model.pb").write_bytes(graph.as_graph_def().SerializeToString())
     for rows, status in ((2, 0), (3, 1)):
         np.save(tmp_path / "x.npy", X[:rows])
-        result = forge("run", "--graph", "model.pb", "--feed", "x=x.npy", cwd=tmp_path, status=status)
+        result = forge(
+            "run", "--graph", "model.pb", "--feed", "x=x.npy", cwd=tmp_path, status=status
+        )
     assert "assertion failed: [too many {} rows:] [3]" in result.stderr
 
 

@@ -39,7 +39,7 @@ Status no_outputs(Context& /*c*/) {
   return Status::ok;
 }
 
-// What TensorFlow's If and While make of a condition that is not a bool.
+// What TensorFlow's If and While make of a condition of any shape.
 Status truth(Context& c) {
   const Tensor& value = c.input(0);
   c.output(0).as<bool>()[0] = value.rank() == 0 ? value.as<uint8_t>()[0] != 0 : value.count() > 0;

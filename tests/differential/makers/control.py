@@ -96,7 +96,9 @@ def condition_of_any_type(d, op):
     branches = [
         tf.function(lambda x, k=k: x * k).get_concrete_function(tf.TensorSpec(None)) for k in (2, 3)
     ]
-    return op(cond=flag, input=[x], Tout=[x.dtype], then_branch=branches[0], else_branch=branches[1])
+    return op(
+        cond=flag, input=[x], Tout=[x.dtype], then_branch=branches[0], else_branch=branches[1]
+    )
 
 
 @cases()

@@ -44,7 +44,9 @@ def push_pop_and_resize(d):
         items = ops.EmptyTensorList(element_shape=known, max_num_elements=-1, element_dtype=dtype)
     for _ in range(d.integer(1, 9)):
         items = ops.TensorListPushBack(input_handle=items, tensor=d.tensor(dtype, shape))
-    items, last = ops.TensorListPopBack(input_handle=items, element_shape=known, element_dtype=dtype)
+    items, last = ops.TensorListPopBack(
+        input_handle=items, element_shape=known, element_dtype=dtype
+    )
     items = ops.TensorListResize(input_handle=items, size=counter(d, 0, 8))
     return (
         last,

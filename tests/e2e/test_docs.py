@@ -1,0 +1,26 @@
+"""The manual agrees with the program."""
+
+import re
+import sys
+
+from libraries import run
+
+
+def test_the_ops_page_is_current(forge, root):
+    fresh = run(sys.executable, root / "scripts" / "ops_page.py")
+    stored = (root / "docs" / "ops.md").read_text()
+    assert stored == fresh, "run: python3 scripts/ops_page.py > docs/ops.md"
+
+
+def test_the_commands_page_names_every_flag(forge, root):
+    page = (root / "docs" / "commands.md").read_text()
+    for command in re.findall(r"^  ([a-z]+)  ", forge("--help").stdout, re.MULTILINE):
+        assert f"forge {command}" in page
+        for flag in set(re.findall(r"--[a-z-]+", forge(command, "--help").stdout)):
+            assert flag in page
+
+
+def test_links_lead_to_files(root):
+    for page in [root / "README.md", *(root / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

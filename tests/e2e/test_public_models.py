@@ -1,0 +1,40 @@
+"""Every public test model matches TensorFlow, and every file that must be refused is."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+MODELS = Path(__file__).resolve().parents[3] / "shared" / "models"
+
+
+def cases_in(*groups):
+    """Without the folder, one stand-in, so that the test is reported as skipped."""
+    found = [f"{g}/{case.name}" for g in groups for case in sorted(MODELS.glob(f"{g}/*/"))]
+    return found or ["absent"]
+
+
+@pytest.mark.parametrize("case", cases_in("real", "scenarios"))
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_model_matches_in_process(forge, shared_models, case, threads):
+    forge("verify", "--case", shared_models / case, "--threads", threads)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("case", cases_in("real", "scenarios"))
+def test_a_model_matches_as_a_host_archive(forge, shared_models, case):
+    forge("verify", "--case", shared_models / case, "--target", "host", "--threads", 2)
+
+
+@pytest.mark.parametrize("case", cases_in("refusals"))
+def test_a_file_is_refused_and_nothing_is_written(forge, shared_models, tmp_path, case):
+    folder = shared_models / case
+    description = json.loads((folder / "case.json").read_text())
+    graph = folder / description["graph"]
+    result = forge("build", "--target", "ios-arm64", "--graph", graph, cwd=tmp_path, status=1)
+    # The folder's own name must not be what satisfies the check.
+    message = result.stderr.replace(str(folder), "")
+    for name in description["error_names"]:
+        assert name in message
+    assert not result.stdout
+    assert not list(tmp_path.iterdir())
