@@ -24,9 +24,7 @@ function(forge_library name)
 endfunction()
 
 foreach(folder IN ITEMS support runtime graph model compiler verify builder package cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 
 if(FORGE_TESTS)

@@ -197,6 +197,7 @@ class PortFinder {
     std::set<Edge> wanted;
     const auto note = [&](Edge edge) {
       if (edge.node == Edge::kNoNode || given.contains(edge)) return;
+      if (edge.port > 0 && body_.op(edge.node).starts_with("Placeholder")) return;
       if (is_source_of_data(body_[edge.node])) wanted.insert({edge.node, std::max(edge.port, 0)});
     };
     std::ranges::for_each(results, note);

@@ -19,9 +19,6 @@ target_link_libraries(forge_runtime PRIVATE ${NSYNC_LIBRARY} Threads::Threads)
 
 function(forge_tuned_copy isa)
   file(GLOB sources CONFIGURE_DEPENDS tuned/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_library(forge_tuned_${isa} OBJECT ${sources})
   forge_runtime_rules(forge_tuned_${isa})
   target_compile_definitions(forge_tuned_${isa} PRIVATE

@@ -44,6 +44,7 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
     if (wanted.size() >= 3 && lower.find(wanted) != std::string::npos) {
       distance = std::min(distance, farthest);
     }
+    if (lower.ends_with('/' + wanted)) distance = 0;
     if (distance > best) continue;
     if (distance < best) nearest.clear();
     best = distance;

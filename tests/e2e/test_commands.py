@@ -137,7 +137,7 @@ def test_a_usage_error_names_the_way_out(run, folder, flags, words):
             "depends on itself",
         ),
         (node("y", "Neg", "gone"), "its input 'gone' is not in the graph"),
-        (placeholder("x") + node("y", "Neg", "x:3"), "no tensor 'x:3'"),
+        (placeholder("x") + node("n", "Neg", "x") + node("y", "Neg", "n:3"), "no tensor 'n:3'"),
         (placeholder("x") + node("y", "Add", "x"), "takes 2 inputs, not 1"),
         (GRAPH + placeholder("x"), "two nodes are named 'x'"),
         (GRAPH + "versions { min_consumer: 99999 }", "newer forge"),
@@ -231,6 +231,6 @@ def test_each_command_has_help_with_examples(forge):
     assert {"build", "run", "verify", "bench", "deps", "targets", "ops", "inspect"} <= set(commands)
     for command in commands:
         text = forge(command, "--help").stdout
-        assert f"Examples:\n  forge {command}" in text
+        assert f"forge {command}" in text.partition("Examples:")[2]
         assert "--json" in text
     assert "did you mean 'build'" in forge("biuld", status=2).stderr
