@@ -7,6 +7,7 @@
 #include "package/names.h"
 #include "runtime/api.h"
 #include "runtime/status.h"
+#include "support/text.h"
 
 namespace forge::package {
 namespace {
@@ -47,15 +48,13 @@ std::vector<TemplateData> dtype_constants() {
 void add_example_shape(const Port& port, TemplateData& data) {
   const Shape shape = port.shape.value_or(Shape());
   std::string dims;
-  std::string count = "(size_t)1";
   for (int axis = 0; axis < shape.rank; ++axis) {
     const char* free_size = axis == 0 ? "BATCH" : "SIZE";
     const std::string size = rt::is_known(shape[axis]) ? std::to_string(shape[axis]) : free_size;
     dims += (axis == 0 ? "" : ", ") + size;
-    count = fmt::format("{}{}", axis == 0 ? "(size_t)" : count + " * ", size);
   }
   data.text["example_dims"] = dims;
-  data.text["example_count"] = count;
+  data.text["example_count"] = "(size_t)" + (dims.empty() ? "1" : replace_all(dims, ", ", " * "));
   data.text["rank"] = std::to_string(shape.rank);
   data.text["element_bytes"] = std::to_string(std::max<size_t>(rt::element_size(port.dtype), 1));
   data.sections["has_dims"].resize(shape.rank > 0 ? 1 : 0);

@@ -39,7 +39,7 @@ void write_output_folder(const fs::path& folder, const FileContents& files) {
   for (const auto& [path, contents] : files) {
     if (needs_writing(folder, path, contents, recorded)) changed.push_back(path);
   }
-  std::ranges::stable_partition(changed, [](const auto& path) { return path != kManifestFile; });
+  std::ranges::partition(changed, [](const auto& path) { return path != kManifestFile; });
 
   // Inside the folder if it is there, as it may be a link to another disk.
   const bool is_new = !fs::exists(folder);
