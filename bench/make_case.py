@@ -22,6 +22,9 @@ DEFAULT_SIZE = 224
 CALIBRATION_IMAGES = 4
 # Two images must give outputs this far apart: a hundred times the tolerance of a case.
 LEAST_DIFFERENCE = 1e-2
+# And the input's last bit may move them by half that tolerance at most. With few pixels left to
+# take statistics from, batch norms magnify rounding until no two implementations agree.
+MOST_NOISE = 5e-5
 
 
 def draw_images(rng: np.random.Generator, count: int, size: int) -> Floats:
@@ -76,10 +79,18 @@ def write_case(name: str, folder: Path, size: int | None, saved_model: bool) -> 
     images = preprocess(draw_images(rng, CALIBRATION_IMAGES, model.input_shape[1] or DEFAULT_SIZE))
     seed_weights(model, rng, images)
 
-    expected, other = (model(images[i : i + 1], training=False).numpy() for i in range(2))
-    difference = np.abs(expected - other).max() / np.abs(expected).max()
+    expected = model(images[:1], training=False).numpy()
+
+    def change_for(image: Floats) -> float:
+        output = model(image, training=False).numpy()
+        return float(np.abs(output - expected).max() / np.abs(expected).max())
+
+    difference = change_for(images[1:2])
     if not difference >= LEAST_DIFFERENCE:
         sys.exit(f"{name}: two images give outputs only {difference:.1e} apart")
+    noise = change_for(np.nextafter(images[:1], np.float32(np.inf)))
+    if not noise <= MOST_NOISE:
+        sys.exit(f"{name}: rounding alone moves the output by {noise:.1e}; try a larger --size")
 
     folder.mkdir(parents=True, exist_ok=True)
     graph, input_name, output_name = (
