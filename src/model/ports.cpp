@@ -163,10 +163,8 @@ class PortFinder {
   void add_output(const OutputChoice& choice) {
     const std::optional<Edge> edge = resolve(choice.name, signature_.outputs);
     if (!edge) return;
-    OutputPort port{body_.name(*edge), *edge, std::nullopt};
-    if (const TfSignatureTensor* keyed = find_key(signature_.outputs, choice.name)) {
-      port = {keyed->key, *edge, to_shape(keyed->shape)};
-    }
+    OutputPort port{body_.name(*edge), *edge};
+    if (find_key(signature_.outputs, choice.name) != nullptr) port.name = choice.name;
     if (!choice.alias.empty()) port.name = choice.alias;
     ports_.outputs.push_back(std::move(port));
   }
@@ -179,7 +177,7 @@ class PortFinder {
     std::set<Edge> inputs;
     for (const InputPort& input : ports_.inputs) inputs.insert(input.edge);
     for (const Edge edge : likely_outputs(body_, inputs)) {
-      ports_.outputs.push_back({body_.name(edge), edge, std::nullopt});
+      ports_.outputs.push_back({body_.name(edge), edge});
     }
     if (ports_.outputs.empty()) {
       throw Error(Fault::model, "no tensor looks like an output", "name one with --output");

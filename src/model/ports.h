@@ -18,7 +18,6 @@ struct InputPort {
 struct OutputPort {
   std::string name;
   Edge edge;
-  std::optional<Shape> declared_shape;
 };
 
 struct FixedPort {
