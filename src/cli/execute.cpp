@@ -1,6 +1,7 @@
 #include "cli/execute.h"
 
 #include "compiler/local_session.h"
+#include "package/names.h"
 
 namespace forge::cli {
 
@@ -14,12 +15,15 @@ std::string single_target(const Arguments& arguments) {
 package::RunResult execute(const compiler::CompiledModel& model, const std::vector<Array>& inputs,
                            const std::string& target, const Arguments& arguments, int timed_runs) {
   if (target != kInProcess) {
-    return package::run_archive(model, {.target = target,
-                                        .config_folders = arguments.config_folders,
-                                        .jobs = arguments.jobs,
-                                        .inputs = inputs,
-                                        .threads = arguments.threads,
-                                        .timed_runs = timed_runs});
+    const std::string& graph = arguments.model.graph;  // a case has none
+    return package::run_archive(model,
+                                {.target = target,
+                                 .name = package::library_name("", graph.empty() ? "model" : graph),
+                                 .config_folders = arguments.config_folders,
+                                 .jobs = arguments.jobs,
+                                 .inputs = inputs,
+                                 .threads = arguments.threads,
+                                 .timed_runs = timed_runs});
   }
 
   compiler::LocalSession session(model, arguments.threads);
