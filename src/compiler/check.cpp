@@ -43,7 +43,6 @@ std::string and_more(size_t others) {
 // Nodes that were refused for one reason.
 struct Group {
   const Node* first;
-  bool can_be_cut;
   size_t others = 0;
 };
 
@@ -59,9 +58,10 @@ Problem describe(const Graph& graph, const Group& group, const std::vector<int>&
 
   std::string hint = refusal.problem.hint;
   if (hint.empty()) {
-    hint = group.can_be_cut
-               ? fmt::format("to cut the graph after it, pass --input {}", node.origin.name)
-               : "choose other outputs with --output, or export the model without this op";
+    hint = refusal.cut_at.empty()
+               ? "choose other outputs with --output, or export the model without this op"
+               : "to cut the graph after it, pass";
+    for (const std::string& tensor : refusal.cut_at) hint += " --input " + tensor;
   }
   if (const int output = node.outputs.empty() ? kNoOutput : output_of[node.outputs[0]];
       output != kNoOutput) {
@@ -97,7 +97,7 @@ void check(const Graph& graph) {
       const auto [entry, is_new] =
           group_of.try_emplace({node.refusal->problem.message, node.origin.op}, groups.size());
       if (is_new) {
-        groups.push_back({&node, &block == &graph.main && !node.origin.in_function});
+        groups.push_back({&node});
       } else {
         ++groups[entry->second].others;
       }

@@ -85,13 +85,25 @@ class ProgramWriter {
     return entry->second;
   }
 
-  rt::BlockRecord write_block(const Block& block) {
-    const Releases releases = find_releases(block);
+  // A branch takes over the lists that end with its node, so that it can change them in place.
+  std::vector<ValueId> lists_to_hand_over(const Node& node, std::vector<ValueId> ending) const {
+    std::erase_if(ending, [&](ValueId id) {
+      return node.op != "Case" || graph_[id].dtype != DType::list ||
+             std::ranges::count(node.outputs, id) > 0;
+    });
+    return ending;
+  }
+
+  rt::BlockRecord write_block(const Block& block, const std::vector<ValueId>& inherited = {}) {
+    const Releases releases = find_releases(block, inherited);
     std::vector<rt::StepRecord> steps;
     for (const Node& node : block.nodes) {
       std::vector<rt::BlockRecord> blocks;
       blocks.reserve(node.blocks.size());
-      for (const Block& inner : node.blocks) blocks.push_back(write_block(inner));
+      for (const Block& inner : node.blocks) {
+        blocks.push_back(
+            write_block(inner, lists_to_hand_over(node, releases.after_node[steps.size()])));
+      }
       steps.push_back({select_kernel(node), write_text(node.origin.name), write_ids(node.inputs),
                        write_ids(node.outputs), write_ids(releases.after_node[steps.size()]),
                        write_array(node.params.bytes()), write_array(blocks)});

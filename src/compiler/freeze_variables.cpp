@@ -1,3 +1,5 @@
+#include <unordered_map>
+
 #include "compiler/passes.h"
 #include "runtime/kernels/variable_params.h"
 
@@ -24,19 +26,30 @@ bool freeze_variables(Graph& graph) {
   });
   if (assigned.size() == graph.variables.size()) return false;
 
+  std::unordered_map<ValueId, ValueId> constant_for;
   for_each_block(graph.main, [&](Block& block) {
     for (Node& node : block.nodes) {
       if (node.op != "ReadVariable" && node.op != "AssignVariable") continue;
       const int32_t variable = variable_of(node);
       if (new_index[variable] == kFrozen) {
-        graph[node.outputs[0]] = graph[graph.variables[variable]];
+        constant_for[node.outputs[0]] = graph.variables[variable];
       } else {
         node.params = rt::VariableParams{new_index[variable]};
       }
     }
     std::erase_if(block.nodes, [&](const Node& node) {
-      return node.op == "ReadVariable" && graph[node.outputs[0]].constant;
+      return node.op == "ReadVariable" && constant_for.contains(node.outputs[0]);
     });
+  });
+
+  const auto replace = [&](std::vector<ValueId>& values) {
+    for (ValueId& id : values) {
+      if (const auto found = constant_for.find(id); found != constant_for.end()) id = found->second;
+    }
+  };
+  for_each_block(graph.main, [&](Block& block) {
+    for (Node& node : block.nodes) replace(node.inputs);
+    replace(block.results);
   });
   graph.variables = std::move(assigned);
   return true;

@@ -40,15 +40,26 @@ class Hoister {
   }
 
   bool can_prepare(const Node& node, bool always_runs) const {
-    const auto is_prepared = [&](ValueId id) { return prepared_[id]; };
     const auto is_fixed = [&](ValueId id) { return prepared_[id] || graph_[id].constant; };
     const auto is_list = [&](ValueId id) { return graph_[id].dtype == DType::list; };
     if ((kernel_of(node)->traits & rt::kEffect) != 0 ||
         !std::ranges::all_of(node.inputs, is_fixed) || std::ranges::any_of(node.outputs, is_list)) {
       return false;
     }
-    // In an inner block, a node on constants alone may be one whose folding failed.
-    return always_runs || std::ranges::any_of(node.inputs, is_prepared);
+    return always_runs || cannot_fail(node);
+  }
+
+  // An inner block may never run. Its node is safe to run if its shapes have been checked, and no
+  // input can be a bad index or divisor.
+  bool cannot_fail(const Node& node) const {
+    const int count = static_cast<int>(node.inputs.size());
+    for (int i = 0; i < count; ++i) {
+      if (!is_float(graph_[node.inputs[i]].dtype) && !rt::shape_reads(*kernel_of(node), i, count)) {
+        return false;
+      }
+    }
+    return std::ranges::all_of(
+        node.outputs, [&](ValueId id) { return graph_[id].shape && graph_[id].shape->is_known(); });
   }
 
   Graph& graph_;

@@ -4,7 +4,7 @@
 
 namespace forge::compiler {
 
-Releases find_releases(const Block& block) {
+Releases find_releases(const Block& block, const std::vector<ValueId>& inherited) {
   const size_t end = block.nodes.size();
   std::map<ValueId, size_t> last_use;
   const auto use = [&](const std::vector<ValueId>& values, size_t position) {
@@ -14,6 +14,7 @@ Releases find_releases(const Block& block) {
   };
 
   for (const ValueId param : block.params) last_use[param] = end;
+  for (const ValueId id : inherited) last_use[id] = end;
   for (size_t position = 0; position < end; ++position) {
     const Node& node = block.nodes[position];
     use(node.inputs, position);

@@ -10,6 +10,7 @@ struct Releases {
   std::vector<ValueId> at_end;  // its results, and parameters that it never uses
 };
 
-Releases find_releases(const Block& block);
+// `inherited` values are released as if they were the block's own.
+Releases find_releases(const Block& block, const std::vector<ValueId>& inherited);
 
 }  // namespace forge::compiler

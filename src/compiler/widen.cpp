@@ -1,4 +1,3 @@
-#include <unordered_map>
 #include <utility>
 
 #include "compiler/catalogue.h"
@@ -25,57 +24,42 @@ DType wider_type(DType type) {
   }
 }
 
-class Widener {
- public:
-  explicit Widener(Graph& graph) : graph_(graph) {}
+void widen_node(Graph& graph, Node node, DType wide, std::vector<Node>& nodes) {
+  Emitter emitter(graph, nodes, node.origin);
+  const DType narrow = std::exchange(node.type, wide);
+  for (ValueId& input : node.inputs) {
+    if (graph[input].dtype == narrow) input = emitter.cast(input, wide);
+  }
 
-  void widen_block(Block& block) {
+  // Every result is narrowed, as in TensorFlow: a comparison further on may depend on the rounding.
+  std::vector<std::pair<ValueId, ValueId>> narrowings;
+  for (ValueId& output : node.outputs) {
+    if (graph[output].dtype != narrow) continue;
+    narrowings.emplace_back(output, graph.add_value(wide));
+    output = narrowings.back().second;
+  }
+  emitter.append(std::move(node));
+  for (const auto& [output, wide_output] : narrowings) {
+    emitter.cast(wide_output, narrow);
+    nodes.back().outputs = {output};
+  }
+}
+
+}  // namespace
+
+void widen(Graph& graph) {
+  for_each_block(graph.main, [&](Block& block) {
     std::vector<Node> nodes;
     for (Node& node : block.nodes) {
-      for (Block& inner : node.blocks) widen_block(inner);
       const DType wide = wider_type(node.type);
       if (wide != DType::invalid && kernel_of(node) == nullptr && find_kernel(node.op, wide)) {
-        widen_node(std::move(node), wide, nodes);
+        widen_node(graph, std::move(node), wide, nodes);
       } else {
         nodes.push_back(std::move(node));
       }
     }
     block.nodes = std::move(nodes);
-  }
-
- private:
-  void widen_node(Node node, DType wide, std::vector<Node>& nodes) {
-    Emitter emitter(graph_, nodes, node.origin);
-    const DType narrow = std::exchange(node.type, wide);
-    for (ValueId& input : node.inputs) {
-      if (graph_[input].dtype != narrow) continue;
-      const auto unrounded = unrounded_.find(input);
-      input = unrounded != unrounded_.end() ? unrounded->second : emitter.cast(input, wide);
-    }
-
-    std::vector<std::pair<ValueId, ValueId>> narrowings;
-    for (ValueId& output : node.outputs) {
-      if (graph_[output].dtype != narrow) continue;
-      narrowings.emplace_back(output, graph_.add_value(wide));
-      output = narrowings.back().second;
-    }
-    emitter.append(std::move(node));
-    for (const auto& [output, wide_output] : narrowings) {
-      emitter.cast(wide_output, narrow);
-      nodes.back().outputs = {output};
-      if (is_float(narrow)) unrounded_[output] = wide_output;
-    }
-  }
-
-  Graph& graph_;
-  // A chain of 16-bit float ops stays in float32 throughout. Integers wrap after every op.
-  std::unordered_map<ValueId, ValueId> unrounded_;
-};
-
-}  // namespace
-
-void widen(Graph& graph) {
-  Widener(graph).widen_block(graph.main);
+  });
 }
 
 }  // namespace forge::compiler

@@ -49,7 +49,6 @@ class Params {
 struct Origin {
   std::string name;
   std::string op;
-  bool in_function = false;  // the user cannot name such a node's tensors
   std::string warning = {};  // shown if the node is part of the compiled model
 };
 
@@ -58,7 +57,8 @@ struct Origin {
 struct Refusal {
   Problem problem;  // no message for a node whose only fault is a refused input
   bool missing_kernel = false;
-  bool has_effect = false;  // the node is needed even if its outputs are not
+  bool has_effect = false;               // the node is needed even if its outputs are not
+  std::vector<std::string> cut_at = {};  // the tensors to feed instead, if the user can name them
 };
 
 struct Block;

@@ -7,13 +7,6 @@
 namespace forge::model {
 namespace {
 
-ValueId as_truth(Importer& importer, Emitter& at, ValueId condition) {
-  condition = importer.as_tensor(at, condition);
-  if (importer.is_refused(condition)) return condition;
-  // A number is true unless it is zero, and any other tensor unless it is empty.
-  return at.emit_as(DType::boolean, "Truth", {at.cast(condition, DType::boolean)});
-}
-
 Node block_node(const char* op, size_t block_count) {
   Node node;
   node.op = op;
@@ -33,6 +26,13 @@ ValueId refuse_branch_types(Emitter& at, DType one, DType another) {
   return refuse_types(at, "one branch gives {} and another gives {}", one, another);
 }
 
+ValueId as_truth(Importer& importer, Emitter& at, ValueId condition) {
+  condition = importer.as_tensor(at, condition);
+  if (importer.is_refused(condition)) return condition;
+  // A number is true unless it is zero, and any other tensor unless it is empty.
+  return at.emit_as(DType::boolean, "Truth", {at.cast(condition, DType::boolean)});
+}
+
 ValueId as_selector(Importer& importer, Emitter& at, ValueId condition) {
   const ValueId truth = as_truth(importer, at, condition);
   return importer.is_refused(truth) ? truth : at.cast(truth, DType::i32);
@@ -40,6 +40,7 @@ ValueId as_selector(Importer& importer, Emitter& at, ValueId condition) {
 
 std::vector<ValueId> emit_case(Importer& importer, Emitter& at, ValueId selector,
                                size_t branch_count, const BranchBuilder& build_branch) {
+  if (branch_count == 1) return build_branch(0, at);
   Node node = block_node("Case", branch_count);
   node.inputs = {selector};
   std::vector<std::vector<ValueId>> given;

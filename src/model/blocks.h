@@ -10,7 +10,8 @@ using BranchBuilder = std::function<std::vector<ValueId>(size_t branch, Emitter&
 using RoundBuilder =
     std::function<std::vector<ValueId>(const std::vector<ValueId>& state, Emitter& inside)>;
 
-// An int32 that is 1 where TensorFlow takes the value for true, and otherwise 0.
+// Whether TensorFlow takes the value for true: as a bool, and as an int32.
+ValueId as_truth(Importer& importer, Emitter& at, ValueId condition);
 ValueId as_selector(Importer& importer, Emitter& at, ValueId condition);
 
 // The refused value that stands for a result whose branches differ in type.

@@ -12,8 +12,8 @@ namespace forge::model {
 namespace {
 
 constexpr std::string_view kFrameOps[] = {
-    "Enter",   "Exit",     "LoopCond",         "Merge",    "NextIteration", "Switch", "RefEnter",
-    "RefExit", "RefMerge", "RefNextIteration", "RefSwitch"};
+    "Enter",   "Exit",     "LoopCond",         "Merge",     "NextIteration", "Switch", "RefEnter",
+    "RefExit", "RefMerge", "RefNextIteration", "RefSwitch", "_SwitchN"};
 
 constexpr int kDeepestBlocks = 100;
 
@@ -32,6 +32,13 @@ struct Scope {
     return nullptr;
   }
 };
+
+ValueId refuse_stray(Emitter& at) {
+  return at.emit_refused(
+      {}, {{"the node is no part of a whole loop, or of a conditional on one predicate",
+            "choose inputs and outputs outside loops and branches; if they are, write the choice "
+            "with tf.cond or tf.case and export the model again"}});
+}
 
 std::set<Edge> keys_of(const std::map<Edge, ValueId>& feeds) {
   std::set<Edge> edges;
@@ -70,14 +77,15 @@ class BodyImporter {
 
  private:
   Emitter emitter(Scope& scope, int node) {
-    Origin origin{"?", "?", is_function_};
-    if (node != Edge::kNoNode) origin = {body_[node].name, body_[node].op, is_function_};
+    Origin origin{"?", "?"};
+    if (node != Edge::kNoNode) origin = {body_[node].name, body_[node].op};
     return {importer_.graph(), scope.nodes, std::move(origin)};
   }
 
   ValueId value_of(const Scope& scope, Emitter& at, Edge edge, std::string_view written_as) {
     if (const auto feed = feeds_.find(edge); feed != feeds_.end()) return feed->second;
     const std::vector<ValueId>* outputs = scope.find(edge.node);
+    if (outputs == nullptr && edge.node != Edge::kNoNode) return refuse_stray(at);
     if (outputs == nullptr) {
       return at.emit_refused({}, {{fmt::format("its input '{}' is not in the graph", written_as),
                                    "the file may be cut short; export or copy it again"}});
@@ -110,7 +118,25 @@ class BodyImporter {
       scope.outputs[node] = import_frame_op(scope, at, node);
     } else {
       scope.outputs[node] = importer_.import_node(at, body_[node], inputs_of(scope, at, node));
+      if (!is_function_ && scope.depth == 0) note_where_to_cut(scope, node);
     }
+  }
+
+  void note_where_to_cut(Scope& scope, int node) {
+    if (scope.nodes.empty() || scope.nodes.back().outputs != scope.outputs[node]) return;
+    std::shared_ptr<const Refusal>& refusal = scope.nodes.back().refusal;
+    if (!refusal || !refusal->missing_kernel || !refusal->cut_at.empty()) return;
+    if (used_.empty()) {
+      for (const int needed : structure_.needed()) {
+        used_.insert(body_.inputs(needed).begin(), body_.inputs(needed).end());
+      }
+    }
+    Refusal noted = *refusal;
+    for (auto edge = used_.lower_bound({node, 0}); edge != used_.end() && edge->node == node;
+         ++edge) {
+      noted.cut_at.push_back(body_.name(*edge));
+    }
+    refusal = std::make_shared<const Refusal>(std::move(noted));
   }
 
   // What is left of these ops once the loops and conditionals are found passes its input on.
@@ -125,29 +151,33 @@ class BodyImporter {
         return {refuse_branch_types(at, at.dtype(inputs[0]), at.dtype(input))};
       }
     }
-    if (op == "Enter" || op == "Exit" || data_inputs != (op == "Switch" ? 2 : 1)) {
-      return {at.emit_refused(
-          {}, {{"the node is no part of a whole loop or conditional",
-                "a tensor inside a loop or a branch cannot be an input or an output"}})};
-    }
+    const bool is_switch = is_switch_op(op);
+    if (op == "Enter" || op == "Exit" || data_inputs != (is_switch ? 2 : 1))
+      return {refuse_stray(at)};
     const ValueId input = inputs_of(scope, at, node, 1).at(0);
-    return {input, op == "Merge" ? at.scalar(DType::i32, 0) : input};
+    if (op == "Merge") return {input, at.scalar(DType::i32, 0)};
+    const auto* count = find_attr<int64_t>(body_[node], "num_outs");
+    return std::vector<ValueId>(count != nullptr ? std::clamp<int64_t>(*count, 1, UINT16_MAX) : 2,
+                                input);
   }
 
   void import_conditional(Scope& scope, Emitter& at, const Conditional& conditional) {
-    const auto import_branch = [&](size_t if_true, Emitter& inside) {
+    const auto import_branch = [&](size_t value, Emitter& inside) {
       Scope branch{&scope, inside.nodes()};
       std::vector<ValueId> results;
-      for (const auto& [merge, input_if_true] : conditional.results) {
-        const int input = if_true != 0 ? input_if_true : 1 - input_if_true;
+      for (const auto& [merge, input_for_value] : conditional.results) {
+        const int input = input_for_value[std::min(value, input_for_value.size() - 1)];
         results.push_back(import(branch, {body_.input(merge, input)})[0]);
         results.push_back(inside.scalar(DType::i32, input));
       }
       return results;
     };
-    const ValueId predicate = value_of(scope, at, conditional.predicate, "the predicate");
+    ValueId selector = value_of(scope, at, conditional.predicate, "the predicate");
+    selector = importer_.as_tensor(at, selector);
+    if (at.dtype(selector) != DType::i32) selector = as_selector(importer_, at, selector);
+    const size_t branch_count = conditional.results[0].input_for_value.size();
     const std::vector<ValueId> outputs =
-        emit_case(importer_, at, as_selector(importer_, at, predicate), 2, import_branch);
+        emit_case(importer_, at, selector, branch_count, import_branch);
     for (size_t i = 0; i < conditional.results.size(); ++i) {
       scope.outputs[conditional.results[i].merge] = {outputs[2 * i], outputs[2 * i + 1]};
     }
@@ -181,6 +211,7 @@ class BodyImporter {
   const std::map<Edge, ValueId>& feeds_;
   Structure structure_;
   bool is_function_;
+  std::set<Edge> used_;  // found only once a node is refused
 };
 
 }  // namespace

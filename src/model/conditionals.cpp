@@ -35,32 +35,44 @@ Structure::Guard Structure::guard_of(Edge edge) const {
   const auto found = guards_.find(edge.node);
   if (found == guards_.end() || is_fed(edge)) return {};
   Guard guard = found->second;
-  if (body_.op(edge.node) == "Switch" && !edge.is_control() && !is_loop_switch(edge.node)) {
+  if (is_switch_op(body_.op(edge.node)) && !edge.is_control() && !is_loop_switch(edge.node)) {
     Edge predicate = body_.input(edge.node, 1);
     while (body_.op(predicate.node) == "Identity" && !is_fed(predicate)) {
       predicate = body_.input(predicate.node, 0);
     }
-    guard.emplace(predicate, edge.port == 1);
+    guard.emplace(predicate, edge.port);
   }
   return guard;
 }
 
 Structure::Guard Structure::merge_guards(
     int merge, std::map<Edge, std::vector<Conditional::Result>>& by_predicate) {
-  const std::vector<Edge>& inputs = body_.inputs(merge);
-  Guard first = guard_of(inputs[0]);
-  if (std::ranges::count(inputs, false, &Edge::is_control) != 2) return first;
+  std::vector<Guard> guards;
+  for (const Edge input : body_.inputs(merge)) {
+    if (!input.is_control()) guards.push_back(guard_of(input));
+  }
+  if (guards.empty()) return {};
 
-  const Guard second = guard_of(inputs[1]);
   Guard common;
   bool chosen = false;
-  for (const auto& [predicate, value] : first) {
-    if (second.contains({predicate, value})) {
-      common.emplace(predicate, value);
-    } else if (!chosen && second.contains({predicate, !value})) {
-      by_predicate[predicate].push_back({merge, value ? 0 : 1});
-      chosen = true;
+  for (const auto& condition : guards[0]) {
+    const auto has = [](auto wanted) {
+      return [=](const Guard& guard) { return guard.contains(wanted); };
+    };
+    if (std::ranges::all_of(guards, has(condition))) {
+      common.insert(condition);
+      continue;
     }
+    // The Merge chooses by this predicate if each of its values has an input.
+    std::vector<int> input_for_value;
+    for (int value = 0; value < static_cast<int>(guards.size()); ++value) {
+      const auto input = std::ranges::find_if(guards, has(std::pair(condition.first, value)));
+      if (input != guards.end())
+        input_for_value.push_back(static_cast<int>(input - guards.begin()));
+    }
+    if (chosen || input_for_value.size() != guards.size()) continue;
+    by_predicate[condition.first].push_back({merge, std::move(input_for_value)});
+    chosen = true;
   }
   return common;
 }
@@ -70,13 +82,14 @@ Structure::Guard Structure::merge_guards(
 void Structure::group_merges(Edge predicate, const std::vector<Conditional::Result>& merges) {
   const auto in_branch = [&](int node) {
     const Guard& guard = guards_.at(node);
-    return guard.contains({predicate, true}) || guard.contains({predicate, false});
+    const auto first = guard.lower_bound({predicate, 0});
+    return first != guard.end() && first->first == predicate;
   };
   // An optimiser may have shared these between conditionals, and they cost nothing to repeat.
   const auto is_trivial = [&](int node) {
     return body_.op(node) == "Const" ||
            (body_.op(node) == "Identity" && body_.inputs(node).size() == 1 &&
-            body_.op(body_.input(node, 0).node) == "Switch");
+            is_switch_op(body_.op(body_.input(node, 0).node)));
   };
 
   std::vector<size_t> leaders(merges.size());

@@ -30,12 +30,8 @@ class Cutter {
       feeds[fixed.port.edge] = graph.add_constant(parse_value(fixed));
     }
 
-    std::vector<Edge> results;
-    for (const OutputPort& port : ports.outputs) {
-      results.push_back(port.edge);
-      graph.output_names.push_back(port.name);
-    }
-    graph.main.results = import_tensors(graph, feeds, results);
+    for (const OutputPort& port : ports.outputs) graph.output_names.push_back(port.name);
+    graph.main.results = import_tensors(graph, feeds, ports.results());
     return graph;
   }
 

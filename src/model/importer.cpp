@@ -18,7 +18,8 @@ constexpr size_t kMostNodes = 2'000'000;
 const std::unordered_map<std::string_view, const StructuralRule*>& structural_rules() {
   static const auto table = [] {
     std::unordered_map<std::string_view, const StructuralRule*> by_op;
-    for (const auto family : {basic_rules(), call_rules(), table_rules(), variable_rules()}) {
+    for (const auto family :
+         {basic_rules(), call_rules(), fused_rules(), table_rules(), variable_rules()}) {
       for (const StructuralRule& rule : family) by_op[rule.op] = &rule;
     }
     return by_op;
@@ -31,6 +32,9 @@ std::string way_around(std::string_view op) {
   if (op == "XlaCallModule") {
     return "this export holds compiled StableHLO, not TensorFlow ops; export it again with "
            "KERAS_BACKEND=tensorflow";
+  }
+  if (op.starts_with("Mutable") && op.find("Table") != std::string_view::npos) {
+    return "forge's tables are filled once; export the model with a StaticHashTable";
   }
   return {};
 }
@@ -45,7 +49,8 @@ std::vector<ValueId> Importer::import_node(Emitter& at, const TfNode& node,
   }
   Refusal refusal;
   refusal.has_effect = changes_state(node, inputs);
-  if (!structural_rules().contains(node.op) && find_op_rule(node.op) == nullptr) {
+  if (!structural_rules().contains(node.op) && find_op_rule(node.op) == nullptr &&
+      !source_.functions.contains(node.op)) {
     refusal.problem = {"no kernel for " + node.op, way_around(node.op)};
     refusal.missing_kernel = true;
     return {at.emit_refused(std::move(inputs), std::move(refusal))};
@@ -70,18 +75,32 @@ std::vector<ValueId> Importer::apply_rule(Emitter& at, const TfNode& node,
     return op.outputs();
   }
 
+  // TF1 calls a function by using its name as the op.
+  if (source_.functions.contains(node.op)) return call(at, node.op, inputs);
+
   for (ValueId& input : inputs) input = as_tensor(at, input);
   if (std::ranges::any_of(inputs, [&](ValueId input) { return is_refused(input); })) {
     return {at.emit_refused(inputs, {})};
   }
   const OpRule& rule = *find_op_rule(node.op);
+  const bool takes_flow = node.op.starts_with("TensorArray") && rule.signature.ends_with('L');
+  if (takes_flow && !inputs.empty()) inputs.back() = latest_flow(at, inputs.back());
   Op op(at, node, inputs, check_signature(rule, graph_, inputs),
         rule.kernel.empty() ? rule.op : rule.kernel);
   const size_t first_node = at.nodes().size();
   rule.import(op);
   for (size_t i = first_node; i < at.nodes().size(); ++i)
     at.nodes()[i].origin.warning = op.warning();
+  if (takes_flow && at.dtype(op.outputs()[0]) == DType::list) {
+    next_flows_[{&at.nodes(), inputs.back()}] = op.outputs()[0];
+  }
   return op.outputs();
+}
+
+// A TensorArray is shared state, so an op sees the block's earlier writes whatever flow it names.
+ValueId Importer::latest_flow(Emitter& at, ValueId flow) const {
+  while (next_flows_.contains({&at.nodes(), flow})) flow = next_flows_.at({&at.nodes(), flow});
+  return flow;
 }
 
 // Whether dropping the node would silently leave a variable or a table unchanged.
@@ -163,6 +182,7 @@ std::map<std::string_view, std::string_view> supported_ops() {
   std::map<std::string_view, std::string_view> ops = ops_with_rules();
   for (const StructuralRule& rule : basic_rules()) ops[rule.op] = "basic";
   for (const StructuralRule& rule : call_rules()) ops[rule.op] = "control";
+  for (const StructuralRule& rule : fused_rules()) ops[rule.op] = "fused";
   for (const StructuralRule& rule : table_rules()) ops[rule.op] = "table";
   for (const StructuralRule& rule : variable_rules()) ops[rule.op] = "variable";
   for (const std::string_view op : frame_ops()) ops[op] = "control";

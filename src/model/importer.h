@@ -51,6 +51,7 @@ class Importer {
 
  private:
   std::vector<ValueId> apply_rule(Emitter& at, const TfNode& node, std::vector<ValueId>& inputs);
+  ValueId latest_flow(Emitter& at, ValueId flow) const;
   bool changes_state(const TfNode& node, const std::vector<ValueId>& inputs);
 
   const TfGraph& source_;
@@ -59,6 +60,7 @@ class Importer {
   std::map<std::string, ValueId> handles_;  // by shared name
   std::map<ValueId, Resource> resources_;
   std::map<const TfFunction*, Body> bodies_;
+  std::map<std::pair<const std::vector<Node>*, ValueId>, ValueId> next_flows_;  // by block
   std::vector<const TfFunction*> call_stack_;
   size_t imported_nodes_ = 0;
 };
@@ -73,6 +75,7 @@ struct StructuralRule {
 
 std::span<const StructuralRule> basic_rules();
 std::span<const StructuralRule> call_rules();
+std::span<const StructuralRule> fused_rules();
 std::span<const StructuralRule> table_rules();
 std::span<const StructuralRule> variable_rules();
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "model/structure.h"
+
 namespace forge::model {
 namespace {
 
@@ -71,7 +73,10 @@ class Finder {
     for (int node = 0; node < body_.size(); ++node) {
       if (is_end(node, wanted) && is_result(node)) ends.push_back({node, 0});
     }
-    return ends;
+    std::vector<Edge> computed = ends;
+    const std::vector<bool> after_weights = downstream(weighted_nodes());
+    std::erase_if(computed, [&](Edge end) { return is_stray(end.node, after_weights); });
+    return computed.empty() ? ends : computed;
   }
 
  private:
@@ -88,12 +93,26 @@ class Finder {
     return reached;
   }
 
+  std::vector<int> weighted_nodes() const {
+    std::vector<int> nodes;
+    for (int node = 0; node < body_.size(); ++node) {
+      if (contains_any(body_.op(node), {"Conv", "MatMul", "Einsum"})) nodes.push_back(node);
+    }
+    return nodes;
+  }
+
   bool reach_weights(const std::vector<int>& nodes) const {
     const std::vector<bool> reached = downstream(nodes);
-    for (int node = 0; node < body_.size(); ++node) {
-      if (reached[node] && contains_any(body_.op(node), {"Conv", "MatMul", "Einsum"})) return true;
-    }
-    return false;
+    return std::ranges::any_of(weighted_nodes(), [&](int node) { return reached[node]; });
+  }
+
+  // Left over from building the graph, or made only to be logged. An Identity is how people name
+  // an output, except for the one that each conditional makes of its predicate.
+  bool is_stray(int node, const std::vector<bool>& after_weights) const {
+    const auto logs = [&](int consumer) { return contains_any(body_.op(consumer), {"Summary"}); };
+    if (!consumers_[node].empty() && std::ranges::all_of(consumers_[node], logs)) return true;
+    if (body_[node].name.ends_with("pred_id")) return true;
+    return !after_weights[node] && body_.op(node) != "Identity";
   }
 
   bool is_end(int node, const std::vector<bool>& wanted) const {
@@ -119,7 +138,7 @@ class Finder {
 
   bool is_result(int node) const {
     const std::string_view op = body_.op(node);
-    const bool is_pivot = op == "Identity" && body_.op(body_.input(node, 0).node) == "Switch";
+    const bool is_pivot = op == "Identity" && is_switch_op(body_.op(body_.input(node, 0).node));
     if (is_pivot || body_.inputs(node).empty() || is_one_of(op, {"Exit", "Switch"})) return false;
     const auto only_checks = [&](int consumer) {
       return contains_any(body_.op(consumer), {"Assert", "Assign"});

@@ -5,7 +5,9 @@
 #include "model/checkpoint/saved_variables.h"
 #include "model/cut.h"
 #include "model/graph_file.h"
+#include "model/initial_state.h"
 #include "support/files.h"
+#include "support/log.h"
 
 namespace forge::model {
 namespace {
@@ -40,6 +42,13 @@ LoadedGraph load_from(const GraphFile& file, const fs::path& path, const Selecti
   loaded.files = {path};
   if (variables) loaded.files.push_back(fs::path(variables->prefix()) += ".index");
   loaded.graph = import_between(file.graph, body, ports, [&](const TfNode& variable) {
+    if (!variables || !variables->contains(variable)) {
+      if (std::optional<Array> state = initial_state(body, ports, variable)) {
+        log::info(fmt::format("state '{}' is not saved, so it starts from its initialiser",
+                              variable.name));
+        return *state;
+      }
+    }
     if (variables) return variables->read(variable);
     throw Error(Fault::model, "a variable has no value, as the graph was never frozen",
                 file.is_saved_model

@@ -83,6 +83,10 @@ std::vector<float> Op::reals(std::string_view name) const {
   return list<float>(name);
 }
 
+std::vector<std::string> Op::texts(std::string_view name) const {
+  return list<std::string>(name);
+}
+
 std::string Op::function(std::string_view name) const {
   return get<TfFunctionName>(name, {}).name;
 }

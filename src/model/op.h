@@ -40,6 +40,7 @@ class Op : public Emitter {
   // These give an empty list for a missing attribute.
   std::vector<int64_t> integers(std::string_view name) const;
   std::vector<float> reals(std::string_view name) const;
+  std::vector<std::string> texts(std::string_view name) const;
   std::string function(std::string_view name) const;
   std::vector<std::string> functions(std::string_view name) const;
   // Null when the attribute is missing.

@@ -185,12 +185,8 @@ class PortFinder {
   }
 
   void add_needed_inputs() {
-    std::set<Edge> given;
-    for (const InputPort& input : ports_.inputs) given.insert(input.edge);
-    for (const FixedPort& fixed : ports_.fixed) given.insert(fixed.port.edge);
-    std::vector<Edge> results;
-    results.reserve(ports_.outputs.size());
-    for (const OutputPort& output : ports_.outputs) results.push_back(output.edge);
+    const std::set<Edge> given = ports_.given();
+    const std::vector<Edge> results = ports_.results();
 
     std::set<Edge> wanted;
     const auto note = [&](Edge edge) {
@@ -217,6 +213,20 @@ class PortFinder {
 };
 
 }  // namespace
+
+std::set<Edge> Ports::given() const {
+  std::set<Edge> edges;
+  for (const InputPort& input : inputs) edges.insert(input.edge);
+  for (const FixedPort& setting : fixed) edges.insert(setting.port.edge);
+  return edges;
+}
+
+std::vector<Edge> Ports::results() const {
+  std::vector<Edge> edges;
+  edges.reserve(outputs.size());
+  for (const OutputPort& output : outputs) edges.push_back(output.edge);
+  return edges;
+}
 
 Ports find_ports(const TfGraph& graph, const Body& body, const Selection& selection) {
   return PortFinder(graph, body, selection).find();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "model/body.h"
 #include "model/selection.h"
@@ -32,6 +33,9 @@ struct Ports {
   std::vector<FixedPort> fixed;
   std::string signature;
   std::map<std::string, std::string> input_names;  // see LoadedGraph
+
+  std::set<Edge> given() const;  // the inputs, fixed or not
+  std::vector<Edge> results() const;
 };
 
 // Looks up the names that the user gave, and works out the rest.

@@ -7,6 +7,10 @@
 
 namespace forge::model {
 
+inline bool is_switch_op(std::string_view op) {
+  return op == "Switch" || op == "_SwitchN";
+}
+
 // A TF1 while loop: the nodes around one frame.
 struct Loop {
   struct Variable {
@@ -25,7 +29,7 @@ struct Loop {
 struct Conditional {
   struct Result {
     int merge;
-    int input_if_true;  // 0 or 1
+    std::vector<int> input_for_value;  // of the predicate: false and true, or an index
   };
   Edge predicate;
   std::vector<Result> results;
@@ -36,7 +40,7 @@ struct Conditional {
 // there with Enter, Exit, Switch and Merge. Each of those then counts as one node.
 //
 // A node's guard is the set of predicate values under which it runs: a Switch adds one, and a
-// Merge of both values removes it. So a Switch need only pass its input on: the nodes that carry
+// Merge of all values removes it. So a Switch need only pass its input on: the nodes that carry
 // its value in their guards are imported inside the branch.
 class Structure {
  public:
@@ -55,7 +59,7 @@ class Structure {
   const Conditional* conditional_of(int merge) const;
 
  private:
-  using Guard = std::set<std::pair<Edge, bool>>;
+  using Guard = std::set<std::pair<Edge, int>>;
 
   bool is_fed(Edge edge) const;
   void find_needed(const std::vector<Edge>& roots);

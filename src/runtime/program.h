@@ -41,7 +41,7 @@ struct StepRecord {
   uint32_t name;    // a text: the node that the step came from
   Slice<uint32_t> inputs;
   Slice<uint32_t> outputs;
-  Slice<uint32_t> releases;  // the block's own values that nothing uses after this step
+  Slice<uint32_t> releases;  // the values that nothing uses after this step
   Slice<char> params;        // the kernel's attribute struct
   Slice<BlockRecord> blocks;
 };

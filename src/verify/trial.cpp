@@ -5,6 +5,7 @@
 #include <random>
 
 #include "compiler/local_session.h"
+#include "support/log.h"
 
 namespace forge::verify {
 namespace {
@@ -19,11 +20,11 @@ Array seeded_array(const compiler::Port& port, std::mt19937& random) {
                             port.shape ? "" : ", or give its shape with --input NAME=SHAPE"));
   }
   Shape shape = *port.shape;
+  // The first dimension is a batch, except in a single image of free size.
+  const bool has_batch = shape.rank != 3 || rt::is_known(shape[1]) || shape[2] != 3;
   for (int axis = 0; axis < shape.rank; ++axis) {
-    if (!rt::is_known(shape[axis])) shape[axis] = axis == 0 && shape.rank < 3 ? 1 : kSeededSize;
+    if (!rt::is_known(shape[axis])) shape[axis] = axis == 0 && has_batch ? 1 : kSeededSize;
   }
-  // The first of three dimensions may be a batch or a height; the first of more is a batch.
-  if (shape.rank > 3 && !rt::is_known((*port.shape)[0])) shape[0] = 1;
 
   std::string bytes;
   for (Dim i = 0; i < shape.count(); ++i) {
@@ -62,6 +63,8 @@ std::vector<Array> arrange_inputs(const std::vector<compiler::Port>& ports,
     const auto feed = fed.find(port.name);
     if (feed == fed.end() && unfed == Unfed::seed) {
       inputs.push_back(seeded_array(port, random));
+      log::info(fmt::format("input '{}' gets seeded values of shape {}; --feed gives it real ones",
+                            port.name, to_string(inputs.back().shape())));
     } else if (feed == fed.end()) {
       problems.push_back(
           {fmt::format("input '{}' has no value", port.name),

@@ -146,6 +146,10 @@ def test_a_usage_error_names_the_way_out(run, folder, flags, words):
             "input 1 must be float32, not int32",
         ),
         (constant("c", 1, 2**40, 2**40) + node("y", "Neg", "c"), "no tensor can have the shape"),
+        (
+            placeholder("x") + node("m", "Mystery", "x") + node("y", "Add", "m:2", "m"),
+            "pass --input m --input m:2",
+        ),
         ("<!DOCTYPE html><html></html>", "web page"),
         ("\x08\x07\x12\x07pytorch", "ONNX"),
         (node("y", "XlaCallModule", "x") + placeholder("x"), "KERAS_BACKEND=tensorflow"),

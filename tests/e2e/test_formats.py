@@ -265,3 +265,35 @@ def test_a_keras_file_is_refused_with_the_way_to_export(forge, tf, tmp_path, end
     message = forge("inspect", "--graph", file, status=1).stderr
     assert words in message
     assert ".export(" in message
+
+
+def test_a_tf1_variable_read_after_an_assignment_and_unsaved_state(forge, tf, tmp_path):
+    v1 = tf.compat.v1
+    with tf.Graph().as_default(), v1.Session() as session:
+        x = v1.placeholder(tf.float32, [3, 6], "x")
+        weights = v1.Variable(floats(6, seed=1), use_resource=False)
+        local = [v1.GraphKeys.LOCAL_VARIABLES]
+        state = v1.Variable(tf.ones([400, 3, 6]), collections=local, use_resource=False)
+        with tf.control_dependencies([v1.assign_add(state, state * x)]):
+            y = tf.multiply(state, weights, "y")
+        session.run([v1.global_variables_initializer(), v1.local_variables_initializer()])
+        v1.train.Saver().save(session, str(tmp_path / "model"))
+        expected = session.run(y, {x: X})
+    forge("verify", "--case", write_case(tmp_path, "model.meta", {"x": X}, {"y": expected}))
+
+
+def test_a_list_is_filled_in_place_under_a_condition(forge, tf, tmp_path):
+    @tf.function(input_signature=[tf.TensorSpec([], tf.int32, name="count")])
+    def thirds(count):
+        found = tf.TensorArray(tf.int32, 0, dynamic_size=True, element_shape=[])
+        for i in tf.range(count):
+            if i % 3 != 0:
+                found = found.write(found.size(), i)
+        return found.stack()
+
+    tf.saved_model.save(tf.Module(), str(tmp_path / "model"), thirds)
+    # Copying the list for each write would take hours.
+    np.save(tmp_path / "count.npy", np.int32(1_000_000))
+    forge("run", "--graph", "model", "--feed", "count=count.npy", "--save", ".", cwd=tmp_path)
+    numbers = np.arange(1_000_000)
+    np.testing.assert_array_equal(np.load(tmp_path / "out0.npy"), numbers[numbers % 3 != 0])

@@ -75,14 +75,23 @@ void SavedVariables::trace(const TfGraph& graph, const Body& body,
   }
 }
 
-Array SavedVariables::read(const TfNode& variable) const {
+SavedVariables::Place SavedVariables::place_of(const TfNode& variable) const {
   const auto traced = places_.find(&variable);
-  const Place place = traced != places_.end() ? traced->second : Place{variable.name, {}};
-  if (place.key.empty() || !checkpoint_.contains(place.key)) {
+  return traced != places_.end() ? traced->second : Place{variable.name, {}};
+}
+
+bool SavedVariables::contains(const TfNode& variable) const {
+  const std::string key = place_of(variable).key;
+  return !key.empty() && checkpoint_.contains(key);
+}
+
+Array SavedVariables::read(const TfNode& variable) const {
+  if (!contains(variable)) {
     throw Error(Fault::model, fmt::format("{} has no value for a variable", prefix().string()),
                 "pass --checkpoint the one that was saved from this graph");
   }
 
+  const Place place = place_of(variable);
   Array value = checkpoint_.read(place.key, place.box);
   const auto* type = find_attr<TfType>(variable, "dtype");
   const auto* declared = find_attr<TfShape>(variable, "shape");

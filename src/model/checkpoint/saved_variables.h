@@ -13,6 +13,7 @@ class SavedVariables {
   SavedVariables(const fs::path& checkpoint, const TfGraph& graph, const Body& body);
 
   const fs::path& prefix() const { return checkpoint_.prefix(); }
+  bool contains(const TfNode& variable) const;
   // Throws the reason if the checkpoint has no fitting value.
   Array read(const TfNode& variable) const;
 
@@ -22,6 +23,7 @@ class SavedVariables {
     Box box;
   };
 
+  Place place_of(const TfNode& variable) const;
   // `arguments` has the variable that each of a function's arguments stands for, or null.
   void trace(const TfGraph& graph, const Body& body, const std::vector<const TfNode*>& arguments,
              int depth);

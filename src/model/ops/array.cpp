@@ -81,8 +81,14 @@ void square_batch_shuffle(Op& op) {
   op.set_output(op.emit(op.kernel(), {op.input(0), op.ints({block, block}), op.input(1)}));
 }
 
+void conjugate_transpose(Op& op) {
+  const ValueId moved = op.emit("Transpose", op.inputs());
+  op.set_output(op.type() == DType::c64 ? op.emit("Conj", {moved}) : moved);
+}
+
 constexpr OpRule kRules[] = {
     {"Transpose", "TI", direct},
+    {"ConjugateTranspose", "TI", conjugate_transpose},
     {"DepthToSpace", "T", depth_shuffle},
     {"SpaceToDepth", "T", depth_shuffle},
     {"Concat", "IT*", concat},

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/importer.h"
+#include "model/blocks.h"
 #include "runtime/kernels/assert_params.h"
 
 namespace forge::model {
@@ -43,6 +43,16 @@ void pass_first(Importer& importer, Op& op) {
   op.set_output(importer.dereference(op, op.input(0)));
 }
 
+// A TF1 variable's "read" shares the variable's memory, so it shows later assignments too.
+void import_identity(Importer& importer, Op& op) {
+  const bool is_alias = op.node().name.ends_with("/read");
+  op.set_output(is_alias ? op.input(0) : importer.dereference(op, op.input(0)));
+}
+
+void import_to_bool(Importer& importer, Op& op) {
+  op.set_output(as_truth(importer, op, op.input(0)));
+}
+
 void pass_all(Importer& /*importer*/, Op& op) {
   op.set_outputs(op.inputs());
 }
@@ -76,7 +86,9 @@ constexpr StructuralRule kRules[] = {
     {"Placeholder", 0, import_placeholder},
     {"PlaceholderV2", 0, import_placeholder},
     {"PlaceholderWithDefault", 1, pass_first},
-    {"Identity", 1, pass_first},
+    {"Identity", 1, import_identity},
+    {"ToBool", 1, import_to_bool},
+    {"CheckNumericsV2", 1, pass_first},
     {"StopGradient", 1, pass_first},
     {"PreventGradient", 1, pass_first},
     {"Snapshot", 1, pass_first},

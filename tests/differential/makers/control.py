@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from ..draw import ALL
 from . import cases
+from .fused import raw_node
 
 v1 = tf.compat.v1
 
@@ -178,3 +179,46 @@ def constants(d):
     node.attr["dtype"].type = dtype.as_datatype_enum
     node.attr["value"].tensor.CopyFrom(proto)
     return tf.import_graph_def(v1.GraphDef(node=[node]), return_elements=["constant:0"])
+
+
+@cases()
+def case_of_one_branch(d):
+    x, index = d.tensor(tf.float32, d.shape()), counter(d, 0, 1)
+
+    def checked():
+        with tf.control_dependencies([tf.Assert(tf.size(x) >= 0, ["size"])]):
+            return x * 3
+
+    return tf.switch_case(index, [checked]) + tf.tanh(x)
+
+
+@cases()
+def large_constant_in_a_branch_that_would_fail(d):
+    x, flag = d.tensor(tf.int32, [4]), d.input(True, form="full")
+    large = tf.range(100_000)
+    with either_generation(d):
+        return v1.cond(flag, lambda: x + large[7], lambda: x + tf.gather(large, 200_000))
+
+
+@cases()
+def switch_of_many_ways(d):
+    """As freezing lowers tf.switch_case."""
+    x, index = d.tensor(tf.float32, d.shape()), counter(d, -1, 3)
+    ways = raw_node("_SwitchN", [x, index], 3, T=x.dtype, num_outs=3)
+    return tf.raw_ops.Merge(inputs=[ways[2] * 2, ways[0] + 1, -ways[1]])
+
+
+@cases()
+def function_as_an_op(d):
+    from tensorflow.python.framework import function
+
+    @function.Defun(tf.float32, tf.float32)
+    def swish(x, beta):
+        return x * tf.sigmoid(x * beta)
+
+    return swish(d.tensor(tf.float32, d.shape()), tf.constant(1.5))
+
+
+@cases("ToBool")
+def to_bool(d, op):
+    return op(input=d.tensor(d.dtype([tf.int32, tf.bool]), d.shape(max_rank=2), 0, 1))

@@ -129,3 +129,14 @@ def array_split_and_read(d):
         array = tf.TensorArray(tf.float32, 3, infer_shape=False, clear_after_read=False)
         array = array.split(x, [2, 0, 3])
         return array.read(counter(d, 0, 2)), array.gather([0, 0])
+
+
+@cases()
+def array_written_twice_from_one_flow(d):
+    first, second = (d.tensor(tf.float32, [3]) for _ in range(2))
+    handle, flow = ops.TensorArrayV3(size=2, dtype=tf.float32)
+    with tf.control_dependencies(
+        [ops.TensorArrayWriteV3(handle=handle, index=0, value=first, flow_in=flow)]
+    ):
+        flow = ops.TensorArrayWriteV3(handle=handle, index=1, value=second, flow_in=flow)
+    return ops.TensorArrayGatherV3(handle=handle, indices=[0, 1], flow_in=flow, dtype=tf.float32)
