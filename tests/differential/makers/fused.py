@@ -24,10 +24,11 @@ def raw_node(op, inputs, output_count, **attributes):
 
 @cases("FusedPadConv2D", "FusedResizeAndPadConv2D")
 def pad_and_convolve(d, op):
+    """One image: from the second on, TensorFlow's kernel disagrees with its own unfused ops."""
     channels = d.integer(1, 5)
     resize = {"size": [d.integer(4, 9), d.integer(4, 9)], "resize_align_corners": d.flag()}
     return op(
-        input=d.tensor(tf.float32, [d.integer(1, 2), d.integer(4, 7), d.integer(4, 7), channels]),
+        input=d.tensor(tf.float32, [1, d.integer(4, 7), d.integer(4, 7), channels]),
         paddings=[[0, 0], [d.integer(0, 2), 1], [2, d.integer(0, 2)], [0, 0]],
         filter=d.tensor(tf.float32, [3, 3, channels, d.size(empty=False)]),
         mode=d.choice(["REFLECT", "SYMMETRIC"]),
