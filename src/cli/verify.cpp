@@ -90,9 +90,8 @@ int verify_command(const Arguments& arguments) {
   }
   if (arguments.cases.empty()) {
     const verify::Feeds feeds = read_feeds(arguments.model);
-    const verify::Trial trial =
-        verify::against_reference(to_selection(arguments.model, feeds), feeds);
-    verifier.verify(arguments.model.graph, [&] { return trial; });
+    verify::Trial trial = verify::against_reference(to_selection(arguments.model, feeds), feeds);
+    verifier.verify(arguments.model.graph, [&] { return std::move(trial); });
   }
   return verifier.finish();
 }

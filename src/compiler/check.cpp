@@ -62,6 +62,7 @@ Problem describe(const Graph& graph, const Group& group, const std::vector<int>&
                ? "choose other outputs with --output, or export the model without this op"
                : "to cut the graph after it, pass";
     for (const std::string& tensor : refusal.cut_at) hint += " --input " + tensor;
+    if (!refusal.stop_at.empty()) hint += "; to stop before it, pass --output " + refusal.stop_at;
   }
   if (const int output = node.outputs.empty() ? kNoOutput : output_of[node.outputs[0]];
       output != kNoOutput) {

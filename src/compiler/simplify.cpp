@@ -179,6 +179,7 @@ class Simplifier {
     if (!folded && std::ranges::any_of(node.outputs, is_constant)) detach_constants(node);
     if (pure) {
       std::vector<ValueId> outputs;
+      outputs.reserve(node.outputs.size());
       for (const ValueId output : node.outputs) outputs.push_back(replacements_[output]);
       // Every block can use a constant, but other values end with their block.
       if (!folded) scoped_keys_.push_back(key);

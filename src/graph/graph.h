@@ -59,6 +59,7 @@ struct Refusal {
   bool missing_kernel = false;
   bool has_effect = false;               // the node is needed even if its outputs are not
   std::vector<std::string> cut_at = {};  // the tensors to feed instead, if the user can name them
+  std::string stop_at = {};              // the computed tensor before the node, if there is one
 };
 
 struct Block;

@@ -53,6 +53,7 @@ class BodyImporter {
       : importer_(importer),
         body_(body),
         feeds_(feeds),
+        results_(results),
         structure_(body, results, keys_of(feeds)),
         is_function_(is_function) {}
 
@@ -127,6 +128,7 @@ class BodyImporter {
     std::shared_ptr<const Refusal>& refusal = scope.nodes.back().refusal;
     if (!refusal || !refusal->missing_kernel || !refusal->cut_at.empty()) return;
     if (used_.empty()) {
+      used_.insert(results_.begin(), results_.end());
       for (const int needed : structure_.needed()) {
         used_.insert(body_.inputs(needed).begin(), body_.inputs(needed).end());
       }
@@ -135,6 +137,11 @@ class BodyImporter {
     for (auto edge = used_.lower_bound({node, 0}); edge != used_.end() && edge->node == node;
          ++edge) {
       noted.cut_at.push_back(body_.name(*edge));
+    }
+    const Edge before = body_.input(node, 0);
+    if (before.node != Edge::kNoNode && !before.is_control() && !feeds_.contains(before) &&
+        !body_.inputs(before.node).empty()) {
+      noted.stop_at = body_.name(before);
     }
     refusal = std::make_shared<const Refusal>(std::move(noted));
   }
@@ -209,6 +216,7 @@ class BodyImporter {
   Importer& importer_;
   const Body& body_;
   const std::map<Edge, ValueId>& feeds_;
+  const std::vector<Edge>& results_;
   Structure structure_;
   bool is_function_;
   std::set<Edge> used_;  // found only once a node is refused

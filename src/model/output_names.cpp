@@ -8,11 +8,9 @@ namespace {
 
 // Each output here is one tensor. Ops with one output, or one list of them, need no line.
 const std::unordered_map<std::string_view, const char*> kOutputNames = {
-    {"ApproxTopK", "values indices"},
     {"BlockLSTM", "i cs f o ci co h"},
     {"BlockLSTMV2", "i cs f o ci co h"},
     {"BroadcastGradientArgs", "r0 r1"},
-    {"CTCGreedyDecoder", "decoded_indices decoded_values decoded_shape log_probability"},
     {"CombinedNonMaxSuppression", "nmsed_boxes nmsed_scores nmsed_classes valid_detections"},
     {"CudnnRNN", "output output_h output_c reserve_space"},
     {"CudnnRNNV2", "output output_h output_c reserve_space host_reserved"},
@@ -46,6 +44,8 @@ const std::unordered_map<std::string_view, const char*> kOutputNames = {
     {"QuantizedReluX", "activations min_activations max_activations"},
     {"QuantizedReshape", "output output_min output_max"},
     {"QuantizedResizeBilinear", "resized_images out_min out_max"},
+    {"RefMerge", "output value_index"},
+    {"RefSwitch", "output_false output_true"},
     {"RequantizationRange", "output_min output_max"},
     {"Requantize", "output output_min output_max"},
     {"SoftmaxCrossEntropyWithLogits", "loss backprop"},

@@ -19,8 +19,8 @@ enum class [[nodiscard]] Status : int32_t {
 
 }  // namespace forge::rt
 
-#define FORGE_TRY(expression)                             \
-  do {                                                    \
-    const ::forge::rt::Status tried = (expression);       \
-    if (tried != ::forge::rt::Status::ok) return tried;   \
+#define FORGE_TRY(expression)                           \
+  do {                                                  \
+    const ::forge::rt::Status tried = (expression);     \
+    if (tried != ::forge::rt::Status::ok) return tried; \
   } while (false)

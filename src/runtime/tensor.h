@@ -11,7 +11,7 @@ struct Buffer;
 struct Tensor {
   DType dtype = DType::invalid;
   Shape shape;
-  void* data = nullptr;     // a list's data is its items, each a Tensor
+  void* data = nullptr;  // a list's data is its items, each a Tensor
   size_t bytes = 0;
   Buffer* owner = nullptr;  // null when the data lies in the Program or the arena
 

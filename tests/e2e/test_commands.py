@@ -150,6 +150,10 @@ def test_a_usage_error_names_the_way_out(run, folder, flags, words):
             placeholder("x") + node("m", "Mystery", "x") + node("y", "Add", "m:2", "m"),
             "pass --input m --input m:2",
         ),
+        (
+            placeholder("x") + node("logits", "Neg", "x") + node("y", "Decoder", "logits"),
+            "to stop before it, pass --output logits",
+        ),
         ("<!DOCTYPE html><html></html>", "web page"),
         ("\x08\x07\x12\x07pytorch", "ONNX"),
         (node("y", "XlaCallModule", "x") + placeholder("x"), "KERAS_BACKEND=tensorflow"),

@@ -1,5 +1,6 @@
 """Models as people hand them over: SavedModels, checkpoints and training graphs."""
 
+import re
 import shutil
 
 import numpy as np
@@ -186,6 +187,8 @@ def tf2_model(tf, tmp_path_factory):
             self.memory.scatter_update(tf.IndexedSlices(x[:2], [2, 0]))
             self.memory.scatter_add(tf.IndexedSlices(x[:2], [1, 1]))
             self.memory.scatter_nd_sub([[3, 1]], [2.0])
+            self.memory.scatter_max(tf.IndexedSlices(x[1:], [0, 3]))
+            self.memory.scatter_nd_min([[0, 0], [2, 5]], [-0.5, 9.0])
             self.memory[1:3, 4].assign(x[0, :2])
             picked = self.memory.gather_nd([[1, 4], [3, 1]])
             values = [before, self.total, self.calls, self.memory, picked, tf.shape(self.memory)]
@@ -223,6 +226,7 @@ def test_tf1_variables_that_a_run_assigns(forge, tf, tmp_path):
         updated = v1.assign_sub(v1.assign_add(v1.assign(state, state * 2), x), x * x)
         updated = v1.scatter_sub(v1.scatter_update(updated, [1], x[:1]), [2], x[1:2])
         updated = v1.scatter_nd_add(updated, [[0, 1]], [3.0])
+        updated = v1.scatter_min(v1.scatter_max(updated, [0], x[2:]), [1], x[1:2])
         y = tf.identity(updated, "y")
         session.run(v1.global_variables_initializer())
         v1.train.Saver().save(session, str(tmp_path / "model"))
@@ -297,3 +301,17 @@ def test_a_list_is_filled_in_place_under_a_condition(forge, tf, tmp_path):
     forge("run", "--graph", "model", "--feed", "count=count.npy", "--save", ".", cwd=tmp_path)
     numbers = np.arange(1_000_000)
     np.testing.assert_array_equal(np.load(tmp_path / "out0.npy"), numbers[numbers % 3 != 0])
+
+
+def test_the_names_of_outputs_are_tensorflows(forge, root, tf):
+    """Inside a function, a wrong or missing name would silently pick another output."""
+    from tensorflow.python.framework import op_def_registry
+
+    source = (root / "src" / "model" / "output_names.cpp").read_text()
+    known = {
+        op: "".join(re.findall('"(.*?)"', names)).split()
+        for op, names in re.findall(r'\{"(\w+)",([^}]*)\}', source)
+    }
+    for op in (entry["name"] for entry in forge.json("ops")["ops"]):
+        names = [output.name for output in op_def_registry.get(op).output_arg]
+        assert known.get(op) == (names if len(names) > 1 else None), op
