@@ -79,3 +79,37 @@ class Microsoft:
 
 
 LINKERS = {"ios-arm64": Apple, "win-arm64": Microsoft}
+
+# What llvm-readobj must say of every member.
+HEADERS = {
+    "ios-arm64": ["Format: Mach-O arm64", "Platform: ios\n", "Version: 13.0\n"],
+    "win-arm64": ["Format: COFF-ARM64"],
+}
+
+
+def write_caller(libraries, path):
+    """A program that refers to every function of each library."""
+    lines = [f'#include "{library.name}.h"' for library in libraries]
+    functions = [
+        f"(void (*)(void)){name}"
+        for library in libraries
+        for name in library.manifest["exports"]
+        if name != f"{library.name}_program"
+    ]
+    lines.append(f"void (*functions[])(void) = {{{', '.join(functions)}}};")
+    lines.append(f"int main(void) {{ return {libraries[0].name}_run(0); }}")
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
+def inspect_and_link(target, libraries, folder):
+    for library in libraries:
+        headers = run("llvm-readobj-19", "--macho-version-min", library.archive)
+        for words in HEADERS[target]:
+            assert headers.count(words) == headers.count("File: ") == 2
+        prefix = f"_{library.name}_" if target == "ios-arm64" else f"{library.name}_"
+        exports = library.symbols("--extern-only", "--defined-only")
+        assert f"{prefix}run" in exports
+        assert {name for name in exports if not name.startswith(prefix)} == set()
+    program = LINKERS[target](folder).link(write_caller(libraries, folder / "main.c"), libraries)
+    assert program.stat().st_size > sum(lib.manifest["sizes"]["program"] for lib in libraries)

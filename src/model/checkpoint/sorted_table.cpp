@@ -64,10 +64,11 @@ std::string take_block(std::string_view file, std::string_view& handle) {
   if (masked_crc32c(stored.substr(0, size + 1)) != last_word(stored)) {
     damaged("a block's checksum is wrong");
   }
-  if (stored[size] == 0) return std::string(stored.substr(0, size));
+  const std::string_view contents = stored.substr(0, size);
+  if (stored[size] == 0) return std::string(contents);
   std::string block;
-  if (stored[size] != 1 || !snappy::IsValidCompressedBuffer(stored.data(), size) ||
-      !snappy::Uncompress(stored.data(), size, &block)) {
+  if (stored[size] != 1 || !snappy::IsValidCompressedBuffer(contents.data(), contents.size()) ||
+      !snappy::Uncompress(contents.data(), contents.size(), &block)) {
     damaged("a block cannot be uncompressed");
   }
   return block;

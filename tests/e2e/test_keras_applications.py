@@ -5,6 +5,8 @@ import subprocess
 import sys
 
 import pytest
+from foreign_linkers import LINKERS, inspect_and_link
+from libraries import build
 
 pytestmark = pytest.mark.full
 
@@ -20,6 +22,12 @@ def case(request, root, tmp_path_factory):
 @pytest.mark.parametrize("target", [None, "host", "rpi"])
 def test_a_frozen_model_matches_tensorflow(forge, case, target):
     forge("verify", "--case", case, *(["--target", target] if target else []))
+
+
+@pytest.mark.parametrize("target", LINKERS)
+def test_a_frozen_model_links_with_the_platforms_linker(forge, case, tmp_path, target):
+    library = build(forge, case / "model.pb", target, tmp_path / "out")[target]
+    inspect_and_link(target, [library], tmp_path)
 
 
 # One of each family, on small images.
