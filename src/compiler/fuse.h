@@ -5,6 +5,9 @@
 // The rules that fuse() applies, in its order. Each is called on every node.
 namespace forge::compiler {
 
+// The arithmetic that spells out a Swish, HardSwish, Gelu, GeluTanh or Mish becomes that op.
+void fuse_activation(Rewriter& graph, const Node& node);
+
 // An Einsum of two operands becomes a MatMul between Transposes.
 void lower_einsum(Rewriter& graph, const Node& node);
 

@@ -39,9 +39,14 @@ void Rewriter::substitute(std::vector<ValueId>& values) const {
   }
 }
 
-const Node* Rewriter::producer(ValueId id, std::string_view op) const {
+const Node* Rewriter::producer(ValueId id) const {
   const auto found = producers_.find(id);
-  return found != producers_.end() && found->second->op == op ? found->second : nullptr;
+  return found != producers_.end() ? found->second : nullptr;
+}
+
+const Node* Rewriter::producer(ValueId id, std::string_view op) const {
+  const Node* node = producer(id);
+  return node != nullptr && node->op == op ? node : nullptr;
 }
 
 const Node* Rewriter::sole_consumer(ValueId id) const {

@@ -23,6 +23,8 @@ class Rewriter {
   // -1 if it is unknown.
   int rank(ValueId id) const { return graph_[id].shape ? graph_[id].shape->rank : -1; }
 
+  // Null unless a node in the current block computes the value.
+  const Node* producer(ValueId id) const;
   // Null unless a node with that op, in the current block, computes the value.
   const Node* producer(ValueId id, std::string_view op) const;
   // Null unless the value's one use in the whole graph is as an input of an unclaimed node here.

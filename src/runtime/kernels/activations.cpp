@@ -113,6 +113,26 @@ T erf_of(T x) {
   return std::erf(x);
 }
 
+float swish(float x) {
+  return x * logistic(x);
+}
+
+float hard_swish(float x) {
+  return x * clip(x + 3, 0.F, 6.F) / 6;
+}
+
+float gelu(float x) {
+  return x * std::erfc(x * -0.70710678F) / 2;
+}
+
+float gelu_tanh(float x) {
+  return x * logistic(2 * 0.79788456F * (x + 0.044715F * x * x * x));
+}
+
+float mish(float x) {
+  return x * std::tanh(softplus(x));
+}
+
 }  // namespace
 
 FORGE_KERNEL(Relu, (f32, f64, i32, i64, u64), same_shape, relu<T>, kFreeDims)
@@ -133,5 +153,13 @@ FORGE_KERNEL(Exp, (f32), same_shape, tuned_unary<exp_of<T>, tuned_exp_floats>, k
 FORGE_KERNEL(Exp, (f64), same_shape, unary<exp_of<T>, kLibmCost>, kInexact)
 FORGE_KERNEL(Erf, (f32), same_shape, tuned_unary<erf_of<T>, tuned_erf_floats>, kInexact)
 FORGE_KERNEL(Erf, (f64), same_shape, unary<erf_of<T>, kLibmCost>, kInexact)
+
+// The compiler makes these from the arithmetic that spells them out.
+FORGE_KERNEL(Swish, (f32), same_shape, tuned_unary<swish, tuned_swish_floats>, kInexact)
+FORGE_KERNEL(HardSwish, (f32), same_shape, tuned_unary<hard_swish, tuned_hard_swish_floats>,
+             kInexact)
+FORGE_KERNEL(Gelu, (f32), same_shape, tuned_unary<gelu, tuned_gelu_floats>, kInexact)
+FORGE_KERNEL(GeluTanh, (f32), same_shape, tuned_unary<gelu_tanh, tuned_gelu_tanh_floats>, kInexact)
+FORGE_KERNEL(Mish, (f32), same_shape, tuned_unary<mish, tuned_mish_floats>, kInexact)
 
 }  // namespace forge::rt

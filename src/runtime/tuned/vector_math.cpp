@@ -226,6 +226,26 @@ void softplus_floats(const float* in, float* out, Dim count) {
   map(in, out, count, [](Packet x) { return soft_plus(x); });
 }
 
+void swish_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return swish(x); });
+}
+
+void hard_swish_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return hard_swish(x); });
+}
+
+void gelu_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return gelu(x); });
+}
+
+void gelu_tanh_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return gelu_tanh(x); });
+}
+
+void mish_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return mish(x); });
+}
+
 void snap_floats(const float* in, float* out, Dim count, FloatGrid grid) {
   map(in, out, count, [=](Packet x) {
     const Packet offset = psub(clamp(x, splat(grid.min), splat(grid.max)), splat(grid.min));

@@ -25,6 +25,11 @@ FORGE_TUNED(sigmoid_floats, const float* in, float* out, Dim count)
 FORGE_TUNED(tanh_floats, const float* in, float* out, Dim count)
 FORGE_TUNED(erf_floats, const float* in, float* out, Dim count)
 FORGE_TUNED(softplus_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(swish_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(hard_swish_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(gelu_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(gelu_tanh_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(mish_floats, const float* in, float* out, Dim count)
 
 // Evenly spaced values from `min` to `max`, one of which is zero.
 struct FloatGrid {
