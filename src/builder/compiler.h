@@ -46,13 +46,15 @@ class Compiler {
   Artifact executable(const std::string& name, const std::vector<Artifact>& inputs,
                       const Words& system_libraries, bool has_cxx);
 
+  // For a step of any other kind.
+  Variables variables_for(const std::vector<Artifact>& inputs,
+                          const CompileOptions& options = {}) const;
+  Artifact add(Step step, const Setting& command, const Variables& variables);
+
   static bool is_cxx(const Source& source);
 
  private:
   Artifact compile(const Source& source, const Words& more_flags, const std::string& suffix);
-  Variables variables_for(const std::vector<Artifact>& inputs,
-                          const CompileOptions& options = {}) const;
-  Artifact add(Step step, const Setting& command, const Variables& variables);
   const Setting& setting(std::string_view name) const { return toolchain_.settings.at(name); }
 
   Profile profile_;

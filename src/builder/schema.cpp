@@ -43,7 +43,8 @@ Keys with_common_keys(Keys keys, const Words& facts) {
 }
 
 Words target_facts() {
-  return {"host_os", "host_arch", "profile", "os", "arch", "format", "toolchain"};
+  return {"host_os", "host_arch", "profile",   "os",        "arch",
+          "format",  "toolchain", "simulator", "debug_info"};
 }
 
 class Checker {
@@ -120,7 +121,12 @@ const Schema& profile_schema() {
       {"triple"},
       {"flags", list},
       map_of("instruction_sets", list),
+      {"simulator"},
+      {"link_flags", list},
+      {"reserved_registers", list},
       {"toolchain"},
+      {"sysroot"},
+      {"debug_info", text, {}, {"false", "true"}},
       {"toolchain_variables", map, {map_of("*", text_or_list)}},
       {"library", map, {{"prefix"}, {"suffix"}}},
       {"system_libraries", list},
@@ -151,6 +157,7 @@ const Schema& toolchain_schema() {
         map_of("instruction_sets", list),
         {"stages", list_of_maps, {{"name"}, {"output"}, {"command"}}}}},
       {"model_data", map, {{"source"}, {"command"}}},
+      {"harness", map, {{"compile"}, {"import_library"}, {"link"}}},
   };
   static const Schema schema = {"toolchain", "toolchains", with_common_keys(keys, target_facts())};
   return schema;

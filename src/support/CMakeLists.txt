@@ -8,6 +8,7 @@ file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/profiles/*
   ${PROJECT_SOURCE_DIR}/toolchains/*
   ${PROJECT_SOURCE_DIR}/recipes/*
+  ${PROJECT_SOURCE_DIR}/src/builder/runner/programs/*
   ${PROJECT_SOURCE_DIR}/src/package/templates/*
   ${PROJECT_SOURCE_DIR}/src/runtime/*.h
   ${PROJECT_SOURCE_DIR}/src/runtime/*.cpp)

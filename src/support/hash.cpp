@@ -1,22 +1,62 @@
 #include "support/hash.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <memory>
 
 #include "support/error.h"
 
 namespace forge {
+namespace {
 
-std::string sha256(std::string_view bytes) {
-  std::array<unsigned char, 32> digest{};
-  if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr) != 1) {
+class Sha256 {
+ public:
+  Sha256() { check(context_ ? EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) : 0); }
+
+  void add(std::string_view bytes) {
+    check(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()));
+  }
+
+  std::string finish() {
+    std::array<unsigned char, 32> digest{};
+    check(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr));
+    return fmt::format("{:02x}", fmt::join(digest, ""));
+  }
+
+ private:
+  static void check(int result) {
+    if (result == 1) return;
     throw Error(Fault::tool, "OpenSSL cannot compute SHA-256", "check OpenSSL's configuration");
   }
-  std::string hex;
-  for (const unsigned char byte : digest) hex += fmt::format("{:02x}", byte);
-  return hex;
+
+  std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+};
+
+}  // namespace
+
+std::string sha256(std::string_view bytes) {
+  Sha256 hash;
+  hash.add(bytes);
+  return hash.finish();
+}
+
+std::string sha256_of_file(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string block(size_t{1} << 17, '\0');
+  Sha256 hash;
+  while (file.read(block.data(), std::ssize(block))) hash.add(block);
+  if (!file.eof()) {
+    throw Error(Fault::usage,
+                fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  }
+  hash.add(std::string_view(block).substr(0, file.gcount()));
+  return hash.finish();
 }
 
 std::string sha256_of_fields(const std::vector<std::string>& fields) {

@@ -4,10 +4,15 @@
 #include <string_view>
 #include <vector>
 
+#include "support/files.h"
+
 namespace forge {
 
 // 64 lower-case hex digits.
 std::string sha256(std::string_view bytes);
+
+// The same, without holding the file in memory. One that cannot be read is a usage error.
+std::string sha256_of_file(const fs::path& path);
 
 // One hash of several fields. Moving a byte from one field to the next changes it.
 std::string sha256_of_fields(const std::vector<std::string>& fields);

@@ -1,6 +1,8 @@
 #include "support/log.h"
 
+#include <spdlog/details/null_mutex.h>
 #include <spdlog/logger.h>
+#include <spdlog/sinks/base_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
 namespace forge::log {
@@ -14,6 +16,21 @@ spdlog::logger& logger() {
   }();
   return instance;
 }
+
+class LineSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+ public:
+  explicit LineSink(std::vector<std::string>& lines) : lines_(lines) {
+    set_level(spdlog::level::info);
+  }
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    lines_.emplace_back(message.payload.data(), message.payload.size());
+  }
+  void flush_() override {}
+
+  std::vector<std::string>& lines_;
+};
 
 }  // namespace
 
@@ -39,6 +56,14 @@ void warning(std::string_view message) {
 
 void error(std::string_view message) {
   logger().error("error: {}", message);
+}
+
+Recording::Recording() {
+  logger().sinks().push_back(std::make_shared<LineSink>(lines_));
+}
+
+Recording::~Recording() {
+  logger().sinks().pop_back();
 }
 
 }  // namespace forge::log

@@ -61,6 +61,36 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
   return pointers;
 }
 
+// The file that a child reads as its standard input, if any.
+class Input {
+ public:
+  explicit Input(const fs::path& path) {
+    if (path.empty()) return;
+    uv_fs_t request;
+    file_ = uv_fs_open(nullptr, &request, path.string().c_str(), UV_FS_O_RDONLY, 0, nullptr);
+    uv_fs_req_cleanup(&request);
+    if (file_ >= 0) return;
+    throw Error(Fault::tool, fmt::format("cannot read {}: {}", path.string(), uv_strerror(file_)));
+  }
+
+  ~Input() {
+    if (file_ < 0) return;
+    uv_fs_t request;
+    uv_fs_close(nullptr, &request, file_, nullptr);
+    uv_fs_req_cleanup(&request);
+  }
+
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+
+  uv_stdio_container_t container() const {
+    return {file_ < 0 ? UV_IGNORE : UV_INHERIT_FD, {.fd = file_}};
+  }
+
+ private:
+  uv_file file_ = -1;
+};
+
 class Child {
  public:
   Child() {
@@ -116,7 +146,8 @@ class Child {
     std::vector<char*> argv = null_terminated(arguments);
     std::vector<char*> envp = null_terminated(variables);
     const std::string folder = command.folder.string();
-    std::array stdio = {uv_stdio_container_t{UV_IGNORE, {}}, out_.open(&loop_), err_.open(&loop_)};
+    const Input input(command.input);
+    std::array stdio = {input.container(), out_.open(&loop_), err_.open(&loop_)};
 
     uv_process_options_t options{};
     options.file = argv[0];

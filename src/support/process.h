@@ -13,13 +13,14 @@ namespace forge {
 
 using Environment = std::map<std::string, std::string>;
 
-// A child process. No shell reads its arguments, and its standard input is empty.
+// A child process. No shell reads its arguments.
 struct Command {
   std::vector<std::string> arguments;           // the program first
   fs::path folder = {};                         // empty for the current one
   std::optional<Environment> environment = {};  // all of it; none for forge's own
   // Called with each line of standard output as it comes. It must not throw.
   std::function<void(std::string_view)> on_line = {};
+  fs::path input = {};  // the file that standard input reads; empty for none
 };
 
 struct ProcessResult {

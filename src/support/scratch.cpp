@@ -4,26 +4,69 @@
 #include <uv.h>
 
 #include "support/error.h"
+#include "support/log.h"
 
 namespace forge {
+namespace {
+
+// A scratch folder is <parent>/.forge-XXXXXX/files. The lock beside it is taken before it is made,
+// so one that is there and not locked is abandoned.
+constexpr std::string_view kPrefix = ".forge-";
+constexpr const char* kFiles = "files";
+constexpr const char* kLock = "forge-scratch.lock";
+
+// The lock goes last, so that a removal that is cut short can be finished.
+void remove_holder(const fs::path& holder, std::optional<FileLock>& lock) {
+  std::error_code only_leaves_litter;
+  fs::remove_all(holder / kFiles, only_leaves_litter);
+  lock.reset();
+  if (only_leaves_litter) return;
+  fs::remove(holder / kLock, only_leaves_litter);
+  fs::remove(holder, only_leaves_litter);
+}
+
+void reclaim(const fs::path& holder) try {
+  if (fs::is_symlink(holder) || !fs::exists(holder / kFiles)) return;
+  if (!fs::is_regular_file(fs::symlink_status(holder / kLock))) return;
+  std::optional<FileLock> lock(holder / kLock);
+  if (lock->try_lock(FileLock::Kind::exclusive)) remove_holder(holder, lock);
+} catch (const std::runtime_error& others) {  // another user's, or another process was first
+  log::detail(others.what());
+}
+
+}  // namespace
 
 ScratchFolder::ScratchFolder(const fs::path& parent) {
   std::error_code error;
   fs::create_directories(parent, error);
-  const std::string pattern = (fs::absolute(parent) / ".forge-XXXXXX").string();
+  reclaim_scratch_folders(parent);
+  const std::string pattern = (fs::absolute(parent) / kPrefix).string() + "XXXXXX";
   uv_fs_t request;
   const int status = uv_fs_mkdtemp(nullptr, &request, pattern.c_str(), nullptr);
-  if (status == 0) path_ = request.path;
+  if (status == 0) path_ = fs::path(request.path) / kFiles;
   uv_fs_req_cleanup(&request);
   if (status != 0) {
     throw Error(Fault::tool, fmt::format("cannot make a folder in {}: {}", parent.string(),
                                          error ? error.message() : uv_strerror(status)));
   }
+  try {
+    in_use_.emplace(path_.parent_path() / kLock).try_lock(FileLock::Kind::exclusive);
+    fs::create_directory(path_);
+  } catch (...) {
+    remove_holder(path_.parent_path(), in_use_);
+    throw;
+  }
 }
 
 ScratchFolder::~ScratchFolder() {
-  std::error_code only_leaves_litter;
-  fs::remove_all(path_, only_leaves_litter);
+  remove_holder(path_.parent_path(), in_use_);
+}
+
+void reclaim_scratch_folders(const fs::path& parent) {
+  std::error_code same_as_empty;
+  for (const fs::directory_entry& entry : fs::directory_iterator(parent, same_as_empty)) {
+    if (entry.path().filename().string().starts_with(kPrefix)) reclaim(entry);
+  }
 }
 
 void publish(const fs::path& finished, const fs::path& destination) {

@@ -1,10 +1,13 @@
 #pragma once
 
-#include "support/files.h"
+#include <optional>
+
+#include "support/file_lock.h"
 
 namespace forge {
 
-// A new, empty folder that is removed with all that it holds.
+// A new, empty folder that is removed with all that it holds. If its process is killed, the next
+// one that makes a scratch folder in the same place removes it.
 class ScratchFolder {
  public:
   // To publish from it, put it on the same disk as the destination.
@@ -17,7 +20,11 @@ class ScratchFolder {
 
  private:
   fs::path path_;
+  std::optional<FileLock> in_use_;
 };
+
+// Removes the scratch folders in `parent` whose processes have ended.
+void reclaim_scratch_folders(const fs::path& parent);
 
 // Moves a finished file or folder into place in one step, so that nobody sees half of it. A file
 // replaces the one that is there. A folder yields to one: another process did the same work first.

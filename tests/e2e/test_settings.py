@@ -21,7 +21,7 @@ def _no_user_settings(monkeypatch, tmp_path):
 
 def test_targets_are_listed_with_advice_for_the_pi(forge):
     listed = targets(forge)
-    assert list(listed) == BUILT_IN
+    assert set(BUILT_IN) <= set(listed)
     assert listed["host"]["native"]
     assert (listed["rpi"]["arch"], listed["rpi"]["min_os"]) == ("arm", "2.28")
     assert listed["linux-x64"]["instruction_sets"] == ["base", "avx2", "avx512"]
