@@ -33,14 +33,31 @@ Words target_names(const Catalog& profiles) {
 
 Settings::Settings(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
 
+void Settings::override_profile(const std::string& target, const std::string& key,
+                                const Pattern& value) {
+  const Words targets =
+      target.empty() ? Words{} : target_names(Catalog(profile_schema(), folders_));
+  if (!target.empty() && !contains(targets, target)) {
+    refuse(value.place, fmt::format("unknown target '{}'", target),
+           known_names_hint(target, targets));
+  }
+  overrides_[target].items.push_back({Setting::Kind::text, key, value.place, value.text, {}});
+}
+
 Profile Settings::profile(const std::string& name) const {
   const Catalog profiles(profile_schema(), folders_);
   const bool known = contains(profiles.names(), name);
-  const Setting settings = known ? load_profile(profiles, name) : Setting{};
+  Setting settings = known ? load_profile(profiles, name) : Setting{};
   if (!known || is_abstract(settings)) {
     Words targets = target_names(profiles);
     refuse("", fmt::format("unknown target '{}'", name),
            known_names_hint(name, targets) + " (`forge targets` describes them)");
+  }
+  for (const std::string& target : {std::string(), name}) {
+    if (!overrides_.contains(target)) continue;
+    Setting over = overrides_.at(target);
+    over.place = settings.place;
+    settings.merge(over);
   }
   Profile profile = read_profile(name, settings);
 

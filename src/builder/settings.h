@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ class Settings {
   // the built-in files come last.
   explicit Settings(std::vector<fs::path> folders = {});
 
+  // Sets a key of one target's profile, or of every one's if `target` is empty. The former wins.
+  void override_profile(const std::string& target, const std::string& key, const Pattern& value);
+
   Profile profile(const std::string& name) const;
   // Every profile that can be built for, by name.
   std::vector<Profile> targets() const;
@@ -30,6 +34,7 @@ class Settings {
 
  private:
   std::vector<fs::path> folders_;
+  std::map<std::string, Setting> overrides_;  // by target
 };
 
 }  // namespace forge::builder

@@ -1,39 +1,46 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "cli/flag.h"
 
+// The settings that several commands share. A command's own are in its file.
 namespace forge::cli {
 
-// The flags that say which model, and which part of it.
+// Which model, and which part of it.
 struct ModelArguments {
   std::string graph;
   std::string checkpoint;
   std::string signature;
-  std::vector<std::string> inputs;    // NAME[=[TYPE:]1x?x3]
-  std::vector<std::string> outputs;   // [ALIAS=]NAME
-  std::vector<std::string> settings;  // NAME=VALUE
-  std::vector<std::string> feeds;     // NAME=FILE
+  Words inputs;    // NAME[=[TYPE:]1x?x3]
+  Words outputs;   // [ALIAS=]NAME
+  Words settings;  // NAME=VALUE
+  Words feeds;     // NAME=FILE
 };
 
-// Every flag of every command, as typed.
 struct Arguments {
   bool json = false;
   ModelArguments model;
-  std::vector<std::string> targets;
-  std::vector<std::string> config_folders;  // the user's own profiles, toolchains and recipes
-  int jobs = 0;                             // 0 for one a core
-  std::string name;
-  std::string out;
-  std::string save;
+  std::string name;  // of the library; empty for one made from the model's
+  Words targets;
+  Words config_folders;                           // the user's own profiles, toolchains and recipes
+  std::map<std::string, PerTarget> profile_keys;  // what is laid over the targets' profiles
+  bool debug_info = false;
+  int jobs = 0;  // 0 for one a core
+  bool offline = false;
+  bool explain = false;
+  std::string launcher;
   int threads = 1;
-  int runs = 0;  // 0 for as many as fit in about a second
-  bool profile = false;
-  std::vector<std::string> cases;
-  std::vector<std::string> recipes;
-  bool no_tools = false;
-  std::string format;
-  std::string dot;  // which graph to draw, if any
+  PerTarget runner;
 };
+
+// --graph, which is required, and the flags that choose a part of it.
+Flags model_flags(Arguments& arguments);
+// --feed, --threads and --runner.
+Flags run_flags(Arguments& arguments);
+// `form` is "T" or "T[,T...]".
+Flag target_flag(Arguments& arguments, const std::string& form, const std::string& help);
+// --config, and the flags that override a profile.
+Flags profile_flags(Arguments& arguments);
+// Those, and all else that any command that compiles takes.
+Flags builder_flags(Arguments& arguments);
 
 }  // namespace forge::cli

@@ -9,6 +9,10 @@
 namespace forge::cli {
 namespace {
 
+struct Options {
+  std::string out;
+};
+
 using package::Package;
 
 Json report(const std::string& name, const compiler::CompiledModel& model,
@@ -38,15 +42,13 @@ void print_text(const compiler::CompiledModel& model, const std::vector<Package>
   }
 }
 
-}  // namespace
-
-int build_command(const Arguments& arguments) {
+int build(const Arguments& arguments, const Options& options) {
   const package::Build build({.targets = arguments.targets,
                               .config_folders = arguments.config_folders,
                               .jobs = arguments.jobs,
                               .model_path = arguments.model.graph,
                               .name = arguments.name,
-                              .out = arguments.out});
+                              .out = options.out});
   const LoadedModel model = load_model(arguments.model);
   const std::vector<Package> packages = build.write(model.compiled, model.files);
   if (arguments.json) {
@@ -55,6 +57,36 @@ int build_command(const Arguments& arguments) {
     print_text(model.compiled, packages);
   }
   return 0;
+}
+
+}  // namespace
+
+Subcommand build_command(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  return {
+      .name = "build",
+      .summary = "Build and audit a static library for each target",
+      .examples = {"forge build --target ios-arm64 --graph model.pb",
+                   "forge build --target rpi,win-arm64 --graph model.pb --input image=1x224x224x3 "
+                   "--name net"},
+      .flags = all_of({
+          model_flags(arguments),
+          {
+              target_flag(arguments, "T[,T...]", "What to build for; see `forge targets`")
+                  .key("targets")
+                  .required(),
+              Flag("--name", &arguments.name, "N",
+                   "The start of every C name (default: the model's)")
+                  .key("name"),
+              Flag("--out", &options->out, "DIR",
+                   "Where to write each target's folder (default: out)")
+                  .key("out")
+                  .path(),
+          },
+          builder_flags(arguments),
+      }),
+      .run = [&arguments, options] { return build(arguments, *options); },
+  };
 }
 
 }  // namespace forge::cli

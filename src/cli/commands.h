@@ -1,17 +1,31 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+
 #include "cli/arguments.h"
 
-// Each gives the exit status, or throws an Error.
 namespace forge::cli {
 
-int build_command(const Arguments& arguments);
-int run_command(const Arguments& arguments);
-int verify_command(const Arguments& arguments);
-int bench_command(const Arguments& arguments);
-int deps_command(const Arguments& arguments);
-int targets_command(const Arguments& arguments);
-int inspect_command(const Arguments& arguments);
-int ops_command(const Arguments& arguments);
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  Words examples;
+  Flags flags;               // besides --json and -v, which every command takes
+  std::function<int()> run;  // gives the exit status, or throws an Error
+};
+
+// In the order of the help. Their flags fill `arguments`.
+std::vector<Subcommand> all_commands(Arguments& arguments);
+
+// Each is in the file of its name.
+Subcommand build_command(Arguments& arguments);
+Subcommand run_command(Arguments& arguments);
+Subcommand verify_command(Arguments& arguments);
+Subcommand bench_command(Arguments& arguments);
+Subcommand inspect_command(Arguments& arguments);
+Subcommand deps_command(Arguments& arguments);
+Subcommand targets_command(Arguments& arguments);
+Subcommand ops_command(Arguments& arguments);
 
 }  // namespace forge::cli

@@ -6,6 +6,7 @@
 #include "builder/dependencies.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/workspace.h"
 #include "support/error.h"
 #include "support/host.h"
 #include "support/log.h"
@@ -17,6 +18,12 @@ namespace {
 
 using builder::Exports;
 using builder::Words;
+
+struct Options {
+  Words recipes;
+  std::string format;
+  bool no_tools = false;
+};
 
 struct Variable {
   std::string name;
@@ -87,23 +94,22 @@ Json to_json(const builder::Profile& profile, const std::vector<Exports>& all) {
       {"profile", profile.name}, {"os", profile.os}, {"arch", profile.arch}, {"recipes", recipes}};
 }
 
-std::string chosen_format(const Arguments& arguments) {
-  if (arguments.format.empty()) return arguments.json ? "json" : "env";
+std::string chosen_format(const Arguments& arguments, const Options& options) {
+  if (options.format.empty()) return arguments.json ? "json" : "env";
   const Words formats = {"env", "cmake", "json"};
-  if (!contains(formats, arguments.format)) {
-    throw Error(Fault::usage, fmt::format("unknown format '{}'", arguments.format),
-                builder::known_names_hint(arguments.format, formats));
+  if (!contains(formats, options.format)) {
+    throw Error(Fault::usage, fmt::format("unknown format '{}'", options.format),
+                builder::known_names_hint(options.format, formats));
   }
-  if (arguments.json && arguments.format != "json") {
-    throw Error(Fault::usage, "--json contradicts --format " + arguments.format,
-                "give one of them");
+  if (arguments.json && options.format != "json") {
+    throw Error(Fault::usage, "--json contradicts --format " + options.format, "give one of them");
   }
-  return arguments.format;
+  return options.format;
 }
 
 // Some recipes take minutes, so only those that every library needs are built unasked.
-Words chosen_recipes(const Arguments& arguments, const builder::Settings& settings) {
-  if (!arguments.recipes.empty()) return arguments.recipes;
+Words chosen_recipes(const Options& options, const builder::Settings& settings) {
+  if (!options.recipes.empty()) return options.recipes;
   Words chosen = builder::runtime_recipes();
   Words others = settings.recipe_names();
   std::erase_if(others, [&](const std::string& name) { return contains(chosen, name); });
@@ -112,17 +118,15 @@ Words chosen_recipes(const Arguments& arguments, const builder::Settings& settin
   return chosen;
 }
 
-}  // namespace
-
-int deps_command(const Arguments& arguments) {
-  const std::string format = chosen_format(arguments);
+int deps(const Arguments& arguments, const Options& options) {
+  const std::string format = chosen_format(arguments, options);
   if (arguments.targets.size() != 1) {
     throw Error(Fault::usage, "deps takes one target", "for example: forge deps --target rpi");
   }
-  const auto workspace = builder::open_workspace(arguments.config_folders, arguments.jobs);
+  const auto workspace = workspace_for(arguments);
   const builder::Profile target = workspace.settings.profile(arguments.targets[0]);
   const builder::Dependencies built = builder::build_dependencies(
-      workspace, target, chosen_recipes(arguments, workspace.settings), !arguments.no_tools);
+      workspace, target, chosen_recipes(options, workspace.settings), !options.no_tools);
 
   if (format == "json") {
     print_json({{"host", to_json(workspace.settings.profile("host"), built.host)},
@@ -136,6 +140,29 @@ int deps_command(const Arguments& arguments) {
     fmt::print("{}\n", format == "env" ? env_line(variable) : cmake_line(variable));
   }
   return 0;
+}
+
+}  // namespace
+
+Subcommand deps_command(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  return {
+      .name = "deps",
+      .summary = "Build recipes for the host and a target, and print their paths",
+      .examples = {"eval \"$(forge deps --target rpi --format env)\"",
+                   "forge deps --target ios-arm64 protobuf --format cmake > deps.cmake"},
+      .flags = all_of({
+          {
+              Flag("recipe", &options->recipes, "NAME", "What to build (default: eigen and nsync)"),
+              target_flag(arguments, "T", "What to build for, besides the host").required(),
+              Flag("--format", &options->format, "env|cmake|json",
+                   "How to print the paths (default env)"),
+              Flag("--no-tools", &options->no_tools, "", "Leave out host programs, such as protoc"),
+          },
+          builder_flags(arguments),
+      }),
+      .run = [&arguments, options] { return deps(arguments, *options); },
+  };
 }
 
 }  // namespace forge::cli

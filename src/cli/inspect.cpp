@@ -12,6 +12,10 @@
 namespace forge::cli {
 namespace {
 
+struct Options {
+  std::string dot;  // which graph to draw, if any
+};
+
 constexpr size_t kLineWidth = 100;
 constexpr size_t kLabelWidth = 12;
 
@@ -84,15 +88,13 @@ Json to_json(const model::LoadedGraph& loaded, const compiler::Summary& summary)
           {"errors", cli::to_json(summary.problems)}};
 }
 
-}  // namespace
-
-int inspect_command(const Arguments& arguments) {
+int inspect(const Arguments& arguments, const Options& options) {
   model::Selection selection = to_selection(arguments.model);
   selection.any_signature_will_do = true;
   model::LoadedGraph loaded = model::load(selection);
-  if (!arguments.dot.empty()) {
+  if (!options.dot.empty()) {
     const auto stage =
-        arguments.dot == "compiled" ? compiler::Stage::compiled : compiler::Stage::imported;
+        options.dot == "compiled" ? compiler::Stage::compiled : compiler::Stage::imported;
     const std::string dot = compiler::to_dot(std::move(loaded.graph), stage);
     arguments.json ? print_json({{"dot", dot}}) : fmt::print("{}", dot);
     return 0;
@@ -102,6 +104,29 @@ int inspect_command(const Arguments& arguments) {
   arguments.json ? print_json(to_json(loaded, summary)) : print_text(loaded, summary);
   log_errors(summary.problems);
   return summary.problems.empty() ? 0 : static_cast<int>(Fault::model);
+}
+
+}  // namespace
+
+Subcommand inspect_command(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  return {
+      .name = "inspect",
+      .summary = "Show a model's inputs, outputs, ops and size, and all that would stop a build",
+      .examples = {"forge inspect --graph model.pb",
+                   "forge inspect --graph saved_model -v                  (with each step's shape)",
+                   "forge inspect --graph model.pb --dot compiled | dot -Tsvg > steps.svg"},
+      .flags = all_of({
+          model_flags(arguments),
+          {
+              Flag("--dot", &options->dot, "imported|compiled",
+                   "Draw the graph for Graphviz, before or after compiling")
+                  .one_of({"imported", "compiled"})
+                  .implies("imported"),
+          },
+      }),
+      .run = [&arguments, options] { return inspect(arguments, *options); },
+  };
 }
 
 }  // namespace forge::cli

@@ -1,8 +1,23 @@
-#include "cli/command_line.h"
+#include "cli/configure.h"
 #include "cli/output.h"
+#include "support/log.h"
 
 namespace forge::cli {
 namespace {
+
+int dispatch(int argc, char** argv, Arguments& arguments) {
+  bool verbose = false;
+  std::vector<Subcommand> commands = all_commands(arguments);
+  for (Subcommand& command : commands) {
+    command.flags.emplace_back("--json", &arguments.json, "", "Print the result as JSON");
+    command.flags.emplace_back("-v,--verbose", &verbose, "", "Print each command that forge runs");
+  }
+  const std::optional<Invocation> invocation = parse_command_line(argc, argv, commands);
+  if (!invocation) return 0;
+  configure(*invocation);
+  log::set_verbose(verbose);
+  return invocation->command->run();
+}
 
 int report(const Error& error, bool as_json) {
   log_errors(error.problems());
@@ -17,9 +32,10 @@ int report(const Error& error, bool as_json) {
 int main(int argc, char** argv) {
   using namespace forge;
   cli::Arguments arguments;
+  // Known early, for a command line that cannot be parsed.
+  arguments.json = std::find(argv, argv + argc, std::string_view("--json")) != argv + argc;
   try {
-    const cli::CommandFunction command = cli::parse_command_line(argc, argv, arguments);
-    return command != nullptr ? command(arguments) : 0;
+    return cli::dispatch(argc, argv, arguments);
   } catch (const Error& error) {
     return cli::report(error, arguments.json);
   } catch (const std::bad_alloc&) {

@@ -5,8 +5,9 @@
 #include "model/load.h"
 
 namespace forge::cli {
+namespace {
 
-int ops_command(const Arguments& arguments) {
+int list_ops(const Arguments& arguments) {
   Json ops = Json::array();
   for (const auto& [name, family] : model::supported_ops()) {
     ops.push_back({{"name", name}, {"family", family}});
@@ -14,6 +15,18 @@ int ops_command(const Arguments& arguments) {
   }
   if (arguments.json) print_json({{"ops", ops}});
   return 0;
+}
+
+}  // namespace
+
+Subcommand ops_command(Arguments& arguments) {
+  return {
+      .name = "ops",
+      .summary = "List the TensorFlow ops that forge takes",
+      .examples = {"forge ops", "forge ops --json"},
+      .flags = {},
+      .run = [&arguments] { return list_ops(arguments); },
+  };
 }
 
 }  // namespace forge::cli

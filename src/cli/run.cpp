@@ -10,6 +10,10 @@
 namespace forge::cli {
 namespace {
 
+struct Options {
+  std::string save;
+};
+
 constexpr Dim kMostElementsShown = 10;
 
 std::string preview(const Array& array) {
@@ -21,9 +25,7 @@ std::string preview(const Array& array) {
   return array.count() > kMostElementsShown ? text + " ..." : text;
 }
 
-}  // namespace
-
-int run_command(const Arguments& arguments) {
+int run(const Arguments& arguments, const Options& options) {
   const std::string target = single_target(arguments);
   const verify::Feeds feeds = read_feeds(arguments.model);
   const LoadedModel model = load_model(arguments.model, feeds);
@@ -38,8 +40,8 @@ int run_command(const Arguments& arguments) {
     const compiler::Port port{model.compiled.outputs[i].name, array.dtype(), array.shape()};
     outputs.push_back(to_json(port));
     std::string detail = preview(array);
-    if (!arguments.save.empty()) {
-      const fs::path file = fs::path(arguments.save) / fmt::format("out{}.npy", i);
+    if (!options.save.empty()) {
+      const fs::path file = fs::path(options.save) / fmt::format("out{}.npy", i);
       write_file(file, verify::to_npy(array));
       outputs.back()["file"] = file.string();
       detail = " " + file.string();
@@ -49,6 +51,28 @@ int run_command(const Arguments& arguments) {
   if (arguments.json)
     print_json({{"target", target}, {"runner", result.runner}, {"outputs", outputs}});
   return 0;
+}
+
+}  // namespace
+
+Subcommand run_command(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  return {
+      .name = "run",
+      .summary = "Run a model once, and save its outputs",
+      .examples = {"forge run --graph model.pb --feed image=cat.npy --save results",
+                   "forge run --graph model.pb --feed image=cat.npy --save results --target rpi"},
+      .flags = all_of({
+          model_flags(arguments),
+          run_flags(arguments),
+          {
+              Flag("--save", &options->save, "DIR", "Where to write out0.npy, out1.npy..."),
+              target_flag(arguments, "T", "Build this target's archive and run that"),
+          },
+          builder_flags(arguments),
+      }),
+      .run = [&arguments, options] { return run(arguments, *options); },
+  };
 }
 
 }  // namespace forge::cli

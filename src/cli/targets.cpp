@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "builder/workspace.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/workspace.h"
 
 namespace forge::cli {
 namespace {
@@ -46,10 +46,8 @@ void print_table(const std::vector<builder::Profile>& targets) {
   }
 }
 
-}  // namespace
-
-int targets_command(const Arguments& arguments) {
-  const auto targets = builder::open_workspace(arguments.config_folders, 0).settings.targets();
+int list_targets(const Arguments& arguments) {
+  const auto targets = workspace_for(arguments).settings.targets();
   if (arguments.json) {
     auto list = Json::array();
     for (const builder::Profile& profile : targets) list.push_back(to_json(profile));
@@ -63,6 +61,18 @@ int targets_command(const Arguments& arguments) {
       "`uname -m`, which says aarch64 on 32-bit Pi OS too. Neither runs on the Pi 1 or first "
       "Zero.\n");
   return 0;
+}
+
+}  // namespace
+
+Subcommand targets_command(Arguments& arguments) {
+  return {
+      .name = "targets",
+      .summary = "List the targets that forge builds for",
+      .examples = {"forge targets", "forge targets --config my-settings --json"},
+      .flags = profile_flags(arguments),
+      .run = [&arguments] { return list_targets(arguments); },
+  };
 }
 
 }  // namespace forge::cli

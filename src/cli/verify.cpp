@@ -10,6 +10,10 @@
 namespace forge::cli {
 namespace {
 
+struct Options {
+  Words cases;
+};
+
 // Checks subjects one by one. One that fails does not stop the rest, but a missing tool does.
 class Verifier {
  public:
@@ -78,22 +82,46 @@ class Verifier {
   size_t failures_ = 0;
 };
 
-}  // namespace
-
-int verify_command(const Arguments& arguments) {
-  if (arguments.cases.empty() && arguments.model.graph.empty()) {
+int verify_all(const Arguments& arguments, const Options& options) {
+  if (options.cases.empty() && arguments.model.graph.empty()) {
     throw Error(Fault::usage, "there is nothing to verify", "pass --case DIR or --graph PATH");
   }
   Verifier verifier(arguments);
-  for (const std::string& folder : arguments.cases) {
+  for (const std::string& folder : options.cases) {
     verifier.verify(folder, [&] { return verify::load_case(folder); });
   }
-  if (arguments.cases.empty()) {
+  if (options.cases.empty()) {
     const verify::Feeds feeds = read_feeds(arguments.model);
     verify::Trial trial = verify::against_reference(to_selection(arguments.model, feeds), feeds);
     verifier.verify(arguments.model.graph, [&] { return std::move(trial); });
   }
   return verifier.finish();
+}
+
+}  // namespace
+
+Subcommand verify_command(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  Flags model = model_flags(arguments);
+  model[0].is_required = false;  // a case names its own graph
+  return {
+      .name = "verify",
+      .summary = "Check a model's results against recorded ones, or against the plain kernels",
+      .examples = {"forge verify --case cases/cat cases/dog --target host,rpi",
+                   "forge verify --graph model.pb --target rpi"},
+      .flags = all_of({
+          model,
+          run_flags(arguments),
+          {
+              Flag("--case", &options->cases, "DIR", "Folders with a case.json")
+                  .greedy()
+                  .excludes("--graph"),
+              target_flag(arguments, "T[,T...]", "Check these targets' archives"),
+          },
+          builder_flags(arguments),
+      }),
+      .run = [&arguments, options] { return verify_all(arguments, *options); },
+  };
 }
 
 }  // namespace forge::cli

@@ -1,0 +1,82 @@
+#include "cli/arguments.h"
+
+namespace forge::cli {
+
+Flags model_flags(Arguments& arguments) {
+  ModelArguments& model = arguments.model;
+  return {
+      Flag("--graph", &model.graph, "PATH", "A .pb, .pbtxt or .meta file, or a SavedModel folder")
+          .key("models.graph")
+          .path()
+          .required(),
+      Flag("--input", &model.inputs, "NAME[=1x?x3]",
+           "Cut the graph at this tensor, or fix an input's shape; ? is a free size")
+          .key("models.inputs"),
+      Flag("--output", &model.outputs, "[ALIAS=]NAME", "A tensor to compute").key("models.outputs"),
+      Flag("--set", &model.settings, "NAME=VALUE", "Fix an input, such as is_training")
+          .key("models.set"),
+      Flag("--signature", &model.signature, "KEY", "Which of a SavedModel's signatures")
+          .key("models.signature"),
+      Flag("--checkpoint", &model.checkpoint, "PREFIX",
+           "The variables of a graph that is not frozen")
+          .key("models.checkpoint")
+          .path(),
+  };
+}
+
+Flags run_flags(Arguments& arguments) {
+  return {
+      Flag("--feed", &arguments.model.feeds, "NAME=FILE",
+           "An input's value: a .npy file, or any other file as one string")
+          .greedy(),
+      Flag("--threads", &arguments.threads, "N", "Threads to run on (default 1)")
+          .key("threads")
+          .range(1, 256),
+      Flag("--runner", &arguments.runner, "[T=]RUNNER",
+           "Where to run the archive, such as ssh://pi@board (default: on this machine)")
+          .key("runner"),
+  };
+}
+
+Flag target_flag(Arguments& arguments, const std::string& form, const std::string& help) {
+  return Flag("--target", &arguments.targets, form, help).commas();
+}
+
+Flags profile_flags(Arguments& arguments) {
+  // Its key is the same in a profile and in forge.yaml.
+  const auto profile_key = [&](const char* flag, const char* key, const char* form,
+                               const char* help) {
+    return Flag(flag, &arguments.profile_keys[key], form, help).key(key);
+  };
+  return {
+      Flag("--config", &arguments.config_folders, "DIR",
+           "A folder with your own profiles/, toolchains/ and recipes/")
+          .key("config")
+          .path(),
+      profile_key("--toolchain", "toolchain", "[T=]NAME", "The compiler (default: the profile's)"),
+      profile_key("--sysroot", "sysroot", "[T=]DIR", "The target's headers and C library").path(),
+      profile_key("--min-os", "min_os", "[T=]VERSION", "The oldest system to run on"),
+      profile_key("--cpu", "cpu", "[T=]CPU", "The oldest processor to run on"),
+  };
+}
+
+Flags builder_flags(Arguments& arguments) {
+  return all_of({
+      profile_flags(arguments),
+      {
+          Flag("--debug-info", &arguments.debug_info, "", "Add DWARF or CodeView to the archive")
+              .key("debug_info"),
+          Flag("-j,--jobs", &arguments.jobs, "N", "Compiles at once (default: one a core)")
+              .key("jobs")
+              .range(1),
+          Flag("--offline", &arguments.offline, "", "Fail rather than download anything")
+              .key("offline"),
+          Flag("--launcher", &arguments.launcher, "PROGRAM",
+               "Put ccache, sccache or distcc before each compile")
+              .key("launcher"),
+          Flag("--explain", &arguments.explain, "", "Say why each thing is rebuilt").key("explain"),
+      },
+  });
+}
+
+}  // namespace forge::cli

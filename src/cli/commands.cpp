@@ -1,0 +1,13 @@
+#include "cli/commands.h"
+
+namespace forge::cli {
+
+std::vector<Subcommand> all_commands(Arguments& arguments) {
+  return {
+      build_command(arguments),   run_command(arguments),     verify_command(arguments),
+      bench_command(arguments),   inspect_command(arguments), deps_command(arguments),
+      targets_command(arguments), ops_command(arguments),
+  };
+}
+
+}  // namespace forge::cli

@@ -1,0 +1,18 @@
+#include "cli/workspace.h"
+
+namespace forge::cli {
+
+builder::Workspace workspace_for(const Arguments& arguments) {
+  builder::Workspace workspace = builder::open_workspace(arguments.config_folders, arguments.jobs);
+  for (const auto& [key, setting] : arguments.profile_keys) {
+    for (const auto& [target, value] : setting.values) {
+      workspace.settings.override_profile(target, key, value);
+    }
+  }
+  if (arguments.debug_info) {
+    workspace.settings.override_profile("", "debug_info", {"true", "--debug-info"});
+  }
+  return workspace;
+}
+
+}  // namespace forge::cli
