@@ -5,15 +5,16 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 
-# To build forge and run it. pip fetches zig; qemu and the C libraries run the Pi's archives.
+# To build forge and run it. pip fetches zig; qemu runs the archives of other architectures.
 forge_packages=(
-  cmake g++ libc6-arm64-cross libc6-armhf-cross libcli11-dev libeigen3-dev libfmt-dev
+  cmake g++ libcli11-dev libeigen3-dev libfmt-dev
   libkainjow-mustache-dev libnsync-dev libprotobuf-dev libspdlog-dev libssl-dev libsnappy-dev libuv1-dev
   libyaml-cpp-dev ninja-build nlohmann-json3-dev protobuf-compiler python3-pip qemu-user
 )
 test_packages=(
-  catch2 ccache clang-19 clang-format-19 clang-tidy-19 lld-19 llvm-19 pkgconf python3-venv
-  shellcheck
+  catch2 ccache clang-19 clang-format-19 clang-tidy-19 clang-tools-19 distcc g++-aarch64-linux-gnu
+  g++-arm-linux-gnueabihf lld-19 llvm-19 nodejs openssh-client openssh-server pkgconf python3-venv
+  sccache shellcheck wine wine64
 )
 
 say() { echo "$(basename "$0"): $*" >&2; }
@@ -34,12 +35,18 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
 
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes)
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
   if ((EUID != 0)); then
     command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
-    apt=(sudo "${apt[@]}")
+    as_root=(sudo "${as_root[@]}")
   fi
+  local apt=("${as_root[@]}" apt-get --quiet --yes -o DPkg::Lock::Timeout=600)
   say "installing Debian packages: ${missing[*]}"
+  # The tests start their own sshd, on loopback. The package's service would listen to the network.
+  if [[ " ${missing[*]} " == *" openssh-server "* ]]; then
+    say "the SSH service stays off until you remove /etc/ssh/sshd_not_to_be_run"
+    "${as_root[@]}" install -D --mode 644 /dev/null /etc/ssh/sshd_not_to_be_run
+  fi
   # A repository that is out of reach need not be one that these packages come from.
   "${apt[@]}" update >&2 </dev/null || true
   "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2 </dev/null ||
