@@ -3,6 +3,8 @@ project(forge VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FORGE_TESTS "Build the unit tests" ON)
 option(FORGE_WERROR "Treat compiler warnings as errors" OFF)
+option(FORGE_PRECOMPILE "Compile the standard headers once" OFF)
+set(FORGE_SOURCES "" CACHE PATH "Compile the libraries in, from the archives in this folder")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
@@ -10,8 +12,16 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+find_package(Threads REQUIRED)
+if(FORGE_SOURCES)
+  include(cmake/bundled_libraries.cmake)
+else()
+  include(cmake/system_libraries.cmake)
+endif()
 
 # Fused multiply-adds would make folded constants depend on the host.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off $<$<BOOL:${FORGE_WERROR}>:-Werror>)
@@ -26,6 +36,10 @@ endfunction()
 foreach(folder IN ITEMS support runtime graph model compiler verify builder package cli)
   add_subdirectory(src/${folder})
 endforeach()
+
+if(FORGE_PRECOMPILE)
+  include(cmake/precompile.cmake)
+endif()
 
 if(FORGE_TESTS)
   enable_testing()

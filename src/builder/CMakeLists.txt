@@ -1,4 +1,2 @@
-find_package(yaml-cpp REQUIRED)
-
 forge_library(forge_builder)
 target_link_libraries(forge_builder PUBLIC forge_support PRIVATE yaml-cpp)

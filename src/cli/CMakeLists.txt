@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(forge ${sources})
 set_target_properties(forge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -10,3 +7,7 @@ set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS FORGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(forge PRIVATE
   forge_verify forge_package CLI11::CLI11 nlohmann_json::nlohmann_json)
+if(WIN32)
+  enable_language(RC)
+  target_sources(forge PRIVATE ${PROJECT_SOURCE_DIR}/cmake/windows/forge.rc)
+endif()

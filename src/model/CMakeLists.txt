@@ -1,6 +1,9 @@
-find_package(Protobuf REQUIRED)
-find_package(Snappy REQUIRED)
-protobuf_generate_cpp(proto_sources proto_headers tensorflow.proto)
+set(proto_sources ${CMAKE_CURRENT_BINARY_DIR}/tensorflow.pb.cc)
+add_custom_command(
+  OUTPUT ${proto_sources} tensorflow.pb.h
+  COMMAND ${Protobuf_PROTOC_EXECUTABLE} --cpp_out=. -I${CMAKE_CURRENT_SOURCE_DIR} tensorflow.proto
+  DEPENDS tensorflow.proto
+  VERBATIM)
 set_source_files_properties(${proto_sources} PROPERTIES COMPILE_OPTIONS -w)
 
 file(GLOB families CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ops ops/*.cpp)

@@ -1,7 +1,3 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(Threads REQUIRED)
-find_library(NSYNC_LIBRARY nsync REQUIRED)
-
 # The runtime as forge itself links it: with every kernel, and with their plain references.
 function(forge_runtime_rules target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17)
@@ -15,7 +11,7 @@ add_library(forge_runtime STATIC ${sources})
 forge_runtime_rules(forge_runtime)
 # At -O2, GCC vectorises only loops that leave no remainder. Clang, which builds libraries, does all.
 target_compile_options(forge_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=cheap>)
-target_link_libraries(forge_runtime PRIVATE ${NSYNC_LIBRARY} Threads::Threads)
+target_link_libraries(forge_runtime PRIVATE nsync Threads::Threads)
 
 function(forge_tuned_copy isa)
   file(GLOB sources CONFIGURE_DEPENDS tuned/*.cpp)

@@ -1,9 +1,3 @@
-find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_path(LIBUV_INCLUDE_DIR uv.h REQUIRED)
-find_library(LIBUV_LIBRARY uv REQUIRED)
-
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/profiles/*
   ${PROJECT_SOURCE_DIR}/toolchains/*
@@ -26,7 +20,4 @@ add_custom_command(
 
 forge_library(forge_support)
 target_sources(forge_support PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/resource_table.cpp)
-target_include_directories(forge_support SYSTEM PRIVATE ${LIBUV_INCLUDE_DIR})
-target_link_libraries(forge_support
-  PUBLIC fmt::fmt
-  PRIVATE spdlog::spdlog OpenSSL::Crypto ${LIBUV_LIBRARY})
+target_link_libraries(forge_support PUBLIC fmt::fmt PRIVATE spdlog::spdlog OpenSSL::Crypto libuv)
