@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "builder/coff_writer.h"
 #include "support/hash.h"
 #include "support/text.h"
+#include "support/this_process.h"
 
 namespace forge::builder {
 namespace {
@@ -14,12 +16,24 @@ std::vector<Artifact> inputs_of(const InstalledToolchain& toolchain, const fs::p
   for (const Setting& variable : toolchain.settings["environment"].items) {
     append(identity, {variable.key, variable.text});
   }
+  append(identity, toolchain.found);
   // Only a pinned version tells one program from another of the same name.
   if (toolchain.settings.find("version") == nullptr) identity.push_back(toolchain.program.string());
   const std::string key = sha256_of_fields(identity);
   return {{key, toolchain.program.string()},
           {"program_folder", fs::canonical(toolchain.program).parent_path().string()},
           {"home", home.string()}};
+}
+
+Words paths_of(const std::vector<Artifact>& artifacts) {
+  Words paths;
+  for (const Artifact& artifact : artifacts) paths.push_back(artifact.path);
+  return paths;
+}
+
+// Raise the number when a step that forge runs itself would write other bytes.
+Artifact forge_itself() {
+  return {"forge's steps 1", own_program().string()};
 }
 
 }  // namespace
@@ -50,8 +64,9 @@ Words Compiler::runtime_flags() const {
 }
 
 Words Compiler::flags_of(const InstructionSet& set) const {
-  Words flags = set.flags;
-  append(flags, setting("model_code")["instruction_sets"][set.name].words());
+  const Setting& own = setting("model_code")["instruction_sets"][set.name];
+  Words flags = own.replaces ? Words{} : set.flags;
+  append(flags, own.words());
   return flags;
 }
 
@@ -65,6 +80,7 @@ Artifact Compiler::model_code(const std::string& name, const Source& entry,
     inputs.push_back(compile(source, part_flags, how.at("part_suffix").text));
   }
 
+  const std::vector<Artifact> parts = inputs;
   const Artifact empty = plan_.add_file("empty.c", "");
   const Setting& stages = how.at("stages");
   if (stages.items.empty()) refuse(stages.place, "'stages' is empty");
@@ -73,6 +89,13 @@ Artifact Compiler::model_code(const std::string& name, const Source& entry,
     variables.set("name", name);
     variables.set("entry", entry.file.path);
     variables.set("empty_file", empty.path);
+    variables.set("parts", paths_of(parts));
+    variables.set("forge", forge_itself().path);
+    const auto names = [&](const char* variable) {
+      return stage.at("command").text.find(variable) != std::string::npos;
+    };
+    if (names("$parts") || names("${parts}")) append(inputs, parts);
+    if (names("$forge") || names("${forge}")) inputs.push_back(forge_itself());
     append(inputs, {entry.file, empty});
     append(inputs, entry.options.inputs);
     inputs = {add({.description = fmt::format("{} {}", stage.at("name").text, name),
@@ -132,10 +155,8 @@ Artifact Compiler::compile(const Source& source, const Words& more_flags,
 
 Variables Compiler::variables_for(const std::vector<Artifact>& inputs,
                                   const CompileOptions& options) const {
-  Words paths;
-  for (const Artifact& input : inputs) paths.push_back(input.path);
   Variables variables = toolchain_.variables;
-  variables.set("inputs", paths);
+  variables.set("inputs", paths_of(inputs));
   variables.set("output", std::string(Step::kOutput));
   variables.set("include_paths", options.include_paths);
   variables.set("defines", options.defines);

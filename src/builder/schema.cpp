@@ -31,13 +31,28 @@ Keys download_keys() {
   return {{"url"}, {"pip"}, {"sha256"}, {"file_names", list}, {"folder"}};
 }
 
+Keys find_keys() {
+  return {{"what"},
+          {"hint"},
+          {"variable", text_or_list},
+          {"program", text_or_list},
+          {"folder", text_or_list},
+          {"command"},
+          {"batch_file"},
+          {"keep", list}};
+}
+
+Key condition(std::string name, const Words& facts) {
+  Key key = {std::move(name), map};
+  for (const std::string& tested : facts) key.keys.push_back(fact(tested, text_or_list));
+  return key;
+}
+
 // Adds `extends`, and `when`, whose entries test the facts and may set any other key.
 Keys with_common_keys(Keys keys, const Words& facts) {
   keys.push_back({"extends"});
-  Key condition = {"if", map};
-  for (const std::string& name : facts) condition.keys.push_back(fact(name, text_or_list));
   Key when = {"when", list_of_maps, keys};
-  when.keys.push_back(condition);
+  when.keys.push_back(condition("if", facts));
   keys.push_back(when);
   return keys;
 }
@@ -140,6 +155,10 @@ const Schema& profile_schema() {
 
 const Schema& toolchain_schema() {
   const Keys keys = {
+      {"abstract", text, {}, {"false", "true"}},
+      condition("serves", target_facts()),
+      {"find", map, {{"*", map, find_keys()}}},
+      {"imports", list},
       {"version"},
       {"homepage"},
       {"license"},

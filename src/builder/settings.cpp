@@ -66,6 +66,8 @@ Profile Settings::profile(const std::string& name) const {
   for (const Setting& entry : profile.toolchain_variables.items) {
     toolchains.check_name({entry.key, entry.place});
   }
+  append(profile.imports,
+         toolchains.load(profile.toolchain, profile.variables).settings["imports"].words());
   return profile;
 }
 

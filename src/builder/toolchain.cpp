@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <optional>
+#include <sstream>
 
+#include "builder/discovery.h"
 #include "support/error.h"
 #include "support/host.h"
 #include "support/log.h"
@@ -13,11 +15,42 @@
 namespace forge::builder {
 namespace {
 
+// cl prints its usage on standard output, and its version on standard error.
+std::string version_line(const ProcessResult& result) {
+  std::istringstream lines(replace_all(result.out + '\n' + result.err, "\r", ""));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find_first_of("0123456789") != std::string::npos) return line;
+  }
+  return "";
+}
+
+bool holds(const Setting& test, const Profile& profile) {
+  return contains(test.words(), profile.variables.expand_one({'$' + test.key, test.place}));
+}
+
+void require_service(const Toolchain& toolchain) {
+  if (toolchain.settings["abstract"].text == "true") {
+    refuse("", fmt::format("the toolchain '{}' exists only to be extended", toolchain.name));
+  }
+  if (toolchain.serves_target) return;
+  Words tests;
+  for (const Setting& test : toolchain.settings["serves"].items) {
+    tests.push_back(fmt::format("{} is {}", test.key, join(test.words(), " or ")));
+  }
+  refuse("",
+         fmt::format("the toolchain '{}' does not build for {}", toolchain.name,
+                     toolchain.variables.expand_one({"$profile", ""})),
+         fmt::format("it serves targets whose {}; to choose it for one target alone, write "
+                     "--toolchain TARGET={}",
+                     join(tests, " and whose "), toolchain.name));
+}
+
 class Installer {
  public:
-  Installer(const Workspace& workspace, const Toolchain& toolchain)
+  Installer(const Workspace& workspace, const Toolchain& toolchain, const Discovery& discovery)
       : workspace_(workspace),
         toolchain_(toolchain),
+        discovery_(discovery),
         program_name_(toolchain.variables.expand_one(program().at("name").pattern())),
         version_(toolchain.settings["version"].text),
         title_(version_.empty() ? program_name_ : program_name_ + ' ' + version_) {}
@@ -46,8 +79,7 @@ class Installer {
   const Setting& program() const { return toolchain_.settings.at("program"); }
 
   InstalledToolchain examine(const fs::path& path) const {
-    InstalledToolchain found = {toolchain_, path, "", {}};
-    found.variables.set("home", workspace_.home.string());
+    InstalledToolchain found = {toolchain_, path, "", discovery_.environment, discovery_.values};
     found.variables.set("program", path.string());
     found.variables.set("program_folder", fs::canonical(path).parent_path().string());
     for (const Setting& entry : toolchain_.settings["environment"].items) {
@@ -58,7 +90,7 @@ class Installer {
     const ProcessResult result = run_process(
         {.arguments = found.variables.expand_command(program().at("version_command").pattern()),
          .environment = environment});
-    if (result.ok()) found.version = result.out.substr(0, result.out.find_first_of("\r\n"));
+    if (result.ok()) found.version = version_line(result);
     return found;
   }
 
@@ -96,6 +128,7 @@ class Installer {
 
   const Workspace& workspace_;
   const Toolchain& toolchain_;
+  const Discovery& discovery_;
   std::string program_name_;
   std::string version_;
   std::string title_;
@@ -105,6 +138,8 @@ class Installer {
 
 Toolchain read_toolchain(const Setting& settings, const Profile& profile) {
   Toolchain toolchain = {profile.toolchain.text, settings, profile.variables, {}};
+  for (const Setting& test : settings["serves"].items)
+    toolchain.serves_target &= holds(test, profile);
   for (const Setting& download : settings["downloads"].items) {
     toolchain.downloads.push_back(read_download(download));
   }
@@ -127,12 +162,19 @@ Toolchain read_toolchain(const Setting& settings, const Profile& profile) {
 }
 
 InstalledToolchain install(const Workspace& workspace, const Toolchain& toolchain) {
-  return Installer(workspace, toolchain).install();
+  require_service(toolchain);
+  Toolchain located = toolchain;
+  located.variables.set("home", workspace.home.string());
+  const Discovery discovery = discover(toolchain.settings["find"], located.variables);
+  return Installer(workspace, located, discovery).install();
 }
 
 Environment inherited_environment() {
   Environment environment = {{"LC_ALL", "C"}};
-  for (const char* name : {"PATH", "HOME", "TMPDIR", "TMP", "TEMP", "USERPROFILE", "SystemRoot"}) {
+  // From USERPROFILE on, they say where Windows keeps things.
+  for (const char* name : {"PATH", "HOME", "TMPDIR", "TMP", "TEMP", "USERPROFILE", "SystemRoot",
+                           "SystemDrive", "windir", "ComSpec", "PATHEXT", "PROCESSOR_ARCHITECTURE",
+                           "ProgramData", "ProgramFiles", "ProgramFiles(x86)"}) {
     if (const auto value = host::variable(name)) environment[name] = *value;
   }
   return environment;

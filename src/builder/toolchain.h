@@ -17,6 +17,7 @@ struct Toolchain {
   Setting settings;
   Variables variables;  // the profile's and its own
   std::vector<Download> downloads;
+  bool serves_target = true;
 };
 
 Toolchain read_toolchain(const Setting& settings, const Profile& profile);
@@ -26,10 +27,11 @@ struct InstalledToolchain : Toolchain {
   fs::path program;
   std::string version;      // the first line that it prints for its version
   Environment environment;  // what it adds to the few variables that tools inherit
+  Words found = {};         // the rest of its installation, such as an SDK
 };
 
-// Takes the program that the toolchain's environment variable names, or one of the right version on
-// PATH, or else downloads it.
+// Looks for what the toolchain's `find` lists. Then takes the program that its environment variable
+// names, or one of the right version on PATH, or else downloads it.
 InstalledToolchain install(const Workspace& workspace, const Toolchain& toolchain);
 
 // All that a compiler may see of the user's environment. CFLAGS, CPATH, SDKROOT and the many others

@@ -27,5 +27,6 @@ Subcommand inspect_command(Arguments& arguments);
 Subcommand deps_command(Arguments& arguments);
 Subcommand targets_command(Arguments& arguments);
 Subcommand ops_command(Arguments& arguments);
+Subcommand doctor_command(Arguments& arguments);
 
 }  // namespace forge::cli

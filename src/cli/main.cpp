@@ -1,3 +1,4 @@
+#include "builder/coff_writer.h"
 #include "cli/configure.h"
 #include "cli/output.h"
 #include "support/log.h"
@@ -6,6 +7,11 @@ namespace forge::cli {
 namespace {
 
 int dispatch(int argc, char** argv, Arguments& arguments) {
+  // A step of a build, which is no command for people.
+  if (argc > 1 && std::string_view(argv[1]) == "prefix-symbols") {
+    builder::prefix_symbols_step({argv + 2, argv + argc});
+    return 0;
+  }
   bool verbose = false;
   std::vector<Subcommand> commands = all_commands(arguments);
   for (Subcommand& command : commands) {

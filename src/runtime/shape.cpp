@@ -4,8 +4,12 @@ namespace forge::rt {
 
 Dim dim_sum(Dim a, Dim b) {
   if (!is_known(a) || !is_known(b)) return a == 0 ? b : b == 0 ? a : kFreeDim;
+#ifdef __GNUC__
   Dim sum = 0;
   return __builtin_add_overflow(a, b, &sum) ? kMaxDim : sum;
+#else
+  return b > 0 && a > kMaxDim - b ? kMaxDim : a + b;
+#endif
 }
 
 Dim dim_product(Dim a, Dim b) {
@@ -13,8 +17,12 @@ Dim dim_product(Dim a, Dim b) {
     if (a == 0 || b == 0) return 0;
     return a == 1 ? b : b == 1 ? a : kFreeDim;
   }
+#ifdef __GNUC__
   Dim product = 0;
   return __builtin_mul_overflow(a, b, &product) ? kMaxDim : product;
+#else
+  return b > 0 && a > kMaxDim / b ? kMaxDim : a * b;
+#endif
 }
 
 Shape::Shape(std::initializer_list<Dim> list) {

@@ -63,13 +63,17 @@ std::optional<std::string> variable(const std::string& name) {
   return value;
 }
 
-std::vector<fs::path> folders_in_variable(const std::string& name) {
+std::vector<fs::path> split_folders(const std::string& text) {
   std::vector<fs::path> folders;
-  std::istringstream list(variable(name).value_or(""));
+  std::istringstream list(text);
   for (std::string folder; std::getline(list, folder, os() == "windows" ? ';' : ':');) {
     if (!folder.empty()) folders.emplace_back(folder);
   }
   return folders;
+}
+
+std::vector<fs::path> folders_in_variable(const std::string& name) {
+  return split_folders(variable(name).value_or(""));
 }
 
 fs::path cache_folder() {
@@ -83,7 +87,8 @@ fs::path config_folder() {
 }
 
 std::string program_file(std::string_view name) {
-  return std::string(name) + (os() == "windows" && !name.ends_with(".exe") ? ".exe" : "");
+  const bool has_suffix = name.ends_with(".exe") || name.ends_with(".EXE");
+  return std::string(name) + (os() == "windows" && !has_suffix ? ".exe" : "");
 }
 
 }  // namespace forge::host

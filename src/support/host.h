@@ -23,6 +23,9 @@ bool has_terminal();
 // An environment variable. One that is empty counts as not set.
 std::optional<std::string> variable(const std::string& name);
 
+// The folders of a list like PATH.
+std::vector<fs::path> split_folders(const std::string& text);
+
 // An environment variable that lists folders as PATH does.
 std::vector<fs::path> folders_in_variable(const std::string& name);
 

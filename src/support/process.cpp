@@ -27,7 +27,9 @@ struct Stream {
     text.append(buffer.data(), count);
     if (!on_line) return;
     for (size_t end = 0; (end = text.find('\n', line_start)) != std::string::npos;) {
-      on_line(std::string_view(text).substr(line_start, end - line_start));
+      std::string_view line = std::string_view(text).substr(line_start, end - line_start);
+      if (line.ends_with('\r')) line.remove_suffix(1);
+      on_line(line);
       line_start = end + 1;
     }
   }
@@ -178,6 +180,7 @@ bool is_program(const fs::path& path) {
   std::error_code same_as_missing;
   const fs::file_status status = fs::status(path, same_as_missing);
   constexpr auto kAnyone = fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec;
+  if (host::os() == "windows") return fs::is_regular_file(status);
   return fs::is_regular_file(status) && (status.permissions() & kAnyone) != fs::perms::none;
 }
 
@@ -216,11 +219,15 @@ ProcessResult run_or_throw(const Command& command, std::string_view purpose) {
 }
 
 std::optional<fs::path> find_program(std::string_view name) {
+  return find_program(name, host::folders_in_variable("PATH"));
+}
+
+std::optional<fs::path> find_program(std::string_view name, const std::vector<fs::path>& folders) {
   const fs::path file = host::program_file(name);
   if (file.has_parent_path()) {
     return is_program(file) ? std::optional(fs::absolute(file)) : std::nullopt;
   }
-  for (const fs::path& folder : host::folders_in_variable("PATH")) {
+  for (const fs::path& folder : folders) {
     if (is_program(folder / file)) return fs::absolute(folder / file);
   }
   return std::nullopt;

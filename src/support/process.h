@@ -43,6 +43,7 @@ ProcessResult run_or_throw(const Command& command, std::string_view purpose);
 
 // The program that a name on PATH, or a path, stands for.
 std::optional<fs::path> find_program(std::string_view name);
+std::optional<fs::path> find_program(std::string_view name, const std::vector<fs::path>& folders);
 
 // The word as a POSIX shell must be given it.
 std::string shell_quoted(std::string_view word);

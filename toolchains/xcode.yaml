@@ -1,0 +1,38 @@
+# Apple's Clang and SDKs, from the Xcode that xcode-select or DEVELOPER_DIR names.
+extends: clang
+homepage: https://developer.apple.com/xcode/
+serves: !replace {os: [ios, macos]}
+
+find: !replace
+  xcrun:
+    what: Xcode's xcrun
+    program: xcrun
+    hint: "on a Mac: xcode-select --install; on any other machine, use --toolchain zig"
+  sdk:
+    what: the $sdk_name SDK
+    command: $xcrun --sdk $sdk_name --show-sdk-path
+    hint: "install Xcode, then: sudo xcode-select --switch /Applications/Xcode.app"
+  clang:
+    what: Xcode's clang
+    command: $xcrun --sdk $sdk_name --find clang
+    hint: xcodebuild -runFirstLaunch
+  libtool:
+    what: Xcode's libtool
+    command: $xcrun --sdk $sdk_name --find libtool
+    hint: xcodebuild -runFirstLaunch
+
+variables:
+  sdk_name: macosx
+  sysroot_flags: !replace [-isysroot, $sdk]
+  linker: []
+
+commands:
+  archive: $libtool -static -D -o $output $inputs
+
+imports: [__chkstk_darwin] # Apple's Clang probes a large frame
+
+when:
+  - if: {os: ios}
+    variables: {sdk_name: iphoneos}
+  - if: {os: ios, simulator: true}
+    variables: {sdk_name: iphonesimulator}
