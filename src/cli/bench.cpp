@@ -19,12 +19,95 @@ struct Options {
 
 constexpr int kProfiledRuns = 10;
 
-void print_steps(const std::vector<compiler::StepTime>& steps) {
-  fmt::print("\n{:>9}  {:<28} {:<22} {}\n", "min ms", "kernel", "output", "node");
-  for (const compiler::StepTime& step : steps) {
-    fmt::print("{:9.3f}  {:<28} {:<22} {}\n", step.milliseconds, step.kernel, step.shape,
-               step.node);
+// What bench finds out. Of a target's archive, it knows only `result`.
+struct Findings {
+  package::RunResult result;  // with its times sorted
+  double create_ms = 0;
+  double first_run_ms = 0;  // which plans
+  compiler::MemoryUse memory;
+  std::vector<compiler::StepTime> steps;
+
+  bool is_in_process() const { return result.runner == kInProcess; }
+  double median_ms() const {
+    const std::vector<double>& times = result.run_ms;
+    return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
   }
+};
+
+double gflops(const compiler::StepTime& step) {
+  return step.milliseconds > 0 ? 2e-6 * step.cost.multiplies / step.milliseconds : 0;
+}
+
+// The columns that a step shares with the totals.
+std::string figures(const compiler::StepTime& step) {
+  return fmt::format("{:9.4f} {:>8} {:>9.1f} {:>6}", step.milliseconds,
+                     step.cost.multiplies > 0 ? fmt::format("{:.1f}", gflops(step)) : "",
+                     step.cost.bytes / 1000, step.calls);
+}
+
+// The slowest first.
+std::vector<compiler::StepTime> totals_by_kernel(const std::vector<compiler::StepTime>& steps) {
+  std::vector<compiler::StepTime> totals;
+  for (const compiler::StepTime& step : steps) {
+    auto total = std::ranges::find(totals, step.kernel, &compiler::StepTime::kernel);
+    if (total == totals.end()) total = totals.emplace(totals.end());
+    total->kernel = step.kernel;
+    total->calls += step.calls;
+    total->milliseconds += step.milliseconds;
+    total->cost.multiplies += step.cost.multiplies;
+    total->cost.bytes += step.cost.bytes;
+  }
+  std::ranges::sort(totals, std::greater(), &compiler::StepTime::milliseconds);
+  return totals;
+}
+
+void print_text(const Findings& found, int threads) {
+  const std::vector<double>& times = found.result.run_ms;
+  fmt::print("min {:.3f} ms, median {:.3f} ms ({} runs, threads: {}, {})\n", times.front(),
+             found.median_ms(), times.size(), threads, found.result.runner);
+  if (!found.is_in_process()) return;
+  fmt::print("create {:.3f} ms, first run {:.3f} ms\n", found.create_ms, found.first_run_ms);
+  fmt::print("arena {} bytes, for at most {} live at once; the session holds {}\n",
+             found.memory.arena, found.memory.live, found.memory.held);
+  if (found.steps.empty()) return;
+
+  fmt::print("\n{:>9} {:>8} {:>9} {:>6}  {:<28} {:<22} {}\n", "min ms", "GFLOP/s", "kB moved",
+             "calls", "kernel", "output", "node");
+  for (const compiler::StepTime& step : found.steps) {
+    fmt::print("{}  {:<28} {:<22} {}\n", figures(step), step.kernel, step.shape, step.node);
+  }
+  fmt::print("\nfor each kernel:\n");
+  for (const compiler::StepTime& total : totals_by_kernel(found.steps)) {
+    fmt::print("{}  {}\n", figures(total), total.kernel);
+  }
+}
+
+Json to_json(const Findings& found, const std::string& target, int threads) {
+  Json json = {{"target", target},
+               {"runner", found.result.runner},
+               {"emulated", found.result.emulated},
+               {"threads", threads},
+               {"runs", found.result.run_ms.size()},
+               {"min_ms", found.result.run_ms.front()},
+               {"median_ms", found.median_ms()}};
+  if (found.is_in_process()) {
+    json["create_ms"] = found.create_ms;
+    json["first_run_ms"] = found.first_run_ms;
+    json["arena_bytes"] = found.memory.arena;
+    json["live_bytes"] = found.memory.live;
+    json["session_bytes"] = found.memory.held;
+  }
+  for (const compiler::StepTime& step : found.steps) {
+    json["steps"].push_back({{"node", step.node},
+                             {"kernel", step.kernel},
+                             {"output", step.shape},
+                             {"calls", step.calls},
+                             {"min_ms", step.milliseconds},
+                             {"multiplies", static_cast<uint64_t>(step.cost.multiplies)},
+                             {"gflops", gflops(step)},
+                             {"bytes_moved", static_cast<uint64_t>(step.cost.bytes)}});
+  }
+  return json;
 }
 
 int bench(const Arguments& arguments, const Options& options) {
@@ -33,45 +116,33 @@ int bench(const Arguments& arguments, const Options& options) {
   const LoadedModel model = load_model(arguments.model, feeds);
   const std::vector<Array> inputs =
       verify::arrange_inputs(model.compiled.inputs, model.input_names, feeds, verify::Unfed::seed);
-  package::RunResult result = execute(model.compiled, inputs, target, arguments,
-                                      options.runs > 0 ? options.runs : package::kRunsForOneSecond);
-  if (result.emulated)
-    log::warning("these are an emulator's times, which say nothing of the device");
-  std::vector<double>& times = result.run_ms;
-  std::ranges::sort(times);
-  const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
 
-  std::vector<compiler::StepTime> steps;
-  if (options.profile) {
+  Findings found;
+  found.result = execute(model.compiled, inputs, target, arguments,
+                         options.runs > 0 ? options.runs : package::kRunsForOneSecond);
+  if (found.result.emulated) {
+    log::warning("these are an emulator's times, which say nothing of the device");
+  }
+  std::ranges::sort(found.result.run_ms);
+
+  if (found.is_in_process()) {
     compiler::LocalSession session(model.compiled, arguments.threads);
     session.set_inputs(inputs);
-    steps = session.profile(kProfiledRuns);
+    found.create_ms = session.create_milliseconds();
+    found.first_run_ms = session.run();
+    found.memory = session.memory_use();
+    if (options.profile) found.steps = session.profile(kProfiledRuns);
   }
 
-  if (!arguments.json) {
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      fmt::print("{}\n",
-                 describe({model.compiled.inputs[i].name, inputs[i].dtype(), inputs[i].shape()}));
-    }
-    fmt::print("min {:.3f} ms, median {:.3f} ms ({} runs, threads: {}, {})\n", times.front(),
-               median, times.size(), arguments.threads, result.runner);
-    if (options.profile) print_steps(steps);
+  if (arguments.json) {
+    print_json(to_json(found, target, arguments.threads));
     return 0;
   }
-  Json json = {{"target", target},
-               {"runner", result.runner},
-               {"emulated", result.emulated},
-               {"threads", arguments.threads},
-               {"runs", times.size()},
-               {"min_ms", times.front()},
-               {"median_ms", median}};
-  for (const compiler::StepTime& step : steps) {
-    json["steps"].push_back({{"node", step.node},
-                             {"kernel", step.kernel},
-                             {"output", step.shape},
-                             {"min_ms", step.milliseconds}});
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    fmt::print("{}\n",
+               describe({model.compiled.inputs[i].name, inputs[i].dtype(), inputs[i].shape()}));
   }
-  print_json(json);
+  print_text(found, arguments.threads);
   return 0;
 }
 
@@ -91,7 +162,9 @@ Subcommand bench_command(Arguments& arguments) {
               Flag("--runs", &options->runs, "N", "Runs to time (default: a second's worth)")
                   .key("bench.runs")
                   .range(1),
-              Flag("--profile", &options->profile, "", "Also time each step").excludes("--target"),
+              Flag("--profile", &options->profile, "",
+                   "Also give each step's time, GFLOP/s and bytes moved")
+                  .excludes("--target"),
               target_flag(arguments, "T", "Time this target's archive"),
           },
           builder_flags(arguments),

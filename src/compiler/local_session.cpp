@@ -1,35 +1,72 @@
 #include "compiler/local_session.h"
 
 #include <chrono>
+#include <unordered_map>
 
 #include "compiler/catalogue.h"
+#include "compiler/live_bytes.h"
 #include "runtime/session.h"
 
 namespace forge::compiler {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Positions = std::unordered_map<const rt::StepRecord*, size_t>;
 
 double milliseconds_since(Clock::time_point start) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-struct Profiler {
-  const rt::Program& program;
-  std::vector<StepTime> steps;
-  Clock::time_point started;
-};
+// Sums up each step's calls during one run.
+class Profiler {
+ public:
+  explicit Profiler(rt::Executor& executor) : executor_(executor) {
+    executor_.observe(record, this);
+  }
+  Profiler(const Profiler&) = delete;
+  Profiler& operator=(const Profiler&) = delete;
+  ~Profiler() { executor_.observe(nullptr, nullptr); }
 
-void record_step(void* context, const rt::StepRecord& step, const rt::Tensor* values) {
-  auto& profiler = *static_cast<Profiler*>(context);
-  const double milliseconds = milliseconds_since(profiler.started);
-  const rt::Program& program = profiler.program;
-  profiler.steps.push_back(
-      {program.at(step.name), program.at(program[program.header().kernels][step.kernel]),
-       step.outputs.count > 0 ? to_string(values[program[step.outputs][0]].shape) : "",
-       milliseconds});
-  profiler.started = Clock::now();
-}
+  // Adds the steps that `best` lacks, and lowers the times of the others.
+  void merge_into(std::vector<StepTime>& best, Positions& positions) const {
+    for (const auto& [record, step] : steps_) {
+      const auto [position, is_new] = positions.try_emplace(record, best.size());
+      if (is_new) best.push_back(step);
+      if (step.milliseconds < best[position->second].milliseconds) best[position->second] = step;
+    }
+  }
+
+ private:
+  static void record(void* context, const rt::StepRecord& record, rt::Context& operands) {
+    auto& self = *static_cast<Profiler*>(context);
+    const double milliseconds = milliseconds_since(self.started_);
+    StepTime& step = self.entry_for(record, operands);
+    const StepCost cost = cost_of(step.kernel, self.executor_.kernel_of(record), operands);
+    ++step.calls;
+    step.milliseconds += milliseconds;
+    step.cost.multiplies += cost.multiplies;
+    step.cost.bytes += cost.bytes;
+    self.started_ = Clock::now();
+  }
+
+  StepTime& entry_for(const rt::StepRecord& record, rt::Context& operands) {
+    const auto [position, is_new] = positions_.try_emplace(&record, steps_.size());
+    if (is_new) {
+      const rt::Program& program = executor_.program();
+      StepTime step;
+      step.node = program.at(record.name);
+      step.kernel = program.at(program[program.header().kernels][record.kernel]);
+      if (operands.output_count() > 0) step.shape = to_string(operands.output(0).shape);
+      steps_.emplace_back(&record, std::move(step));
+    }
+    return steps_[position->second].second;
+  }
+
+  rt::Executor& executor_;
+  std::vector<std::pair<const rt::StepRecord*, StepTime>> steps_;
+  Positions positions_;
+  Clock::time_point started_ = Clock::now();
+};
 
 }  // namespace
 
@@ -48,7 +85,9 @@ LocalSession::LocalSession(const CompiledModel& model, int threads, rt::Isa isa)
   forge_session* session = nullptr;
   const forge_model description{program_.data(), model.program.size(), kernels.data(),
                                 kernels.size()};
+  const Clock::time_point started = Clock::now();
   require_ok(static_cast<int32_t>(forge_session::create(description, options, isa, session)));
+  create_milliseconds_ = milliseconds_since(started);
   session_.reset(session);
 }
 
@@ -69,20 +108,19 @@ double LocalSession::run() {
 }
 
 std::vector<StepTime> LocalSession::profile(int runs) {
-  rt::Executor& executor = session_->executor();
+  run();  // so that the steps that run while planning are left out
   std::vector<StepTime> best;
-  for (int run = 0; run < runs; ++run) {
-    Profiler profiler{executor.program(), {}, Clock::now()};
-    executor.observe(record_step, &profiler);
-    const forge_status status = forge_run(handle());
-    executor.observe(nullptr, nullptr);
-    require_ok(status);
-    if (run == 0) best = profiler.steps;
-    for (size_t i = 0; i < best.size(); ++i) {
-      best[i].milliseconds = std::min(best[i].milliseconds, profiler.steps[i].milliseconds);
-    }
+  Positions positions;
+  for (int left = runs; left > 0; --left) {
+    Profiler profiler(session_->executor());
+    run();
+    profiler.merge_into(best, positions);
   }
   return best;
+}
+
+MemoryUse LocalSession::memory_use() const {
+  return {session_->arena_bytes(), most_live_bytes(session_->executor()), session_->held_bytes()};
 }
 
 std::vector<Array> LocalSession::outputs() {

@@ -3,18 +3,28 @@
 #include <memory>
 
 #include "compiler/compile.h"
+#include "compiler/step_cost.h"
 #include "runtime/isa.h"
 
 struct forge_session;
 
 namespace forge::compiler {
 
-// What one step of the main block took.
+// What a step took in one run of the model. In a loop, that is the sum over the rounds.
 struct StepTime {
   std::string node;
   std::string kernel;
   std::string shape;  // of its first output
-  double milliseconds = 0;
+  int calls = 0;
+  double milliseconds = 0;  // without the steps in its own blocks
+  StepCost cost;
+};
+
+// The bytes that a session uses, besides the weights.
+struct MemoryUse {
+  size_t arena = 0;  // with the kernels' scratch memory
+  size_t live = 0;   // see most_live_bytes()
+  size_t held = 0;   // the arena, the inputs, the pool and the session's tables
 };
 
 // Runs a compiled model inside forge, on the same runtime that libraries hold.
@@ -26,9 +36,13 @@ class LocalSession {
   void set_inputs(const std::vector<Array>& inputs);
   // Gives the milliseconds that it took.
   double run();
-  // Each step's best time over that many runs.
+  // Each step's best time over that many runs, in the order in which they first finish.
   std::vector<StepTime> profile(int runs);
   std::vector<Array> outputs();
+
+  double create_milliseconds() const { return create_milliseconds_; }
+  // After a run.
+  MemoryUse memory_use() const;
 
   forge_session* handle() { return session_.get(); }
 
@@ -41,6 +55,7 @@ class LocalSession {
   std::vector<Line> program_;
   std::unique_ptr<std::string> last_message_ = std::make_unique<std::string>();
   std::unique_ptr<forge_session, void (*)(forge_session*)> session_;
+  double create_milliseconds_ = 0;
 };
 
 }  // namespace forge::compiler

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "runtime/planner.h"
+
 namespace forge::rt {
 
 Status Executor::load(const forge_kernel_entry* kernels, size_t kernel_count) {
@@ -76,11 +78,22 @@ Status Executor::reset_variables() {
   return Status::ok;
 }
 
+Status Executor::plan() {
+  for (uint32_t id = 0; id < program_.header().values.count; ++id) {
+    if (known_[id] == Known::input || known_[id] == Known::always) continue;
+    known_[id] = Known::at_run;
+    resources_.memory.release(values_[id]);
+  }
+  resources_.memory.release(resources_.arena);
+  resources_.arena = nullptr;
+  resources_.memory.trim();
+  return Planner(*this).plan();
+}
+
 Status Executor::run_main() {
   const StepPlan* plan = plans_;
   for (const StepRecord& step : program_[program_.header().main.steps]) {
     if (plan->mode != Mode::done) FORGE_TRY(run_step(step, *plan));
-    if (kInDriver && observer_ != nullptr) observer_(observer_context_, step, values_);
     release(step.releases);
     ++plan;
   }
@@ -96,12 +109,14 @@ Status Executor::run_block(const BlockRecord& block) {
 }
 
 Status Executor::run_step(const StepRecord& step, const StepPlan& plan) {
-  const Kernel& kernel = *kernels_[step.kernel];
+  const Kernel& kernel = kernel_of(step);
   Context context(resources_, operands(step), this);
   context.set_scratch(plan.scratch);
   current_step_ = &step;
-  return locate(
-      plan.mode == Mode::in_arena ? run_shaped(kernel, context) : evaluate(kernel, context), step);
+  FORGE_TRY(locate(
+      plan.mode == Mode::in_arena ? run_shaped(kernel, context) : evaluate(kernel, context), step));
+  if (kInDriver && observer_ != nullptr) observer_(observer_context_, step, context);
+  return Status::ok;
 }
 
 Status Executor::locate(Status status, const StepRecord& step) {

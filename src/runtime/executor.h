@@ -6,8 +6,6 @@
 
 namespace forge::rt {
 
-struct Lease;
-
 // Runs a Program's blocks.
 //
 // Planning goes through the main block once for the inputs' shapes. A step that needs no input
@@ -15,8 +13,8 @@ struct Lease;
 // places in the arena. The rest, and all steps of inner blocks, draw on the pool as they run.
 class Executor {
  public:
-  // Told of each step of the main block once it has run. Only forge itself can watch.
-  using Observer = void (*)(void* context, const StepRecord& step, const Tensor* values);
+  // Told of each step once it has run. Only forge itself can watch.
+  using Observer = void (*)(void* context, const StepRecord& step, Context& operands);
 
   Executor(Resources& resources, Program program) : resources_(resources), program_(program) {}
 
@@ -36,7 +34,11 @@ class Executor {
     observer_context_ = context;
   }
 
+  // Whether the plan puts the outputs of this step of the main block in the arena.
+  bool is_in_arena(uint32_t step) const { return plans_[step].mode == Mode::in_arena; }
+
   const Program& program() const { return program_; }
+  const Kernel& kernel_of(const StepRecord& step) const { return *kernels_[step.kernel]; }
   Tensor& value(uint32_t id) { return values_[id]; }
 
   // For kernels of control flow, lists and state.
@@ -48,6 +50,8 @@ class Executor {
   Tensor& variable(uint32_t index) { return variables_[index]; }
 
  private:
+  friend class Planner;
+
   // How early a value is known. Each state implies those before it.
   enum class Known : uint8_t { at_run, shape_at_plan, input, at_plan, always };
   enum class Mode : uint8_t { pooled, in_arena, done };
@@ -57,22 +61,11 @@ class Executor {
     void* scratch;
   };
 
-  // The arena's leases while they are gathered.
-  struct Leases {
-    Lease* list;
-    size_t count;
-    Lease** of_value;
-  };
-
   Status find_kernels(const forge_kernel_entry* kernels, size_t kernel_count);
   Status load_constants();
   Operands operands(const StepRecord& step) const;
   Status run_step(const StepRecord& step, const StepPlan& plan);
   Status locate(Status status, const StepRecord& step);
-
-  Mode choose_mode(const StepRecord& step) const;
-  Status plan_step(uint32_t index, Leases& leases);
-  Status place_leases(Leases& leases);
 
   Resources& resources_;
   Program program_;

@@ -39,6 +39,22 @@ constexpr uint32_t kRearranges = 1U << 19;
 constexpr uint32_t kUsesLibm = 1U << 20;
 // The step must run exactly where it stands: it uses state, checks something or runs blocks.
 constexpr uint32_t kEffect = 1U << 21;
+// Output 0 is the inputs joined along one axis, and run() skips a part that is in place already.
+constexpr uint32_t kJoins = 1U << 22;
+
+// Output 0 may be given the very memory of this input, one of the first 6, if both have one type
+// and size. So run() must read each element of the input before it writes that of the output, and
+// never after. The plain kernels are never asked to.
+constexpr uint32_t overwrites(uint32_t input) {
+  return 1U << (26 + input);
+}
+// For elementwise kernels on tuned routines. A loop that the compiler vectorises should do without:
+// its check for overlap would send it down the scalar path.
+constexpr uint32_t kInPlace = overwrites(0) | overwrites(1);
+
+inline bool may_overwrite(const Kernel& kernel, uint32_t input) {
+  return input < 6 && (kernel.traits & overwrites(input)) != 0;
+}
 
 inline bool shape_reads(const Kernel& kernel, int input, int input_count) {
   if (input == input_count - 1 && (kernel.traits & kReadsLast) != 0) return true;

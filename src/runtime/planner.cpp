@@ -1,47 +1,63 @@
-// The part of Executor that plans.
+#include "runtime/planner.h"
 
 #include <cstring>
 
-#include "runtime/arena_layout.h"
-#include "runtime/executor.h"
-
 namespace forge::rt {
+namespace {
 
-Status Executor::plan() {
-  const ProgramHeader& header = program_.header();
-  for (uint32_t id = 0; id < header.values.count; ++id) {
-    if (known_[id] == Known::input || known_[id] == Known::always) continue;
-    known_[id] = Known::at_run;
-    resources_.memory.release(values_[id]);
-  }
-  resources_.memory.release(resources_.arena);
-  resources_.arena = nullptr;
-  resources_.memory.trim();
+// The plain kernels are the reference for all others, so they get memory of their own.
+bool may_share_memory(const Resources& resources) {
+  return !kInDriver || resources.isa != Isa::plain;
+}
 
+// Whether a concatenation's parts follow one another in memory, rather than row by row.
+bool joins_end_to_end(const Shape& part, const Shape& whole) {
+  int axis = 0;
+  while (axis < whole.rank && whole[axis] == 1) ++axis;
+  return axis < whole.rank && part[axis] != whole[axis];
+}
+
+}  // namespace
+
+Planner::Planner(Executor& executor)
+    : executor_(executor),
+      program_(executor.program_),
+      steps_(program_[program_.header().main.steps]) {}
+
+Status Planner::plan() {
+  Resources& resources = executor_.resources_;
+  const size_t values = program_.header().values.count;
   // At most one lease for each value and one for each step's scratch memory.
-  const size_t most_leases = header.values.count + header.main.steps.count;
-  const size_t bytes = most_leases * sizeof(Lease) + header.values.count * sizeof(void*);
-  Buffer* storage = resources_.memory.acquire_exact(static_cast<Dim>(bytes));
-  if (storage == nullptr) return resources_.out_of_memory(static_cast<Dim>(bytes));
+  const size_t most_leases = values + steps_.size();
+  leases_.steps = steps_.size() + 1;  // the results last one step longer
+  const size_t bytes = most_leases * (sizeof(Lease) + sizeof(void*)) + leases_.steps * sizeof(Dim);
+  Buffer* storage = resources.memory.acquire_exact(static_cast<Dim>(bytes));
+  if (storage == nullptr) return resources.out_of_memory(static_cast<Dim>(bytes));
   std::memset(storage->data(), 0, bytes);
-  auto* list = static_cast<Lease*>(storage->data());
-  Leases leases{list, 0, reinterpret_cast<Lease**>(list + most_leases)};
+  leases_.list = static_cast<Lease*>(storage->data());
+  lease_of_ = reinterpret_cast<Lease**>(leases_.list + most_leases);
+  scratch_of_ = lease_of_ + values;
+  leases_.changes = reinterpret_cast<Dim*>(scratch_of_ + steps_.size());
 
-  Status status = Status::ok;
-  for (uint32_t index = 0; index < header.main.steps.count && status == Status::ok; ++index) {
-    status = plan_step(index, leases);
-  }
-  if (status == Status::ok) status = place_leases(leases);
-  resources_.memory.release(storage);
+  const Status status = plan_all_steps();
+  resources.memory.release(storage);
   return status;
 }
 
-Executor::Mode Executor::choose_mode(const StepRecord& step) const {
-  const Kernel& kernel = *kernels_[step.kernel];
+Status Planner::plan_all_steps() {
+  for (uint32_t index = 0; index < steps_.size(); ++index) FORGE_TRY(plan_step(index));
+  if (leases_.count <= kMostLeasesInAnyOrder) {
+    for (uint32_t index = 0; index < steps_.size(); ++index) join_in_place(index);
+  }
+  return make_arena();
+}
+
+Executor::Mode Planner::choose_mode(const StepRecord& step) const {
+  const Kernel& kernel = executor_.kernel_of(step);
   const Range<uint32_t> inputs = program_[step.inputs];
   bool all_data_known = true;
   for (uint32_t i = 0; i < inputs.size(); ++i) {
-    const Known known = known_[inputs[i]];
+    const Known known = executor_.known_[inputs[i]];
     if (known >= Known::at_plan) continue;
     if (known == Known::at_run) return Mode::pooled;
     if (shape_reads(kernel, static_cast<int>(i), static_cast<int>(inputs.size()))) {
@@ -54,52 +70,125 @@ Executor::Mode Executor::choose_mode(const StepRecord& step) const {
   return kernel.shape != nullptr ? Mode::in_arena : Mode::pooled;
 }
 
-Status Executor::plan_step(uint32_t index, Leases& leases) {
-  const StepRecord& step = program_[program_.header().main.steps][index];
-  const Kernel& kernel = *kernels_[step.kernel];
+Status Planner::plan_step(uint32_t index) {
+  const StepRecord& step = steps_[index];
+  const Kernel& kernel = executor_.kernel_of(step);
   const Range<uint32_t> outputs = program_[step.outputs];
-  const auto add_lease = [&](Dim bytes, void** address) {
-    Lease* lease = &leases.list[leases.count++];
-    *lease = {bytes, index, index, address, 0, nullptr};
-    return lease;
-  };
 
-  StepPlan& plan = plans_[index];
+  Executor::StepPlan& plan = executor_.plans_[index];
   plan = {choose_mode(step), nullptr};
   if (plan.mode == Mode::done) {
-    FORGE_TRY(run_step(step, plan));
-    for (const uint32_t id : outputs) known_[id] = Known::at_plan;
+    FORGE_TRY(executor_.run_step(step, plan));
+    for (const uint32_t id : outputs) executor_.known_[id] = Known::at_plan;
   } else if (plan.mode == Mode::in_arena) {
-    Context context(resources_, operands(step), this);
-    FORGE_TRY(locate(infer_shapes(kernel, context), step));
-    if (context.scratch_bytes() != 0) add_lease(context.scratch_bytes(), &plan.scratch);
+    Context context(executor_.resources_, executor_.operands(step), &executor_);
+    FORGE_TRY(executor_.locate(infer_shapes(kernel, context), step));
+    if (context.scratch_bytes() != 0) {
+      scratch_of_[index] = add_lease(context.scratch_bytes(), index);
+      scratch_of_[index]->last_step = index;
+    }
     for (const uint32_t id : outputs) {
-      known_[id] = Known::shape_at_plan;
+      executor_.known_[id] = Known::shape_at_plan;
       if (kernel.run == nullptr) continue;
-      leases.of_value[id] = add_lease(static_cast<Dim>(values_[id].bytes), &values_[id].data);
+      Lease* reused = id == outputs[0] ? lease_to_overwrite(step) : nullptr;
+      const auto bytes = static_cast<Dim>(executor_.value(id).bytes);
+      settle(id, reused != nullptr ? reused : add_lease(bytes, index));
     }
   }
 
   // A view, even one whose shape comes late, keeps the memory that it looks at in use.
-  if (kernel.run == nullptr) {
-    leases.of_value[outputs[0]] = leases.of_value[program_[step.inputs][0]];
-  }
+  if (kernel.run == nullptr) settle(outputs[0], lease_of_[program_[step.inputs][0]]);
   for (const uint32_t id : program_[step.releases]) {
-    if (Lease* lease = leases.of_value[id]) lease->last_step = index;
+    Lease* lease = lease_of_[id];
+    if (lease != nullptr && --lease->users == 0) lease->last_step = index;
   }
   return Status::ok;
 }
 
-Status Executor::place_leases(Leases& leases) {
-  for (const uint32_t id : program_[program_.header().main.results]) {
-    if (Lease* lease = leases.of_value[id]) lease->last_step = UINT32_MAX;
+// It lasts past the final step, unless it is released before.
+Lease* Planner::add_lease(Dim bytes, uint32_t step) {
+  Lease& lease = leases_.list[leases_.count++];
+  lease.bytes = bytes;
+  lease.first_step = step;
+  lease.last_step = steps_.size();
+  return &lease;
+}
+
+void Planner::settle(uint32_t value, Lease* lease) {
+  lease_of_[value] = lease;
+  if (lease != nullptr) ++lease->users;
+}
+
+// The memory of an input that the kernel can turn into output 0, if nothing else will look at it.
+Lease* Planner::lease_to_overwrite(const StepRecord& step) const {
+  if (!may_share_memory(executor_.resources_)) return nullptr;
+  const Kernel& kernel = executor_.kernel_of(step);
+  const Range<uint32_t> inputs = program_[step.inputs];
+  const Tensor& output = executor_.value(program_[step.outputs][0]);
+  for (uint32_t i = 0; i < inputs.size(); ++i) {
+    Lease* lease = lease_of_[inputs[i]];
+    const Tensor& input = executor_.value(inputs[i]);
+    if (lease == nullptr || !may_overwrite(kernel, i)) continue;
+    if (input.dtype != output.dtype || input.bytes != output.bytes) continue;
+    uint32_t others = lease->users;
+    for (const uint32_t id : program_[step.releases]) others -= lease_of_[id] == lease ? 1 : 0;
+    for (uint32_t j = 0; j < inputs.size(); ++j) {
+      others += lease_of_[inputs[j]] == lease && !may_overwrite(kernel, j) ? 1 : 0;
+    }
+    if (others == 0) return lease;
   }
-  const Dim bytes = lay_out(leases.list, leases.count);
-  resources_.arena = resources_.memory.acquire_exact(bytes);
-  if (resources_.arena == nullptr) return resources_.out_of_memory(bytes);
-  for (size_t i = 0; i < leases.count; ++i) {
-    const Lease& lease = leases.list[i];
-    *lease.address = static_cast<char*>(resources_.arena->data()) + lease.offset;
+  return nullptr;
+}
+
+// Has the parts of a concatenation computed where they belong in the whole, which then needs its
+// room from the first of them on. That is undone if it would raise the peak.
+void Planner::join_in_place(uint32_t index) {
+  const StepRecord& step = steps_[index];
+  if ((executor_.kernel_of(step).traits & kJoins) == 0) return;
+  const Range<uint32_t> parts = program_[step.inputs];
+  const uint32_t output = program_[step.outputs][0];
+  Lease* whole = lease_of_[output];
+  if (whole == nullptr || !may_share_memory(executor_.resources_) ||
+      !joins_end_to_end(executor_.value(parts[0]).shape, executor_.value(output).shape)) {
+    return;
+  }
+
+  const Dim peak = peak_bytes(leases_);
+  Dim offset = 0;
+  for (const uint32_t id : parts) {
+    Lease* part = lease_of_[id];
+    // A part that lived on could be overwritten together with the whole.
+    if (part != nullptr && part->last_step == index && part->host == nullptr && part->bytes != 0) {
+      part->host = whole;
+      part->offset = offset;
+      if (part->first_step < whole->first_step) whole->first_step = part->first_step;
+    }
+    offset += static_cast<Dim>(executor_.value(id).bytes);
+  }
+  if (peak_bytes(leases_) <= peak) return;
+  whole->first_step = index;
+  for (Lease& lease : leases_) {
+    if (lease.host == whole) lease.host = nullptr;
+  }
+}
+
+Status Planner::make_arena() {
+  Resources& resources = executor_.resources_;
+  const Dim bytes = lay_out(leases_);
+  resources.arena = resources.memory.acquire_exact(bytes);
+  if (resources.arena == nullptr) return resources.out_of_memory(bytes);
+
+  const auto point_at = [&](const Lease* lease, void*& data) {
+    if (lease == nullptr) return;
+    auto* address = static_cast<char*>(resources.arena->data());
+    for (; lease != nullptr; lease = lease->host) address += lease->offset;
+    data = address;
+  };
+  for (uint32_t id = 0; id < program_.header().values.count; ++id) {
+    point_at(lease_of_[id], executor_.value(id).data);
+  }
+  for (uint32_t index = 0; index < steps_.size(); ++index) {
+    point_at(scratch_of_[index], executor_.plans_[index].scratch);
   }
   return Status::ok;
 }

@@ -26,6 +26,7 @@ struct forge_session {
   const forge::rt::ProgramHeader& header() const { return executor_.program().header(); }
   forge::rt::Executor& executor() { return executor_; }
   size_t arena_bytes() const { return planned_ ? resources_.arena->capacity : 0; }
+  size_t held_bytes() const { return resources_.memory.held(); }
 
  private:
   struct Output {

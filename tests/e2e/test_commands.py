@@ -217,7 +217,12 @@ def test_bench_times_runs_and_steps(forge):
     report = forge.json("bench", "--graph", DIGITS, "--runs", 5, "--profile")
     assert report["runs"] == 5
     assert 0 < report["min_ms"] <= report["median_ms"]
-    assert "PackedConv.f32" in [step["kernel"] for step in report["steps"]]
+    first = next(step for step in report["steps"] if "Conv" in step["kernel"])
+    # A 3x3 convolution of 8x8 pixels from 1 channel to 16: input, filter, bias and output.
+    assert first["multiplies"] == 64 * 9 * 16
+    assert first["bytes_moved"] == 4 * (64 + 9 * 16 + 16 + 64 * 16)
+    assert first["gflops"] == pytest.approx(2e-6 * first["multiplies"] / first["min_ms"])
+    assert "GFLOP/s" in forge("bench", "--graph", DIGITS, "--runs", 1, "--profile").stdout
 
 
 def test_a_fixed_shape_specialises_the_model(forge):

@@ -7,12 +7,40 @@
 namespace forge::rt {
 namespace {
 
+// Writes the whole in one pass from start to end, so that a thread takes the same rows of each part
+// as it did when it computed them.
+void join_by_rows(Context& c, int part_count, Dim rows) {
+  Tensor& whole = c.output(0);
+  const size_t whole_width = whole.bytes / rows;
+  c.parallel_for(rows, static_cast<Dim>(whole_width), [&](Dim begin, Dim end, int) {
+    // A few rows at a time, which stay in the cache while each part adds its columns.
+    constexpr Dim kRowsAtOnce = 8;
+    for (Dim first = begin; first < end; first += kRowsAtOnce) {
+      const Dim last = first + kRowsAtOnce < end ? first + kRowsAtOnce : end;
+      char* columns = whole.as<char>();
+      for (int i = 0; i < part_count; ++i) {
+        const char* part = c.input(i).as<char>();
+        const size_t width = c.input(i).bytes / rows;
+        for (Dim row = first; row < last && width != 0; ++row) {
+          std::memcpy(columns + row * whole_width, part + row * width, width);
+        }
+        columns += width;
+      }
+    }
+  });
+}
+
 // The whole and its parts agree before `axis`, so each is a matrix with the same number of rows,
 // and the parts lie side by side.
 Status join(Context& c, int part_count, int axis) {
   Tensor& whole = c.output(0);
   const Dim rows = whole.shape.count(0, axis);
   const Dim whole_width = whole.count() / rows;
+  constexpr Dim kWorthACall = 16;  // elements in a row of a part, on average
+  if (rows > 1 && whole_width / part_count >= kWorthACall) {
+    join_by_rows(c, part_count, rows);
+    return Status::ok;
+  }
   Dim column = 0;
   for (int i = 0; i < part_count; ++i) {
     const Dim width = c.input(i).count() / rows;
@@ -20,7 +48,7 @@ Status join(Context& c, int part_count, int axis) {
     copy.add_axis(rows, width, whole_width);
     copy.add_axis(width, 1, 1);
     copy.skip(0, column);
-    copy.run(c);
+    if (c.input(i).data != whole.as<char>() + column * element_size(whole.dtype)) copy.run(c);
     column += width;
   }
   return Status::ok;
@@ -167,7 +195,7 @@ constexpr uint32_t kTraits = kFreeDims | kRearranges;
 
 }  // namespace
 
-FORGE_KERNEL(Concat, (any), concat_shape, concat, kReadsLast | kTraits)
+FORGE_KERNEL(Concat, (any), concat_shape, concat, kReadsLast | kJoins | kTraits)
 FORGE_KERNEL(Pack, (any), pack_shape, pack, kTraits)
 FORGE_KERNEL(Unpack, (any), unpack_shape, unpack, kTraits)
 FORGE_KERNEL(Split, (any), split_shape, split, reads(1) | kTraits)

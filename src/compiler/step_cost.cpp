@@ -1,0 +1,84 @@
+#include "compiler/step_cost.h"
+
+#include <algorithm>
+#include <map>
+
+#include "graph/graph.h"
+#include "runtime/kernels/product_params.h"
+
+namespace forge::compiler {
+namespace {
+
+using rt::Context;
+
+double elements(const rt::Tensor& tensor) {
+  return static_cast<double>(tensor.count());
+}
+
+// The pixels of an image, or the rows of a matrix.
+double rows(const rt::Tensor& tensor) {
+  return static_cast<double>(tensor.shape.count(0, tensor.rank() - 1));
+}
+
+// The elements of the filter that a packed one was made from.
+double filter_size(const rt::ConvParams& params) {
+  double size = static_cast<double>(params.packed.depth) * params.packed.columns;
+  for (int axis = 0; axis < params.window.rank; ++axis) size *= params.window.axes[axis].size;
+  return size;
+}
+
+double conv(Context& c) {
+  return rows(c.output(0)) * elements(c.input(1));
+}
+
+double packed_conv(Context& c) {
+  return rows(c.output(0)) * filter_size(c.params<rt::ConvParams>());
+}
+
+double matmul(Context& c) {
+  const rt::Shape& a = c.input(0).shape;
+  const Dim depth = a[a.rank - (c.params<rt::MatMulParams>().transpose_a != 0 ? 2 : 1)];
+  return elements(c.output(0)) * static_cast<double>(depth);
+}
+
+double multiplies(std::string_view op, Context& step) {
+  // A line for each op that is a convolution or a matrix product at heart.
+  static const std::map<std::string_view, double (*)(Context&)> counts = {
+      {"BatchedMatMul", matmul},
+      {"Conv", conv},
+      {"ConvTranspose", [](Context& c) { return rows(c.input(0)) * elements(c.input(1)); }},
+      {"MatMul", matmul},
+      {"PackedConv", packed_conv},
+      {"PackedDepthwiseConv", packed_conv},
+      {"PackedMatMul", matmul},
+      {"QuantizedConv", conv},
+      {"WinogradConv", packed_conv},
+  };
+  const auto found = counts.find(op);
+  return found == counts.end() ? 0 : found->second(step);
+}
+
+double bytes_of(const rt::Tensor& tensor) {
+  return tensor.dtype == DType::list ? 0 : static_cast<double>(tensor.bytes);
+}
+
+double bytes_moved(std::string_view op, const rt::Kernel& kernel, Context& c) {
+  const bool only_passes_on = op == "While" || op == "Case" || op == "ListGet";
+  if (kernel.run == nullptr || (kernel.traits & rt::kShapeOnly) != 0 || only_passes_on) return 0;
+  double written = 0;
+  for (int i = 0; i < c.output_count(); ++i) written += bytes_of(c.output(i));
+  // A slice or a gather reads no more than it writes.
+  const bool picks = (kernel.traits & rt::kRearranges) != 0 || op.starts_with("Gather");
+  double read = 0;
+  for (int i = 0; i < c.input_count(); ++i) read += bytes_of(c.input(i));
+  return written + (picks ? std::min(read, written) : read);
+}
+
+}  // namespace
+
+StepCost cost_of(std::string_view name, const rt::Kernel& kernel, rt::Context& step) {
+  const std::string_view op = name.substr(0, name.find('.'));
+  return {multiplies(op, step), bytes_moved(op, kernel, step)};
+}
+
+}  // namespace forge::compiler

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "runtime/arena_layout.h"
+#include "runtime/executor.h"
+
+namespace forge::rt {
+
+// One pass over the main block, for the shapes that the inputs have now. It decides when each step
+// runs, and where in the arena its outputs and scratch memory lie.
+class Planner {
+ public:
+  explicit Planner(Executor& executor);
+  Status plan();
+
+ private:
+  using Known = Executor::Known;
+  using Mode = Executor::Mode;
+
+  Status plan_all_steps();
+  Mode choose_mode(const StepRecord& step) const;
+  Status plan_step(uint32_t index);
+  Lease* add_lease(Dim bytes, uint32_t step);
+  void settle(uint32_t value, Lease* lease);
+  Lease* lease_to_overwrite(const StepRecord& step) const;
+  void join_in_place(uint32_t index);
+  Status make_arena();
+
+  Executor& executor_;
+  const Program& program_;
+  Range<StepRecord> steps_;
+  Leases leases_{};
+  Lease** lease_of_ = nullptr;    // for each value
+  Lease** scratch_of_ = nullptr;  // for each step
+};
+
+}  // namespace forge::rt
