@@ -5,6 +5,7 @@ An engine is given its inputs once, and only the call that runs the model is tim
 
 import ctypes
 import os
+import time
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -41,7 +42,9 @@ class Forge:
         self.library = ctypes.CDLL(str(file))
         self.library.engine_create.restype = ctypes.c_void_p
         self.library.model_error.restype = ctypes.c_char_p
+        start = time.perf_counter()
         self.session = ctypes.c_void_p(self.library.engine_create(threads))
+        self.create_milliseconds = 1000 * (time.perf_counter() - start)
         for index, array in enumerate(case.arrays("inputs").values()):
             info = TensorInfo()
             self.check(self.library.model_input_info(self.session, index, ctypes.byref(info)))
@@ -106,6 +109,7 @@ class OnnxRuntime:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
+        options.add_session_config_entry("session.set_denormal_as_zero", "1")  # as the others do
         self.session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
         self.binding = self.session.io_binding()
         self.inputs = case.arrays("inputs").values()

@@ -19,7 +19,7 @@
 typedef float Vector __attribute__((vector_size(VECTOR_BYTES)));
 
 /* Enough sums to hide the latency, and few enough for 16 registers. */
-enum { SUMS = 12, STEPS = 1000000, TRIALS = 100 };
+enum { SUMS = 12, STEPS = 1000000, TRIALS = 500 };
 
 static volatile Vector opaque;
 

@@ -1,7 +1,6 @@
 """Makes the cases, the peers' files and forge's libraries, unless an earlier run left them."""
 
 import hashlib
-import json
 import shutil
 import subprocess
 import sys
@@ -70,16 +69,13 @@ def build_library(forge: Path, case: Case) -> Path:
 
 def count_multiplies(forge: Path, case: Case) -> int | None:
     """As the model is written: an algorithm that needs fewer may pass 100% of the peak."""
-    file = case.work / "multiplies.json"
+    file = case.work / "multiplies"
     unrolled = case.work / "unrolled"
-    if file.exists():
-        return int(json.loads(file.read_text()))
-    flags = (Case(unrolled, unrolled) if unrolled.exists() else case).model_flags()
-    summary = run_forge(forge, "inspect", *flags)
-    if not summary["multiplies_are_complete"]:
-        return None
-    file.write_text(json.dumps(summary["multiplies"]))
-    return int(summary["multiplies"])
+    if not file.exists():
+        flags = (Case(unrolled, unrolled) if unrolled.exists() else case).model_flags()
+        summary = run_forge(forge, "inspect", *flags)
+        file.write_text(str(summary["multiplies"] if summary["multiplies_are_complete"] else 0))
+    return int(file.read_text()) or None
 
 
 def list_entrants(case: Case, library: Path, peers: list[str]) -> list[Entrant]:

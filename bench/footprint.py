@@ -1,0 +1,75 @@
+"""What a model costs besides the time of a run: code, memory, and the time to start."""
+
+import importlib.metadata
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from cases import Case, run_forge
+from engines import Forge
+from prepare import build_library
+from report import table, threads_label
+
+# Each peer's C library, as its Python package holds it.
+PEER_LIBRARIES = {
+    "LiteRT": ("ai-edge-litert", "libLiteRt.so"),
+    "ONNX Runtime": ("onnxruntime", "libonnxruntime.so.*"),
+}
+
+
+def text_bytes(library: Path) -> int:
+    """The machine code in a shared library."""
+    listing = subprocess.check_output(["size", "-A", library], text=True)
+    return sum(int(line.split()[1]) for line in listing.splitlines() if line.startswith(".text"))
+
+
+def ios_code_bytes(forge: Path, case: Case) -> int:
+    with tempfile.TemporaryDirectory() as out:
+        report = run_forge(forge, "build", *case.model_flags(), "--target=ios-arm64", "--out", out)
+    return int(report["libraries"][0]["code_bytes"])
+
+
+def arena_and_live_bytes(forge: Path, case: Case, threads: int) -> tuple[int, int]:
+    feeds = [f"--feed={name}={file}" for name, file in case.files("inputs").items()]
+    flags = [*case.model_flags(), *feeds, f"--threads={threads}", "--runs=1"]
+    report = run_forge(forge, "bench", *flags)
+    return report["arena_bytes"], report["live_bytes"]
+
+
+def start_milliseconds(case: Case, library: Path) -> tuple[float, float]:
+    """Of `create` and the first run, in a library that this process has not touched before."""
+    engine = Forge(case, library, threads=1)
+    start = time.perf_counter()
+    engine.run()
+    return engine.create_milliseconds, 1000 * (time.perf_counter() - start)
+
+
+def footprint_table(forge: Path, cases: list[Case], thread_counts: list[int]) -> str:
+    arenas = [f"arena, {threads_label(threads)}" for threads in thread_counts]
+    rows = [["", "iOS code", "x86-64 code", "live tensors", *arenas, "`create`", "first run"]]
+    for case in cases:
+        library = build_library(forge, case)
+        memory = [arena_and_live_bytes(forge, case, threads) for threads in thread_counts]
+        rows.append(
+            [
+                case.name,
+                f"{ios_code_bytes(forge, case) / 1e3:.0f} kB",
+                f"{text_bytes(library) / 1e3:.0f} kB",
+                f"{memory[0][1] / 1e3:,.0f} kB",
+                *(f"{arena / live:.0%}" if live else "-" for arena, live in memory),
+                *(f"{duration:.2f} ms" for duration in start_milliseconds(case, library)),
+            ]
+        )
+    return table(rows)
+
+
+def code_table(forge: Path, cases: list[Case]) -> str:
+    """The peers' code beside that of the largest of forge's libraries."""
+    own, model = max((text_bytes(build_library(forge, case)), case.name) for case in cases)
+    sizes = {f"forge, for {model}": own}
+    for peer, (package, pattern) in PEER_LIBRARIES.items():
+        (file,) = (file for file in importlib.metadata.files(package) or [] if file.match(pattern))
+        sizes[peer] = text_bytes(Path(file.locate()))
+    rows = [[name, f"{size / 1e3:,.0f} kB", f"{size / own:.0f}x"] for name, size in sizes.items()]
+    return table([["", "x86-64 code", "ratio"], *rows])
