@@ -9,11 +9,6 @@ namespace {
 constexpr int kMostNodes = 24;
 constexpr size_t kMostTerms = 12;
 
-bool is_arithmetic(const Node& node) {
-  return node.type == DType::f32 && (node.op == "Add" || node.op == "Sub" || node.op == "Mul" ||
-                                     node.op == "RealDiv" || node.op == "Neg");
-}
-
 Polynomial product(const Polynomial& a, const Polynomial& b) {
   Polynomial result;
   for (const auto& [left, left_coefficient] : a) {
@@ -70,6 +65,11 @@ class Expander {
 };
 
 }  // namespace
+
+bool is_arithmetic(const Node& node) {
+  return node.type == DType::f32 && (node.op == "Add" || node.op == "Sub" || node.op == "Mul" ||
+                                     node.op == "RealDiv" || node.op == "Neg");
+}
 
 Polynomial expand(const Rewriter& graph, const Node& node,
                   const std::function<bool(ValueId)>& is_leaf) {

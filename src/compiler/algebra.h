@@ -16,6 +16,8 @@ using Polynomial = std::map<Factors, double>;
 // Marks a factor as a divisor.
 constexpr ValueId kInverse = ValueId{1} << 31;
 
+bool is_arithmetic(const Node& node);
+
 // What the node computes from the values for which `is_leaf` holds and those that are no
 // arithmetic. Empty if the node is no arithmetic, or the result would be long.
 Polynomial expand(const Rewriter& graph, const Node& node,

@@ -10,8 +10,8 @@ void lower(Graph& graph, const Options& options) {
   drop_unused_inputs(graph);
   check(graph);
   if (options.optimize) {
-    warn(graph);
     fuse(graph);
+    warn(graph);
     pack(graph);
     simplify(graph);
     check(graph);

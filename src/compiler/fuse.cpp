@@ -3,14 +3,35 @@
 #include "compiler/passes.h"
 
 namespace forge::compiler {
+namespace {
+
+bool rewrite(Graph& graph, const Rewriter::Rule& rule) {
+  const bool changed = Rewriter::apply(graph, rule);
+  if (changed) simplify(graph);
+  return changed;
+}
+
+}  // namespace
 
 void fuse(Graph& graph) {
-  const Rewriter::Rule rules[] = {fuse_activation,    lower_einsum, lower_channels_first_bias,
-                                  transpose_sinker(), narrow_conv,  fuse_dilation,
-                                  fuse_padding,       fuse_epilogue};
-  for (const Rewriter::Rule& rule : rules) {
-    if (Rewriter::apply(graph, rule)) simplify(graph);
+  rewrite(graph, fuse_activation);
+  // Each loop that is fused tells the shapes of the next one's input.
+  while (rewrite(graph, fuse_lists) || rewrite(graph, fuse_recurrence)) {
   }
+  const Rewriter::Rule rules[] = {spell_out_batch_norm_of_rows,
+                                  norm_fuser(),
+                                  drop_row_reshapes,
+                                  lower_einsum,
+                                  delay_product_view,
+                                  fuse_attention,
+                                  lower_channels_first_bias,
+                                  transpose_sinker(),
+                                  narrow_conv,
+                                  fuse_dilation,
+                                  fuse_padding,
+                                  fuse_epilogue,
+                                  fuse_formula};
+  for (const Rewriter::Rule& rule : rules) rewrite(graph, rule);
 }
 
 }  // namespace forge::compiler

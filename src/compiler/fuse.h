@@ -8,8 +8,31 @@ namespace forge::compiler {
 // The arithmetic that spells out a Swish, HardSwish, Gelu, GeluTanh or Mish becomes that op.
 void fuse_activation(Rewriter& graph, const Node& node);
 
+// A list that holds the rows of a tensor is made straight from it, and stacking it gives that back.
+void fuse_lists(Rewriter& graph, const Node& node);
+// The list that a ListReserve would be with these rows as its first items.
+ValueId emit_list_of_rows(Emitter& out, const Node& reserve, ValueId rows, bool may_grow);
+
+// A While over a recurrent cell becomes a Recurrence, after the work that needs no state.
+void fuse_recurrence(Rewriter& graph, const Node& node);
+
+// The batch norm that Keras 2 uses for a layer norm becomes the arithmetic of one.
+void spell_out_batch_norm_of_rows(Rewriter& graph, const Node& node);
+
+// The arithmetic that spells out a layer norm or an RMS norm becomes a LayerNorm.
+Rewriter::Rule norm_fuser();
+
+// A MatMul between Reshapes that only merge and part its rows, as in tensordot, loses them.
+void drop_row_reshapes(Rewriter& graph, const Node& node);
+
 // An Einsum of two operands becomes a MatMul between Transposes.
 void lower_einsum(Rewriter& graph, const Node& node);
+
+// A view of a MatMul's result moves past the biases, scales and activations that follow it.
+void delay_product_view(Rewriter& graph, const Node& node);
+
+// Two products with a softmax and masks between them become an Attention.
+void fuse_attention(Rewriter& graph, const Node& node);
 
 // A bias along axis 1 becomes an Add that broadcasts.
 void lower_channels_first_bias(Rewriter& graph, const Node& node);
@@ -28,5 +51,8 @@ void fuse_padding(Rewriter& graph, const Node& node);
 
 // A convolution or a matrix product takes in the scales, biases, residual and clamps after it.
 void fuse_epilogue(Rewriter& graph, const Node& node);
+
+// A tree of elementwise ops on a large tensor becomes a Formula.
+void fuse_formula(Rewriter& graph, const Node& node);
 
 }  // namespace forge::compiler

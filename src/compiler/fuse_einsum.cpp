@@ -106,7 +106,17 @@ Roles roles_of(const Labels& a, const Labels& b, const Labels& output) {
   return roles;
 }
 
-Operand multiplied(Emitter& out, Operand a, Operand b, const Roles& roles) {
+// None unless all are known.
+std::optional<Shape> sizes_of(const Labels& wanted, const Labels& labels, const Shape& shape) {
+  Shape sizes;
+  for (const int32_t label : wanted) {
+    sizes.push(shape[static_cast<int>(std::ranges::find(labels, label) - labels.begin())]);
+  }
+  return sizes.is_known() ? std::optional(sizes) : std::nullopt;
+}
+
+Operand multiplied(Emitter& out, Operand a, Operand b, const Roles& roles,
+                   const std::optional<Shape>& column_sizes) {
   const auto& [batch, rows, depth, columns] = roles;
   rt::MatMulParams params{};
   params.batched = 1;
@@ -125,9 +135,16 @@ Operand multiplied(Emitter& out, Operand a, Operand b, const Roles& roles) {
   const ValueId y = out.emit("MatMul", {left, right}, params);
   const Labels labels = joined({batch, rows, columns});
   if (merged_rows == 1 && columns.size() == 1) return {y, labels};
-  const rt::SplitProductParams split{count_of(batch), count_of(rows),
-                                     count_of(batch) + (flipped ? 0 : count_of(depth)),
-                                     count_of(columns)};
+  rt::SplitProductParams split{count_of(batch), count_of(rows),
+                               count_of(batch) + (flipped ? 0 : count_of(depth)),
+                               count_of(columns)};
+  if (column_sizes) {
+    // An empty tensor tells the sizes, or else the weights would be stored unpacked as well.
+    Shape empty{0};
+    empty.append(*column_sizes, 0, column_sizes->rank);
+    b.value = out.constant(Array(out.dtype(y), empty, std::string()));
+    split.first_column = 1;
+  }
   return {out.emit("SplitProduct", {y, a.value, b.value}, split), labels};
 }
 
@@ -151,7 +168,9 @@ void lower_einsum(Rewriter& graph, const Node& node) {
   Emitter out = graph.emitter_at(node, node);
   a = reduced(out, a, joined({b.labels, output}));
   b = reduced(out, b, joined({a.labels, output}));
-  const Operand product = multiplied(out, a, b, roles_of(a.labels, b.labels, output));
+  const Roles roles = roles_of(a.labels, b.labels, output);
+  const Shape& shape = *graph[node.outputs[0]].shape;
+  const Operand product = multiplied(out, a, b, roles, sizes_of(roles.columns, output, shape));
   graph.replace(node, {arranged(out, product, output).value});
 }
 

@@ -4,11 +4,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/catalogue.h"
+#include "compiler/elementwise.h"
 #include "compiler/fuse.h"
 #include "graph/permutation.h"
 #include "runtime/kernels/array_params.h"
-#include "runtime/kernels/broadcast.h"
 #include "runtime/kernels/reduction_params.h"
 
 namespace forge::compiler {
@@ -16,16 +15,6 @@ namespace {
 
 bool is_one_of(const Node& node, std::initializer_list<std::string_view> ops) {
   return std::ranges::find(ops, node.op) != ops.end();
-}
-
-bool is_elementwise(const Node& node) {
-  const rt::Kernel* kernel = kernel_of(node);
-  return (kernel != nullptr && kernel->shape == rt::broadcast_shape) ||
-         node.op.starts_with("CastTo_") ||
-         is_one_of(node, {"Abs",      "Ceil",     "ClipByValue", "Cos",  "Elu",     "Erf",  "Erfc",
-                          "Exp",      "Floor",    "LeakyRelu",   "Log",  "Log1p",   "Neg",  "Relu",
-                          "Relu6",    "Rint",     "Rsqrt",       "Selu", "Sigmoid", "Sign", "Sin",
-                          "Softplus", "Softsign", "Sqrt",        "Tanh"});
 }
 
 // For each channels-first value that has one, its channels-last twin.

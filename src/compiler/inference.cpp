@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/catalogue.h"
+
 namespace forge::compiler {
 namespace {
 
@@ -40,6 +42,14 @@ rt::Tensor tensor_of(const Value& value) {
 
 }  // namespace
 
+std::optional<Shape> common_shape(std::optional<Shape> a, const std::optional<Shape>& b) {
+  if (!a || !b || a->rank != b->rank) return std::nullopt;
+  for (int axis = 0; axis < a->rank; ++axis) {
+    if ((*a)[axis] != (*b)[axis]) (*a)[axis] = rt::kFreeDim;
+  }
+  return a;
+}
+
 std::optional<std::string> Inference::infer(const Node& node, const rt::Kernel& kernel) {
   if (auto inputs = rule_inputs(node, kernel)) {
     const auto shapes = evaluator_.shapes(kernel, node, std::move(*inputs));
@@ -48,12 +58,60 @@ std::optional<std::string> Inference::infer(const Node& node, const rt::Kernel& 
       graph_[node.outputs[i]].shape = name_free_dims((*shapes)[i]);
     }
   }
+  // Its rule needs the numbers, but not for the rank.
+  if (node.op == "Range" && !graph_[node.outputs[0]].shape) {
+    graph_[node.outputs[0]].shape = name_free_dims({rt::kFreeDim});
+  }
+  if (node.op == "ListFromTensor") {
+    const std::optional<Shape>& rows = graph_[node.inputs[0]].shape;
+    if (rows && rows->rank > 0) (item_shapes_[node.outputs[0]] = {}).append(*rows, 1, rows->rank);
+  }
   if (node.op == "ListGet" || node.op == "ListStack" || node.op == "ListGather") {
     infer_from_item_shape(node);
   }
   if (should_fold(node, kernel)) return fold(node, kernel);
   trace_sizes(node, kernel);
   return std::nullopt;
+}
+
+// Supposes that each variable keeps its first shape, and gives up whatever the body disproves.
+std::vector<std::optional<Shape>> Inference::steady_shapes(const Node& loop) {
+  const Block& body = loop.blocks[1];
+  std::vector<std::optional<Shape>> shapes;
+  shapes.reserve(loop.inputs.size());
+  for (const ValueId input : loop.inputs) shapes.push_back(graph_[input].shape);
+  for (std::vector<std::optional<Shape>> tried; tried != shapes;) {
+    tried = shapes;
+    for (size_t i = 0; i < shapes.size(); ++i) assume(body.params[i], shapes[i]);
+    try_out(body);
+    for (size_t i = 0; i < shapes.size(); ++i) {
+      shapes[i] = common_shape(shapes[i], graph_[body.results[i]].shape);
+    }
+    for (const Node& node : body.nodes) {
+      if (!node.blocks.empty()) continue;
+      for (const ValueId output : node.outputs) assume(output, std::nullopt);
+    }
+  }
+  return shapes;
+}
+
+// An inner branch or loop keeps the shapes that it has, which rest on no supposition.
+void Inference::try_out(const Block& block) {
+  const auto is_untyped = [&](ValueId id) { return graph_[id].dtype == DType::invalid; };
+  for (const Node& node : block.nodes) {
+    if (!node.blocks.empty() || node.refusal || std::ranges::any_of(node.inputs, is_untyped)) {
+      continue;
+    }
+    for (const ValueId output : node.outputs) assume(output, std::nullopt);
+    if (const rt::Kernel* kernel = kernel_of(node)) infer(node, *kernel);
+  }
+}
+
+void Inference::assume(ValueId id, const std::optional<Shape>& shape) {
+  graph_[id].shape = shape ? std::optional(name_free_dims(*shape)) : std::nullopt;
+  graph_[id].constant.reset();
+  sizes_.erase(id);
+  item_shapes_.erase(id);
 }
 
 Shape Inference::name_free_dims(Shape shape) {
@@ -88,10 +146,17 @@ std::optional<std::vector<rt::Tensor>> Inference::rule_inputs(const Node& node,
 // These kernels check the items against the shape in their last input, so it can be relied on.
 void Inference::infer_from_item_shape(const Node& node) {
   const std::optional<Array>& sizes = graph_[node.inputs.back()].constant;
+  const auto row = node.op == "ListGet" ? item_shapes_.find(node.inputs[0]) : item_shapes_.end();
+  if (row != item_shapes_.end()) graph_[node.outputs[0]].shape = row->second;
   if (!sizes || sizes->shape().rank != 1) return;
   Shape shape;
   if (node.op != "ListGet") shape.push(rt::kFreeDim);
   for (const int64_t size : sizes->integers()) shape.push(size < 0 ? rt::kFreeDim : size);
+  if (row != item_shapes_.end() && row->second.rank == shape.rank) {
+    for (int axis = 0; axis < shape.rank; ++axis) {
+      if (!rt::is_known(shape[axis])) shape[axis] = row->second[axis];
+    }
+  }
   if (!shape.too_many_dims) graph_[node.outputs[0]].shape = name_free_dims(shape);
 }
 

@@ -19,6 +19,7 @@ class Rewriter {
   // Calls the rule on each node, in order within each block. True if it replaced any.
   static bool apply(Graph& graph, const Rule& rule);
 
+  const Graph& graph() const { return graph_; }
   const Value& operator[](ValueId id) const { return graph_[id]; }
   // -1 if it is unknown.
   int rank(ValueId id) const { return graph_[id].shape ? graph_[id].shape->rank : -1; }

@@ -119,14 +119,6 @@ class Simplifier {
     }
   }
 
-  static std::optional<Shape> common_shape(std::optional<Shape> a, const std::optional<Shape>& b) {
-    if (!a || !b || a->rank != b->rank) return std::nullopt;
-    for (int axis = 0; axis < a->rank; ++axis) {
-      if ((*a)[axis] != (*b)[axis]) (*a)[axis] = rt::kFreeDim;
-    }
-    return a;
-  }
-
   // Functional loops carry their weights as variables that never change. Used directly, those are
   // constants that can be packed.
   void visit_loop(Node& node) {
@@ -138,8 +130,21 @@ class Simplifier {
         replacements_[id] = node.inputs[i];
       }
     }
+    set_loop_shapes(node, std::vector<std::optional<Shape>>(node.inputs.size()));
+    walk_inner(node);
+    // Only now are the body's inputs resolved, so that its shapes can be tried out.
+    set_loop_shapes(node, inference_.steady_shapes(node));
     walk_inner(node);
     for (size_t i = 0; i < node.inputs.size(); ++i) again_ = again_ || is_invariant(i);
+  }
+
+  void set_loop_shapes(const Node& loop, const std::vector<std::optional<Shape>>& shapes) {
+    for (size_t i = 0; i < shapes.size(); ++i) {
+      for (const ValueId id :
+           {loop.blocks[0].params[i], loop.blocks[1].params[i], loop.outputs[i]}) {
+        inference_.assume(id, shapes[i]);
+      }
+    }
   }
 
   // False if the node is no longer needed.
@@ -201,11 +206,12 @@ class Simplifier {
 
   bool changes_nothing(const Node& node, const rt::Kernel& kernel) const {
     if (node.op == "Truth") return graph_[node.inputs[0]].shape == Shape{};
-    if (kernel.run != nullptr) return false;
+    if (kernel.run != nullptr && node.op != "FitRows") return false;
     const Value& input = graph_[node.inputs[0]];
     const Value& output = graph_[node.outputs[0]];
     // With free sizes, a view such as EnsureShape may still have something to check.
-    const bool checks = node.op != "Reshape" && input.shape && !input.shape->is_known();
+    const bool checks =
+        node.op != "Reshape" && node.op != "FitRows" && input.shape && !input.shape->is_known();
     return !checks && input.dtype == output.dtype && input.shape && input.shape == output.shape;
   }
 

@@ -1,5 +1,6 @@
 #include "runtime/kernels/elementwise.h"
 #include "runtime/kernels/elementwise_params.h"
+#include "runtime/kernels/plain_activations.h"
 #include "runtime/tuned/vector_math.h"
 
 namespace forge::rt {
@@ -113,22 +114,6 @@ T erf_of(T x) {
   return std::erf(x);
 }
 
-float swish(float x) {
-  return x * logistic(x);
-}
-
-float hard_swish(float x) {
-  return x * clip(x + 3, 0.F, 6.F) / 6;
-}
-
-float gelu(float x) {
-  return x * std::erfc(x * -0.70710678F) / 2;
-}
-
-float gelu_tanh(float x) {
-  return x * logistic(2 * 0.79788456F * (x + 0.044715F * x * x * x));
-}
-
 float mish(float x) {
   return x * std::tanh(softplus(x));
 }
@@ -155,11 +140,12 @@ FORGE_KERNEL(Erf, (f32), same_shape, tuned_unary<erf_of<T>, tuned_erf_floats>, k
 FORGE_KERNEL(Erf, (f64), same_shape, unary<erf_of<T>, kLibmCost>, kInexact)
 
 // The compiler makes these from the arithmetic that spells them out.
-FORGE_KERNEL(Swish, (f32), same_shape, tuned_unary<swish, tuned_swish_floats>, kInexact)
-FORGE_KERNEL(HardSwish, (f32), same_shape, tuned_unary<hard_swish, tuned_hard_swish_floats>,
+FORGE_KERNEL(Swish, (f32), same_shape, tuned_unary<plain_swish, tuned_swish_floats>, kInexact)
+FORGE_KERNEL(HardSwish, (f32), same_shape, tuned_unary<plain_hard_swish, tuned_hard_swish_floats>,
              kInexact)
-FORGE_KERNEL(Gelu, (f32), same_shape, tuned_unary<gelu, tuned_gelu_floats>, kInexact)
-FORGE_KERNEL(GeluTanh, (f32), same_shape, tuned_unary<gelu_tanh, tuned_gelu_tanh_floats>, kInexact)
+FORGE_KERNEL(Gelu, (f32), same_shape, tuned_unary<plain_gelu, tuned_gelu_floats>, kInexact)
+FORGE_KERNEL(GeluTanh, (f32), same_shape, tuned_unary<plain_gelu_tanh, tuned_gelu_tanh_floats>,
+             kInexact)
 FORGE_KERNEL(Mish, (f32), same_shape, tuned_unary<mish, tuned_mish_floats>, kInexact)
 
 }  // namespace forge::rt

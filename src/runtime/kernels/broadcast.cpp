@@ -20,7 +20,8 @@ struct Axes {
 Axes merge_axes(Context& c, int operands) {
   const Shape& shape = c.output(0).shape;
   Axes axes;
-  Dim strides[kMaxOperands] = {1, 1, 1};
+  Dim strides[kMaxOperands];
+  for (Dim& stride : strides) stride = 1;
   unsigned last_advancing = ~0U;
   for (int back = 0; back < shape.rank; ++back) {
     const Dim size = size_from_end(shape, back);
@@ -102,11 +103,13 @@ Status broadcast_shape(Context& c) {
   return Status::ok;
 }
 
-Status for_each_rows(Context& c, int operands, Dim cost, void (*work)(const BroadcastRows&)) {
+Status for_each_rows(Context& c, int operands, Dim cost, void (*work)(const BroadcastRows&),
+                     const void* settings) {
   const Axes axes = merge_axes(c, operands);
   c.parallel_for(c.output(0).count(), cost, [&](Dim begin, Dim end, int) {
     while (begin < end) {
-      const BroadcastRows piece = piece_at(c, operands, axes, begin, end);
+      BroadcastRows piece = piece_at(c, operands, axes, begin, end);
+      piece.settings = settings;
       work(piece);
       begin += piece.rows * piece.length;
     }

@@ -1,3 +1,5 @@
+#include "runtime/kernels/softmax.h"
+
 #include "runtime/kernels/elementwise.h"
 #include "runtime/tuned/vector_math.h"
 
@@ -53,6 +55,11 @@ Status log_softmax(Context& c) {
 }
 
 }  // namespace
+
+void softmax_floats(Isa isa, const float* in, float* out, Dim rows, Dim length) {
+  if (kInDriver && isa == Isa::plain) return softmax_plainly<float, false>(in, out, rows, length);
+  tuned_softmax_rows(isa)(in, out, rows, length);
+}
 
 FORGE_KERNEL(Softmax, (f32, f64), softmax_shape, softmax<T>, kInexact)
 FORGE_KERNEL(LogSoftmax, (f32, f64), softmax_shape, log_softmax<T>, kInexact)

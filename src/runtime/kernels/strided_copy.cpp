@@ -91,7 +91,7 @@ Axis StridedCopy::take_axis(int at) {
   return axis;
 }
 
-void StridedCopy::run(Context& c) {
+void StridedCopy::run(Context& c, Transposer transposer) {
   if (empty_) return;
   const auto element_bytes = static_cast<Dim>(element_size(from_.dtype));
   const bool contiguous = rank_ > 0 && axes_[rank_ - 1].from == 1 && axes_[rank_ - 1].to == 1;
@@ -123,6 +123,12 @@ void StridedCopy::run(Context& c) {
         from += plane % axes_[i].size * axes_[i].from;
         to += plane % axes_[i].size * axes_[i].to;
         plane /= axes_[i].size;
+      }
+      if (transposer != nullptr && transposes && run_length == 1 && columns.to == 1) {
+        transposer(from_.as<float>() + from, columns.from, to_.as<float>() + to, rows.to,
+                   std::min(tile_columns, columns.size - column),
+                   std::min(tile_rows, rows.size - row));
+        continue;
       }
       copy_tile(from_.as<char>() + from * element_bytes, to_.as<char>() + to * element_bytes,
                 tile_part(rows, row, tile_rows, element_bytes),

@@ -3,6 +3,7 @@
 #include "runtime/kernels/array_params.h"
 #include "runtime/kernels/operand_checks.h"
 #include "runtime/kernels/strided_copy.h"
+#include "runtime/tuned/vector_math.h"
 
 namespace forge::rt {
 namespace {
@@ -12,7 +13,8 @@ Status permute(Context& c, const Shape& shape, const Shape& order) {
   const Shape strides = strides_of(shape);
   StridedCopy copy(c.input(0), c.output(0));
   for (const Dim axis : order) copy.add_axis(shape.dims[axis], strides.dims[axis]);
-  copy.run(c);
+  const bool is_tuned = c.input(0).dtype == DType::f32 && !(kInDriver && c.isa() == Isa::plain);
+  copy.run(c, is_tuned ? tuned_transpose_floats(c.isa()) : nullptr);
   return Status::ok;
 }
 

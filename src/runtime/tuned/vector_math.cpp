@@ -53,6 +53,37 @@ FORGE_INLINE void combine_rows(const BroadcastRows& piece, Function function) {
   }
 }
 
+template <typename Function>
+FORGE_INLINE void combine_three_rows(const BroadcastRows& piece, Function function) {
+  auto* out = static_cast<float*>(piece.out);
+  float copies[3][kLanes];
+  for (Dim row = 0; row < piece.rows; ++row) {
+    RowReader a(piece.in[0], row, copies[0]);
+    RowReader b(piece.in[1], row, copies[1]);
+    RowReader c(piece.in[2], row, copies[2]);
+    Dim left = piece.length;
+    for (; left >= kLanes; left -= kLanes, out += kLanes) {
+      store(out, function(a.read(), b.read(), c.read()));
+    }
+    if (left > 0) {
+      store_part(out, function(a.read_last(left), b.read_last(left), c.read_last(left)), left);
+    }
+    out += left;
+  }
+}
+
+template <typename Floats>
+FORGE_INLINE void transpose_square(Floats first, const float* in, Dim in_stride, float* out,
+                                   Dim out_stride) {
+  Eigen::internal::PacketBlock<Floats, kLanes> square;
+  square.packet[0] = first;
+  FORGE_UNROLL
+  for (int i = 1; i < kLanes; ++i) square.packet[i] = load(in + i * in_stride);
+  Eigen::internal::ptranspose(square);
+  FORGE_UNROLL
+  for (int i = 0; i < kLanes; ++i) store(out + i * out_stride, square.packet[i]);
+}
+
 struct Sum {
   static constexpr float kStart = 0;
   static FORGE_INLINE Packet combine(Packet a, Packet b) { return padd(a, b); }
@@ -79,6 +110,13 @@ struct Min {
   static FORGE_INLINE float across(Packet x) {
     return unless_nan(x, Eigen::internal::predux_min(x));
   }
+};
+
+// For a softmax, which comes upon any NaN later.
+struct MaxOfNumbers {
+  static constexpr float kStart = -kInfinity;
+  static FORGE_INLINE Packet combine(Packet a, Packet b) { return keep_larger(a, b); }
+  static FORGE_INLINE float across(Packet x) { return Eigen::internal::predux_max(x); }
 };
 
 // A longer run of additions into one accumulator is split in halves.
@@ -117,7 +155,16 @@ void fold_columns(const float* in, Dim rows, Dim stride, Dim width, float* out) 
   } else {
     for (Dim i = 0; i < width; i += kLanes) store(out + i, splat(Fold::kStart));
   }
-  for (Dim row = 0; row < rows; ++row) {
+  Dim row = 0;
+  for (; row + 4 <= rows && width % kLanes == 0; row += 4) {
+    for (Dim i = 0; i < width; i += kLanes) {
+      const float* from = in + row * stride + i;
+      const Packet upper = Fold::combine(load(from), load(from + stride));
+      const Packet lower = Fold::combine(load(from + 2 * stride), load(from + 3 * stride));
+      store(out + i, Fold::combine(load(out + i), Fold::combine(upper, lower)));
+    }
+  }
+  for (; row < rows; ++row) {
     const float* from = in + row * stride;
     Dim i = 0;
     for (; i + kLanes <= width; i += kLanes) {
@@ -188,6 +235,18 @@ void minimum_rows(const BroadcastRows& piece) {
 
 void squared_difference_rows(const BroadcastRows& piece) {
   combine_rows(piece, [](Packet a, Packet b) { return pmul(psub(a, b), psub(a, b)); });
+}
+
+void multiply_add_rows(const BroadcastRows& piece, float low, float high) {
+  combine_three_rows(piece, [=](Packet a, Packet b, Packet c) {
+    return clamp(padd(pmul(a, b), c), splat(low), splat(high));
+  });
+}
+
+void select_rows(const BroadcastRows& piece) {
+  combine_three_rows(piece, [](Packet a, Packet b, Packet c) {
+    return pselect(Eigen::internal::pcmp_eq(a, splat(0)), c, b);
+  });
 }
 
 void clamp_floats(const float* in, float* out, Dim count, float low, float high) {
@@ -271,10 +330,45 @@ void min_slab(const ReductionSlab& slab) {
 void softmax_rows(const float* in, float* out, Dim rows, Dim length) {
   if (length < kShortRow) return softmax_short_rows(in, out, rows * length, length);
   for (Dim row = 0; row < rows; ++row, in += length, out += length) {
-    const Packet largest = splat(Max::across(fold_row<Max>(in, length)));
-    map(in, out, length, [=](Packet x) { return exponential(psub(x, largest)); });
+    const Packet largest = splat(MaxOfNumbers::across(fold_row<MaxOfNumbers>(in, length)));
+    map(in, out, length,
+        [=](Packet x) { return power_of_two(pmul(psub(x, largest), splat(kLog2E))); });
     const Packet scale = splat(1 / Sum::across(fold_row<Sum>(out, length)));
     map(out, out, length, [=](Packet x) { return pmul(x, scale); });
+  }
+}
+
+void normalize_rows(const float* in, float* out, Dim rows, const RowNorm& norm) {
+  const Dim length = norm.length;
+  const auto mean_of = [=](const float* row) {
+    return Sum::across(fold_row<Sum>(row, length)) / static_cast<float>(length);
+  };
+  for (Dim row = 0; row < rows; ++row, in += length, out += length) {
+    const Packet mean = splat(norm.centers ? mean_of(in) : 0);
+    map(in, out, length, [=](Packet x) { return pmul(psub(x, mean), psub(x, mean)); });
+    const Packet factor = splat(1 / sqrtf(mean_of(out) + norm.epsilon));
+    const BroadcastRows piece{
+        {{in, 0, 1}, {norm.scale, 0, 1}, {norm.offset, 0, 1}}, out, 1, length, nullptr};
+    combine_three_rows(piece, [=](Packet x, Packet scale, Packet offset) {
+      return pmadd(pmul(psub(x, mean), factor), scale, offset);
+    });
+  }
+}
+
+void transpose_floats(const float* in, Dim in_stride, float* out, Dim out_stride, Dim rows,
+                      Dim columns) {
+  for (Dim row = 0; row < rows; row += kLanes) {
+    const Dim height = rows - row < kLanes ? rows - row : kLanes;
+    const float* from = in + row * in_stride;
+    Dim column = 0;
+    for (; height == kLanes && column + kLanes <= columns; column += kLanes) {
+      transpose_square(load(from + column), from + column, in_stride,
+                       out + column * out_stride + row, out_stride);
+    }
+    for (Dim i = 0; i < height; ++i) {
+      for (Dim k = column; k < columns; ++k)
+        out[k * out_stride + row + i] = from[i * in_stride + k];
+    }
   }
 }
 

@@ -15,6 +15,10 @@ FORGE_TUNED(divide_rows, const BroadcastRows& piece)
 FORGE_TUNED(maximum_rows, const BroadcastRows& piece)
 FORGE_TUNED(minimum_rows, const BroadcastRows& piece)
 FORGE_TUNED(squared_difference_rows, const BroadcastRows& piece)
+// clamp(a * b + c), rounded after each step as the ops that it stands for are.
+FORGE_TUNED(multiply_add_rows, const BroadcastRows& piece, float low, float high)
+// a != 0 ? b : c
+FORGE_TUNED(select_rows, const BroadcastRows& piece)
 
 FORGE_TUNED(clamp_floats, const float* in, float* out, Dim count, float low, float high)
 FORGE_TUNED(leaky_relu_floats, const float* in, float* out, Dim count, float alpha)
@@ -49,5 +53,17 @@ FORGE_TUNED(max_slab, const ReductionSlab& slab)
 FORGE_TUNED(min_slab, const ReductionSlab& slab)
 
 FORGE_TUNED(softmax_rows, const float* in, float* out, Dim rows, Dim length)
+
+struct RowNorm {
+  Dim length;
+  const float* scale;
+  const float* offset;
+  float epsilon;
+  bool centers;
+};
+// In these two, `in` is not `out`.
+FORGE_TUNED(normalize_rows, const float* in, float* out, Dim rows, const RowNorm& norm)
+FORGE_TUNED(transpose_floats, const float* in, Dim in_stride, float* out, Dim out_stride, Dim rows,
+            Dim columns)
 
 }  // namespace forge::rt

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "graph/graph.h"
+#include "runtime/kernels/formula_params.h"
+
+namespace forge::compiler {
+
+// Whether each element of the output follows from the same one of the inputs, which broadcast.
+bool is_elementwise(const Node& node);
+
+// A node as a Formula or a cell computes it.
+struct Call {
+  rt::Function function;
+  std::vector<ValueId> operands;
+};
+
+// None unless the node is float32 arithmetic or an activation that has an Operation.
+std::optional<Call> as_call(const Graph& graph, const Node& node);
+
+// The one element of a float32 constant.
+std::optional<float> single_float(const Value& value);
+
+}  // namespace forge::compiler

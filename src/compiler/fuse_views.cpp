@@ -1,0 +1,72 @@
+// Libraries reshape a tensor to a matrix for each dense layer, and back. These rules move such
+// views out of the way between a product and its epilogue.
+#include <algorithm>
+
+#include "compiler/elementwise.h"
+#include "compiler/fuse.h"
+#include "runtime/kernels/product_params.h"
+
+namespace forge::compiler {
+namespace {
+
+// Whether the constant is one number, or has the shape into which the view parts the columns.
+bool is_for_each_column(const Value& value, const Shape& view, Dim columns) {
+  if (!value.constant || value.shape->rank > view.rank) return false;
+  Shape last_axes;
+  last_axes.append(view, view.rank - value.shape->rank, view.rank);
+  return value.shape->count() == 1 || (value.shape == last_axes && last_axes.count() == columns);
+}
+
+}  // namespace
+
+void drop_row_reshapes(Rewriter& graph, const Node& node) {
+  const Node* product = node.op == "Reshape" ? graph.producer(node.inputs[0], "MatMul") : nullptr;
+  const Node* merge = product != nullptr ? graph.producer(product->inputs[0], "Reshape") : nullptr;
+  if (merge == nullptr || !graph.has_one_use(node.inputs[0]) || graph.rank(merge->inputs[0]) < 2 ||
+      graph.rank(product->inputs[1]) != 2) {
+    return;
+  }
+  auto params = product->params.as<rt::MatMulParams>();
+  const Shape& weights = *graph[product->inputs[1]].shape;
+  Shape shape = *graph[merge->inputs[0]].shape;
+  if (params.transpose_a != 0 || shape.back() != weights[params.transpose_b != 0 ? 1 : 0]) return;
+  shape[shape.rank - 1] = weights[params.transpose_b != 0 ? 0 : 1];
+  if (graph[node.outputs[0]].shape != shape) return;
+  params.batched = 1;
+  Emitter out = graph.emitter_at(node, *product);
+  graph.replace(node, {out.emit("MatMul", {merge->inputs[0], product->inputs[1]}, params)});
+}
+
+void delay_product_view(Rewriter& graph, const Node& node) {
+  if (node.op != "Reshape" && node.op != "SplitProduct") return;
+  std::vector<ValueId> view_inputs = node.inputs;
+  ValueId& matrix = view_inputs[0];
+  if (graph.producer(matrix, "MatMul") == nullptr || !graph.has_one_use(matrix) ||
+      graph.rank(matrix) < 2 || graph.rank(node.outputs[0]) < 1) {
+    return;
+  }
+  const Dim columns = graph[matrix].shape->back();
+  const Shape& view = *graph[node.outputs[0]].shape;
+  const Node* last = &node;
+  while (const Node* next = graph.sole_consumer(last->outputs[0])) {
+    const auto fits = [&](ValueId input) {
+      return input == last->outputs[0] || is_for_each_column(graph[input], view, columns);
+    };
+    if (!as_call(graph.graph(), *next) || !std::ranges::all_of(next->inputs, fits)) break;
+    Emitter out = graph.emitter_at(node, *next);
+    std::vector<ValueId> inputs = next->inputs;
+    for (ValueId& input : inputs) {
+      if (input == last->outputs[0]) {
+        input = matrix;
+      } else if (graph.rank(input) > 0) {
+        input = out.reshape(input, {-1});
+      }
+    }
+    matrix = out.emit(next->op, inputs, next->params);
+    last = next;
+  }
+  if (last == &node) return;
+  graph.replace(*last, {graph.emitter_at(node, node).emit(node.op, view_inputs, node.params)});
+}
+
+}  // namespace forge::compiler
