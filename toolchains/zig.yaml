@@ -31,13 +31,15 @@ variables:
   source_flags: [$flags, -D$defines, -I$include_paths]
   # A depfile turns off zig's own cache, which misreads a path with a dollar sign in it.
   uncached: [-MMD, -MF, $output.d]
+  as_c: []
+  as_cxx: []
   archive_format: gnu
   # Beside the program in zig's own releases, and below the prefix where a package manager put it.
   zig_lib: [$program_folder/lib, $program_folder/../lib/zig]
 
 commands:
-  compile_c: $program cc $front_end $code_flags $source_flags $uncached -c $inputs -o $output
-  compile_cxx: $program c++ $front_end $code_flags $source_flags $uncached -c $inputs -o $output
+  compile_c: $program cc $front_end $code_flags $source_flags $uncached $as_c -c $inputs -o $output
+  compile_cxx: $program c++ $front_end $code_flags $source_flags $uncached $as_cxx -c $inputs -o $output
   archive: $program ar --format=$archive_format qcsD $output $inputs
   link_c: $program cc $front_end -O2 -s $inputs -l$system_libraries -o $output
   link_cxx: $program c++ $front_end -O2 -s $inputs -l$system_libraries -o $output
@@ -47,7 +49,8 @@ object_suffix: .o
 # all of that local. It is merged first, as the result would otherwise depend on the parts' order.
 # Both stages need `zig clang`: `zig cc` would cache its output without looking at the bitcode.
 model_code:
-  part_flags: [-Xclang, -emit-llvm-bc] # with a depfile, zig loses the output of a plain -emit-llvm
+  # What -emit-llvm stands for. With a depfile, zig loses the output of that flag itself.
+  part_flags: [-Xclang, -emit-llvm-bc, -Xclang, -emit-llvm-uselists]
   part_suffix: .bc
   runtime_flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics]
   instruction_sets:
@@ -63,6 +66,17 @@ model_code:
       command: >-
         $program clang $back_end $code_flags $source_flags -nostdinc -I$zig_lib/include
         -c $entry -Xclang -mlink-builtin-bitcode -Xclang $inputs -o $output
+
+# A launcher preprocesses each source first, and -Xclang would make that step write bitcode too.
+with_launcher:
+  variables:
+    uncached: !replace []
+    # distcc sends the source preprocessed. zig drops its own target from such a file, unless it is
+    # told the language.
+    as_c: [-x, c]
+    as_cxx: [-x, c++]
+  model_code:
+    part_flags: !replace [-emit-llvm]
 
 model_data:
   command: $program clang $back_end -c $inputs -o $output

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "builder/cache.h"
 #include "builder/compiler.h"
 #include "builder/recipe_sources.h"
 #include "builder/runtime_sources.h"
@@ -124,7 +125,7 @@ fs::path build_executable(const Workspace& workspace, const Profile& profile,
   Plan plan(workspace);
   Compiler compiler(workspace, profile, plan);
   std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, sources));
-  inputs.push_back({sha256(read_file(archive)), fs::absolute(archive).string()});
+  inputs.push_back({open_cache(workspace).sha256_of(archive), fs::absolute(archive).string()});
   const Artifact program = compiler.executable("program", inputs, {}, false);
   plan.build({program});
   return plan.cached_path(program);

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "builder/plan.h"
 #include "builder/profile.h"
 #include "builder/workspace.h"
 
@@ -28,8 +28,8 @@ struct ArchiveRequest {
   // only what it reaches is kept. New text here compiles the code again, so keep weights out.
   SourceFile entry;
   std::vector<SourceFile> headers;
-  // Becomes read-only data, aligned to 64 bytes, in a member of its own. It is not copied.
-  std::string_view program;
+  // Becomes read-only data, aligned to 64 bytes, in a member of its own.
+  Data program;
   std::string program_symbol;  // its C name: "digits_program"
   std::vector<std::string> recipes = runtime_recipes();
 };

@@ -20,9 +20,19 @@ std::vector<Artifact> inputs_of(const InstalledToolchain& toolchain, const fs::p
   // Only a pinned version tells one program from another of the same name.
   if (toolchain.settings.find("version") == nullptr) identity.push_back(toolchain.program.string());
   const std::string key = sha256_of_fields(identity);
-  return {{key, toolchain.program.string()},
-          {"program_folder", fs::canonical(toolchain.program).parent_path().string()},
-          {"home", home.string()}};
+  return {
+      {key, toolchain.program.string(), "the toolchain"},
+      {"program_folder", fs::canonical(toolchain.program).parent_path().string(), "program_folder"},
+      {"home", home.string(), "home"}};
+}
+
+Toolchain toolchain_for(const Workspace& workspace, const Profile& profile) {
+  Toolchain toolchain = workspace.settings.toolchain(profile);
+  const Setting* changes = toolchain.settings.find("with_launcher");
+  if (workspace.launcher.empty() || changes == nullptr) return toolchain;
+  Setting settings = toolchain.settings;
+  settings.merge(*changes);
+  return read_toolchain(settings, profile);
 }
 
 Words paths_of(const std::vector<Artifact>& artifacts) {
@@ -40,11 +50,9 @@ Artifact forge_itself() {
 
 Compiler::Compiler(const Workspace& workspace, const Profile& profile, Plan& plan)
     : profile_(profile),
-      toolchain_(install(workspace, workspace.settings.toolchain(profile))),
+      toolchain_(install(workspace, toolchain_for(workspace, profile))),
       tool_inputs_(inputs_of(toolchain_, workspace.home)),
-      plan_(plan) {
-  plan.add_environment(toolchain_.environment);
-}
+      plan_(plan) {}
 
 bool Compiler::is_cxx(const Source& source) {
   return !source.file.path.ends_with(".c");
@@ -107,14 +115,15 @@ Artifact Compiler::model_code(const std::string& name, const Source& entry,
   return inputs[0];
 }
 
-Artifact Compiler::model_data(const std::string& symbol, std::string_view bytes) {
+Artifact Compiler::model_data(const std::string& symbol, const Data& bytes) {
   const Setting& how = setting("model_data");
   const Artifact data = plan_.add_data(bytes);
   Variables variables = toolchain_.variables;
   variables.set("symbol", symbol);
   variables.set("data", data.path);
   const std::string text = variables.expand_one(how.at("source").pattern());
-  const Artifact source = plan_.add_file(fmt::format("data/{:.32}.s", sha256(text)), text);
+  Artifact source = plan_.add_file(fmt::format("data/{:.32}.s", sha256(text)), text);
+  source.title = data.title;
   return add({.description = "embed " + symbol,
               .inputs = {source, data},
               .output_name = symbol + setting("object_suffix").text,
@@ -148,7 +157,8 @@ Artifact Compiler::compile(const Source& source, const Words& more_flags,
   append(inputs, options.inputs);
   return add({.description = "compile " + source.title,
               .inputs = inputs,
-              .output_name = fs::path(source.file.path).stem().string() + suffix},
+              .output_name = fs::path(source.file.path).stem().string() + suffix,
+              .takes_launcher = true},
              setting("commands").at(is_cxx(source) ? "compile_cxx" : "compile_c"),
              variables_for({source.file}, options));
 }
@@ -170,6 +180,7 @@ Artifact Compiler::add(Step step, const Setting& command, const Variables& varia
   }
   step.description += " for " + profile_.name;
   step.command = variables.expand_command(command.pattern());
+  step.environment = toolchain_.environment;
   append(step.inputs, tool_inputs_);
   return plan_.add_step(std::move(step));
 }

@@ -40,7 +40,7 @@ class Compiler {
   Artifact model_code(const std::string& name, const Source& entry,
                       const std::vector<Source>& sources);
   // An object that holds the bytes under a C name.
-  Artifact model_data(const std::string& symbol, std::string_view bytes);
+  Artifact model_data(const std::string& symbol, const Data& bytes);
 
   Artifact archive(const std::string& name, const std::vector<Artifact>& objects);
   Artifact executable(const std::string& name, const std::vector<Artifact>& inputs,

@@ -5,6 +5,7 @@
 
 #include "builder/compiler.h"
 #include "builder/recipe_sources.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace forge::builder {
@@ -99,6 +100,11 @@ Dependencies build_dependencies(const Workspace& workspace, const Profile& targe
   Dependencies dependencies;
   dependencies.target = Context(workspace, target, recipes, plan).plan_all(false, goals);
   dependencies.host = Context(workspace, host, recipes, plan).plan_all(with_tools, goals);
+  for (const Artifact& goal : goals) {
+    if (is_within(plan.cached_path(goal), workspace.cache)) continue;
+    throw Error(Fault::tool, "the libraries cannot be kept in " + workspace.cache.string(),
+                "set FORGE_CACHE to a folder that you can write");
+  }
   plan.build(goals);
   return dependencies;
 }

@@ -7,9 +7,9 @@
 #include <optional>
 
 #include "builder/host_tool.h"
+#include "builder/transfer.h"
 #include "support/error.h"
 #include "support/hash.h"
-#include "support/host.h"
 #include "support/log.h"
 #include "support/process.h"
 #include "support/scratch.h"
@@ -18,63 +18,72 @@
 namespace forge::builder {
 namespace {
 
-constexpr std::string_view kDownloadScript = R"cmake(
-file(DOWNLOAD "${URL}" "${FILE}" STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 60 LOG log)
-list(GET status 0 code)
-list(GET status 1 reason)
-if(log MATCHES "returned error: ([0-9]+)")
-  set(reason "HTTP status ${CMAKE_MATCH_1}")
-endif()
-if(NOT code EQUAL 0)
-  string(REPLACE "\"" "" reason "${reason}")
-  message("${reason}")
-endif()
-)cmake";
+constexpr const char* kOffline = "not tried, as forge is offline";
 
-std::string last_line(std::string text) {
-  text.erase(text.find_last_not_of("\r\n") + 1);
-  return text.substr(text.rfind('\n') + 1);
+fs::path downloads_folder(const Workspace& workspace) {
+  return workspace.home / "downloads";
+}
+
+bool is_url(const std::string& place) {
+  return place.find("://") != std::string::npos;
 }
 
 // Each way to get an archive gives its path, or else notes why not.
 class Fetcher {
  public:
+  // What is downloaded stays in `folder`.
+  Fetcher(const Workspace& workspace, fs::path folder, std::string title)
+      : workspace_(workspace), folder_(std::move(folder)), title_(std::move(title)) {}
+
+  FetchedArchive fetch(const std::vector<Download>& alternatives) {
+    for (const auto way :
+         {&Fetcher::from_earlier, &Fetcher::from_mirror, &Fetcher::from_upstream}) {
+      for (const Download& download : alternatives) {
+        if (const Found path = (this->*way)(download)) return {&download, *path};
+      }
+    }
+    Words names;
+    for (const Download& download : alternatives) append(names, download.file_names);
+    throw Error(Fault::tool, fmt::format("cannot get {}\n  {}", title_, join(tries_, "\n  ")),
+                workspace_.offline
+                    ? "run `forge deps --download DIR` where there is a network, and set "
+                      "FORGE_MIRROR to a copy of that folder"
+                    : "set FORGE_MIRROR to a folder or URL that holds " + join(names, " or "));
+  }
+
+ private:
   using Found = std::optional<fs::path>;
 
-  Fetcher(const Workspace& workspace, std::string title)
-      : mirror_(workspace.mirror),
-        downloads_(workspace.home / "downloads"),
-        title_(std::move(title)) {}
-
-  Found from_earlier(const Download& download) { return from_folder(download, downloads_); }
+  Found from_earlier(const Download& download) {
+    const fs::path downloads = downloads_folder(workspace_);
+    if (Found found = from_folder(download, folder_)) return found;
+    return folder_ == downloads ? std::nullopt : from_folder(download, downloads);
+  }
 
   Found from_mirror(const Download& download) {
-    if (mirror_.empty()) return std::nullopt;
-    if (mirror_.find("://") == std::string::npos) {
+    const std::string& mirror = workspace_.mirror;
+    if (mirror.empty()) return std::nullopt;
+    if (!is_url(mirror)) {
       const size_t notes = tries_.size();
-      Found found = from_folder(download, mirror_);
+      Found found = from_folder(download, mirror);
       if (!found && tries_.size() == notes) {
-        note(mirror_, fs::is_directory(mirror_) ? "holds no " + join(download.file_names, " or ")
-                                                : "no such folder");
+        note(mirror, fs::is_directory(mirror) ? "holds no " + join(download.file_names, " or ")
+                                              : "no such folder");
       }
       return found;
     }
     for (const std::string& name : download.file_names) {
-      const std::string url = mirror_ + (mirror_.ends_with('/') ? "" : "/") + name;
-      if (Found found = from_url(download, url)) return found;
+      if (mirror_is_down_) break;
+      const std::string url = mirror + (mirror.ends_with('/') ? "" : "/") + name;
+      if (Found found = from_url(download, url, &mirror_is_down_)) return found;
     }
     return std::nullopt;
   }
 
   Found from_upstream(const Download& download) {
-    log::info(fmt::format("downloading {} {}", title_,
-                          download.url.empty() ? "with pip" : "from " + download.url));
     return download.url.empty() ? from_pip(download) : from_url(download, download.url);
   }
 
-  const Words& tries() const { return tries_; }
-
- private:
   Found from_folder(const Download& download, const fs::path& folder) {
     for (const std::string& name : download.file_names) {
       fs::path file = fs::absolute(folder / name);
@@ -83,39 +92,36 @@ class Fetcher {
     return std::nullopt;
   }
 
-  Found from_url(const Download& download, const std::string& url) {
-    const ScratchFolder scratch(downloads_);
-    write_file(scratch.path() / "download.cmake", kDownloadScript);
-    const ProcessResult result =
-        run_process({.arguments = {host_tool("cmake"), "-DURL=" + url, "-DFILE=archive", "-P",
-                                   "download.cmake"},
-                     .folder = scratch.path()});
-    if (!result.ok() || !result.err.empty()) return note(url, last_line(result.err));
-    return keep(download, scratch.path() / "archive", url);
+  Found from_url(const Download& download, const std::string& url, bool* is_down = nullptr) {
+    const std::string origin = public_url(url);
+    if (workspace_.offline && !url.starts_with("file:///")) return note(origin, kOffline);
+    log::info(fmt::format("downloading {} from {}", title_, origin));
+    const ScratchFolder scratch(folder_);
+    const auto failure = download_url(url, scratch.path());
+    if (!failure) return keep(download, scratch.path(), origin);
+    if (is_down != nullptr) *is_down = failure->may_pass;
+    return note(origin, failure->reason);
   }
 
   Found from_pip(const Download& download) {
     const std::string origin = "pip download " + download.pip;
-    const auto python = find_program(host::os() == "windows" ? "python" : "python3");
-    if (!python) return note(origin, "Python is not on PATH");
-    const ScratchFolder scratch(downloads_);
-    const ProcessResult result =
-        run_process({.arguments = {python->string(), "-m", "pip", "download", "--no-deps",
-                                   "--only-binary=:all:", "--dest=.", "--", download.pip},
-                     .folder = scratch.path()});
-    if (!result.ok() || fs::is_empty(scratch.path())) return note(origin, last_line(result.err));
-    return keep(download, fs::directory_iterator(scratch.path())->path(), origin);
+    if (workspace_.offline) return note(origin, kOffline);
+    log::info(fmt::format("downloading {} with pip", title_));
+    const ScratchFolder scratch(folder_);
+    const auto failure = download_with_pip(download.pip, download.file_names[0], scratch.path());
+    return failure ? note(origin, failure->reason) : keep(download, scratch.path(), origin);
   }
 
-  Found keep(const Download& download, const fs::path& file, const std::string& origin) {
+  Found keep(const Download& download, const fs::path& scratch, const std::string& origin) {
+    const fs::path file = fs::directory_iterator(scratch)->path();
     if (!has_pinned_hash(download, file, origin)) return std::nullopt;
-    fs::path kept = downloads_ / download.file_names[0];
+    fs::path kept = fs::absolute(folder_ / download.file_names[0]);
     publish(file, kept);
     return kept;
   }
 
   bool has_pinned_hash(const Download& download, const fs::path& file, const std::string& origin) {
-    const std::string hash = sha256(read_file(file));
+    const std::string hash = sha256_of_file(file);
     if (hash == download.sha256) return true;
     log::warning(fmt::format("ignoring {}, which is not the pinned {}", origin, title_));
     note(origin, fmt::format("its SHA-256 is {}, but {} is pinned", hash, download.sha256));
@@ -127,10 +133,11 @@ class Fetcher {
     return std::nullopt;
   }
 
-  std::string mirror_;
-  fs::path downloads_;
+  const Workspace& workspace_;
+  fs::path folder_;
   std::string title_;
   Words tries_;
+  bool mirror_is_down_ = false;
 };
 
 std::string read_sha256(const Setting& setting) {
@@ -168,17 +175,26 @@ Download read_download(const Setting& settings) {
 
 FetchedArchive fetch(const Workspace& workspace, const std::string& title,
                      const std::vector<Download>& alternatives) {
-  Fetcher fetcher(workspace, title);
-  for (const auto way : {&Fetcher::from_earlier, &Fetcher::from_mirror, &Fetcher::from_upstream}) {
-    for (const Download& download : alternatives) {
-      if (const auto path = (fetcher.*way)(download)) return {&download, *path};
-    }
+  return Fetcher(workspace, downloads_folder(workspace), title).fetch(alternatives);
+}
+
+FetchedArchive fetch_into(const fs::path& folder, const Workspace& workspace,
+                          const std::string& title, const std::vector<Download>& alternatives) {
+  for (const Download& download : alternatives) {
+    const fs::path file = folder / download.file_names[0];
+    if (!fs::exists(file)) continue;
+    if (sha256_of_file(file) == download.sha256) return {&download, fs::absolute(file)};
+    refuse(file.string(), fmt::format("this is not the pinned {}, and is in its way", title),
+           "remove it, or choose another folder");
   }
-  Words names;
-  for (const Download& download : alternatives) append(names, download.file_names);
-  throw Error(
-      Fault::tool, fmt::format("cannot get {}\n  {}", title, join(fetcher.tries(), "\n  ")),
-      fmt::format("set FORGE_MIRROR to a folder or URL that holds {}", join(names, " or ")));
+  FetchedArchive archive = Fetcher(workspace, folder, title).fetch(alternatives);
+  if (fs::exists(folder) && fs::equivalent(archive.path.parent_path(), folder)) return archive;
+
+  const ScratchFolder scratch(folder);
+  fs::copy_file(archive.path, scratch.path() / "copy");
+  archive.path = fs::absolute(folder / archive.download->file_names[0]);
+  publish(scratch.path() / "copy", archive.path);
+  return archive;
 }
 
 fs::path unpack(const FetchedArchive& archive, const fs::path& folder) {

@@ -29,6 +29,10 @@ struct FetchedArchive {
 FetchedArchive fetch(const Workspace& workspace, const std::string& title,
                      const std::vector<Download>& alternatives);
 
+// The same, but it ends up in `folder`, where no other file is replaced.
+FetchedArchive fetch_into(const fs::path& folder, const Workspace& workspace,
+                          const std::string& title, const std::vector<Download>& alternatives);
+
 // Unpacks into an empty folder, and returns the part that is wanted.
 fs::path unpack(const FetchedArchive& archive, const fs::path& folder);
 

@@ -40,12 +40,19 @@ std::string manifest(const std::vector<NinjaEdge>& edges) {
   return text;
 }
 
+// cl.exe prints the name of each file that it compiles.
+bool is_source_name(std::string_view line) {
+  const bool is_one_name = line.find_first_of(" :/\\") == std::string_view::npos;
+  return is_one_name && (line.ends_with(".c") || line.ends_with(".cc") || line.ends_with(".cpp"));
+}
+
 // Sorts Ninja's output into progress, warnings and failures.
 class Transcript {
  public:
   explicit Transcript(const std::vector<NinjaEdge>& edges) : edges_(edges) {}
 
   void read(std::string_view line) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
     if (line.starts_with(kStatusMark)) {
       progress_.show(line.substr(kStatusMark.size()));
       in_failure_ = false;
@@ -55,7 +62,7 @@ class Transcript {
     } else if (in_failure_ && !line.starts_with("ninja: build stopped")) {
       std::string& words = failures_.back().hint;
       words += fmt::format("{}{}", words.empty() ? "" : "\n", line);
-    } else if (!in_failure_) {
+    } else if (!in_failure_ && !is_source_name(line)) {
       remarks_.emplace_back(line);
     }
   }

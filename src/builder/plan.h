@@ -1,22 +1,37 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "builder/provenance.h"
 #include "builder/variables.h"
 #include "builder/workspace.h"
 #include "support/process.h"
 
 namespace forge::builder {
 
+struct NinjaRun;
+
 // A file or folder that a step reads or writes.
 struct Artifact {
-  std::string key;   // a hash of all that decides its contents
-  std::string path;  // as commands name it while the plan runs
+  std::string key;         // a hash of all that decides its contents
+  std::string path;        // as commands name it while the plan runs
+  std::string title = {};  // what --explain calls it; by default its path, less any hash in that
 };
+
+// Bytes that are known by their hash, and need not be made unless a step reads them.
+struct Data {
+  std::string sha256;
+  uint64_t size = 0;
+  std::function<std::string_view()> bytes;
+};
+
+// For bytes that are at hand, and outlive the result.
+Data data_of(std::string_view bytes);
 
 // One command that writes one file.
 struct Step {
@@ -28,23 +43,26 @@ struct Step {
   std::vector<Artifact> inputs;  // all that it reads, the toolchain and headers included
   std::string output_name;
   bool worth_keeping = true;  // false if only a step that is kept itself would read it
+  // Neither of these is in its key: the toolchain's key stands for its environment.
+  bool takes_launcher = false;
+  Environment environment = {};
 };
 
 // The steps of a build, on top of a content-addressed cache.
 //
 // A step's key is a hash of its command and its inputs' keys, with no folder's name in it. So
 // whether it must run is known before anything does, and no file's time matters. Ninja runs the
-// missing steps in a private folder, and their outputs are then renamed into the cache.
+// missing steps in a private folder, and their outputs are then renamed into the cache. Cached
+// inputs are copied into that folder, so a command is the same whatever the cache held.
 class Plan {
  public:
   explicit Plan(const Workspace& workspace);
 
   // A file that is written below the private folder if a step needs it.
   Artifact add_file(const std::string& path, std::string text);
-  // The same for bytes that outlive the plan, under a name that comes from their hash.
-  Artifact add_data(std::string_view bytes);
+  // The same for a model's data, with any bytes around it, under a name that comes from their hash.
+  Artifact add_data(const Data& data, std::string before = {}, std::string after = {});
   Artifact add_step(Step step);
-  void add_environment(const Environment& environment);
 
   // Runs what the goals need. The steps that succeed are kept even if another fails.
   void build(const std::vector<Artifact>& goals);
@@ -52,19 +70,22 @@ class Plan {
   fs::path cached_path(const Artifact& output) const;
 
  private:
-  struct PendingStep : Step {
+  struct PlannedStep : Step {
     Artifact output;
   };
+  using Steps = std::vector<const PlannedStep*>;
 
-  std::vector<const PendingStep*> steps_needed_for(const std::vector<Artifact>& goals) const;
-  void write_inputs(const std::vector<const PendingStep*>& steps, const fs::path& folder) const;
+  Steps steps_needed_for(const std::vector<Artifact>& goals) const;
+  void write_inputs(const Steps& steps, const fs::path& folder) const;
+  NinjaRun ninja_run(const Steps& steps, const fs::path& folder) const;
+  void keep_finished(const Steps& steps, const fs::path& folder) const;
+  Provenance provenance_of(const PlannedStep& step) const;
+  void explain(const Steps& steps) const;
 
   const Workspace& workspace_;
-  Environment environment_;
-  std::map<std::string, std::string> texts_;      // by path
-  std::map<std::string, std::string_view> data_;  // by path
-  std::vector<PendingStep> steps_;                // each after those that it reads
-  std::set<std::string> planned_keys_;
+  std::map<std::string, std::function<void(const fs::path&)>> writers_;  // of files, by path
+  std::vector<PlannedStep> steps_;            // each after those that it reads
+  std::map<std::string, size_t> step_index_;  // by the output's path
 };
 
 }  // namespace forge::builder

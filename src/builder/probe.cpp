@@ -44,9 +44,9 @@ void compile_probe(const Workspace& workspace, const Profile& profile) {
   const Source part = {
       plan.add_file("part.cpp", kPart), "a probe", {.flags = compiler.runtime_flags()}};
   const Source entry = {plan.add_file("entry.c", kEntry), "a probe's API", {}};
-  const Artifact archive = compiler.archive(
-      "probe",
-      {compiler.model_code("probe", entry, {part}), compiler.model_data("probe_program", "data")});
+  const Artifact archive =
+      compiler.archive("probe", {compiler.model_code("probe", entry, {part}),
+                                 compiler.model_data("probe_program", data_of("data"))});
   plan.build({archive});
 
   audit_archive(read_file(plan.cached_path(archive)), audit_rules(profile, "probe"));

@@ -12,7 +12,8 @@ CompileOptions exported_options(const std::vector<UnpackedRecipe>& recipes) {
     const Setting& exports = recipe.settings["exports"];
     append(options.include_paths, recipe.paths(exports["include_paths"]));
     append(options.defines, recipe.words(exports["defines"]));
-    options.inputs.push_back({recipe.source_key(), recipe.folder.string()});
+    options.inputs.push_back(
+        {recipe.source_key(), recipe.folder.string(), "the sources of " + recipe.name});
   }
   return options;
 }
@@ -41,9 +42,8 @@ std::vector<Source> sources_of(const UnpackedRecipe& recipe, const Setting& part
   std::vector<Source> sources;
   for (const std::string& path : recipe.paths(part["sources"])) {
     const std::string name = fs::path(path).lexically_relative(recipe.folder).generic_string();
-    sources.push_back({{fmt::format("{}/{}", folder_key, name), path},
-                       fmt::format("{}/{}", recipe.name, name),
-                       options});
+    const std::string title = fmt::format("{}/{}", recipe.name, name);
+    sources.push_back({{fmt::format("{}/{}", folder_key, name), path, title}, title, options});
   }
   return sources;
 }

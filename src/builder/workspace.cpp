@@ -43,7 +43,9 @@ Workspace open_workspace(const std::vector<std::string>& config_folders, int job
           .home = folder_from("FORGE_HOME", "forge/home"),
           .cache = folder_from("FORGE_CACHE", "forge/cache"),
           .mirror = host::variable("FORGE_MIRROR").value_or(""),
-          .jobs = jobs > 0 ? jobs : host::core_count()};
+          .jobs = jobs > 0 ? jobs : host::core_count(),
+          .offline = host::variable("FORGE_OFFLINE").value_or("0") != "0",
+          .launcher = host::variable("FORGE_LAUNCHER").value_or("")};
 }
 
 }  // namespace forge::builder

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,8 @@
 #include "support/files.h"
 
 namespace forge::builder {
+
+class Cache;
 
 // Where builds take their settings from, and where they keep things. Any number of processes may
 // share the folders: whatever appears in them is complete, and never changes.
@@ -16,10 +19,14 @@ struct Workspace {
   fs::path cache;      // what forge compiled
   std::string mirror;  // a folder or URL with archives, or empty
   int jobs = 1;
+  bool offline = false;       // if so, only folders are searched for archives
+  bool explain = false;       // whether to say why each step runs
+  std::string launcher = {};  // the program that goes before each compile, or empty
+  mutable std::shared_ptr<Cache> opened_cache = {};  // see open_cache()
 };
 
 // From the flags --config and --jobs (0 for one a core), and from FORGE_CONFIG, FORGE_HOME,
-// FORGE_CACHE and FORGE_MIRROR.
+// FORGE_CACHE, FORGE_MIRROR, FORGE_OFFLINE and FORGE_LAUNCHER.
 Workspace open_workspace(const std::vector<std::string>& config_folders, int jobs);
 
 }  // namespace forge::builder

@@ -4,13 +4,17 @@
 
 #include "cli/commands.h"
 #include "cli/load.h"
+#include "cli/open_model.h"
 #include "cli/output.h"
+#include "cli/workspace.h"
+#include "support/byte_size.h"
 
 namespace forge::cli {
 namespace {
 
 struct Options {
   std::string out;
+  std::string max_size;
 };
 
 using package::Package;
@@ -26,6 +30,7 @@ Json report(const std::string& name, const compiler::CompiledModel& model,
                                  {"archive", package.archive.string()},
                                  {"header", package.header.string()},
                                  {"manifest", package.manifest.string()},
+                                 {"sbom", package.sbom.string()},
                                  {"archive_bytes", package.archive_bytes},
                                  {"code_bytes", package.code_bytes}});
   }
@@ -43,18 +48,19 @@ void print_text(const compiler::CompiledModel& model, const std::vector<Package>
 }
 
 int build(const Arguments& arguments, const Options& options) {
-  const package::Build build({.targets = arguments.targets,
-                              .config_folders = arguments.config_folders,
-                              .jobs = arguments.jobs,
-                              .model_path = arguments.model.graph,
-                              .name = arguments.name,
-                              .out = options.out});
-  const LoadedModel model = load_model(arguments.model);
-  const std::vector<Package> packages = build.write(model.compiled, model.files);
+  package::BuildRequest request = {.targets = arguments.targets,
+                                   .model_path = arguments.model.graph,
+                                   .name = arguments.name,
+                                   .out = options.out};
+  if (!options.max_size.empty()) request.max_size = parse_byte_size(options.max_size, "--max-size");
+  const builder::Workspace workspace = workspace_for(arguments);
+  const package::Build build(workspace, request);
+  package::Model model = open_model(workspace, arguments.model);
+  const std::vector<Package> packages = build.write(model);
   if (arguments.json) {
-    print_json(report(build.name(), model.compiled, packages));
+    print_json(report(build.name(), model.outline(), packages));
   } else {
-    print_text(model.compiled, packages);
+    print_text(model.outline(), packages);
   }
   return 0;
 }
@@ -82,6 +88,9 @@ Subcommand build_command(Arguments& arguments) {
                    "Where to write each target's folder (default: out)")
                   .key("out")
                   .path(),
+              Flag("--max-size", &options->max_size, "SIZE",
+                   "Fail if an archive is larger than this, such as 15MB")
+                  .key("max_size"),
           },
           builder_flags(arguments),
       }),

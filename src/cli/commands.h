@@ -25,6 +25,7 @@ Subcommand verify_command(Arguments& arguments);
 Subcommand bench_command(Arguments& arguments);
 Subcommand inspect_command(Arguments& arguments);
 Subcommand deps_command(Arguments& arguments);
+Subcommand cache_command(Arguments& arguments);
 Subcommand targets_command(Arguments& arguments);
 Subcommand ops_command(Arguments& arguments);
 Subcommand doctor_command(Arguments& arguments);

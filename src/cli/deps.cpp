@@ -4,6 +4,7 @@
 
 #include "builder/archive.h"
 #include "builder/dependencies.h"
+#include "builder/mirror.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/workspace.h"
@@ -23,6 +24,8 @@ struct Options {
   Words recipes;
   std::string format;
   bool no_tools = false;
+  std::string download;
+  Words hosts;
 };
 
 struct Variable {
@@ -118,7 +121,34 @@ Words chosen_recipes(const Options& options, const builder::Settings& settings) 
   return chosen;
 }
 
+int download(const Arguments& arguments, const Options& options) {
+  const builder::Workspace workspace = workspace_for(arguments);
+  std::vector<builder::Host> hosts;
+  for (const std::string& name : options.hosts.empty() ? Words{""} : options.hosts) {
+    hosts.push_back(builder::host_named(name));
+  }
+  std::vector<builder::Profile> targets;
+  for (const std::string& name : arguments.targets)
+    targets.push_back(workspace.settings.profile(name));
+  Words recipes = builder::runtime_recipes();
+  append(recipes, options.recipes);
+
+  Json files = Json::array();
+  for (const builder::MirroredFile& file :
+       builder::fill_mirror(workspace, options.download, hosts, targets, recipes)) {
+    files.push_back({{"title", file.title}, {"path", file.path.string()}, {"sha256", file.sha256}});
+    if (!arguments.json) fmt::print("{}  ({})\n", file.path.string(), file.title);
+  }
+  if (arguments.json) print_json({{"files", files}});
+  return 0;
+}
+
 int deps(const Arguments& arguments, const Options& options) {
+  if (!options.download.empty()) return download(arguments, options);
+  if (!options.hosts.empty()) {
+    throw Error(Fault::usage, "--host says whose toolchain --download fetches",
+                "add --download DIR");
+  }
   const std::string format = chosen_format(arguments, options);
   if (arguments.targets.size() != 1) {
     throw Error(Fault::usage, "deps takes one target", "for example: forge deps --target rpi");
@@ -150,14 +180,22 @@ Subcommand deps_command(Arguments& arguments) {
       .name = "deps",
       .summary = "Build recipes for the host and a target, and print their paths",
       .examples = {"eval \"$(forge deps --target rpi --format env)\"",
-                   "forge deps --target ios-arm64 protobuf --format cmake > deps.cmake"},
+                   "forge deps --target ios-arm64 protobuf --format cmake > deps.cmake",
+                   "forge deps --download mirror --host linux-x64,macos-arm64"},
       .flags = all_of({
           {
               Flag("recipe", &options->recipes, "NAME", "What to build (default: eigen and nsync)"),
-              target_flag(arguments, "T", "What to build for, besides the host").required(),
+              target_flag(arguments, "T", "What to build for, besides the host"),
               Flag("--format", &options->format, "env|cmake|json",
                    "How to print the paths (default env)"),
               Flag("--no-tools", &options->no_tools, "", "Leave out host programs, such as protoc"),
+              Flag("--download", &options->download, "DIR",
+                   "Build nothing, and fill a folder for FORGE_MIRROR with the sources and "
+                   "toolchains")
+                  .excludes("--format"),
+              Flag("--host", &options->hosts, "H[,H...]",
+                   "The machines that the mirror is for (default: this one)")
+                  .commas(),
           },
           builder_flags(arguments),
       }),

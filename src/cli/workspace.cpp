@@ -4,6 +4,9 @@ namespace forge::cli {
 
 builder::Workspace workspace_for(const Arguments& arguments) {
   builder::Workspace workspace = builder::open_workspace(arguments.config_folders, arguments.jobs);
+  workspace.offline |= arguments.offline;
+  workspace.explain = arguments.explain;
+  if (!arguments.launcher.empty()) workspace.launcher = arguments.launcher;
   for (const auto& [key, setting] : arguments.profile_keys) {
     for (const auto& [target, value] : setting.values) {
       workspace.settings.override_profile(target, key, value);

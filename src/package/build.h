@@ -1,21 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "builder/workspace.h"
-#include "compiler/compile.h"
+#include "package/manifest.h"
+#include "package/model.h"
 
 namespace forge::package {
 
 struct BuildRequest {
   std::vector<std::string> targets;
-  std::vector<std::string> config_folders;
-  int jobs = 0;
   fs::path model_path;
-  std::string name;  // empty for one made from the model's path
-  fs::path out;      // empty for "out"
+  std::string name;                       // empty for one made from the model's path
+  fs::path out;                           // empty for "out"
+  std::optional<uint64_t> max_size = {};  // of each archive, in bytes
 };
 
 // What was written for one target.
@@ -25,6 +27,7 @@ struct Package {
   fs::path archive;
   fs::path header;
   fs::path manifest;
+  fs::path sbom;
   uint64_t archive_bytes = 0;
   uint64_t code_bytes = 0;
 };
@@ -32,18 +35,23 @@ struct Package {
 class Build {
  public:
   // Checks the name and the targets, so that a typing error shows before the model is compiled.
-  explicit Build(const BuildRequest& request);
+  Build(const builder::Workspace& workspace, const BuildRequest& request);
 
   const std::string& name() const { return name_; }
 
-  // Writes <out>/<target>/ for each target, once all of their archives have passed the audit.
-  std::vector<Package> write(const compiler::CompiledModel& model,
-                             const std::vector<fs::path>& model_files) const;
+  // Builds every target's archive in the cache, audits it and checks its size.
+  std::vector<Library> make_archives(Model& model) const;
+
+  // That, and then writes <out>/<target>/ for each target. Unless all of them can be written, none
+  // is. `verifications` are by target.
+  std::vector<Package> write(Model& model,
+                             const std::map<std::string, Verification>& verifications = {}) const;
 
  private:
+  const builder::Workspace& workspace_;
   fs::path out_;
   std::string name_;
-  builder::Workspace workspace_;
+  std::optional<uint64_t> max_size_;
   std::vector<builder::Profile> profiles_;
 };
 

@@ -2,13 +2,16 @@
 
 #include <set>
 
+#include "builder/cache.h"
 #include "package/c_api.h"
+#include "support/mapped_file.h"
 
 namespace forge::package {
 namespace {
 
 builder::ArchiveRequest archive_request(const std::string& name,
-                                        const compiler::CompiledModel& model) {
+                                        const compiler::CompiledModel& model,
+                                        const builder::Data& program) {
   std::set<std::string> sources;
   for (const compiler::KernelUse& kernel : model.kernels) sources.insert(kernel.source);
 
@@ -17,7 +20,7 @@ builder::ArchiveRequest archive_request(const std::string& name,
   request.runtime_sources.assign(sources.begin(), sources.end());
   request.entry = {name + ".c", entry_source(name, model)};
   request.headers = {{name + ".h", generic_header(name)}};
-  request.program = model.program;
+  request.program = program;
   request.program_symbol = program_symbol(name);
   return request;
 }
@@ -28,15 +31,29 @@ std::vector<Library> build_libraries(const builder::Workspace& workspace,
                                      const std::vector<builder::Profile>& profiles,
                                      const std::string& name,
                                      const compiler::CompiledModel& model) {
-  std::vector<builder::ArchiveRequest> requests(profiles.size(), archive_request(name, model));
+  return build_libraries(workspace, profiles, name, model, builder::data_of(model.program));
+}
+
+std::vector<Library> build_libraries(const builder::Workspace& workspace,
+                                     const std::vector<builder::Profile>& profiles,
+                                     const std::string& name,
+                                     const compiler::CompiledModel& outline,
+                                     const builder::Data& program) {
+  std::vector<builder::ArchiveRequest> requests(profiles.size(),
+                                                archive_request(name, outline, program));
   for (size_t at = 0; at < profiles.size(); ++at) requests[at].profile = profiles[at];
   const std::vector<builder::Archive> archives = builder::build_archives(workspace, requests);
 
   std::vector<Library> libraries;
   for (size_t at = 0; at < profiles.size(); ++at) {
     const builder::AuditRules rules = builder::audit_rules(profiles[at], name);
-    libraries.push_back({name, profiles[at], archives[at],
-                         builder::audit_archive(read_file(archives[at].path), rules)});
+    const MappedFile file(archives[at].path);
+    libraries.push_back({.name = name,
+                         .profile = profiles[at],
+                         .archive = archives[at],
+                         .audit = builder::audit_archive(file.bytes(), rules),
+                         .sha256 = builder::open_cache(workspace).sha256_of(archives[at].path),
+                         .bytes = file.bytes().size()});
   }
   return libraries;
 }

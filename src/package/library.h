@@ -15,11 +15,20 @@ struct Library {
   builder::Profile profile;
   builder::Archive archive;
   builder::AuditReport audit;
+  std::string sha256;
+  uint64_t bytes = 0;
 };
 
 // One for each profile. Every archive that forge writes or runs comes from here.
 std::vector<Library> build_libraries(const builder::Workspace& workspace,
                                      const std::vector<builder::Profile>& profiles,
                                      const std::string& name, const compiler::CompiledModel& model);
+
+// The same, with the program given apart from its model.
+std::vector<Library> build_libraries(const builder::Workspace& workspace,
+                                     const std::vector<builder::Profile>& profiles,
+                                     const std::string& name,
+                                     const compiler::CompiledModel& outline,
+                                     const builder::Data& program);
 
 }  // namespace forge::package

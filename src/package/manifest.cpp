@@ -4,8 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "support/hash.h"
-
 namespace forge::package {
 namespace {
 
@@ -35,6 +33,12 @@ Json describe(const builder::Component& recipe) {
           {"sha256", recipe.sha256}};
 }
 
+Json describe(const Verification& verification) {
+  return {{"runner", verification.runner},
+          {"emulated", verification.emulated},
+          {"compared_with", verification.compared_with}};
+}
+
 std::string link_line(const Library& library) {
   const bool is_msvc = library.profile.format == builder::ObjectFormat::coff;
   std::string line = archive_path(library);
@@ -46,20 +50,13 @@ std::string link_line(const Library& library) {
 
 }  // namespace
 
-ModelSource describe_source(const std::vector<fs::path>& files) {
-  std::vector<std::string> hashes;
-  hashes.reserve(files.size());
-  for (const fs::path& file : files) hashes.push_back(sha256(read_file(file)));
-  return {files.at(0).filename().string(),
-          files.size() == 1 ? hashes[0] : sha256_of_fields(hashes)};
-}
-
 std::string archive_path(const Library& library) {
   return "lib/" + library.profile.library_file(library.name);
 }
 
-std::string manifest_text(const Library& library, const compiler::CompiledModel& model,
-                          const ModelSource& source, const FileContents& files) {
+std::string manifest_text(const Library& library, const ModelRecord& record,
+                          const Verification* verification, const OutputFiles& files) {
+  const compiler::CompiledModel& model = record.outline;
   const builder::Profile& profile = library.profile;
   const builder::Component& toolchain = library.archive.toolchain;
   Json manifest = {
@@ -72,27 +69,28 @@ std::string manifest_text(const Library& library, const compiler::CompiledModel&
         {"min_os", profile.min_os},
         {"arch", profile.arch},
         {"cpu", profile.cpu}}},
-      {"model", {{"file", source.file}, {"sha256", source.sha256}}},
+      {"model", {{"file", record.source.file}, {"sha256", record.source.sha256}}},
       {"inputs", describe(model.inputs)},
       {"outputs", describe(model.outputs)},
       {"kernels", Json::array()},
       {"sizes",
-       {{"archive", files.at(archive_path(library)).size()},
+       {{"archive", library.bytes},
         {"code", library.audit.code_bytes},
-        {"program", model.program.size()},
+        {"program", record.program_bytes},
         {"weights", model.weight_bytes}}},
       {"toolchain", {{"name", toolchain.name}, {"version", toolchain.version}}},
       {"recipes", Json::array()},
       {"link_line", link_line(library)},
       {"exports", library.audit.exports},
       {"imports", library.audit.imports},
+      {"verification", verification != nullptr ? describe(*verification) : Json()},
   };
   for (const compiler::KernelUse& kernel : model.kernels)
     manifest["kernels"].push_back(kernel.name);
   for (const builder::Component& recipe : library.archive.recipes) {
     manifest["recipes"].push_back(describe(recipe));
   }
-  for (const auto& [path, contents] : files) manifest["files"][path] = sha256(contents);
+  for (const auto& [path, file] : files) manifest["files"][path] = file.sha256;
   return manifest.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -84,9 +84,10 @@ class Bench {
   // Returns the output of two steps in a row.
   std::string build(const std::string& first, const std::string& second,
                     const std::string& ending = "true") const {
-    Plan plan(workspace);
+    const Workspace own = workspace;  // opens the cache anew, as another run of forge would
+    Plan plan(own);
     const Artifact inner = add(plan, "inner", {plan.add_file("first.txt", first)});
-    const Artifact outer = add(plan, "outer", {inner, plan.add_data(second)}, ending);
+    const Artifact outer = add(plan, "outer", {inner, plan.add_data(data_of(second))}, ending);
     plan.build({outer});
     return read_file(plan.cached_path(outer));
   }
@@ -128,6 +129,36 @@ TEST_CASE_METHOD(Bench, "a step that two others share runs once, and an unneeded
   const Artifact right = add(plan, "right", {add(plan, "shared", {file}), left});
   plan.build({left, right});
   CHECK(take_journal() == "shared\nleft\nright\n");
+}
+
+TEST_CASE_METHOD(Bench, "data is not made unless a step reads it") {
+  CHECK(build("a", "b") == "ab");
+  Data data = data_of("b");
+  data.bytes = []() -> std::string_view { throw std::logic_error("made in vain"); };
+  Plan plan(workspace);
+  const Artifact inner = add(plan, "inner", {plan.add_file("first.txt", "a")});
+  CHECK_NOTHROW(plan.build({add(plan, "outer", {inner, plan.add_data(data)})}));
+
+  const Artifact wrapped = add(plan, "wrapped", {plan.add_data(data_of("b"), "<", ">")});
+  plan.build({wrapped});
+  CHECK(read_file(plan.cached_path(wrapped)) == "<b>");
+}
+
+TEST_CASE_METHOD(Bench, "steps of one run see their own variables and no other's") {
+  Plan plan(workspace);
+  const auto print = [&](const std::string& name, const Environment& environment) {
+    return plan.add_step({.description = name,
+                          .command = {"sh", "-c", "printf %s \"$A-$B\" >\"$0\"", "<output>"},
+                          .inputs = {},
+                          .output_name = name,
+                          .environment = environment});
+  };
+  const std::vector goals = {print("first", {{"A", "1 $x"}, {"B", "2"}}),
+                             print("second", {{"A", "3"}}), print("third", {})};
+  plan.build(goals);
+  CHECK(read_file(plan.cached_path(goals[0])) == "1 $x-2");
+  CHECK(read_file(plan.cached_path(goals[1])) == "3-");
+  CHECK(read_file(plan.cached_path(goals[2])) == "-");
 }
 
 TEST_CASE_METHOD(Bench, "a key depends on what an input is, and not on where it is") {

@@ -3,8 +3,10 @@
 #include "compiler/catalogue.h"
 #include "package/c_api.h"
 #include "package/library.h"
+#include "package/manifest.h"
 #include "package/names.h"
 #include "package/output_folder.h"
+#include "support/byte_size.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/scratch.h"
@@ -65,11 +67,39 @@ TEST_CASE("the code of a library does not depend on its weights or its tensors")
   CHECK_THAT(public_header("net", second), Contains(R"(NET_INPUT_X 0 /* "x": float32 [?,3] */)"));
 }
 
+TEST_CASE("a model's record keeps odd names and free shapes") {
+  ModelRecord record;
+  record.outline.inputs = {{"\xff\n", DType::f32, Shape{rt::kFreeDim, 3}},
+                           {"scalar", DType::string, Shape{}},
+                           {"any", DType::f32, std::nullopt}};
+  record.outline.kernels = {{"Add.f32", "forge_kernel_Add_f32", "runtime/kernels/arithmetic.cpp"}};
+  record.messages = {"first", "second"};
+  const ModelRecord decoded = decode_model_record(encode(record));
+  CHECK(public_header("net", decoded.outline) == public_header("net", record.outline));
+  CHECK(entry_source("net", decoded.outline) == entry_source("net", record.outline));
+  CHECK(decoded.messages == record.messages);
+}
+
+TEST_CASE("sizes are read as people write them") {
+  CHECK(parse_byte_size("1500", "") == 1500);
+  CHECK(parse_byte_size("14.1 MB", "") == 14'100'000);
+  CHECK(parse_byte_size("512kb", "") == 512'000);
+  CHECK(parse_byte_size("2GiB", "") == uint64_t{2} << 30);
+  const char* bad = GENERATE("", "MB", "-1", "1.2.3", ".", "1e3", "1,5MB", "99999999999GB");
+  CHECK_THROWS_WITH(parse_byte_size(bad, "--max-size"), Contains("--max-size"));
+}
+
 // A package of one archive and one example.
-FileContents files(const std::string& version) {
+OutputFiles files(const std::string& version) {
   const std::string manifest =
       R"({"forge_version": "1", "files": {"example/main.c": ")" + sha256(version) + "\"}}";
-  return {{"lib/a", version}, {"example/main.c", version}, {kManifestFile, manifest}};
+  return {{"lib/a", OutputFile::of_text(version)},
+          {"example/main.c", OutputFile::of_text(version)},
+          {kManifestFile, OutputFile::of_text(manifest)}};
+}
+
+void write_output_folder(const fs::path& folder, const OutputFiles& contents) {
+  StagedOutput(folder, contents).put_in_place();
 }
 
 TEST_CASE("building again replaces forge's files and keeps the user's") {
@@ -110,6 +140,7 @@ TEST_CASE("every kernel builds and passes the audit on every target", "[.every_k
   }
   const builder::Workspace workspace = builder::open_workspace({}, 0);
   for (const builder::Profile& profile : workspace.settings.targets()) {
+    if (profile.toolchain.text != "zig") continue;  // a vendor's need not be installed
     CAPTURE(profile.name);
     CHECK_NOTHROW(build_libraries(workspace, {profile}, "all", model));
   }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "builder/workspace.h"
+
+// What `forge cache` does. None of it removes a file that forge did not write.
+namespace forge::builder {
+
+struct CacheSize {
+  size_t entries = 0;
+  uint64_t bytes = 0;
+};
+
+CacheSize cache_size(const Workspace& workspace);
+
+// Of all the files below a folder.
+uint64_t bytes_below(const fs::path& folder);
+
+struct CacheLimits {
+  std::optional<uint64_t> bytes;
+  std::optional<std::chrono::hours> age;  // since the last use
+};
+
+// Waits for running builds, and removes the entries that were used longest ago until the rest are
+// within the limits. Scratch folders that killed builds left go too. Returns the entries' size.
+CacheSize trim_cache(const Workspace& workspace, const CacheLimits& limits);
+
+}  // namespace forge::builder

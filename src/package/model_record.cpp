@@ -1,0 +1,75 @@
+#include "package/model_record.h"
+
+#include <nlohmann/json.hpp>
+
+namespace forge::package {
+namespace {
+
+using Json = nlohmann::json;
+
+Json encode(const std::vector<compiler::Port>& ports) {
+  Json list = Json::array();
+  for (const compiler::Port& port : ports) {
+    const Json dims =
+        port.shape ? Json(std::vector<Dim>(port.shape->begin(), port.shape->end())) : Json();
+    list.push_back({{"name", port.name}, {"dtype", port.dtype}, {"shape", dims}});
+  }
+  return list;
+}
+
+std::vector<compiler::Port> decode_ports(const Json& list) {
+  std::vector<compiler::Port> ports;
+  for (const Json& item : list) {
+    compiler::Port& port = ports.emplace_back();
+    item.at("name").get_to(port.name);
+    item.at("dtype").get_to(port.dtype);
+    if (item.at("shape").is_null()) continue;
+    port.shape = Shape();
+    for (const Json& dim : item.at("shape")) port.shape->push(dim.get<Dim>());
+  }
+  return ports;
+}
+
+}  // namespace
+
+// As CBOR, since JSON's text cannot hold a name that is not UTF-8.
+std::string encode(const ModelRecord& record) {
+  Json kernels = Json::array();
+  for (const compiler::KernelUse& kernel : record.outline.kernels) {
+    kernels.push_back(Json::array({kernel.name, kernel.symbol, kernel.source}));
+  }
+  std::string bytes;
+  Json::to_cbor({{"inputs", encode(record.outline.inputs)},
+                 {"outputs", encode(record.outline.outputs)},
+                 {"kernels", kernels},
+                 {"weight_bytes", record.outline.weight_bytes},
+                 {"program_sha256", record.program_sha256},
+                 {"program_bytes", record.program_bytes},
+                 {"source_file", record.source.file},
+                 {"source_sha256", record.source.sha256},
+                 {"messages", record.messages}},
+                bytes);
+  return bytes;
+}
+
+ModelRecord decode_model_record(const std::string& bytes) {
+  const Json json = Json::from_cbor(bytes);
+  ModelRecord record;
+  record.outline.inputs = decode_ports(json.at("inputs"));
+  record.outline.outputs = decode_ports(json.at("outputs"));
+  for (const Json& item : json.at("kernels")) {
+    compiler::KernelUse& kernel = record.outline.kernels.emplace_back();
+    item.at(0).get_to(kernel.name);
+    item.at(1).get_to(kernel.symbol);
+    item.at(2).get_to(kernel.source);
+  }
+  json.at("weight_bytes").get_to(record.outline.weight_bytes);
+  json.at("program_sha256").get_to(record.program_sha256);
+  json.at("program_bytes").get_to(record.program_bytes);
+  json.at("source_file").get_to(record.source.file);
+  json.at("source_sha256").get_to(record.source.sha256);
+  json.at("messages").get_to(record.messages);
+  return record;
+}
+
+}  // namespace forge::package

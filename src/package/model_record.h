@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/compile.h"
+
+namespace forge::package {
+
+// Which model a library was made from.
+struct ModelSource {
+  std::string file;  // with no folder, so that a build's place leaves no trace in it
+  std::string sha256;
+};
+
+// All that a build needs to know of a compiled model, unless it must make an archive of it.
+struct ModelRecord {
+  compiler::CompiledModel outline;  // the ports, the kernels and the weights' size; no program
+  std::string program_sha256;
+  uint64_t program_bytes = 0;
+  ModelSource source;
+  std::vector<std::string> messages;  // what was logged while it was compiled
+};
+
+// Only the program that encoded a record decodes it, so the format has no version.
+std::string encode(const ModelRecord& record);
+ModelRecord decode_model_record(const std::string& bytes);
+
+}  // namespace forge::package
