@@ -1,17 +1,13 @@
 description: iPhone and iPad, iOS 13 or later
-extends: base
+extends: apple
 os: ios
 arch: arm64
 cpu: apple-a7
-format: macho
 min_os: "13.0"
+reserved_registers: [x18]
 triple: arm64-apple-ios$min_os
 toolchain_variables:
   zig: {target: aarch64-ios.$min_os}
-imports: [
-  frexpf, hypotf, ldexpf, pthread_cond_broadcast, pthread_cond_destroy, pthread_cond_init,
-  pthread_cond_signal, pthread_cond_wait, pthread_create, pthread_join, pthread_mutex_destroy,
-  pthread_mutex_init, pthread_mutex_lock, pthread_mutex_unlock, sched_yield,
-  # The compiler calls these by itself.
-  __exp10, __exp10f, __sincos_stret, __sincosf_stret, bzero, memset_pattern16,
-]
+emulator:
+  program: qemu-aarch64
+  cpu_names: {apple-a7: cortex-a53} # both are ARMv8.0

@@ -8,6 +8,5 @@ instruction_sets:
 triple: x86_64-linux-gnu
 emulator:
   program: qemu-x86_64
-  cpu: qemu64
+  cpu_names: {x86-64: qemu64}
   sysroot: /usr/x86_64-linux-gnu
-  packages: [qemu-user, libc6-amd64-cross]

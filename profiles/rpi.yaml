@@ -10,9 +10,7 @@ toolchain_variables:
   zig: {target: arm-linux-gnueabihf.$min_os}
 emulator:
   program: qemu-arm
-  cpu: cortex-a7
   sysroot: /usr/arm-linux-gnueabihf
-  packages: [qemu-user, libc6-armhf-cross]
 imports: [
   # Arithmetic that the processor lacks, from libgcc or compiler-rt.
   __aeabi_d2lz, __aeabi_d2ulz, __aeabi_f2lz, __aeabi_f2ulz, __aeabi_idiv, __aeabi_idivmod,

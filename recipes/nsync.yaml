@@ -26,13 +26,15 @@ exports:
   include_paths: [public]
 
 when:
-  - if: {os: linux}
+  - if: {os: [linux, android]}
     variables: {platform: platform/linux}
     library:
       sources:
         - platform/linux/src/nsync_semaphore_futex.c
         - platform/posix/src/nsync_panic.c
         - platform/posix/src/per_thread_waiter.c
+
+  - if: {os: linux}
     exports:
       system_libraries: [pthread]
 
@@ -48,6 +50,15 @@ when:
   - if: {os: windows}
     variables: {platform: forge/windows}
     library:
-      sources: [forge/windows/semaphore.c, forge/windows/system.c]
+      sources: [forge/windows/semaphore.c, forge/windows/deadline.c, forge/windows/system.c]
     exports:
       system_libraries: [kernel32]
+
+  # cl.exe lacks GCC's atomic builtins.
+  - if: {toolchain: [msvc, clang-cl]}
+    build:
+      include_paths: !replace [internal, $platform, platform/msvc, platform/win32, platform/posix]
+
+  # WASI has no threads.
+  - if: {os: wasi}
+    library: {sources: !replace []}

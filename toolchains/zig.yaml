@@ -34,6 +34,7 @@ variables:
   as_c: []
   as_cxx: []
   archive_format: gnu
+  static_target: [-target, $arch-linux-musl]
   # Beside the program in zig's own releases, and below the prefix where a package manager put it.
   zig_lib: [$program_folder/lib, $program_folder/../lib/zig]
 
@@ -92,11 +93,23 @@ when:
     variables:
       back_end: [-mno-outline-atomics] # they would be imports
 
-  # MSVC's flavour makes each string and floating-point constant a global symbol. On Arm, MinGW's
-  # writes code with the same ABI and imports, and keeps them local.
-  - if: {os: windows, arch: arm64}
+  # Each takes the oldest core, so that zig builds one C library for all that share the architecture.
+  - if: {arch: arm64}
     variables:
-      back_end: !replace [--target=aarch64-w64-windows-gnu, $cpu_flag]
+      static_target: !replace [-target, aarch64-linux-musl]
+  - if: {arch: arm}
+    variables:
+      static_target: !replace [-target, arm-linux-musleabihf, -mcpu=arm1176jzf_s]
+
+  - if: {os: windows, arch: arm64}
+    variables: {machine: arm64}
+  - if: {os: windows, arch: x86_64}
+    variables: {machine: "i386:x86-64"}
+  # MSVC's flavour makes each string and floating-point constant a global symbol. MinGW's writes code
+  # with the same ABI, and keeps them local.
+  - if: {os: windows}
+    variables:
+      back_end: !replace [--target=$target, $cpu_flag]
       code_flags:
         - -fno-auto-import # or data is reached through global .refptr symbols
         # Or a sine and a cosine become one call of sincos, which only MinGW's library has.
@@ -120,6 +133,9 @@ when:
         .incbin "$data"
         .size $symbol, . - $symbol
         .section .note.GNU-stack, "", %progbits
+    harness:
+      compile: $program cc $static_target -O2 -g0 $source_flags $uncached -c $inputs -o $output
+      link: $program cc $static_target -O2 -s $inputs -o $output
 
   - if: {format: macho}
     variables: {archive_format: darwin} # aligns members to 8 bytes, as Apple's linker demands
@@ -132,6 +148,10 @@ when:
         _$symbol:
         .incbin "$data"
         .subsections_via_symbols
+    harness:
+      link: >-
+        $program build-exe -target $target -fstrip -fno-compiler-rt -fno-ubsan-rt -L$library_paths
+        $inputs -femit-bin=$output
 
   - if: {format: coff}
     variables:
@@ -144,6 +164,20 @@ when:
         .balign 64
         $symbol:
         .incbin "$data"
+    harness:
+      import_library: $program dlltool -m $machine -d $inputs -l $output
+      link: $program lld-link -entry:start -subsystem:console -nodefaultlib $inputs -out:$output
+
+  - if: {format: wasm}
+    model_data:
+      source: |
+        .section .rodata.$symbol, "", @
+        .globl $symbol
+        .hidden $symbol
+        .balign 64
+        $symbol:
+        .incbin "$data"
+        .size $symbol, . - $symbol
 
   # zig's makers publish each release both as a Python wheel and on their own site.
   - if: {host_os: linux, host_arch: x86_64}

@@ -27,18 +27,68 @@ std::vector<InstructionSet> read_instruction_sets(const Setting& sets) {
   return all;
 }
 
+bool read_flag(const Setting& settings, std::string_view key) {
+  const Setting* flag = settings.find(key);
+  return flag != nullptr && flag->choice({"false", "true"}) == 1;
+}
+
+Words read_reserved_registers(const Setting& registers) {
+  for (const Setting& name : registers.items) name.choice({"x18"});  // all that the audit can check
+  return registers.words();
+}
+
+// Whether the text is runs of these letters, each joined to the next by one of the separators.
+bool is_made_of(std::string_view text, std::string_view letters, std::string_view separators) {
+  const size_t end = text.find_first_not_of(letters);
+  if (text.empty() || end == 0) return false;
+  if (end == std::string_view::npos) return true;
+  return separators.find(text[end]) != std::string_view::npos &&
+         is_made_of(text.substr(end + 1), letters, separators);
+}
+
+std::string read_cpu(const Setting& cpu) {
+  if (!is_made_of(cpu.text, "abcdefghijklmnopqrstuvwxyz0123456789", "-_.+")) {
+    refuse(cpu.place, fmt::format("'{}' is not the name of a CPU", cpu.text),
+           "spell it as Clang does, such as cortex-a72, apple-a12 or x86-64-v3");
+  }
+  return cpu.text;
+}
+
+std::string read_min_os(const Setting& version, const std::string& os) {
+  if (!is_made_of(version.text, "0123456789", ".")) {
+    refuse(version.place, fmt::format("'{}' is not a minimum OS version", version.text),
+           "give the number alone, such as 15.0; on Linux it is glibc's, such as 2.31");
+  }
+  // zig takes 15.0 but not 15. Android counts in whole API levels.
+  const bool lacks_minor = os != "android" && version.text.find('.') == std::string::npos;
+  return lacks_minor ? version.text + ".0" : version.text;
+}
+
+Emulator read_emulator(const Setting& emulator, const std::string& profile_cpu) {
+  const Setting* cpu = emulator.find("cpu");
+  if (cpu == nullptr) cpu = emulator["cpu_names"].find(profile_cpu);
+  return {emulator.at("program").text, cpu != nullptr ? cpu->text : profile_cpu,
+          emulator["sysroot"].text};
+}
+
 Variables variables_of(const Profile& profile, const Setting& settings) {
+  const auto truth = [](bool value) { return std::string(value ? "true" : "false"); };
+  const std::string& sysroot = settings["sysroot"].text;
   Variables variables;
   variables.set("host_os", std::string(host::os()));
   variables.set("host_arch", std::string(host::arch()));
   variables.set("profile", profile.name);
   variables.set("os", profile.os);
   variables.set("arch", profile.arch);
+  variables.set("simulator", truth(profile.simulator));
   variables.set("cpu", profile.cpu);
   variables.set("cpu_identifier", replace_all(profile.cpu, "-", "_"));
   variables.set("min_os", profile.min_os);
   variables.set("format", std::string(format_name(profile.format)));
   variables.set("toolchain", profile.toolchain.text);
+  variables.set("sysroot", sysroot.empty() ? Words{} : Words{sysroot});
+  variables.set("debug_info", truth(read_flag(settings, "debug_info")));
+  variables.set("profile_link_flags", profile.link_flags);
   variables.define("triple", settings.at("triple").patterns());
   variables.define("profile_flags", settings["flags"].patterns());
   return variables;
@@ -47,7 +97,7 @@ Variables variables_of(const Profile& profile, const Setting& settings) {
 }  // namespace
 
 const Words& format_names() {
-  static const Words names = {"elf", "macho", "coff"};
+  static const Words names = {"elf", "macho", "coff", "wasm"};
   return names;
 }
 
@@ -63,6 +113,10 @@ bool Profile::is_native() const {
   return os == host::os() && arch == host::arch();
 }
 
+std::string Profile::platform() const {
+  return simulator ? os + "-simulator" : os;
+}
+
 Profile read_profile(const std::string& name, const Setting& settings) {
   Profile profile;
   profile.name = name;
@@ -70,22 +124,24 @@ Profile read_profile(const std::string& name, const Setting& settings) {
   profile.place = settings.place.substr(0, settings.place.rfind(':'));
   profile.os = settings.at("os").text;
   profile.arch = settings.at("arch").text;
-  profile.cpu = settings.at("cpu").text;
-  profile.min_os = settings.at("min_os").text;
+  profile.simulator = read_flag(settings, "simulator");
+  profile.cpu = read_cpu(settings.at("cpu"));
+  profile.min_os = read_min_os(settings.at("min_os"), profile.os);
   profile.format = read_format(settings.at("format"));
   profile.float_abi = settings["float_abi"].text;
+  profile.reserved_registers = read_reserved_registers(settings["reserved_registers"]);
   profile.toolchain = settings.at("toolchain").pattern();
   profile.instruction_sets = read_instruction_sets(settings.at("instruction_sets"));
-  profile.variables = variables_of(profile, settings);
   profile.toolchain_variables = settings["toolchain_variables"];
   profile.library_prefix = settings.at("library")["prefix"].text;
   profile.library_suffix = settings.at("library").at("suffix").text;
   profile.system_libraries = settings["system_libraries"].words();
+  profile.link_flags = settings["link_flags"].words();
   profile.imports = settings["imports"].words();
   if (const Setting& emulator = settings["emulator"]; !emulator.items.empty()) {
-    profile.emulator = Emulator{emulator.at("program").text, emulator.at("cpu").text,
-                                emulator["sysroot"].text, emulator["packages"].words()};
+    profile.emulator = read_emulator(emulator, profile.cpu);
   }
+  profile.variables = variables_of(profile, settings);
   return profile;
 }
 

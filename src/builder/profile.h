@@ -9,7 +9,7 @@
 
 namespace forge::builder {
 
-enum class ObjectFormat { elf, macho, coff };
+enum class ObjectFormat { elf, macho, coff, wasm };
 
 // As a profile spells them, in the same order.
 const Words& format_names();
@@ -23,10 +23,9 @@ struct InstructionSet {
 
 // How a host of another architecture runs the target's programs.
 struct Emulator {
-  std::string program;                // "qemu-arm"
-  std::string cpu;                    // the oldest core that the profile promises
-  std::string sysroot;                // the folder with the target's C library; may be empty
-  std::vector<std::string> packages;  // Debian's, with the program and the sysroot
+  std::string program;  // "qemu-arm"
+  std::string cpu;      // the profile's, by the emulator's name for it
+  std::string sysroot;  // the folder with the target's C library; may be empty
 };
 
 // What a target is. docs/extending.md describes each key.
@@ -35,12 +34,14 @@ struct Profile {
   std::string description;
   std::string place;  // the file that defines it
 
-  std::string os;    // "linux", "ios", "macos", "windows"
-  std::string arch;  // "x86_64", "arm64", "arm"
+  std::string os;    // "linux", "ios", "macos", "windows"...
+  std::string arch;  // "x86_64", "arm64", "arm"...
+  bool simulator = false;
   std::string cpu;
   std::string min_os;  // "13.0"; on Linux, the version of glibc
   ObjectFormat format = ObjectFormat::elf;
   std::string float_abi;  // "hard" or "soft", on 32-bit Arm; the audit checks it
+  std::vector<std::string> reserved_registers;  // likewise: "x18"
 
   Pattern toolchain;
   std::vector<InstructionSet> instruction_sets;
@@ -50,6 +51,7 @@ struct Profile {
   std::string library_prefix;                 // "lib"
   std::string library_suffix;                 // ".a"
   std::vector<std::string> system_libraries;  // what an app links too: "m", "pthread"
+  std::vector<std::string> link_flags;        // and the flags that it links with
   std::vector<std::string> imports;           // all that a library may import, by their C names
   std::optional<Emulator> emulator;
 
@@ -57,6 +59,8 @@ struct Profile {
   std::string library_file(std::string_view library) const;
   // Whether this machine runs the target's programs itself.
   bool is_native() const;
+  // The system as Apple's files tell them apart: `os`, or "ios-simulator".
+  std::string platform() const;
 };
 
 Profile read_profile(const std::string& name, const Setting& settings);

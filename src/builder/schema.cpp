@@ -146,7 +146,7 @@ const Schema& profile_schema() {
       {"library", map, {{"prefix"}, {"suffix"}}},
       {"system_libraries", list},
       {"imports", list},
-      {"emulator", map, {{"program"}, {"cpu"}, {"sysroot"}, {"packages", list}}},
+      {"emulator", map, {{"program"}, {"cpu"}, map_of("cpu_names", text), {"sysroot"}}},
   };
   static const Schema schema = {"profile", "profiles",
                                 with_common_keys(keys, {"host_os", "host_arch"})};

@@ -1,5 +1,7 @@
 #include "cli/execute.h"
 
+#include "builder/runner/runner.h"
+#include "cli/workspace.h"
 #include "compiler/local_session.h"
 #include "package/names.h"
 
@@ -12,24 +14,35 @@ std::string single_target(const Arguments& arguments) {
   return arguments.targets.empty() ? kInProcess : arguments.targets[0];
 }
 
+void require_runner(const std::string& target, const Arguments& arguments) {
+  const builder::Pattern runner = arguments.runner.of(target);
+  if (target != kInProcess) {
+    builder::find_runner(workspace_for(arguments).settings.profile(target), runner.text);
+  } else if (runner.place == "--runner") {
+    throw Error(Fault::usage, "--runner needs a --target",
+                "without one, forge runs the model itself");
+  }
+}
+
 package::RunResult execute(const compiler::CompiledModel& model, const std::vector<Array>& inputs,
                            const std::string& target, const Arguments& arguments, int timed_runs) {
   if (target != kInProcess) {
     const std::string& graph = arguments.model.graph;  // a case has none
-    return package::run_archive(model,
-                                {.target = target,
-                                 .name = package::library_name("", graph.empty() ? "model" : graph),
-                                 .config_folders = arguments.config_folders,
-                                 .jobs = arguments.jobs,
-                                 .inputs = inputs,
-                                 .threads = arguments.threads,
-                                 .timed_runs = timed_runs});
+    const builder::Workspace workspace = workspace_for(arguments);
+    return package::run_archive(
+        workspace, workspace.settings.profile(target), model,
+        {.name = package::library_name(arguments.name, graph.empty() ? "model" : graph),
+         .runner = arguments.runner.of(target).text,
+         .inputs = inputs,
+         .threads = arguments.threads,
+         .timed_runs = timed_runs});
   }
 
+  require_runner(target, arguments);
   compiler::LocalSession session(model, arguments.threads);
   session.set_inputs(inputs);
   session.run();
-  package::RunResult result{session.outputs(), {}, kInProcess};
+  package::RunResult result{session.outputs(), {}, kInProcess, kInProcess};
   const auto wants_more = [&](double total_ms) {
     const auto done = static_cast<int>(result.run_ms.size());
     return timed_runs == package::kRunsForOneSecond ? done < 3 || total_ms < 1000

@@ -11,6 +11,9 @@ constexpr const char* kInProcess = "in-process";
 // For a command that takes at most one --target.
 std::string single_target(const Arguments& arguments);
 
+// Throws what execute() would if the target cannot be run, without compiling anything.
+void require_runner(const std::string& target, const Arguments& arguments);
+
 // Runs a model in the target's archive, or in-process.
 package::RunResult execute(const compiler::CompiledModel& model, const std::vector<Array>& inputs,
                            const std::string& target, const Arguments& arguments,

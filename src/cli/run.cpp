@@ -27,12 +27,14 @@ std::string preview(const Array& array) {
 
 int run(const Arguments& arguments, const Options& options) {
   const std::string target = single_target(arguments);
+  require_runner(target, arguments);
   const verify::Feeds feeds = read_feeds(arguments.model);
   const LoadedModel model = load_model(arguments.model, feeds);
   const std::vector<Array> inputs = verify::arrange_inputs(model.compiled.inputs, model.input_names,
                                                            feeds, verify::Unfed::refuse);
   const package::RunResult result = execute(model.compiled, inputs, target, arguments);
   if (target != kInProcess) log::info(fmt::format("ran the {} archive {}", target, result.runner));
+  if (result.emulated) log::info(package::kEmulatorNote);
 
   Json outputs = Json::array();
   for (size_t i = 0; i < result.outputs.size(); ++i) {
@@ -48,8 +50,15 @@ int run(const Arguments& arguments, const Options& options) {
     }
     if (!arguments.json) fmt::print("{}:{}\n", describe(port), detail);
   }
-  if (arguments.json)
-    print_json({{"target", target}, {"runner", result.runner}, {"outputs", outputs}});
+  if (arguments.json) {
+    Json json = {{"target", target},
+                 {"runner", result.runner},
+                 {"runner_name", result.runner_name},
+                 {"emulated", result.emulated},
+                 {"outputs", outputs}};
+    if (target != kInProcess) json["archive_sha256"] = result.archive_sha256;
+    print_json(json);
+  }
   return 0;
 }
 

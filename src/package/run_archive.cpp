@@ -5,34 +5,41 @@
 #include <bit>
 
 #include "builder/audit/bytes.h"
-#include "builder/runner/runner.h"
+#include "builder/runner/link.h"
 #include "package/c_api.h"
 #include "package/library.h"
 #include "support/error.h"
-#include "support/scratch.h"
+#include "support/hash.h"
 
 // templates/harness.c.mustache describes the two files that pass between forge and the harness.
 namespace forge::package {
 namespace {
 
-// The harness's exit status for a failure that the library reported. No emulator or loader uses it.
+// The harness's exit statuses for a failure. No emulator, loader or shell uses them.
 constexpr int kLibraryFailed = 10;
+constexpr int kHarnessFailed = 11;
 constexpr int kFieldBytes = sizeof(int64_t);
 
 std::vector<builder::SourceFile> harness_sources(const std::string& name) {
   TemplateData data = api_data(name);
   data.text["max_rank"] = std::to_string(rt::kMaxRank);
   data.text["library_failed"] = std::to_string(kLibraryFailed);
+  data.text["harness_failed"] = std::to_string(kHarnessFailed);
   return {{"harness.c", render("harness.c", data)}, {name + ".h", generic_header(name)}};
 }
 
-std::string encode_inputs(const std::vector<Array>& inputs) {
+void append_fields(std::string& file, const std::vector<int64_t>& fields) {
+  file.append(reinterpret_cast<const char*>(fields.data()), fields.size() * kFieldBytes);
+}
+
+std::string encode_inputs(const RunRequest& request) {
   std::string file;
-  for (const Array& input : inputs) {
+  append_fields(file, {request.threads, request.timed_runs});
+  for (const Array& input : request.inputs) {
     std::vector<int64_t> fields = {static_cast<int64_t>(input.dtype()), input.shape().rank,
                                    std::ssize(input.bytes())};
     fields.insert(fields.end(), input.shape().begin(), input.shape().end());
-    file.append(reinterpret_cast<const char*>(fields.data()), fields.size() * kFieldBytes);
+    append_fields(file, fields);
     file += input.bytes();
   }
   return file;
@@ -57,36 +64,46 @@ void decode_results(std::string_view file, size_t output_count, RunResult& resul
   while (rest.size() > 0) result.run_ms.push_back(std::bit_cast<double>(take_field()));
 }
 
+std::string hint_for(const ProcessResult& process, const builder::Profile& profile) {
+  constexpr int kIllegalInstruction = 4;
+  constexpr int kShellsSignalBase = 128;
+  if (process.status == kHarnessFailed) {
+    return "it could not read its inputs or write its results; is the memory or the disk full?";
+  }
+  if (process.signal == kIllegalInstruction ||
+      process.status == kShellsSignalBase + kIllegalInstruction) {
+    return fmt::format(
+        "the processor lacks an instruction that {} has; choose another --cpu or --runner",
+        profile.cpu);
+  }
+  return "-v prints the command";
+}
+
 }  // namespace
 
-RunResult run_archive(const compiler::CompiledModel& model, const RunRequest& request) {
-  const builder::Workspace workspace =
-      builder::open_workspace(request.config_folders, request.jobs);
-  const builder::Profile profile = workspace.settings.profile(request.target);
-  const builder::Runner runner = builder::find_runner(profile);
+RunResult run_archive(const builder::Workspace& workspace, const builder::Profile& profile,
+                      const compiler::CompiledModel& model, const RunRequest& request) {
+  const builder::Runner runner = builder::find_runner(profile, request.runner);
   const Library library = build_libraries(workspace, {profile}, request.name, model).front();
-  const fs::path harness = builder::build_executable(
-      workspace, profile, harness_sources(request.name), library.archive.path);
+  const builder::Executable harness = builder::link_for_runner(
+      workspace, profile, runner, harness_sources(request.name), library.archive.path);
 
-  const ScratchFolder scratch;
-  const fs::path inputs = scratch.path() / "inputs";
-  const fs::path results = scratch.path() / "results";
-  write_file(inputs, encode_inputs(request.inputs));
-  const ProcessResult process =
-      runner.run(harness, {inputs.string(), results.string(), std::to_string(request.threads),
-                           std::to_string(request.timed_runs)});
-  if (process.status == kLibraryFailed) throw Error(Fault::model, process.err);
+  const auto [process, results] =
+      builder::launch(runner, harness, encode_inputs(request), workspace.home);
+  if (process.status == kLibraryFailed) throw Error(Fault::model, results);
   if (!process.ok()) {
     throw Error(Fault::tool,
                 fmt::format("the library for {}, run {}, ended with {}\n{}", profile.name,
                             runner.description, process.ending(), process.err),
-                "-v prints the command");
+                hint_for(process, profile));
   }
 
   RunResult result;
   result.runner = runner.description;
-  result.emulated = runner.is_emulator();
-  decode_results(read_file(results), model.outputs.size(), result);
+  result.runner_name = runner.name;
+  result.emulated = runner.emulated;
+  result.archive_sha256 = sha256(read_file(library.archive.path));
+  decode_results(results, model.outputs.size(), result);
   return result;
 }
 

@@ -3,17 +3,16 @@
 #include <string>
 #include <vector>
 
+#include "builder/workspace.h"
 #include "compiler/compile.h"
 #include "graph/array.h"
 
 namespace forge::package {
 
 struct RunRequest {
-  std::string target;
   std::string name = "model";  // of the library; see library_name()
-  std::vector<std::string> config_folders;
-  int jobs = 0;               // 0 for one a core
-  std::vector<Array> inputs;  // one for each of the model's inputs, in order
+  std::string runner = {};     // see builder::find_runner()
+  std::vector<Array> inputs;   // one for each of the model's inputs, in order
   int threads = 1;
   // Runs that are timed after the first. kRunsForOneSecond does as many as fit, and at least three.
   int timed_runs = 0;
@@ -22,15 +21,22 @@ struct RunRequest {
 constexpr int kRunsForOneSecond = -1;
 
 struct RunResult {
-  std::vector<Array> outputs;  // of the first run of a new session
-  std::vector<double> run_ms;  // one for each timed run
-  std::string runner;          // "natively", or "under qemu-arm -cpu cortex-a7"
-  bool emulated = false;       // if so, the times say nothing about the device
+  std::vector<Array> outputs;    // of the first run of a new session
+  std::vector<double> run_ms;    // one for each timed run
+  std::string runner;            // "natively", or "under qemu-arm -cpu cortex-a7"
+  std::string runner_name = {};  // "native", "qemu"...
+  bool emulated = false;
+  std::string archive_sha256 = {};
 };
+
+// What to tell the user of an emulated run.
+constexpr const char* kEmulatorNote =
+    "an emulator shows correctness; its times are not the device's";
 
 // Builds and audits the archive that `forge build` writes, links it into a small C program through
 // its public header, and runs that. A run that fails is a model error with the library's message.
 // A target that cannot run on this machine is a tool error, thrown before anything is built.
-RunResult run_archive(const compiler::CompiledModel& model, const RunRequest& request);
+RunResult run_archive(const builder::Workspace& workspace, const builder::Profile& profile,
+                      const compiler::CompiledModel& model, const RunRequest& request);
 
 }  // namespace forge::package

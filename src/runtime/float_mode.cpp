@@ -1,13 +1,15 @@
 #include "runtime/float_mode.h"
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(_M_X64)
 #include <xmmintrin.h>
+#elif defined(_M_ARM64) && !defined(__clang__)
+#include <intrin.h>
 #endif
 
 namespace forge::rt {
 namespace {
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(_M_X64)
 
 // Flush to zero, denormals are zero, and every exception masked.
 constexpr uintptr_t kMode = 0x8000 | 0x0040 | 0x1f80;
@@ -18,6 +20,19 @@ uintptr_t read_mode() {
 
 void write_mode(uintptr_t mode) {
   _mm_setcsr(static_cast<unsigned>(mode));
+}
+
+#elif defined(_M_ARM64) && !defined(__clang__)
+
+constexpr uintptr_t kMode = uintptr_t{1} << 24;  // flush to zero
+constexpr int kFpcr = 0x5a20;                    // winnt.h's ARM64_FPCR
+
+uintptr_t read_mode() {
+  return static_cast<uintptr_t>(_ReadStatusReg(kFpcr));
+}
+
+void write_mode(uintptr_t mode) {
+  _WriteStatusReg(kFpcr, static_cast<__int64>(mode));
 }
 
 #elif defined(__aarch64__)

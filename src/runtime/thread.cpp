@@ -4,6 +4,9 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 #endif
+#if defined(_MSC_VER) && !defined(__clang__)
+#include <intrin.h>
+#endif
 
 // nsync's C flavour. Its own headers would put these in namespace nsync when read as C++.
 extern "C" {
@@ -33,6 +36,14 @@ void Thread::join() {
   CloseHandle(handle_);
 }
 
+#elif defined(__wasm__)
+
+bool Thread::start(void (*)(void*), void*) {
+  return false;
+}
+
+void Thread::join() {}
+
 #else
 
 bool Thread::start(void (*body)(void*), void* argument) {
@@ -52,6 +63,15 @@ void Thread::join() {
 
 #endif
 
+#if defined(__wasm__)
+
+// With one thread, nobody waits.
+Semaphore::Semaphore() : space_() {}
+void Semaphore::wait() {}
+void Semaphore::post() {}
+
+#else
+
 Semaphore::Semaphore() : space_() {
   nsync_mu_semaphore_init(static_cast<void*>(space_));
 }
@@ -64,8 +84,14 @@ void Semaphore::post() {
   nsync_mu_semaphore_v(static_cast<void*>(space_));
 }
 
+#endif
+
 void relax() {
-#if defined(__x86_64__)
+#if defined(_MSC_VER) && !defined(__clang__) && defined(_M_X64)
+  _mm_pause();
+#elif defined(_MSC_VER) && !defined(__clang__) && defined(_M_ARM64)
+  __isb(_ARM64_BARRIER_SY);
+#elif defined(__x86_64__)
   __asm__ volatile("pause");
 #elif defined(__aarch64__)
   __asm__ volatile("isb");  // `yield` takes no time at all on most cores

@@ -1,10 +1,16 @@
 #pragma once
 
-#if !defined(_WIN32)
+#if !defined(_WIN32) && !defined(__wasm__)
 #include <pthread.h>
 #endif
 
 namespace forge::rt {
+
+#if defined(__wasm__)
+constexpr bool kHasThreads = false;
+#else
+constexpr bool kHasThreads = true;
+#endif
 
 // The platform's thread, without the C++ library.
 class Thread {
@@ -16,7 +22,7 @@ class Thread {
  private:
   void (*body_)(void*) = nullptr;
   void* argument_ = nullptr;
-#if defined(_WIN32)
+#if defined(_WIN32) || defined(__wasm__)
   void* handle_ = nullptr;
 #else
   pthread_t handle_{};

@@ -17,7 +17,7 @@ constexpr Dim kChunksForEachThread = 4;
 }  // namespace
 
 Status ThreadPool::start(int threads, Memory& memory) {
-  if (threads <= 1) return Status::ok;
+  if (threads <= 1 || !kHasThreads) return Status::ok;
   storage_ = memory.acquire_exact(dim_product(threads - 1, sizeof(Worker)));
   if (storage_ == nullptr) return Status::out_of_memory;
   workers_ = static_cast<Worker*>(storage_->data());

@@ -46,6 +46,6 @@ def write_recipe(config, name, files, settings=""):
     return write_files(config, {f"recipes/{name}.yaml": head + dedent(settings).lstrip("\n")})
 
 
-def write_manual_examples(folder):
-    examples = re.findall(r"```yaml\n# my-settings/(\S+)\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+def write_manual_examples(folder, page=MANUAL):
+    examples = re.findall(r"```yaml\n# my-settings/(\S+)\n(.*?)```", page.read_text(), re.DOTALL)
     return write_files(folder, dict(examples))

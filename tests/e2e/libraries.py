@@ -11,6 +11,23 @@ DENSE = Path(__file__).with_name("programs") / "dense.pbtxt"
 PROGRAMS = Path(__file__).with_name("programs")
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
+# The built-in targets that zig serves, and how x86-64 Linux runs each.
+TARGETS = {
+    "ios-arm64": "in the Mach-O loader under qemu-aarch64 -cpu cortex-a53",
+    "ios-sim-arm64": "in the Mach-O loader under qemu-aarch64 -cpu max,sve=off",
+    "ios-sim-x64": "in the Mach-O loader",
+    "linux-arm64": "under qemu-aarch64 -cpu cortex-a53",
+    "linux-x64": "natively",
+    "macos-arm64": "in the Mach-O loader under qemu-aarch64 -cpu max,sve=off",
+    "macos-x64": "in the Mach-O loader",
+    "rpi": "under qemu-arm -cpu cortex-a7",
+    "rpi-zero": "under qemu-arm -cpu arm1176",
+    "rpi64": "under qemu-aarch64 -cpu cortex-a53",
+    "wasm32": "in node",
+    "win-arm64": "in the PE loader under qemu-aarch64 -cpu cortex-a53",
+    "win-x64": "under wine",
+}
+
 
 def run(*command, **options):
     """The standard output of a command that must succeed."""

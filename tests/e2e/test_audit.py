@@ -11,6 +11,11 @@ def assembly(text):
     return {"model_data": {"source": ".data\n.globl dense_extra\ndense_extra:\n" + text + "\n"}}
 
 
+def wasm_assembly(name, value):
+    lines = ['.section .data.x, "", @', f".globl {name}", f"{name}: .int32 {value}"]
+    return {"model_data": {"source": "\n".join([*lines, f".size {name}, 4", ""])}}
+
+
 def assembled_for(triple, **more):
     command = f"$program clang --target={triple} -c $inputs -o $output"
     return {"model_data": {"command": command, **more}}
@@ -34,6 +39,9 @@ SPOILT = {
     "platform": ("ios-arm64", assembled_for("arm64-apple-ios14.0-simulator"), "ios-simulator"),
     "minimum OS": ("ios-arm64", assembled_for("arm64-apple-ios15.2"), "is '15.2'"),
     "float ABI": ("rpi", assembled_for("armv7a-linux-gnueabi", source="bx lr"), "is 'soft'"),
+    "x18": ("ios-arm64", assembly(".text\nmov x18, #1"), "writes the register x18"),
+    "prefix on wasm": ("wasm32", wasm_assembly("stray", 0), "prefix 'dense_': stray"),
+    "import on wasm": ("wasm32", wasm_assembly("dense_extra", "environ"), "does not list: environ"),
     "alignment": ("ios-arm64", {"variables": {"archive_format": "gnu"}}, "not aligned"),
 }
 

@@ -4,8 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
+from libraries import TARGETS
 
 MODELS = Path(__file__).resolve().parents[3] / "shared" / "models"
+MAIN_TARGETS = ["linux-x64", "ios-arm64", "win-arm64", "rpi"]
+VARIED_CASES = ["real/cifar-cnn", "real/hey-mycroft-gru", "scenarios/pyramid-detector"]
 
 
 def cases_in(*groups):
@@ -22,8 +25,16 @@ def test_a_model_matches_in_process(forge, shared_models, case, threads):
 
 @pytest.mark.full
 @pytest.mark.parametrize("case", cases_in("real", "scenarios"))
-def test_a_model_matches_as_a_host_archive(forge, shared_models, case):
-    forge("verify", "--case", shared_models / case, "--target", "host", "--threads", 2)
+@pytest.mark.parametrize("target", MAIN_TARGETS)
+def test_a_model_matches_as_an_archive(forge, shared_models, case, target):
+    forge("verify", "--case", shared_models / case, "--target", target, "--threads", 2)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("case", VARIED_CASES)
+@pytest.mark.parametrize("target", [name for name in TARGETS if name not in MAIN_TARGETS])
+def test_varied_models_match_on_the_other_targets(forge, shared_models, case, target):
+    forge("verify", "--case", shared_models / case, "--target", target, "--threads", 2)
 
 
 @pytest.mark.parametrize("case", cases_in("refusals"))

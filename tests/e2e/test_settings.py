@@ -4,8 +4,7 @@ import re
 
 import pytest
 from builder_helpers import MANUAL, write_files, write_manual_examples, write_recipe
-
-BUILT_IN = ["host", "ios-arm64", "linux-x64", "rpi", "rpi64", "win-arm64"]
+from libraries import TARGETS
 
 
 def targets(forge, *arguments, **options):
@@ -21,12 +20,12 @@ def _no_user_settings(monkeypatch, tmp_path):
 
 def test_targets_are_listed_with_advice_for_the_pi(forge):
     listed = targets(forge)
-    assert set(BUILT_IN) <= set(listed)
+    assert {"host", "android-arm64", *TARGETS} == set(listed)
     assert listed["host"]["native"]
     assert (listed["rpi"]["arch"], listed["rpi"]["min_os"]) == ("arm", "2.28")
     assert listed["linux-x64"]["instruction_sets"] == ["base", "avx2", "avx512"]
     text = forge("targets").stdout
-    assert all(re.search(f"^{name} ", text, re.MULTILINE) for name in BUILT_IN)
+    assert all(re.search(f"^{name} ", text, re.MULTILINE) for name in TARGETS)
     assert "getconf LONG_BIT" in text
 
 

@@ -1,28 +1,24 @@
-"""Archives for each target: run where a runner exists, and otherwise inspected and linked."""
+"""Archives for each target: run against TensorFlow, and linked with tools that are not forge's."""
 
 import json
+import re
+import shlex
 import shutil
 
 import numpy as np
 import pytest
+from builder_helpers import sha256, write_manual_examples
 from foreign_linkers import LINKERS, inspect_and_link
-from libraries import DENSE, DIGITS, build, run
+from libraries import DENSE, DIGITS, TARGETS, build, run
 
 full = pytest.mark.full
 
-CASES = [
+SMALL_CASES = [
     "real/keras-dense-frozen-tf2",
     "real/mnist-softmax-pbtxt",
     "scenarios/scalars-float64",
-    pytest.param("real/cifar-cnn", marks=full),
-    pytest.param("real/espcn-x4", marks=full),
-    pytest.param("real/face-mask-ssd", marks=full),
-    pytest.param("real/fsrcnn-x2", marks=full),
-    pytest.param("real/mobilenet-raspberry-pi", marks=full),
-    pytest.param("real/pose-cpm", marks=full),
-    pytest.param("real/unity-walker-policy", marks=full),
 ]
-RUNNABLE = ["host", "rpi", pytest.param("rpi64", marks=full)]
+LARGE_CASES = ["real/cifar-cnn", "real/face-mask-ssd", "real/pose-cpm"]
 
 
 @pytest.fixture(scope="module")
@@ -45,58 +41,63 @@ def digits_case(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("target", RUNNABLE)
+@pytest.mark.parametrize("target", TARGETS)
 def test_the_digits_archive_matches_tensorflow(forge, digits_case, tmp_path, target):
+    flags = ["--graph", DIGITS, "--target", target]
     feed = f"image={digits_case / 'image.npy'}"
-    forge(
-        "run",
-        "--graph",
-        DIGITS,
-        "--feed",
-        feed,
-        "--save",
-        tmp_path,
-        "--target",
-        target,
-        "--threads",
-        2,
-    )
+    report = forge.json("run", *flags, "--feed", feed, "--save", tmp_path, "--threads", 2)
     expected = np.load(digits_case / "scores.npy")
     np.testing.assert_allclose(np.load(tmp_path / "out0.npy"), expected, rtol=0, atol=1e-4)
+    assert report["runner"] == TARGETS[target]
+
+    shipped = build(forge, DIGITS, target, tmp_path / "out")[target].archive
+    assert report["archive_sha256"] == sha256(shipped)
 
 
-@pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("target", RUNNABLE)
+def test_the_targets_command_says_what_these_tests_run(forge):
+    listed = {row["name"]: row for row in forge.json("targets")["targets"]}
+    assert {name: listed[name]["runner"] for name in TARGETS} == TARGETS
+    assert all("zig" in listed[name]["tested_with"] for name in TARGETS)
+    for row in forge.json("targets", "--cpu", "rpi=cortex-a72")["targets"]:
+        assert row["tested_with"] == (
+            [] if row["name"] == "rpi" else listed[row["name"]]["tested_with"]
+        )
+
+
+def test_the_manual_adds_riscv_with_one_file(forge, root, digits_case, tmp_path):
+    page = root / "docs" / "targets.md"
+    config = write_manual_examples(tmp_path / "my-settings", page)
+    assert len(list(config.rglob("*.yaml"))) == 1
+    shutil.copytree(root / "examples", tmp_path / "examples")
+    build_command, verify_command = re.findall(r"(?m)^forge (.*linux-riscv64.*)", page.read_text())
+
+    forge(*shlex.split(build_command), cwd=tmp_path)
+    archive = tmp_path / "out/linux-riscv64/lib/libdigits.a"
+    assert "elf64-littleriscv" in run("llvm-readobj-19", archive)
+    assert (
+        "qemu-riscv64 -cpu sifive-u54" in forge(*shlex.split(verify_command), cwd=tmp_path).stdout
+    )
+    forge("verify", "--case", digits_case, "--config", config, "--target", "linux-riscv64")
+
+
+@pytest.mark.parametrize("case", SMALL_CASES)
+@pytest.mark.parametrize("target", ["host", "rpi"])
 def test_a_public_model_matches_tensorflow(forge, shared_models, case, target):
     forge("verify", "--case", shared_models / case, "--target", target)
 
 
-def test_a_failed_run_gives_the_message_of_the_library(forge, tmp_path):
-    graph = tmp_path / "free.pbtxt"
-    graph.write_text(
-        DENSE.read_text().replace("size: -1 } dim { size: 3", "size: -1 } dim { size: -1")
-    )
-    np.save(tmp_path / "x.npy", np.ones((1, 4), "float32"))
-    flags = ["--feed", "x=x.npy", "--save", "results", "--target", "host"]
-    result = forge("run", "--graph", graph, *flags, cwd=tmp_path, status=1)
-    assert "in node 'product'" in result.stderr
-    assert not (tmp_path / "results").exists()
-
-
 @pytest.mark.parametrize(
-    ("profile", "words"),
-    [
-        ("extends: ios-arm64", "--target host"),
-        ("extends: win-arm64", "--target host"),
-        ("extends: rpi\nemulator: {program: qemu-none}", "apt-get install qemu-user"),
-        ("extends: rpi\nemulator: {sysroot: none}", "libc6-armhf-cross"),
-    ],
+    ("target", "triple", "qemu"),
+    [("rpi", "arm-linux-gnueabihf", "qemu-arm"), ("rpi64", "aarch64-linux-gnu", "qemu-aarch64")],
 )
-def test_a_missing_runner_is_a_tool_error_with_the_way_out(forge, tmp_path, profile, words):
-    (tmp_path / "profiles").mkdir()
-    (tmp_path / "profiles" / "board.yaml").write_text(profile)
-    flags = ["--target", "board", "--config", tmp_path]
-    assert words in forge("verify", "--graph", DENSE, *flags, cwd=tmp_path, status=3).stderr
+def test_the_pis_example_links_with_gcc_and_runs_on_glibc(forge, tmp_path, target, triple, qemu):
+    library = build(forge, DIGITS, target, tmp_path)[target]
+    program = tmp_path / "example"
+    run(
+        *(f"{triple}-gcc", f"-I{library.include}", library.example, library.archive),
+        *("-lm", "-lpthread", "-Wl,--fatal-warnings", "-o", program),
+    )
+    assert "scores" in run(qemu, "-L", f"/usr/{triple}", program)
 
 
 @pytest.mark.parametrize("target", LINKERS)
@@ -108,7 +109,7 @@ def test_two_libraries_link_with_the_platforms_linker(forge, tmp_path, target):
 
 
 @full
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", SMALL_CASES + LARGE_CASES)
 def test_a_public_model_links_with_each_platforms_linker(forge, shared_models, tmp_path, case):
     settings = json.loads((shared_models / case / "case.json").read_text())
     flags = [f"--input={name}" for name in settings["inputs"]]

@@ -8,6 +8,7 @@
 #include "builder/audit/ar.h"
 #include "builder/audit/object_file.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace forge::builder {
 namespace {
@@ -89,6 +90,10 @@ class Audit {
     if (!object.float_abi.empty() && object.code_bytes > 0) {
       expect(member, "float ABI", object.float_abi, rules_.float_abi);
     }
+    if (object.writes_x18 && rules_.reserves_x18) {
+      fail(fmt::format("{} writes the register x18, which the system reserves", member.name),
+           "compile with -ffixed-x18");
+    }
     if (object.has_constructors) {
       fail(fmt::format("{} has static constructors or destructors", member.name), kToolchainHint);
     }
@@ -138,11 +143,12 @@ AuditRules audit_rules(const Profile& profile, const std::string& library_name) 
   return {.target = profile.name,
           .format = std::string(format_name(profile.format)),
           .architecture = profile.arch,
-          .platform = profile.os,
+          .platform = profile.platform(),
           .minimum_os = profile.min_os,
           .float_abi = profile.float_abi,
           .prefix = library_name + "_",
-          .allowed_imports = profile.imports};
+          .allowed_imports = profile.imports,
+          .reserves_x18 = contains(profile.reserved_registers, "x18")};
 }
 
 AuditReport audit_archive(std::string_view archive, const AuditRules& rules) {

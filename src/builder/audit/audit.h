@@ -19,6 +19,7 @@ struct AuditRules {
   std::string float_abi;   // checked on 32-bit Arm
   std::string prefix;      // of every global symbol: "digits_"
   std::vector<std::string> allowed_imports;
+  bool reserves_x18 = false;
 };
 
 AuditRules audit_rules(const Profile& profile, const std::string& library_name);

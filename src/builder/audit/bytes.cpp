@@ -44,6 +44,17 @@ uint64_t Bytes::decimal(uint64_t offset, uint64_t size) const {
   return value;
 }
 
+uint64_t take_uleb128(Bytes& bytes) {
+  uint64_t value = 0;
+  for (int shift = 0; shift < 64; shift += 7) {
+    const uint8_t byte = bytes.u8(0);
+    bytes = bytes.from(1);
+    value |= static_cast<uint64_t>(byte & 0x7f) << shift;
+    if (byte < 0x80) return value;
+  }
+  throw_malformed("a number in it is too long");
+}
+
 void throw_malformed(std::string_view reason) {
   throw Error(Fault::model, std::string(reason));
 }

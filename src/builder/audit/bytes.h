@@ -32,6 +32,9 @@ class Bytes {
   std::string_view bytes_;
 };
 
+// Reads an unsigned LEB128 number from the front, and moves past it.
+uint64_t take_uleb128(Bytes& bytes);
+
 [[noreturn]] void throw_malformed(std::string_view reason);
 
 }  // namespace forge::builder

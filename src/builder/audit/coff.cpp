@@ -1,6 +1,6 @@
 // A COFF object has no magic number. Its 20-byte header holds 0 machine, 2 number of sections,
 // 8 offset of the symbols, 12 their number, and 16 the size of an optional header, which only
-// linked images have. Then come the sections, 40 bytes each: 0 name, 16 size, 36 flags.
+// linked images have. Then come the sections, 40 bytes each: 0 name, 16 size, 20 offset, 36 flags.
 //
 // A symbol has 18 bytes: 0 name, 8 value, 12 section, 16 storage class, 17 number of auxiliary
 // records that follow. Section 0 means undefined, or common if there is a value. Names of more than
@@ -28,11 +28,14 @@ std::string_view architecture_name(uint16_t machine) {
   return {};
 }
 
-void read_sections(const Bytes& sections, const Bytes& names, ObjectFile& object) {
+void read_sections(const Bytes& file, const Bytes& sections, const Bytes& names,
+                   ObjectFile& object) {
   for (uint64_t at = 0; at < sections.size(); at += kSectionBytes) {
     std::string_view name = sections.padded_string(at, kNameBytes);
     if (name.starts_with('/')) name = names.c_string(sections.decimal(at + 1, kNameBytes - 1));
-    if (sections.u32(at + 36) & kCodeFlag) object.code_bytes += sections.u32(at + 16);
+    if (sections.u32(at + 36) & kCodeFlag) {
+      read_code(file.part(sections.u32(at + 20), sections.u32(at + 16)), object);
+    }
     if (name.starts_with(".CRT$") || name.starts_with(".ctors") || name.starts_with(".dtors")) {
       object.has_constructors = true;
     }
@@ -70,7 +73,7 @@ ObjectFile read_coff(const Bytes& file) {
   ObjectFile object;
   object.format = "coff";
   object.architecture = architecture_name(file.u16(0));
-  read_sections(file.part(kHeaderBytes, file.u16(2) * kSectionBytes), names, object);
+  read_sections(file, file.part(kHeaderBytes, file.u16(2) * kSectionBytes), names, object);
   read_symbols(symbols, names, object);
   return object;
 }

@@ -54,17 +54,6 @@ std::string architecture_name(uint16_t machine, int word) {
   }
 }
 
-uint64_t take_uleb128(Bytes& bytes) {
-  uint64_t value = 0;
-  for (int shift = 0; shift < 64; shift += 7) {
-    const uint8_t byte = bytes.u8(0);
-    bytes = bytes.from(1);
-    value |= static_cast<uint64_t>(byte & 0x7f) << shift;
-    if (byte < 0x80) return value;
-  }
-  throw_malformed("an Arm attribute in it is too long");
-}
-
 bool passes_floats_in_registers(const Bytes& attributes) {
   constexpr uint64_t kCpuRawName = 4;
   constexpr uint64_t kCpuName = 5;
@@ -128,7 +117,7 @@ ObjectFile read_elf(const Bytes& file) {
     const std::string_view name = section_names.c_string(section.u32(0));
     const uint32_t type = section.u32(4);
     const uint32_t flags = section.u32(8);
-    if (flags & kExecutableFlag) object.code_bytes += contents(section).size();
+    if (flags & kExecutableFlag) read_code(contents(section), object);
     if (flags & kThreadLocalFlag) object.has_thread_locals = true;
     if (type == kInitArray || type == kFiniArray || type == kPreinitArray ||
         name.starts_with(".ctors") || name.starts_with(".dtors")) {

@@ -1,7 +1,7 @@
 // A 64-bit Mach-O object is a 32-byte header (4 CPU, 12 file type, 16 number of commands, 20 their
 // size) and then load commands, each of which starts with its 32-bit kind and size.
 //
-//   segment        64 number of sections; from 72, 80 bytes for each: 40 size, 64 flags and type
+//   segment        64 number of sections; from 72, 80 bytes for each: 40 size, 48 offset, 64 flags
 //   symbol table   8 offset, 12 count, 16 offset of the names, 20 their size
 //   build version  8 platform, 12 minimum OS as 16, 8 and 8 bits
 //   minimum OS     8 the version; older systems' form, where the kind gives the platform
@@ -52,13 +52,15 @@ std::string version_text(uint32_t version) {
   return fmt::format("{}.{}.{}", version >> 16, version >> 8 & 0xff, version & 0xff);
 }
 
-void read_sections(const Bytes& segment, ObjectFile& object) {
+void read_sections(const Bytes& file, const Bytes& segment, ObjectFile& object) {
   constexpr uint64_t kSectionBytes = 80;
   const Bytes sections = segment.part(72, segment.u32(64) * kSectionBytes);
   for (uint64_t at = 0; at < sections.size(); at += kSectionBytes) {
     const uint32_t flags = sections.u32(at + 64);
     const uint8_t type = flags & 0xff;
-    if (flags & kInstructionFlags) object.code_bytes += sections.u64(at + 40);
+    if (flags & kInstructionFlags) {
+      read_code(file.part(sections.u32(at + 48), sections.u64(at + 40)), object);
+    }
     if (type == kConstructorPointers || type == kDestructorPointers ||
         type == kConstructorOffsets) {
       object.has_constructors = true;
@@ -95,7 +97,7 @@ ObjectFile read_macho(const Bytes& file) {
     const Bytes command = commands.part(0, commands.u32(4));
     commands = commands.from(command.size());
     const uint32_t kind = command.u32(0);
-    if (kind == kSegment) read_sections(command, object);
+    if (kind == kSegment) read_sections(file, command, object);
     if (kind == kSymbolTable) read_symbols(file, command, object);
     if (kind == kBuildVersion) {
       object.platform = platform_name(command.u32(8));

@@ -12,7 +12,7 @@ namespace forge::builder {
 // What the audit asks of a relocatable object, in the words that profiles use. Symbols are named as
 // C spells them.
 struct ObjectFile {
-  std::string format;        // "elf", "macho" or "coff"
+  std::string format;        // "elf", "macho", "coff" or "wasm"
   std::string architecture;  // "arm", "arm64", "x86_64"...
   std::string platform;      // Mach-O only: "ios", "ios-simulator" or "macos"
   std::string minimum_os;    // Mach-O only: "13.0.0"
@@ -21,6 +21,7 @@ struct ObjectFile {
   std::vector<std::string> imports;
   bool has_constructors = false;  // or destructors
   bool has_thread_locals = false;
+  bool writes_x18 = false;  // 64-bit Arm only
   uint64_t code_bytes = 0;
 };
 
@@ -31,5 +32,8 @@ ObjectFile read_elf(const Bytes& file);
 ObjectFile read_macho(const Bytes& file);
 bool is_coff(const Bytes& file);
 ObjectFile read_coff(const Bytes& file);
+ObjectFile read_wasm(const Bytes& file);
+// For the readers: takes in one section of instructions, once the architecture is known.
+void read_code(const Bytes& code, ObjectFile& object);
 
 }  // namespace forge::builder

@@ -2,56 +2,206 @@
 
 #include <fmt/core.h>
 
-#include "support/error.h"
+#include <array>
+#include <optional>
+#include <sstream>
 
+#include "builder/runner/ssh.h"
+#include "support/error.h"
+#include "support/process.h"
+#include "support/text.h"
+
+// Each way of running gives nothing if it does not suit the host and the target, and throws if it
+// would but is not installed.
 namespace forge::builder {
 namespace {
 
-[[noreturn]] void throw_missing(const Profile& profile, std::string_view what) {
-  std::string hint = "install it, or change `emulator` in a profile that extends this one";
-  if (!profile.emulator->packages.empty()) {
-    hint = "on Debian: sudo apt-get install " + command_line(profile.emulator->packages);
-  }
+using Found = std::optional<Runner>;
+
+[[noreturn]] void throw_missing(const Profile& profile, std::string_view what,
+                                const std::string& hint) {
   throw Error(Fault::tool, fmt::format("cannot run {} here without {}", profile.name, what), hint);
+}
+
+std::string require(const Profile& profile, const std::string& program, const std::string& hint) {
+  const std::optional<fs::path> path = find_program(program);
+  if (!path) throw_missing(profile, program, hint);
+  return path->string();
+}
+
+std::string debian_hint(std::string_view packages) {
+  return fmt::format("on Debian: sudo apt-get install {}", packages);
+}
+
+bool needs_loader(const Profile& profile) {
+  return profile.format == ObjectFormat::macho || profile.format == ObjectFormat::coff;
+}
+
+// `cpu` may have features after a comma.
+bool qemu_knows(const std::string& qemu, const std::string& cpu) {
+  std::istringstream listing(run_process({{qemu, "-cpu", "help"}}).out);
+  for (std::string word; listing >> word;) {
+    if (word == cpu.substr(0, cpu.find(','))) return true;
+  }
+  return false;
+}
+
+Found on_qemu_core(const Profile& profile, const Host& host) {
+  if (host.os != "linux" || !profile.emulator) return std::nullopt;
+  const Emulator& emulator = *profile.emulator;
+  const std::string qemu = require(profile, emulator.program, debian_hint("qemu-user"));
+  const std::string cpu = qemu_knows(qemu, emulator.cpu) ? emulator.cpu : "max";
+  return Runner{
+      "qemu", fmt::format("under {} -cpu {}", emulator.program, cpu), true, {qemu, "-cpu", cpu}};
+}
+
+Found on_rosetta_core(const Profile& profile, const Host& host) {
+  if (host.os != "macos" || host.arch != "arm64" || profile.arch != "x86_64") return std::nullopt;
+  const std::string hint = "run: softwareupdate --install-rosetta";
+  const Words launcher = {require(profile, "arch", hint), "-x86_64"};
+  if (!run_process({{launcher[0], launcher[1], "/usr/bin/true"}}).ok()) {
+    throw_missing(profile, "Rosetta", hint);
+  }
+  return Runner{"rosetta", "under Rosetta", true, launcher};
+}
+
+Found native(const Profile& profile, const Host& host) {
+  if (profile.os != host.os) return std::nullopt;
+  if (profile.arch == host.arch) return Runner{"native", "natively"};
+  if (host.os == "windows" && host.arch == "arm64" && profile.arch == "x86_64") {
+    return Runner{"native", "under Windows's own emulator", true};
+  }
+  return std::nullopt;
+}
+
+// simctl lists the oldest system first, as "-- iOS 17.5 --" and then "iPhone 15 (UDID) (Shutdown)".
+std::string newest_ios_simulator(const std::string& listing) {
+  std::istringstream lines(listing);
+  std::string device;
+  bool is_ios = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("--")) is_ios = line.starts_with("-- iOS ");
+    const size_t end = line.rfind(") (");
+    if (!is_ios || end == std::string::npos) continue;
+    const size_t start = line.rfind('(', end) + 1;
+    device = line.substr(start, end - start);
+  }
+  return device;
+}
+
+Found simulator(const Profile& profile, const Host& host) {
+  if (host.os != "macos" || !profile.simulator || profile.arch != host.arch) return std::nullopt;
+  const std::string hint = "install Xcode, and run: xcodebuild -downloadPlatform iOS";
+  const std::string xcrun = require(profile, "xcrun", hint);
+  const std::string device =
+      newest_ios_simulator(run_process({{xcrun, "simctl", "list", "devices", "available"}}).out);
+  if (device.empty()) throw_missing(profile, "an iOS simulator", hint);
+  // With --standalone, the device need not be booted.
+  return Runner{"simulator",
+                "in the iOS simulator",
+                true,
+                {xcrun, "simctl", "spawn", "--standalone", device}};
+}
+
+Found rosetta(const Profile& profile, const Host& host) {
+  return profile.os == "macos" ? on_rosetta_core(profile, host) : std::nullopt;
+}
+
+Found wine(const Profile& profile, const Host& host) {
+  if (host.os != "linux" || profile.os != "windows" || profile.arch != host.arch) {
+    return std::nullopt;
+  }
+  const std::string program = require(profile, "wine", debian_hint("wine wine64"));
+  return Runner{"wine", "under wine", true, {program}, true};
+}
+
+Found node(const Profile& profile, const Host& host) {
+  if (profile.os != "wasi") return std::nullopt;
+  const std::string hint = host.os == "linux"   ? debian_hint("nodejs")
+                           : host.os == "macos" ? "run: brew install node"
+                                                : "run: winget install OpenJS.NodeJS.LTS";
+  return Runner{"node", "in node", false, {require(profile, "node", hint), "--no-warnings"}};
+}
+
+Found qemu(const Profile& profile, const Host& host) {
+  if (profile.format != ObjectFormat::elf || !profile.emulator) return std::nullopt;
+  Found runner = on_qemu_core(profile, host);
+  if (!runner || native(profile, host)) return runner;
+  // Another toolchain links with the target's own C library if that is here, and then needs no zig.
+  const fs::path sysroot = profile.emulator->sysroot;
+  runner->standalone = profile.toolchain.text == "zig" || sysroot.empty() ||
+                       !fs::exists(sysroot / "lib" / "libc.so.6");
+  if (!runner->standalone) append(runner->launcher, {"-L", sysroot.string()});
+  return runner;
+}
+
+Found loader(const Profile& profile, const Host& host) {
+  if (!needs_loader(profile) || host.os == "windows") return std::nullopt;
+  Found runner = Runner{};
+  if (profile.arch != host.arch) {
+    runner = host.os == "macos" ? on_rosetta_core(profile, host) : on_qemu_core(profile, host);
+    if (!runner) return std::nullopt;
+    runner->description.insert(0, " ");
+  }
+  runner->name = "loader";
+  runner->description.insert(
+      0, profile.format == ObjectFormat::macho ? "in the Mach-O loader" : "in the PE loader");
+  runner->emulated = true;
+  runner->standalone = true;
+  runner->loader_target = host.os + (profile.arch == "x86_64" ? "-x64" : "-arm64");
+  return runner;
+}
+
+struct Way {
+  std::string_view name;
+  Found (*find)(const Profile&, const Host&);
+};
+
+// The most like the real thing come first.
+constexpr std::array<Way, 7> kWays = {{{"native", native},
+                                       {"simulator", simulator},
+                                       {"rosetta", rosetta},
+                                       {"wine", wine},
+                                       {"node", node},
+                                       {"qemu", qemu},
+                                       {"loader", loader}}};
+
+Runner named_runner(const Profile& profile, const std::string& name, const Host& host) {
+  Words names;
+  for (const Way& way : kWays) {
+    names.emplace_back(way.name);
+    if (way.name != name) continue;
+    if (const Found runner = way.find(profile, host)) return *runner;
+    refuse("", fmt::format("the runner '{}' cannot run {} on this machine", name, profile.name),
+           "leave the runner out, and forge chooses one; `forge targets` shows which");
+  }
+  names.emplace_back("ssh://HOST");
+  refuse("", fmt::format("unknown runner '{}'", name), known_names_hint(name, names));
+}
+
+Runner best_runner(const Profile& profile, const Host& host) {
+  std::vector<Problem> missing;
+  for (const Way& way : kWays) {
+    try {
+      if (const Found runner = way.find(profile, host)) return *runner;
+    } catch (const Error& error) {
+      if (missing.empty()) missing = error.problems();
+    }
+  }
+  if (!missing.empty()) throw Error(Fault::tool, missing);
+  throw Error(Fault::tool, fmt::format("forge has no way to run {} on this machine", profile.name),
+              takes_ssh(profile) ? "pass --runner ssh://HOST to run it on one that can"
+                                 : "run forge on Linux, where qemu runs every architecture");
 }
 
 }  // namespace
 
-ProcessResult Runner::run(const fs::path& program,
-                          const std::vector<std::string>& arguments) const {
-  Command command{launcher};
-  command.arguments.push_back(program.string());
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-  // The host's LD_PRELOAD, LD_LIBRARY_PATH and QEMU_CPU must not reach the target's program.
-  if (is_emulator()) command.environment = Environment();
-  return run_process(command);
-}
-
-Runner find_runner(const Profile& profile) {
-  if (profile.is_native()) return {{}, "natively"};
-  if (!profile.emulator) {
-    throw Error(
-        Fault::tool, fmt::format("forge has no way to run {} on this machine", profile.name),
-        fmt::format("use --target host, or rpi64 for 64-bit Arm code under an emulator; to "
-                    "try a device, build the example/ that `forge build --target {}` writes",
-                    profile.name));
-  }
-  const Emulator& emulator = *profile.emulator;
-  const std::optional<fs::path> program = find_program(emulator.program);
-  if (!program) throw_missing(profile, fmt::format("the emulator {}", emulator.program));
-
-  Runner runner{{program->string()}, "under " + emulator.program};
-  if (!emulator.cpu.empty()) {
-    runner.launcher.insert(runner.launcher.end(), {"-cpu", emulator.cpu});
-    runner.description += " -cpu " + emulator.cpu;
-  }
-  if (!emulator.sysroot.empty()) {
-    // A cross binutils package makes the folder too, but puts no C library in it.
-    if (!fs::exists(fs::path(emulator.sysroot) / "lib" / "libc.so.6")) {
-      throw_missing(profile, fmt::format("its C library in {}", emulator.sysroot));
-    }
-    runner.launcher.insert(runner.launcher.end(), {"-L", emulator.sysroot});
-  }
+Runner find_runner(const Profile& profile, const std::string& choice, const Host& host) {
+  Runner runner = choice.starts_with("ssh:") ? ssh_runner(profile, choice)
+                  : choice.empty()           ? best_runner(profile, host)
+                                             : named_runner(profile, choice, host);
+  // So a Mac or a Windows PC runs the very program that the loaders do.
+  if (needs_loader(profile) && profile.toolchain.text == "zig") runner.standalone = true;
   return runner;
 }
 

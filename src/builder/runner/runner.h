@@ -1,23 +1,30 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "builder/profile.h"
-#include "support/process.h"
+#include "support/host.h"
 
 namespace forge::builder {
 
-// How this machine runs a target's programs.
+// How a machine runs a target's programs. docs/targets.md has the table.
 struct Runner {
-  std::vector<std::string> launcher;  // goes before the program; empty for none
-  std::string description;            // "natively", or "under qemu-arm -cpu cortex-a7"
-
-  bool is_emulator() const { return !launcher.empty(); }
-  ProcessResult run(const fs::path& program, const std::vector<std::string>& arguments) const;
+  std::string name;         // as --runner spells it: "qemu"
+  std::string description;  // "natively", or "under qemu-arm -cpu cortex-a7"
+  bool emulated = false;    // if so, its times are not the device's
+  Words launcher = {};      // goes before the program, or before its loader
+  // zig links the program by its `harness` commands, which need no library of the target's.
+  bool standalone = false;
+  std::string loader_target = {};  // the built-in profile that the loader is built for, if any
 };
 
-// Throws a tool error that says what to install, or what to do instead, if there is no way.
-Runner find_runner(const Profile& profile);
+struct Host {
+  std::string os = std::string(host::os());
+  std::string arch = std::string(host::arch());
+};
+
+// `choice` is a runner's name, ssh://[USER@]HOST[:PORT], or empty for the best that is installed.
+// It builds nothing. If there is no way, a tool error says what to install, or what to do instead.
+Runner find_runner(const Profile& profile, const std::string& choice = {}, const Host& host = {});
 
 }  // namespace forge::builder

@@ -21,6 +21,7 @@ struct Kind {
 
   std::string object(const Contents& contents = {}) const {
     if (format == "elf") return samples::elf(architecture == "arm" ? 4 : 8, contents);
+    if (format == "wasm") return samples::wasm(contents);
     return format == "macho" ? samples::macho(contents) : samples::coff(contents);
   }
   std::string archive(const Contents& contents = {}) const {
@@ -33,7 +34,7 @@ struct Kind {
 
 Kind each_kind() {
   return GENERATE(Kind{"elf", "arm"}, Kind{"elf", "arm64"}, Kind{"macho", "arm64"},
-                  Kind{"coff", "arm64"});
+                  Kind{"coff", "arm64"}, Kind{"wasm", "wasm32"});
 }
 
 // One line for each; empty if the audit passes.
@@ -58,7 +59,7 @@ TEST_CASE("a sound archive passes the audit, which reports its symbols and code"
 TEST_CASE("the audit names every broken rule at once, in each format") {
   const Kind kind = each_kind();
   AuditRules rules = kind.rules();
-  rules.format = "wasm";
+  rules.format = "xcoff";
   rules.architecture = "x86_64";
   const std::string found = problems(kind.archive({.defined = "network",
                                                    .imported = "abort",
@@ -87,6 +88,24 @@ TEST_CASE("the audit checks Arm's float ABI") {
   const Kind kind = {"elf", "arm"};
   CHECK_THAT(problems(kind.archive({.hard_float = false}), kind.rules()),
              Contains("float ABI of net.o is 'soft'"));
+}
+
+TEST_CASE("arithmetic and loads write x18, and stores, branches and vectors do not") {
+  const auto writes_x18 = [](uint64_t instruction) {
+    const std::string code = samples::fields(4, {instruction});
+    ObjectFile object;
+    object.architecture = "arm64";
+    read_code(Bytes(code), object);
+    return object.writes_x18;
+  };
+  CHECK(writes_x18(0x91000412));        // add x18, x0, #1
+  CHECK(writes_x18(0x2a0003f2));        // mov w18, w0
+  CHECK(writes_x18(0xf9400012));        // ldr x18, [x0]
+  CHECK_FALSE(writes_x18(0x91000640));  // add x0, x18, #1
+  CHECK_FALSE(writes_x18(0xf9000012));  // str x18, [x0]
+  CHECK_FALSE(writes_x18(0x14000012));  // b .+72
+  CHECK_FALSE(writes_x18(0x3dc00012));  // ldr q18, [x0]
+  CHECK_FALSE(writes_x18(0x4e21cc12));  // fmla v18.4s, v0.4s, v1.4s
 }
 
 TEST_CASE("what one member defines is no import of another") {

@@ -106,6 +106,20 @@ inline std::string coff(const Contents& contents = {}) {
          sections + symbols + fields(4, {contents.defined.size() + 5}) + contents.defined + '\0';
 }
 
+// The import is a function, whose name is in the import section alone. Nothing here is long enough
+// to need a second byte of LEB128, but for the thread-local flag.
+inline std::string wasm(const Contents& contents = {}) {
+  const auto block = [](const std::string& bytes) { return fields(1, {bytes.size()}) + bytes; };
+  const std::string imports = '\1' + block("env") + block(contents.imported) + fields(1, {0, 0});
+  const std::string data_flags = contents.thread_local_data ? "\x82\x02" : "\x02";
+  const std::string symbols = fields(1, {3, 0, 0x10, 0, 0, 0, 1}) + block(contents.defined) + '\1' +
+                              data_flags + block("local") + fields(1, {0, 0, 4});
+  std::string linking = block("linking") + "\2\10" + block(symbols);
+  if (contents.constructor) linking += '\6' + block(fields(1, {1, 0, 1}));
+  return '\0' + ("asm" + fields(4, {1})) + '\2' + block(imports) + '\12' +
+         block(padded("", kCodeBytes)) + '\0' + block(linking);
+}
+
 inline std::string member(const std::string& name, const std::string& contents) {
   return fmt::format("{:48}{:<10}`\n{}{}", name, contents.size(), contents,
                      contents.size() % 2 == 0 ? "" : "\n");

@@ -1,0 +1,13 @@
+description: macOS 11 or later on Apple silicon
+extends: apple
+os: macos
+arch: arm64
+cpu: apple-m1
+min_os: "11.0"
+reserved_registers: [x18]
+triple: arm64-apple-macos$min_os
+toolchain_variables:
+  zig: {target: aarch64-macos.$min_os}
+emulator:
+  program: qemu-aarch64
+  cpu_names: {apple-m1: "max,sve=off"} # qemu has no other core with all of ARMv8.4

@@ -1,0 +1,7 @@
+description: Raspberry Pi 1, Zero and Zero W, which have no NEON
+extends: rpi
+cpu: arm1176jzf-s
+triple: armv6-linux-gnueabihf
+emulator: !replace # with no sysroot, as Debian's armhf C library needs ARMv7
+  program: qemu-arm
+  cpu_names: {arm1176jzf-s: arm1176}

@@ -1,0 +1,83 @@
+/* What libSystem has beyond standard C. Darwin's mutexes and conditions are no smaller than the
+ * host's, and the library initialises each by a call, so the host's functions serve as they are. */
+#include <math.h>
+#include <sched.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+#include "loader.h"
+
+_Static_assert(sizeof(pthread_mutex_t) <= 64 && sizeof(pthread_cond_t) <= 48, "Darwin's sizes");
+
+const size_t stack_bytes = 512 * 1024;
+
+typedef struct {
+  double sine, cosine;
+} DoublePair;
+
+typedef struct {
+  float sine, cosine;
+} FloatPair;
+
+static DoublePair sine_and_cosine(double angle) {
+  return (DoublePair){sin(angle), cos(angle)};
+}
+
+static FloatPair sine_and_cosine_of_float(float angle) {
+  return (FloatPair){sinf(angle), cosf(angle)};
+}
+
+static double power_of_ten(double exponent) {
+  return pow(10, exponent);
+}
+
+static float power_of_ten_of_float(float exponent) {
+  return powf(10, exponent);
+}
+
+static void fill_with_pattern(uint8_t* to, const uint8_t* pattern, size_t bytes) {
+  for (size_t at = 0; at < bytes; ++at) to[at] = pattern[at % 16];
+}
+
+static int create_thread(pthread_t* thread, const void* attributes, void* (*body)(void*),
+                         void* argument) {
+  if (attributes) fail("cannot translate an argument", "a thread's attributes");
+  return start_thread(thread, body, argument);
+}
+
+/* The systems number their clocks differently, and the harness reads this one alone. */
+static int read_monotonic_clock(int clock, struct timespec* now) {
+  (void)clock;
+  return clock_gettime(CLOCK_MONOTONIC, now);
+}
+
+static void bind_lazily(void) {
+  fail("left an import unbound", "dyld_stub_binder was called");
+}
+
+const Import system_imports[] = {
+    {"__bzero", bzero},
+    {"__chkstk_darwin", skip_stack_probe},
+    {"__exp10", power_of_ten},
+    {"__exp10f", power_of_ten_of_float},
+    {"__sincos_stret", sine_and_cosine},
+    {"__sincosf_stret", sine_and_cosine_of_float},
+    {"bzero", bzero},
+    {"clock_gettime", read_monotonic_clock},
+    {"dyld_stub_binder", bind_lazily},
+    {"memset_pattern16", fill_with_pattern},
+    {"pthread_cond_broadcast", pthread_cond_broadcast},
+    {"pthread_cond_destroy", pthread_cond_destroy},
+    {"pthread_cond_init", pthread_cond_init},
+    {"pthread_cond_signal", pthread_cond_signal},
+    {"pthread_cond_wait", pthread_cond_wait},
+    {"pthread_create", create_thread},
+    {"pthread_join", pthread_join},
+    {"pthread_mutex_destroy", pthread_mutex_destroy},
+    {"pthread_mutex_init", pthread_mutex_init},
+    {"pthread_mutex_lock", pthread_mutex_lock},
+    {"pthread_mutex_unlock", pthread_mutex_unlock},
+    {"sched_yield", sched_yield},
+    {NULL, NULL},
+};

@@ -1,0 +1,86 @@
+#include "loader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+void fail(const char* problem, const char* detail) {
+  fprintf(stderr, "the loader %s: %s\n", problem, detail);
+  exit(EXIT_FAILURE);
+}
+
+uint64_t read_number(const uint8_t* at, size_t bytes) {
+  uint64_t number = 0;
+  memcpy(&number, at, bytes);
+  return number;
+}
+
+uint8_t* reserve(size_t bytes) {
+  void* memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+  if (memory == MAP_FAILED) fail("cannot make room for the program", strerror(errno));
+  return memory;
+}
+
+/* On Arm, the system also makes new code visible to the instruction cache here. */
+void protect(uint8_t* start, size_t bytes, bool writable, bool executable) {
+  const int access = PROT_READ | (writable ? PROT_WRITE : 0) | (executable ? PROT_EXEC : 0);
+  if (mprotect(start, bytes, access) != 0) fail("cannot protect a segment", strerror(errno));
+}
+
+void* find_import(const char* name) {
+  const Import* lists[] = {system_imports, c_library_imports};
+  for (size_t list = 0; list < sizeof lists / sizeof *lists; ++list) {
+    for (const Import* import = lists[list]; import->name; ++import) {
+      if (strcmp(import->name, name) == 0) return import->address;
+    }
+  }
+  fail("has no stand-in for an import", name);
+}
+
+int start_thread(pthread_t* thread, void* (*body)(void*), void* argument) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  const int error = pthread_create(thread, &attributes, body, argument);
+  pthread_attr_destroy(&attributes);
+  return error;
+}
+
+/* A probe must keep every register. These stacks are mapped whole, so it has nothing to do. */
+__attribute__((naked)) void skip_stack_probe(void) {
+  __asm__("ret");
+}
+
+static const uint8_t* map_file(const char* path) {
+  struct stat status;
+  const int file = open(path, O_RDONLY);
+  if (file < 0 || fstat(file, &status) != 0) fail("cannot open the program", strerror(errno));
+  const void* bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+  if (bytes == MAP_FAILED) fail("cannot read the program", strerror(errno));
+  return bytes;
+}
+
+typedef struct {
+  Entry entry;
+  int argc;
+  char** argv;
+} Call;
+
+static void* run(void* argument) {
+  const Call* call = argument;
+  exit(call->entry(call->argc, call->argv));
+}
+
+/* The program runs on a thread, so that it has no more stack than it would on its own system. */
+int main(int argc, char** argv) {
+  if (argc < 2) fail("needs arguments", "PROGRAM ARGUMENT...");
+  Call call = {load_program(map_file(argv[1])), argc - 1, argv + 1};
+  pthread_t thread;
+  const int error = start_thread(&thread, run, &call);
+  if (error != 0) fail("cannot start the program", strerror(error));
+  pthread_join(thread, NULL);
+}
