@@ -20,7 +20,7 @@ class Mirror {
   Mirror(const Workspace& workspace, fs::path folder)
       : workspace_(workspace), folder_(std::move(folder)) {}
 
-  void add_toolchain(const Profile& profile, const Host& host) {
+  void add_toolchain(const Profile& profile, const NamedHost& host) {
     const Toolchain toolchain = workspace_.settings.toolchain(profile);
     const std::string& version = toolchain.settings["version"].text;
     const std::string title = fmt::format("{}{}{} for {}", toolchain.name,
@@ -63,8 +63,8 @@ class Mirror {
 
 }  // namespace
 
-const std::vector<Host>& known_hosts() {
-  static const std::vector<Host> kHosts = {
+const std::vector<NamedHost>& known_hosts() {
+  static const std::vector<NamedHost> kHosts = {
       {"linux-x64", "linux", "x86_64"},  {"linux-arm64", "linux", "arm64"},
       {"linux-arm", "linux", "arm"},     {"macos-x64", "macos", "x86_64"},
       {"macos-arm64", "macos", "arm64"}, {"win-x64", "windows", "x86_64"},
@@ -72,9 +72,9 @@ const std::vector<Host>& known_hosts() {
   return kHosts;
 }
 
-Host host_named(const std::string& name) {
+NamedHost host_named(const std::string& name) {
   Words names;
-  for (const Host& known : known_hosts()) {
+  for (const NamedHost& known : known_hosts()) {
     const bool is_this_one = known.os == host::os() && known.arch == host::arch();
     if (name.empty() ? is_this_one : name == known.name) return known;
     names.push_back(known.name);
@@ -83,18 +83,18 @@ Host host_named(const std::string& name) {
   refuse("", fmt::format("unknown host '{}'", name), known_names_hint(name, names));
 }
 
-Profile on_host(Profile target, const Host& host) {
+Profile on_host(Profile target, const NamedHost& host) {
   target.variables.set("host_os", host.os);
   target.variables.set("host_arch", host.arch);
   return target;
 }
 
 std::vector<MirroredFile> fill_mirror(const Workspace& workspace, const fs::path& folder,
-                                      const std::vector<Host>& hosts, std::vector<Profile> targets,
-                                      const Words& recipes) {
+                                      const std::vector<NamedHost>& hosts,
+                                      std::vector<Profile> targets, const Words& recipes) {
   targets.push_back(workspace.settings.profile("host"));
   Mirror mirror(workspace, folder);
-  for (const Host& host : hosts) {
+  for (const NamedHost& host : hosts) {
     for (const Profile& target : targets) {
       const Profile seen_there = on_host(target, host);
       mirror.add_recipes(seen_there, recipes);

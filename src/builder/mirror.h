@@ -10,18 +10,18 @@
 namespace forge::builder {
 
 // A kind of machine that forge runs on.
-struct Host {
+struct NamedHost {
   std::string name;  // "macos-arm64"
   std::string os;
   std::string arch;
 };
 
-const std::vector<Host>& known_hosts();
+const std::vector<NamedHost>& known_hosts();
 // An empty name stands for this machine. An unknown one is a usage error.
-Host host_named(const std::string& name);
+NamedHost host_named(const std::string& name);
 
 // The target, as toolchains and recipes see it on that host.
-Profile on_host(Profile target, const Host& host);
+Profile on_host(Profile target, const NamedHost& host);
 
 struct MirroredFile {
   std::string title;  // "zig 0.15.2 for macos-arm64"
@@ -32,7 +32,7 @@ struct MirroredFile {
 // Puts in the folder every archive that those hosts would download to build the recipes, and what
 // they depend on, for the targets and for themselves.
 std::vector<MirroredFile> fill_mirror(const Workspace& workspace, const fs::path& folder,
-                                      const std::vector<Host>& hosts, std::vector<Profile> targets,
-                                      const Words& recipes);
+                                      const std::vector<NamedHost>& hosts,
+                                      std::vector<Profile> targets, const Words& recipes);
 
 }  // namespace forge::builder

@@ -123,7 +123,7 @@ Words chosen_recipes(const Options& options, const builder::Settings& settings) 
 
 int download(const Arguments& arguments, const Options& options) {
   const builder::Workspace workspace = workspace_for(arguments);
-  std::vector<builder::Host> hosts;
+  std::vector<builder::NamedHost> hosts;
   for (const std::string& name : options.hosts.empty() ? Words{""} : options.hosts) {
     hosts.push_back(builder::host_named(name));
   }
