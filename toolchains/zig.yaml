@@ -105,6 +105,9 @@ when:
     variables: {machine: arm64}
   - if: {os: windows, arch: x86_64}
     variables: {machine: "i386:x86-64"}
+    model_code:
+      # Or Eigen takes Clang for an old MinGW GCC, and its work-around does not compile for AVX-512.
+      runtime_flags: [-U__GXX_ABI_VERSION, -D__GXX_ABI_VERSION=1004]
   # MSVC's flavour makes each string and floating-point constant a global symbol. MinGW's writes code
   # with the same ABI, and keeps them local.
   - if: {os: windows}

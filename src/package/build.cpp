@@ -33,6 +33,9 @@ TemplateData library_data(const Library& library) {
   for (const std::string& name : library.profile.system_libraries) {
     data.sections["system_libraries"].emplace_back().text["library"] = name;
   }
+  for (const std::string& flag : library.profile.link_flags) {
+    data.sections["link_flags"].emplace_back().text["flag"] = flag;
+  }
   for (const builder::Component& recipe : library.archive.recipes) {
     data.sections["components"].push_back({{{"component", recipe.name},
                                             {"version", recipe.version},

@@ -45,6 +45,7 @@ std::string link_line(const Library& library) {
   for (const std::string& name : library.profile.system_libraries) {
     line += is_msvc ? fmt::format(" {}.lib", name) : fmt::format(" -l{}", name);
   }
+  for (const std::string& flag : library.profile.link_flags) line += ' ' + flag;
   return line;
 }
 
