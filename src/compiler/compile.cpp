@@ -12,9 +12,10 @@ void lower(Graph& graph, const Options& options) {
   if (options.optimize) {
     fuse(graph);
     warn(graph);
-    pack(graph);
+    pack(graph, options.goal);
     simplify(graph);
     check(graph);
+    chain_convolutions(graph);
   }
   hoist(graph);
 }

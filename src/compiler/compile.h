@@ -8,9 +8,13 @@
 
 namespace forge::compiler {
 
+// What counts where a faster kernel is also more code.
+enum class Goal { speed, size };
+
 struct Options {
   // Off, no steps are fused, so that the result can serve as a reference for one that is.
   bool optimize = true;
+  Goal goal = Goal::speed;
 };
 
 // An input or output of a compiled model.

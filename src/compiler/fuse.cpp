@@ -29,9 +29,11 @@ void fuse(Graph& graph) {
                                   narrow_conv,
                                   fuse_dilation,
                                   fuse_padding,
-                                  fuse_epilogue,
-                                  fuse_formula};
+                                  fuse_epilogue};
   for (const Rewriter::Rule& rule : rules) rewrite(graph, rule);
+  while (rewrite(graph, stride_hoister())) {
+  }
+  rewrite(graph, fuse_formula);
 }
 
 }  // namespace forge::compiler

@@ -49,8 +49,12 @@ void fuse_dilation(Rewriter& graph, const Node& node);
 // A Conv or a pool does the padding with zeros that comes before it.
 void fuse_padding(Rewriter& graph, const Node& node);
 
-// A convolution or a matrix product takes in the scales, biases, residual and clamps after it.
+// A convolution or a matrix product takes in the scales, biases, residual, clamps and activation
+// after it.
 void fuse_epilogue(Rewriter& graph, const Node& node);
+
+// A Conv whose readers all skip the same pixels computes only the others.
+Rewriter::Rule stride_hoister();
 
 // A tree of elementwise ops on a large tensor becomes a Formula.
 void fuse_formula(Rewriter& graph, const Node& node);

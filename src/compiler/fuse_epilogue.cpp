@@ -1,13 +1,15 @@
 // Follows the chain of ops after a product for as long as the whole can still be written as
 //
-//   clamp(product(x, weights * scale) + bias + residual)
+//   activation(clamp(product(x, weights * scale) + bias + residual))
 //
 // with a scale and a bias for each channel. Each link must be the only use of the one before.
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "compiler/fuse.h"
 #include "compiler/product.h"
+#include "runtime/kernels/elementwise_params.h"
 #include "runtime/kernels/product_params.h"
 
 namespace forge::compiler {
@@ -21,6 +23,18 @@ struct ChannelStep {
   ValueId constant;
   bool constant_first;
 };
+
+std::optional<rt::Activation> as_activation(const Node& node) {
+  using enum rt::ActivationFunction;
+  static const std::map<std::string_view, rt::ActivationFunction> functions = {
+      {"Elu", elu},   {"Gelu", gelu},       {"GeluTanh", gelu_tanh}, {"HardSwish", hard_swish},
+      {"Mish", mish}, {"Sigmoid", sigmoid}, {"Swish", swish},        {"Tanh", tanh},
+  };
+  if (node.op == "LeakyRelu") return {{leaky_relu, node.params.as<rt::LeakyReluParams>().alpha}};
+  const auto found = functions.find(node.op);
+  if (found == functions.end()) return std::nullopt;
+  return {{found->second, 0}};
+}
 
 class Chain {
  public:
@@ -43,7 +57,7 @@ class Chain {
     if (!steps_.empty() || residual_) inputs.push_back(emit_steps(out, inputs[1]));
     if (residual_) inputs.push_back(*residual_);
     const Params params =
-        head_.op == "MatMul" ? clamped<rt::MatMulParams>() : clamped<rt::ConvParams>();
+        head_.op == "MatMul" ? with_ending<rt::MatMulParams>() : with_ending<rt::ConvParams>();
     graph_.replace(*last_, {out.emit(head_.op, inputs, params)});
   }
 
@@ -51,6 +65,10 @@ class Chain {
   ValueId end() const { return last_->outputs[0]; }
 
   bool take(const Node& node) {
+    if (activation_) return false;
+    // An activation's result varies with the processor, so it must not be folded with its product.
+    if (!graph_[head_.inputs[0]].constant) activation_ = as_activation(node);
+    if (activation_) return true;
     if (node.op == "Relu") return narrow(0, kInfinity);
     if (node.op == "Relu6") return narrow(0, 6);
     if (node.op == "ClipByValue") {
@@ -135,9 +153,10 @@ class Chain {
   }
 
   template <typename Struct>
-  Params clamped() const {
+  Params with_ending() const {
     auto params = head_.params.as<Struct>();
     params.clamp = clamp_;
+    params.activation = activation_.value_or(rt::Activation{});
     return params;
   }
 
@@ -147,6 +166,7 @@ class Chain {
   const Node* last_;
   std::vector<ChannelStep> steps_;
   std::optional<ValueId> residual_;
+  std::optional<rt::Activation> activation_;
   rt::Clamp clamp_{0, -kInfinity, kInfinity};
 };
 

@@ -1,9 +1,12 @@
 // Puts float32 convolutions and matrix products on the tuned path. Their weights go through
 // PackPanels, which is folded if they are constant, and otherwise runs with the model.
+#include <algorithm>
+
 #include "compiler/passes.h"
 #include "compiler/product.h"
 #include "graph/permutation.h"
 #include "runtime/kernels/product_params.h"
+#include "runtime/tuned/sliding.h"
 
 namespace forge::compiler {
 namespace {
@@ -34,7 +37,30 @@ rt::ConvParams sized_params(const Node& node, const Product& product) {
   return params;
 }
 
-ValueId pack_conv(Emitter& out, const Node& node, const Product& product) {
+// Whether it might gain. The kernel decides once it knows the image's size.
+bool suits_winograd(const rt::ConvParams& params) {
+  constexpr int32_t kFewestChannels = 8;
+  const std::span axes(params.window.axes, params.window.rank);
+  return axes.size() <= 2 && params.packed.depth >= kFewestChannels &&
+         params.packed.columns >= kFewestChannels &&
+         std::ranges::all_of(axes, [](const auto& axis) { return axis.stride == 1; }) &&
+         std::ranges::any_of(axes, [](const auto& axis) { return axis.size >= 3; });
+}
+
+bool slides(const rt::ConvParams& params) {
+  const rt::WindowParams::Axis& across = params.window.axes[1];
+  return params.window.rank == 2 && rt::can_slide(params.packed.columns, params.window.axes[0].size,
+                                                  across.size, across.stride, across.dilation);
+}
+
+// Two kernels serve every convolution, and the others are more code for more speed.
+const char* conv_kernel(const rt::ConvParams& params, bool depthwise, Goal goal) {
+  if (depthwise)
+    return goal == Goal::speed && slides(params) ? "SlidingConv" : "PackedDepthwiseConv";
+  return goal == Goal::speed && suits_winograd(params) ? "WinogradConv" : "PackedConv";
+}
+
+ValueId pack_conv(Emitter& out, const Node& node, const Product& product, Goal goal) {
   rt::ConvParams params = sized_params(node, product);
   const std::optional<Shape>& input = out.graph()[node.inputs[0]].shape;
   // Free channels are below 1 too. PackedConv copes with however many groups they make.
@@ -45,7 +71,7 @@ ValueId pack_conv(Emitter& out, const Node& node, const Product& product) {
     params.packed.depth = 1;
   }
   const ValueId weights = packed(out, out.reshape(node.inputs[1], {-1, product.channels}));
-  return out.emit(depthwise ? "PackedDepthwiseConv" : "PackedConv",
+  return out.emit(conv_kernel(params, depthwise, goal),
                   with_epilogue(out, node, product, {node.inputs[0], weights}), params);
 }
 
@@ -82,25 +108,27 @@ void pack_matmul(Rewriter& graph, const Node& node, const std::optional<Product>
   }
   params.packed = packed_size(product->weights.count() / product->channels, product->channels);
   const ValueId b = packed(out, node.inputs[1], params.transpose_b);
-  graph.replace(node,
-                {out.emit("PackedMatMul", with_epilogue(out, node, *product, {*a, b}), params)});
+  const bool activates = params.activation.function != rt::ActivationFunction::none;
+  graph.replace(node, {out.emit(activates ? "ActivatedMatMul" : "PackedMatMul",
+                                with_epilogue(out, node, *product, {*a, b}), params)});
 }
 
-void pack_node(Rewriter& graph, const Node& node) {
+void pack_node(Rewriter& graph, const Node& node, Goal goal) {
   const std::optional<Product> product = as_product(graph, node);
   if (node.op == "MatMul" && node.type == DType::f32) {
     pack_matmul(graph, node, product);
   } else if (product) {
     Emitter out = graph.emitter_at(node, node);
-    const auto pack_one = node.op == "Conv" ? pack_conv : pack_conv_transpose;
-    graph.replace(node, {pack_one(out, node, *product)});
+    graph.replace(node, {node.op == "Conv" ? pack_conv(out, node, *product, goal)
+                                           : pack_conv_transpose(out, node, *product)});
   }
 }
 
 }  // namespace
 
-void pack(Graph& graph) {
-  Rewriter::apply(graph, pack_node);
+void pack(Graph& graph, Goal goal) {
+  Rewriter::apply(graph,
+                  [&](Rewriter& rewriter, const Node& node) { pack_node(rewriter, node, goal); });
 }
 
 }  // namespace forge::compiler

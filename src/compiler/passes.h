@@ -28,7 +28,10 @@ void check(const Graph& graph);
 void fuse(Graph& graph);
 
 // Puts float32 convolutions and matrix products on the tuned path. simplify() must follow.
-void pack(Graph& graph);
+void pack(Graph& graph, Goal goal);
+
+// Joins packed convolutions around a depthwise one into a step that runs them by rows.
+void chain_convolutions(Graph& graph);
 
 // Logs the warnings of the nodes that are left, each text once.
 void warn(const Graph& graph);

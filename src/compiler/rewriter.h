@@ -30,7 +30,9 @@ class Rewriter {
   const Node* producer(ValueId id, std::string_view op) const;
   // Null unless the value's one use in the whole graph is as an input of an unclaimed node here.
   const Node* sole_consumer(ValueId id) const;
+  int use_count(ValueId id) const { return uses_[id]; }
   bool has_one_use(ValueId id) const { return uses_[id] == 1; }
+  bool is_claimed(const Node& node) const { return claimed_[index_of(node)]; }
   void claim(const Node& node) { claimed_[index_of(node)] = true; }
 
   // Emits nodes that run where `place` did. Their messages name the model's node behind `named`.

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "graph/graph.h"
-#include "runtime/kernels/product_params.h"
+#include "runtime/kernels/packed_conv.h"
 
 namespace forge::compiler {
 namespace {
@@ -35,6 +36,19 @@ double packed_conv(Context& c) {
   return rows(c.output(0)) * filter_size(c.params<rt::ConvParams>());
 }
 
+double conv_chain(Context& c) {
+  const auto params = c.params<rt::ChainParams>();
+  rt::Shape shape = c.input(0).shape;
+  double total = 0;
+  for (const rt::ConvParams& link : std::span(params.links, params.length)) {
+    rt::ConvSize size;
+    if (rt::resolve_packed(c, link, shape, size) != rt::Status::ok) break;
+    shape = size.window.output_shape(size.columns);
+    total += static_cast<double>(size.window.output_pixels()) * filter_size(link);
+  }
+  return total;
+}
+
 double matmul(Context& c) {
   const rt::Shape& a = c.input(0).shape;
   const Dim depth = a[a.rank - (c.params<rt::MatMulParams>().transpose_a != 0 ? 2 : 1)];
@@ -44,14 +58,17 @@ double matmul(Context& c) {
 double multiplies(std::string_view op, Context& step) {
   // A line for each op that is a convolution or a matrix product at heart.
   static const std::map<std::string_view, double (*)(Context&)> counts = {
+      {"ActivatedMatMul", matmul},
       {"BatchedMatMul", matmul},
       {"Conv", conv},
+      {"ConvChain", conv_chain},
       {"ConvTranspose", [](Context& c) { return rows(c.input(0)) * elements(c.input(1)); }},
       {"MatMul", matmul},
       {"PackedConv", packed_conv},
       {"PackedDepthwiseConv", packed_conv},
       {"PackedMatMul", matmul},
       {"QuantizedConv", conv},
+      {"SlidingConv", packed_conv},
       {"WinogradConv", packed_conv},
   };
   const auto found = counts.find(op);

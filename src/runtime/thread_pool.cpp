@@ -3,6 +3,7 @@
 #include <new>
 
 #include "runtime/float_mode.h"
+#include "runtime/pieces.h"
 
 namespace forge::rt {
 namespace {
@@ -13,6 +14,7 @@ constexpr int kSpins = 4000;
 constexpr Dim kLeastCostOfChunk = Dim{1} << 15;
 // More than one, so that a slow or late core holds the others up less.
 constexpr Dim kChunksForEachThread = 4;
+constexpr Dim kMostChunks = 0x7fff;
 
 }  // namespace
 
@@ -43,23 +45,26 @@ void ThreadPool::stop(Memory& memory) {
 void ThreadPool::run(Dim count, Dim cost, const void* closure, Work work) {
   if (count <= 0) return;
   Dim chunks = dim_product(count, cost) / kLeastCostOfChunk;
-  if (chunks > threads() * kChunksForEachThread) chunks = threads() * kChunksForEachThread;
-  if (chunks > count) chunks = count;
+  for (const Dim most : {threads() * kChunksForEachThread, count, kMostChunks}) {
+    if (chunks > most) chunks = most;
+  }
   if (worker_count_ == 0 || chunks <= 1) {
     work(closure, 0, count, 0);
     return;
   }
 
-  closure_ = closure;
-  work_ = work;
-  count_ = static_cast<size_t>(count);
-  chunk_ = (count_ - 1) / static_cast<size_t>(chunks) + 1;
-  next_.store(0, std::memory_order_relaxed);
-
-  const int invited = chunks <= worker_count_ ? static_cast<int>(chunks) - 1 : worker_count_;
-  for (int i = 0; i < invited; ++i) signal(workers_[i], State::invited);
-  take_chunks(0);
-  for (int i = 0; i < invited; ++i) await(workers_[i]);
+  const int used = chunks < threads() ? static_cast<int>(chunks) : threads();
+  const Dim each = chunks / used;
+  const Job job{closure, work, count, static_cast<int>(each) * used, used};
+  callers_share_.assign(0, each);
+  for (int i = 1; i < used; ++i) {
+    Worker& worker = workers_[i - 1];
+    worker.job = job;
+    worker.share.assign(i * each, (i + 1) * each);
+    signal(worker, State::invited);
+  }
+  take_chunks(job, 0);
+  for (int i = 1; i < used; ++i) await(workers_[i - 1]);
 }
 
 void ThreadPool::serve(void* argument) {
@@ -70,7 +75,7 @@ void ThreadPool::serve(void* argument) {
     if (state == State::stopping) return;
     if (state == State::invited) {
       if (!worker.state.compare_exchange_strong(state, State::busy)) continue;
-      worker.pool->take_chunks(worker.index);
+      worker.pool->take_chunks(worker.job, worker.index);
       if (worker.state.exchange(State::idle) == State::awaited) worker.pool->finished_.post();
       spins = 0;
     } else if (++spins < kSpins) {
@@ -97,12 +102,37 @@ void ThreadPool::await(Worker& worker) {
   if (worker.state.compare_exchange_strong(state, State::awaited)) finished_.wait();
 }
 
-void ThreadPool::take_chunks(int worker) {
+void ThreadPool::take_chunks(const Job& job, int worker) {
+  int owner = worker;
+  do {
+    Share& share = owner == 0 ? callers_share_ : workers_[owner - 1].share;
+    Dim first = 0;
+    Dim last = 0;
+    while (share.take(owner == worker, first, last)) {
+      job.work(job.closure, piece_start(job.count, job.chunks, first),
+               piece_start(job.count, job.chunks, last), worker);
+    }
+    owner = owner + 1 < job.threads ? owner + 1 : 0;
+  } while (owner != worker);
+}
+
+// A worker that was invited earlier may take from a share as soon as it is assigned.
+void ThreadPool::Share::assign(Dim first, Dim last) {
+  ends_.store(static_cast<uint32_t>(first | last << 16), std::memory_order_relaxed);
+}
+
+bool ThreadPool::Share::take(bool from_front, Dim& first, Dim& last) {
+  uint32_t ends = ends_.load(std::memory_order_relaxed);
   for (;;) {
-    const size_t begin = next_.fetch_add(chunk_, std::memory_order_relaxed);
-    if (begin >= count_) return;
-    const size_t end = count_ - begin > chunk_ ? begin + chunk_ : count_;
-    work_(closure_, static_cast<Dim>(begin), static_cast<Dim>(end), worker);
+    const uint32_t front = ends & 0xffff;
+    const uint32_t back = ends >> 16;
+    if (front == back) return false;
+    const uint32_t half = (back - front + 1) / 2;
+    const uint32_t rest = from_front ? ends + half : ends - (half << 16);
+    if (!ends_.compare_exchange_weak(ends, rest, std::memory_order_relaxed)) continue;
+    first = static_cast<Dim>(from_front ? front : back - half);
+    last = first + static_cast<Dim>(half);
+    return true;
   }
 }
 

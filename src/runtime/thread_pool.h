@@ -8,7 +8,8 @@
 
 namespace forge::rt {
 
-// Splits a loop between the calling thread and the workers, which take chunks as they come free.
+// Splits a loop between the calling thread and the workers. Each starts on the same share of every
+// loop, where the step before has left its data in that core's cache, and then helps the others.
 // A worker spins briefly after a job, as the next step's is usually microseconds away, and then
 // sleeps on nsync. The caller never waits for a worker that has not begun.
 class ThreadPool {
@@ -27,8 +28,30 @@ class ThreadPool {
   // awaited. The worker makes the other moves.
   enum class State : int { idle, asleep, invited, busy, awaited, stopping };
 
+  // The chunks [first, last) that nobody has taken. The owner takes from the front.
+  class Share {
+   public:
+    void assign(Dim first, Dim last);
+    // Takes half of what is left, or gives false.
+    bool take(bool from_front, Dim& first, Dim& last);
+
+   private:
+    std::atomic<uint32_t> ends_{0};
+  };
+
+  struct Job {
+    const void* closure;
+    Work work;
+    Dim count;
+    int chunks;
+    int threads;
+  };
+
+  // All that a worker needs to begin comes in one cache line.
   struct alignas(kAlignment) Worker {
     std::atomic<State> state{State::idle};
+    Share share;
+    Job job{};
     ThreadPool* pool = nullptr;
     int index = 0;
     Semaphore wake;
@@ -38,18 +61,14 @@ class ThreadPool {
   static void serve(void* argument);
   static void signal(Worker& worker, State state);
   void await(Worker& worker);
-  void take_chunks(int worker);
+  void take_chunks(const Job& job, int worker);
 
   Buffer* storage_ = nullptr;
   Worker* workers_ = nullptr;
   int worker_count_ = 0;
+  // The semaphore keeps the caller's share, which changes, off the cache line of the fields above.
   Semaphore finished_;
-
-  const void* closure_ = nullptr;
-  Work work_ = nullptr;
-  size_t count_ = 0;
-  size_t chunk_ = 0;
-  std::atomic<size_t> next_{0};
+  Share callers_share_;
 };
 
 }  // namespace forge::rt

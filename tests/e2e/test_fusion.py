@@ -60,22 +60,38 @@ def dense_einsum(x):
     return tf.nn.relu(tf.einsum("abc,cd->abd", x, weights(8, 5)) + weights(5))
 
 
+def swish_after_conv(x):
+    return tf.nn.silu(tf.nn.conv2d(x, weights(1, 1, 8, 8), 1, "SAME") + weights(8))
+
+
+def gelu_after_dense(x):
+    return tf.nn.gelu(tf.matmul(x, weights(8, 5)) + weights(5))
+
+
+def strided_reader(x):
+    y = tf.nn.relu(tf.nn.conv2d(x, weights(3, 3, 8, 8), 1, "SAME") + x)
+    return tf.nn.conv2d(y, weights(1, 1, 8, 4), 2, "VALID")
+
+
 def attention_scores(x):
     return tf.einsum("bhqd,bhkd->bhqk", x, x)
 
 
 IMAGE, FREE_IMAGE, SEQUENCE = [1, 9, 9, 8], [None, None, None, 8], [1, 9, 8]
 EXPECTED = [
-    (residual_block, IMAGE, "PackedDepthwiseConv PackedConv"),
-    (residual_block, FREE_IMAGE, "PackedDepthwiseConv PackedConv"),
-    (spelled_out_norm, IMAGE, "PackedConv"),
-    (spelled_out_norm, None, "PackedConv"),
+    (residual_block, IMAGE, "ConvChain"),
+    (residual_block, FREE_IMAGE, "ConvChain"),
+    (spelled_out_norm, IMAGE, "WinogradConv"),
+    (spelled_out_norm, None, "WinogradConv"),
     (padded_pool, FREE_IMAGE, "MaxPool"),
-    (channels_first, FREE_IMAGE, "PackedConv Sigmoid Concat MaxPool Mean"),
-    (atrous, IMAGE, "PackedConv"),
-    (causal_conv_1d, SEQUENCE, "PackedConv"),
+    (channels_first, FREE_IMAGE, "WinogradConv Sigmoid Concat MaxPool Mean"),
+    (atrous, IMAGE, "WinogradConv"),
+    (causal_conv_1d, SEQUENCE, "WinogradConv"),
     (transposed, IMAGE, "PackedMatMul SumPatches"),
     (dense_einsum, SEQUENCE, "PackedMatMul"),
+    (swish_after_conv, IMAGE, "PackedConv"),
+    (gelu_after_dense, SEQUENCE, "ActivatedMatMul"),
+    (strided_reader, IMAGE, "AvgPool PackedConv PackedConv"),
     (attention_scores, FREE_IMAGE, "BatchedMatMul"),
 ]
 

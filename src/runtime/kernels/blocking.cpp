@@ -1,6 +1,7 @@
 #include "runtime/kernels/blocking.h"
 
 #include "runtime/kernels/number.h"
+#include "runtime/pieces.h"
 
 namespace forge::rt {
 namespace {
@@ -13,17 +14,16 @@ constexpr Dim kBlockRows = 384;
 // Every instruction set's widest tile goes evenly into these.
 constexpr Dim kRowUnit = 12;
 constexpr Dim kColumnUnit = 64;
-
-Dim divide_up(Dim a, Dim b) {
-  return (a + b - 1) / b;
-}
+// A thread's share comes in pieces, of which a faster thread can take some over.
+constexpr Dim kMostPieces = 4;
+constexpr Dim kFewestSharedRows = 48;
 
 // The size of the fewest equal pieces, a multiple of `unit`, that are about `limit` at most.
 Dim even_piece(Dim total, Dim limit, Dim unit) {
-  return divide_up(divide_up(total, divide_up(total, limit)), unit) * unit;
+  return round_up(divide_up(total, divide_up(total, limit)), unit);
 }
 
-// Blocks after the first add to the output, and only the last one clamps it.
+// Blocks after the first add to the output, and only the last one clamps and activates it.
 void multiply_depth(Isa isa, const Gemm& whole, GemmBlock& block, Dim segments, Dim depth,
                     int worker) {
   Gemm part = whole;
@@ -36,6 +36,7 @@ void multiply_depth(Isa isa, const Gemm& whole, GemmBlock& block, Dim segments, 
       const bool last = block.segments.end == whole.segments && block.depth.end == whole.run;
       part.output.low = last ? whole.output.low : bottom<f32>();
       part.output.high = last ? whole.output.high : top<f32>();
+      part.output.activator = last ? whole.output.activator : nullptr;
       const Dim first = block.segments.begin * whole.run + block.depth.begin;
       const Dim end = (block.segments.end - 1) * whole.run + block.depth.end;
       const Dim next = last ? end * ((block.columns.end - block.columns.begin) / kPanel) : end;
@@ -71,16 +72,27 @@ void multiply_blocks(Isa isa, const Gemm& gemm, Range rows, Range columns, int w
   }
 }
 
+// Threads share out the larger operand, so that each reads all of only the smaller one. Rows are
+// favoured, as each thread may still have its own from the step before.
+bool shares_rows(Dim rows, Dim columns) {
+  return rows >= columns / 4 || columns <= kColumnUnit;
+}
+
 void multiply_in_parallel(Context& c, const Gemm& gemm, Dim rows, Range columns) {
   const Isa isa = c.isa();
   const Dim width = columns.end - columns.begin;
-  // Threads share out the larger operand, so that each reads all of only the smaller one.
-  const bool by_rows = rows >= width || width <= kColumnUnit;
-  const Dim unit = by_rows ? kRowUnit : kColumnUnit;
+  const bool by_rows = shares_rows(rows, width);
   const Dim total = by_rows ? rows : width;
-  const Dim cost = dim_product(gemm.segments * gemm.run, (by_rows ? width : rows) * unit);
-  c.parallel_for(divide_up(total, unit), cost, [&](Dim begin, Dim end, int worker) {
-    const Range share{begin * unit, smaller(end * unit, total)};
+  const Dim unit = by_rows ? kMaxTileRows : kPanel;
+  const Dim units = divide_up(total, unit);
+  const Dim threads = c.threads();
+  const Dim each =
+      smaller(total / threads / (by_rows ? kFewestSharedRows : kColumnUnit), kMostPieces);
+  const Dim pieces = smaller(larger<Dim>(each, 1) * threads, units);
+  const Dim cost = dim_product(gemm.segments * gemm.run, rows * width / larger<Dim>(pieces, 1));
+  c.parallel_for(pieces, cost, [&](Dim begin, Dim end, int worker) {
+    const Range share{piece_start(units, pieces, begin) * unit,
+                      smaller(piece_start(units, pieces, end) * unit, total)};
     const Range shifted{columns.begin + share.begin, columns.begin + share.end};
     multiply_blocks(isa, gemm, by_rows ? share : Range{0, rows}, by_rows ? columns : shifted,
                     worker);

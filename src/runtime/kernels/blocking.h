@@ -9,6 +9,9 @@ namespace forge::rt {
 // On the calling thread.
 void multiply_blocks(Isa isa, const Gemm& gemm, Range rows, Range columns, int worker);
 
+// Whether threads take an output's rows, or else its columns.
+bool shares_rows(Dim rows, Dim columns);
+
 // On as many threads as it is worth.
 void multiply_in_parallel(Context& c, const Gemm& gemm, Dim rows, Range columns);
 

@@ -2,7 +2,7 @@
 #include "runtime/kernels/conv.h"
 
 #include "runtime/kernel.h"
-#include "runtime/kernels/epilogue.h"
+#include "runtime/kernels/activator.h"
 
 namespace forge::rt {
 
@@ -50,7 +50,7 @@ Status conv(Context& c) {
   const T* filter = c.input(1).as<T>();
   const Dim columns = size.columns;
   convolve_plainly<T>(c, size, [=](Dim k, Dim n) { return filter[k * columns + n]; });
-  apply_epilogue<T>(c, 2, params.clamp);
+  apply_epilogue<T>(c, 2, params);
   return Status::ok;
 }
 

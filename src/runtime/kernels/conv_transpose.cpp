@@ -2,8 +2,8 @@
 // one's output. ConvTranspose is the reference. On the tuned path a matrix product first gives each
 // pixel's patch, [taps, channels], and SumPatches then adds the patches where they overlap.
 #include "runtime/kernel.h"
+#include "runtime/kernels/activator.h"
 #include "runtime/kernels/conv.h"
-#include "runtime/kernels/epilogue.h"
 #include "runtime/kernels/operand_checks.h"
 #include "runtime/tuned/patches.h"
 
@@ -72,7 +72,7 @@ Status conv_transpose(Context& c) {
       }
     });
   }
-  apply_epilogue<T>(c, 3, c.params<ConvParams>().clamp);
+  apply_epilogue<T>(c, 3, c.params<ConvParams>());
   return Status::ok;
 }
 
@@ -134,7 +134,9 @@ void sum_row(Isa isa, const Window& window, const float* patches, const Output& 
       add_patch_row(isa, window, patches + first_patch * patch + first_tap * window.channels, sums);
     }
   }
-  tuned_finish_rows(isa)(output, row * columns.input, (row + 1) * columns.input);
+  const Range pixels{row * columns.input, (row + 1) * columns.input};
+  tuned_finish_rows(isa)(output, pixels.begin, pixels.end);
+  activate(output, pixels, {0, window.channels});
 }
 
 void sum_patches_plainly(const Window& window, const float* patches, Tensor& y) {
@@ -153,13 +155,14 @@ Status sum_patches(Context& c) {
   Window window;
   FORGE_TRY(resolve_patches(c, shape, window));
   const float* patches = c.input(0).as<f32>();
-  const Clamp clamp = c.params<ConvParams>().clamp;
+  const auto params = c.params<ConvParams>();
   if (kInDriver && c.isa() == Isa::plain) {
     sum_patches_plainly(window, patches, c.output(0));
-    apply_epilogue<f32>(c, 2, clamp);
+    apply_epilogue<f32>(c, 2, params);
     return Status::ok;
   }
-  const Output output = tuned_output(c, 2, clamp);
+  const FunctionActivator activator(c.isa(), params.activation);
+  const Output output = tuned_output(c, 2, params.clamp, activator.or_null());
   const Dim rows = shape.count(0, shape.rank - 2);
   c.parallel_for(rows, c.input(0).count() / rows, [&](Dim begin, Dim end, int) {
     for (Dim row = begin; row < end; ++row) sum_row(c.isa(), window, patches, output, row);

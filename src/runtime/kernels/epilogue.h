@@ -12,22 +12,20 @@ namespace forge::rt {
 // Gives output 0 its shape, and checks the bias and the residual against it.
 Status set_product_shape(Context& c, int operands, const Shape& shape);
 
-// Output 0, for a tuned routine. The bias is packed.
-Output tuned_output(Context& c, int operands, const Clamp& clamp);
+// An output with nothing to add to it.
+Output clamped_output(float* data, Dim stride, const Clamp& clamp);
 
-// The plain counterpart, for sums that are already in output 0.
-template <typename T>
-void apply_epilogue(Context& c, int operands, const Clamp& clamp) {
-  if constexpr (std::is_same_v<T, f32>) {
-    const Output output = tuned_output(c, operands, clamp);
-    const Dim count = c.output(0).count();
-    for (Dim i = 0; i < count; ++i) {
-      float sum = output.data[i];
-      if (output.bias != nullptr) sum += output.bias[i % output.stride];
-      if (output.addend != nullptr) sum += output.addend[i];
-      output.data[i] = smaller(larger(sum, output.low), output.high);
-    }
-  }
-}
+// Output 0, for a tuned routine. The bias is packed.
+Output tuned_output(Context& c, int operands, const Clamp& clamp,
+                    const Activator* activator = nullptr);
+
+// The same output, from one of its rows on.
+Output output_from(Output output, Dim row);
+
+// For the routines that do not call the output's activator themselves.
+void activate(const Output& output, Range rows, Range columns);
+
+// The plain counterpart of a tuned routine's last steps, for sums that are already in the output.
+void finish_plainly(const Output& output, Dim count);
 
 }  // namespace forge::rt

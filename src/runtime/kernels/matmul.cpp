@@ -1,9 +1,9 @@
 // Matrix products. MatMul is the reference, and serves all types but float32. PackedMatMul has one
 // matrix of weights that PackPanels has laid out, and BatchedMatMul lays out its own as it runs.
 #include "runtime/kernel.h"
+#include "runtime/kernels/activator.h"
 #include "runtime/kernels/blocking.h"
 #include "runtime/kernels/broadcast.h"
-#include "runtime/kernels/epilogue.h"
 #include "runtime/kernels/operand_checks.h"
 #include "runtime/kernels/packing.h"
 
@@ -100,7 +100,7 @@ Status matmul(Context& c) {
                    y.as<T>() + row * b.columns);
     }
   });
-  apply_epilogue<T>(c, 2, params.clamp);
+  apply_epilogue<T>(c, 2, params);
   return Status::ok;
 }
 
@@ -115,22 +115,32 @@ Status packed_matmul_shape(Context& c) {
   return set_product_shape(c, 2, shape);
 }
 
-Status packed_matmul(Context& c) {
+Status multiply_packed(Context& c, const Activator* activator) {
   const auto params = c.params<MatMulParams>();
   const MatrixSize b{params.packed.depth, params.packed.columns};
   const Gemm gemm{nullptr, c.input(0).as<f32>(), 1,
-                  b.rows,  c.input(1).as<f32>(), tuned_output(c, 2, params.clamp)};
+                  b.rows,  c.input(1).as<f32>(), tuned_output(c, 2, params.clamp, activator)};
   const Dim rows = c.output(0).count() / b.columns;
   if (kInDriver && c.isa() == Isa::plain) {
     for (Dim row = 0; row < rows; ++row) {
       multiply_row(gemm.matrix + row * b.rows, 1, b, PackedWeights{gemm.panels, b.rows},
                    gemm.output.data + row * b.columns);
     }
-    apply_epilogue<f32>(c, 2, params.clamp);
+    finish_plainly(gemm.output, rows * b.columns);
   } else {
     multiply_in_parallel(c, gemm, rows, {0, b.columns});
   }
   return Status::ok;
+}
+
+Status packed_matmul(Context& c) {
+  return multiply_packed(c, nullptr);
+}
+
+// A kernel of its own, because the activations are a good part of a small library.
+Status activated_matmul(Context& c) {
+  const FunctionActivator activator(c.isa(), c.params<MatMulParams>().activation);
+  return multiply_packed(c, activator.or_null());
 }
 
 // Each worker packs its own matrices, unless there is only one product for all to share.
@@ -175,7 +185,8 @@ Status batched_matmul(Context& c) {
 }  // namespace
 
 FORGE_KERNEL(MatMul, (f32, f64, i32, i64, c64), matmul_shape, matmul<T>, kFreeDims)
-FORGE_KERNEL(PackedMatMul, (f32), packed_matmul_shape, packed_matmul, kFreeDims)
+FORGE_KERNEL(PackedMatMul, (f32), packed_matmul_shape, packed_matmul, kFreeDims | overwrites(3))
+FORGE_KERNEL(ActivatedMatMul, (f32), packed_matmul_shape, activated_matmul, kFreeDims)
 FORGE_KERNEL(BatchedMatMul, (f32), batched_matmul_shape, batched_matmul, kFreeDims)
 
 }  // namespace forge::rt

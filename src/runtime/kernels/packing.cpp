@@ -27,10 +27,10 @@ void pack_panels(const float* matrix, Dim depth, Dim columns, bool transposed, f
   }
 }
 
-Status require_packed(Context& c, Dim depth, Dim columns) {
-  FORGE_TRY(require_shape(c, c.input(1), packed_shape(depth, columns), "the weights"));
-  if (c.input_count() < 3) return Status::ok;
-  return require_shape(c, c.input(2), packed_shape(1, columns), "the bias");
+Status require_packed(Context& c, Dim depth, Dim columns, int input) {
+  FORGE_TRY(require_shape(c, c.input(input), packed_shape(depth, columns), "the weights"));
+  if (c.input_count() <= input + 1) return Status::ok;
+  return require_shape(c, c.input(input + 1), packed_shape(1, columns), "the bias");
 }
 
 namespace {

@@ -11,8 +11,8 @@ Shape packed_shape(Dim depth, Dim columns);
 // Reads a matrix of [depth, columns], or of [columns, depth] if it is transposed.
 void pack_panels(const float* matrix, Dim depth, Dim columns, bool transposed, float* panels);
 
-// Checks a kernel's packed weights, input 1, and its packed bias if it has one, input 2.
-Status require_packed(Context& c, Dim depth, Dim columns);
+// Checks a kernel's packed weights, and its packed bias if it has one, which is the next input.
+Status require_packed(Context& c, Dim depth, Dim columns, int input = 1);
 
 // Packed weights, for the plain loops.
 struct PackedWeights {

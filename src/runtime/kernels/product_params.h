@@ -5,13 +5,32 @@
 // The attributes of convolutions and matrix products.
 //
 // After its operands, each of these kernels takes two optional inputs: a bias with an element for
-// each channel, and a residual of the output's shape. It adds them, and then applies its Clamp.
+// each channel, and a residual of the output's shape. It adds them, and then applies its Clamp
+// and its Activation.
 namespace forge::rt {
 
 struct Clamp {
   int32_t active;
   float low;
   float high;
+};
+
+enum class ActivationFunction : int32_t {
+  none,
+  leaky_relu,
+  elu,
+  sigmoid,
+  tanh,
+  swish,
+  hard_swish,
+  gelu,
+  gelu_tanh,
+  mish,
+};
+
+struct Activation {
+  ActivationFunction function;
+  float slope;  // of a leaky ReLU, below zero
 };
 
 // The size of the matrix that PackPanels made a kernel's weights from.
@@ -29,6 +48,15 @@ struct ConvParams {
   int32_t depthwise;  // the filter is [window..., channels, multiplier]
   int32_t sizes_have_channels_first;
   PackedSize packed;
+  Activation activation = {};
+};
+
+// ConvChain(x, weights, bias, weights, bias..., optional residual) is a series of packed
+// convolutions in two dimensions. The residual belongs to the last.
+constexpr int kLongestChain = 12;
+struct ChainParams {
+  int32_t length;
+  ConvParams links[kLongestChain];
 };
 
 // MatMul(a, b)
@@ -38,6 +66,7 @@ struct MatMulParams {
   int32_t batched;  // axes before the last two are allowed, and broadcast
   Clamp clamp;
   PackedSize packed;
+  Activation activation = {};
 };
 
 // PackPanels(weights) reads a matrix whose columns are the last axis.

@@ -1,10 +1,10 @@
 // The register tiles of every convolution and matrix product.
 //
-// A tile keeps Rows x Vectors sums in registers while it walks the whole depth of a block. It only
-// ever reads and writes whole packets: at an edge of the output it works in a buffer instead.
+// A tile keeps Rows x Vectors sums in registers while it walks the whole depth of a block. At an
+// edge of the output it works in a buffer instead, unless a mask on its last packet is enough.
 #include "runtime/tuned/gemm.h"
 
-#include "runtime/tuned/panel_vectors.h"
+#include "runtime/tuned/sums.h"
 
 namespace forge::rt::FORGE_ISA {
 namespace {
@@ -20,8 +20,6 @@ constexpr int kRowVectors = kLanes == 16 ? 4 : 8;
 constexpr int kFewestVectors = kLanes > 4 ? 1 : 2;
 static_assert(kRows <= kMaxTileRows);
 
-// Steps of the depth in one round of the inner loop.
-constexpr int kSteps = 4;
 // A block's first strips of tiles each fetch a share of the next block's weights from memory.
 constexpr Dim kPrefetchingStrips = 8;
 
@@ -37,98 +35,45 @@ struct Tile {
   Range depth;
   Weights weights;
   Output output;
+  Dim last_lanes;
 };
 
 template <int Rows, int Vectors>
-struct Sums {
-  Packet at[Rows][Vectors];
+FORGE_INLINE void add_segment(Sums<Rows, Vectors>& sums, const float* const (&rows)[Rows],
+                              Range depth, Weights& weights) {
+  Dim k = depth.begin;
+  // A lone row waits for its weights whatever it does.
+  if constexpr (Rows > 1) {
+    for (; k + kSteps <= depth.end; k += kSteps, weights.now += kSteps * kPanel) {
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; v += kPanelVectors) {
+        prefetch_for_later(weights.later + v / kPanelVectors * weights.panel_stride);
+      }
+      weights.later += kSteps * kPanel / kPrefetchingStrips;
+      sums.steps(rows, k, weights.now, weights.panel_stride);
+    }
+  }
+  for (; k < depth.end; ++k, weights.now += kPanel) {
+    sums.step(rows, k, weights.now, weights.panel_stride);
+  }
+}
 
-  FORGE_INLINE void start(const float* bias) {
+template <int Rows, int Vectors>
+FORGE_INLINE void finish(Sums<Rows, Vectors>& sums, const Output& output, Dim last_lanes) {
+  const Dim stride = output.stride;
+  if (output.addend != nullptr) sums.add(output.addend, stride, last_lanes);
+  const Packet low = splat(output.low);
+  const Packet high = splat(output.high);
+  float* to = output.data;
+  FORGE_UNROLL
+  for (int r = 0; r < Rows; ++r, to += stride) {
     FORGE_UNROLL
     for (int v = 0; v < Vectors; ++v) {
-      const Packet first = bias != nullptr ? load(bias + v * kLanes) : splat(0);
-      FORGE_UNROLL
-      for (int r = 0; r < Rows; ++r) at[r][v] = first;
+      store_masked(to + v * kLanes, clamp(sums.at[r][v], low, high),
+                   v == Vectors - 1 ? last_lanes : kLanes);
     }
   }
-
-  FORGE_INLINE void step(const float* const (&rows)[Rows], Dim k, const float* weights,
-                         Dim panel_stride) {
-    Packet right[Vectors];
-    FORGE_UNROLL
-    for (int v = 0; v < Vectors; ++v) right[v] = load_weights(weights, panel_stride, v);
-    FORGE_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      const Packet left = splat(rows[r][k]);
-      FORGE_UNROLL
-      for (int v = 0; v < Vectors; ++v) at[r][v] = pmadd(left, right[v], at[r][v]);
-    }
-  }
-
-#ifdef FORGE_MULTIPLIES_BY_LANE
-  template <int Lane = 0>
-  FORGE_INLINE void lane_steps(const Packet (&left)[Rows], const float* weights, Dim panel_stride) {
-    FORGE_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
-      const Packet right = load_weights(weights + Lane * kPanel, panel_stride, v);
-      FORGE_UNROLL
-      for (int r = 0; r < Rows; ++r) at[r][v] = madd_lane<Lane>(right, left[r], at[r][v]);
-    }
-    if constexpr (Lane + 1 < kLanes) lane_steps<Lane + 1>(left, weights, panel_stride);
-  }
-#endif
-
-  FORGE_INLINE void steps(const float* const (&rows)[Rows], Dim k, const float* weights,
-                          Dim panel_stride) {
-#ifdef FORGE_MULTIPLIES_BY_LANE
-    static_assert(kSteps == kLanes);
-    Packet left[Rows];
-    FORGE_UNROLL
-    for (int r = 0; r < Rows; ++r) left[r] = load(rows[r] + k);
-    lane_steps(left, weights, panel_stride);
-#else
-    FORGE_UNROLL
-    for (int i = 0; i < kSteps; ++i) step(rows, k + i, weights + i * kPanel, panel_stride);
-#endif
-  }
-
-  FORGE_INLINE void add_segment(const float* const (&rows)[Rows], Range depth, Weights& weights) {
-    Dim k = depth.begin;
-    // A lone row waits for its weights whatever it does.
-    if constexpr (Rows > 1) {
-      for (; k + kSteps <= depth.end; k += kSteps, weights.now += kSteps * kPanel) {
-        FORGE_UNROLL
-        for (int v = 0; v < Vectors; v += kPanelVectors) {
-          prefetch_for_later(weights.later + v / kPanelVectors * weights.panel_stride);
-        }
-        weights.later += kSteps * kPanel / kPrefetchingStrips;
-        steps(rows, k, weights.now, weights.panel_stride);
-      }
-    }
-    for (; k < depth.end; ++k, weights.now += kPanel) {
-      step(rows, k, weights.now, weights.panel_stride);
-    }
-  }
-
-  FORGE_INLINE void finish(const Output& output) {
-    const Dim stride = output.stride;
-    if (const float* addend = output.addend) {
-      FORGE_UNROLL
-      for (int r = 0; r < Rows; ++r, addend += stride) {
-        FORGE_UNROLL
-        for (int v = 0; v < Vectors; ++v) at[r][v] = padd(at[r][v], load(addend + v * kLanes));
-      }
-    }
-    const Packet low = splat(output.low);
-    const Packet high = splat(output.high);
-    float* to = output.data;
-    FORGE_UNROLL
-    for (int r = 0; r < Rows; ++r, to += stride) {
-      FORGE_UNROLL
-      for (int v = 0; v < Vectors; ++v) store(to + v * kLanes, clamp(at[r][v], low, high));
-    }
-  }
-};
+}
 
 template <int Rows, int Vectors>
 void run_tile(const Tile& tile) {
@@ -144,9 +89,9 @@ void run_tile(const Tile& tile) {
     const float* rows[Rows];
     FORGE_UNROLL
     for (int r = 0; r < Rows; ++r) rows[r] = table[r];
-    sums.add_segment(rows, tile.depth, weights);
+    add_segment(sums, rows, tile.depth, weights);
   }
-  sums.finish(tile.output);
+  finish(sums, tile.output, tile.last_lanes);
 }
 
 struct TileChoice {
@@ -160,7 +105,13 @@ template <int Rows, int Vectors>
 FORGE_INLINE TileChoice choose_tile(Range columns) {
   constexpr Dim kWidth = Vectors * kLanes;
   const Dim start = columns.begin & -lesser(kWidth, kPanel);
-  if constexpr (Vectors > kFewestVectors) {
+  if constexpr (kLanes == kPanel && Vectors > 1) {
+    // Five packets are better cut into three and two, as a tile of one is slow.
+    const Dim packets = (columns.end - start + kLanes - 1) / kLanes;
+    if (packets < Vectors || (Vectors == kVectors && packets == Vectors + 1)) {
+      return choose_tile<Rows, Vectors - 1>(columns);
+    }
+  } else if constexpr (Vectors > kFewestVectors) {
     const Dim half_start = columns.begin & -lesser(kWidth / 2, kPanel);
     if (columns.end <= half_start + kWidth / 2 || columns.end <= start + kWidth - kPanel) {
       return choose_tile<Rows, Vectors / 2>(columns);
@@ -186,6 +137,7 @@ void run_edge_tile(const TileChoice& choice, Tile tile, int rows, Range wanted) 
   const Output output = tile.output;
   const Dim columns = wanted.end - wanted.begin;
   float* inside = buffer + wanted.begin;
+  tile.last_lanes = kLanes;
   tile.output.data = buffer;
   tile.output.stride = kStride;
   if (output.addend != nullptr) {
@@ -218,13 +170,19 @@ void run_strip(const Gemm& gemm, const GemmBlock& block, Tile& tile, Dim row, in
     tile.output.data = output.data + at;
     if (output.bias != nullptr) tile.output.bias = output.bias + column;
     if (output.addend != nullptr) tile.output.addend = output.addend + at;
-    if (count == height && column == rest.begin && choice.columns.end <= rest.end) {
+    const Dim end = lesser(choice.columns.end, rest.end);
+    tile.last_lanes = kLanes - (choice.columns.end - end);
+    if (count == height && column == rest.begin && (kMasksAreFree || tile.last_lanes == kLanes)) {
       choice.run(tile);
     } else {
-      const Dim end = lesser(choice.columns.end, rest.end);
       run_edge_tile(choice, tile, count, {rest.begin - column, end - column});
     }
     rest.begin = choice.columns.end;
+  }
+  if (output.activator != nullptr) {
+    output.activator->apply(*output.activator,
+                            output.data + row * output.stride + block.columns.begin, output.stride,
+                            count, block.columns.end - block.columns.begin);
   }
 }
 

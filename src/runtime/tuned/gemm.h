@@ -15,11 +15,6 @@ struct Gemm {
   Output output;
 };
 
-struct Range {
-  Dim begin;
-  Dim end;
-};
-
 // A part of a product that fits in the caches.
 struct GemmBlock {
   Range rows;

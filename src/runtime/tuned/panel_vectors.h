@@ -19,6 +19,14 @@ FORGE_INLINE Packet load_weights(const float* weights, Dim panel_stride, int vec
   return load(weights + vector / kPanelVectors * panel_stride + vector % kPanelVectors * kLanes);
 }
 
+// Where masks are not free, `lanes` must be kLanes.
+FORGE_INLINE Packet load_masked(const float* from, Dim lanes) {
+  return kMasksAreFree ? load_part(from, lanes) : load(from);
+}
+FORGE_INLINE void store_masked(float* to, Packet value, Dim lanes) {
+  store_part(to, value, kMasksAreFree ? lanes : kLanes);
+}
+
 FORGE_INLINE Dim lesser(Dim a, Dim b) {
   return a < b ? a : b;
 }

@@ -11,6 +11,17 @@ constexpr Dim kPanel = 16;
 // The most output pixels that a tile of any instruction set works on at once.
 constexpr int kMaxTileRows = 6;
 
+struct Range {
+  Dim begin;
+  Dim end;
+};
+
+// A function for outputs that have just been stored. It is reached through a pointer, so that one
+// copy serves every tile, and a library without it has none.
+struct Activator {
+  void (*apply)(const Activator&, float* data, Dim stride, Dim rows, Dim columns);
+};
+
 // What a tuned routine does with its sums, whose rows lie `stride` floats apart.
 struct Output {
   float* data;
@@ -19,6 +30,7 @@ struct Output {
   const float* addend;  // null, or laid out as `data`, which it may be
   float low;
   float high;
+  const Activator* activator = nullptr;  // comes last
 };
 
 // Where the input of a tile of `width` output pixels lies.

@@ -21,11 +21,14 @@
 
 #define FORGE_INLINE EIGEN_ALWAYS_INLINE
 #define FORGE_NO_INLINE EIGEN_DONT_INLINE
-// Before a loop over registers, which must leave no array behind.
+// Before a loop over registers, which must leave no array behind, and before one that is not worth
+// more code.
 #ifdef __GNUC__
 #define FORGE_UNROLL _Pragma("GCC unroll 16")
+#define FORGE_NO_UNROLL _Pragma("GCC unroll 1")
 #else
 #define FORGE_UNROLL
+#define FORGE_NO_UNROLL
 #endif
 
 namespace forge::rt::FORGE_ISA {
@@ -33,6 +36,8 @@ namespace forge::rt::FORGE_ISA {
 using Packet = Eigen::internal::packet_traits<float>::type;
 
 constexpr int kLanes = sizeof(Packet) / sizeof(float);
+// Whether part of a packet is as quick to load and store as all of it.
+constexpr bool kMasksAreFree = kLanes == 16;
 #if defined(EIGEN_VECTORIZE_AVX512) || EIGEN_ARCH_ARM64
 constexpr int kRegisters = 32;
 #else

@@ -84,8 +84,14 @@ Values Call::run(Isa isa, int threads, bool guard_after) const {
   return {output.shape, {output.as<f32>(), output.as<f32>() + output.count()}};
 }
 
-std::string difference(const Call& call, const Values& expected) {
-  const auto same = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+std::string difference(const Call& call, const Values& expected, float tolerance) {
+  float limit = 0;
+  for (const float value : expected.elements) {
+    if (std::isfinite(value)) limit = std::max(limit, tolerance * std::abs(value));
+  }
+  const auto same = [&](float a, float b) {
+    return a == b || std::abs(a - b) <= limit || (std::isnan(a) && std::isnan(b));
+  };
   for (const Isa isa : isas_to_test()) {
     for (const int threads : {1, 3}) {
       const Values actual = call.run(isa, threads, threads == 1);

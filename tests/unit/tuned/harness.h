@@ -34,7 +34,8 @@ struct Call {
 };
 
 // Empty if the call gives exactly those values on every instruction set, with one thread or more.
-std::string difference(const Call& call, const Values& expected);
+// A tolerance is a share of the largest finite one.
+std::string difference(const Call& call, const Values& expected, float tolerance = 0);
 
 class Draw {
  public:

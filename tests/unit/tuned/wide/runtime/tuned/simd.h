@@ -8,10 +8,12 @@
 #define FORGE_INLINE inline
 #define FORGE_NO_INLINE
 #define FORGE_UNROLL
+#define FORGE_NO_UNROLL
 
 namespace forge::rt::FORGE_ISA {
 
 constexpr int kLanes = 16;
+constexpr bool kMasksAreFree = true;
 constexpr int kRegisters = 32;
 
 struct Packet {
@@ -44,6 +46,12 @@ inline void prefetch(const float*) {}
 inline void prefetch_for_later(const float*) {}
 inline Packet padd(const Packet& a, const Packet& b) {
   return by_lane([&](int i) { return a.at[i] + b.at[i]; });
+}
+inline Packet psub(const Packet& a, const Packet& b) {
+  return by_lane([&](int i) { return a.at[i] - b.at[i]; });
+}
+inline Packet pmul(const Packet& a, const Packet& b) {
+  return by_lane([&](int i) { return a.at[i] * b.at[i]; });
 }
 inline Packet pmadd(const Packet& a, const Packet& b, const Packet& c) {
   return by_lane([&](int i) { return a.at[i] * b.at[i] + c.at[i]; });

@@ -1,0 +1,225 @@
+// A PackedConv that uses Winograd's method (tuned/winograd.h) for the shapes where that is faster.
+#include <atomic>
+
+#include "runtime/kernel.h"
+#include "runtime/kernels/activator.h"
+#include "runtime/kernels/packed_conv.h"
+#include "runtime/pieces.h"
+#include "runtime/tuned/winograd.h"
+
+namespace forge::rt {
+namespace {
+
+// A block has enough tiles to repay turning the weights for it. Beyond that, it has as many as keep
+// its turned inputs in the second-level cache.
+constexpr Dim kFewestTiles = 48;
+constexpr Dim kMostTiles = 192;
+constexpr Dim kCachedInputs = 48 * 1024;
+
+void cut(WinogradAxis& axis, Dim taps) {
+  axis.taps = taps;
+  axis.outputs = taps == 1 ? 1 : kAxisPoints + 1 - taps;
+  axis.pieces = divide_up(axis.size, taps);
+  const Dim span = axis.outputs * axis.dilation;
+  axis.tiles = axis.output / span * axis.dilation + smaller(axis.output % span, axis.dilation);
+}
+
+// How a convolution is cut into tiles and blocks, and where those lie in the scratch memory.
+class Plan {
+ public:
+  Plan(const ConvSize& size, int threads);
+
+  bool is_faster() const { return faster_; }
+  Dim scratch_bytes() const;
+  // False if the outputs are not all finite, and so may be wrong.
+  bool run(Context& c);
+
+ private:
+  void choose_pieces(const ConvSize& size);
+  float cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAxis& inner,
+                 Dim inner_taps, Winograd& conv) const;
+  WinogradBlock block_of(Context& c, Range tiles, int worker) const;
+
+  Winograd conv_{};
+  Dim batch_;
+  Dim columns_;
+  int threads_;
+  bool faster_ = false;
+  Dim tiles_ = 0;
+  Dim blocks_ = 0;  // one is shared by the threads; of several, each has its own
+  // In floats.
+  Dim input_stride_ = 0;
+  Dim sum_stride_ = 0;
+  Dim zeros_ = 0;
+  Dim inputs_ = 0;
+  Dim work_ = 0;
+};
+
+Plan::Plan(const ConvSize& size, int threads)
+    : batch_(size.window.batch), columns_(size.columns), threads_(threads) {
+  const auto [planes, rows, columns] = size.window.axes;
+  const bool is_flat = planes.size == 1 && planes.input == 1 && planes.output == 1;
+  if (!is_flat || rows.stride != 1 || columns.stride != 1 || size.groups() != 1) return;
+  choose_pieces(size);
+  if (!faster_) return;
+
+  const Dim tile_inputs = conv_.outer.pieces * conv_.inner.pieces * conv_.points *
+                          divide_up(conv_.channels, kWinogradDepth);
+  const Dim most =
+      smaller(larger(kCachedInputs / kWinogradDepth / tile_inputs, kFewestTiles), kMostTiles);
+  tiles_ = batch_ * conv_.outer.tiles * conv_.inner.tiles;
+  blocks_ = larger<Dim>((tiles_ + most * 2 / 3) / most, 1);
+  if (blocks_ > 1) blocks_ = round_up(blocks_, threads);
+  const Dim height = round_up(divide_up(tiles_, blocks_), kWinogradTileUnit);
+  input_stride_ = height * kWinogradDepth + kPanel;
+  sum_stride_ = height * kWinogradColumns + kPanel;
+  zeros_ = larger(divide_up(conv_.channels, kPanel), kWinogradDepth) * kPanel;
+  inputs_ = dim_product(tile_inputs, input_stride_);
+  work_ = kTurnedWeights + conv_.points * sum_stride_;
+}
+
+// Gives the cost, in multiply-adds of a direct convolution.
+float Plan::cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAxis& inner,
+                     Dim inner_taps, Winograd& conv) const {
+  // Measured: what it takes to turn one value of an input or output, or of the weights.
+  constexpr float kTurnPixel = 10;
+  constexpr float kTurnWeight = 9;
+  conv.outer = outer;
+  conv.inner = inner;
+  cut(conv.outer, outer_taps);
+  cut(conv.inner, inner_taps);
+  conv.points = outer_taps == 1 ? kAxisPoints : kAxisPoints * kAxisPoints;
+  const Dim tiles = batch_ * conv.outer.tiles * conv.inner.tiles;
+  const auto rows = static_cast<float>(larger(tiles, kWinogradTileUnit));
+  const auto depth = static_cast<float>(conv.outer.pieces * conv.inner.pieces * conv.channels);
+  const auto width = static_cast<float>(round_up(columns_, kPanel));
+  const float turns = larger(rows / kFewestTiles, 1.F);
+  return static_cast<float>(conv.points) *
+         ((rows + turns * kTurnWeight) * depth * width + rows * kTurnPixel * (depth + width));
+}
+
+void Plan::choose_pieces(const ConvSize& size) {
+  const Dim channels = size.window.channels;
+  const auto axis_of = [&](const Window::Axis& axis, const Window::Axis& within) {
+    return WinogradAxis{axis.input,
+                        axis.output,
+                        axis.size,
+                        axis.dilation,
+                        axis.before,
+                        within.input * channels,
+                        within.output * columns_,
+                        within.size * channels * kPanel,
+                        0,
+                        0,
+                        0,
+                        0};
+  };
+  const WinogradAxis down = axis_of(size.window.axes[1], size.window.axes[2]);
+  const WinogradAxis across = axis_of(size.window.axes[2], {});
+  const bool is_tall = down.size > across.size;
+
+  // Short products run further below the processor's peak, so the gain must be clear.
+  constexpr float kMargin = 0.9F;
+  float least = kMargin * static_cast<float>(size.window.output_pixels()) *
+                static_cast<float>(size.window.taps() * channels) * static_cast<float>(columns_);
+  constexpr Dim kChoices[][2] = {{3, 3}, {1, 3}, {1, 4}};
+  for (const auto& [outer_taps, inner_taps] : kChoices) {
+    Winograd conv{};
+    conv.channels = channels;
+    const float cost =
+        cut_axes(is_tall ? across : down, outer_taps, is_tall ? down : across, inner_taps, conv);
+    if (cost >= least) continue;
+    least = cost;
+    conv_ = conv;
+    faster_ = true;
+  }
+}
+
+Dim Plan::scratch_bytes() const {
+  const Dim all_inputs = dim_product(inputs_, blocks_ > 1 ? threads_ : 1);
+  return dim_product(dim_sum(all_inputs, zeros_ + work_ * threads_), sizeof(float));
+}
+
+WinogradBlock Plan::block_of(Context& c, Range tiles, int worker) const {
+  float* work = c.scratch<f32>() + zeros_;
+  float* inputs = work + work_ * threads_ + (blocks_ > 1 ? worker * inputs_ : 0);
+  work += worker * work_;
+  return {tiles, inputs, input_stride_, work + kTurnedWeights, sum_stride_, work};
+}
+
+bool Plan::run(Context& c) {
+  std::memset(c.scratch<f32>(), 0, zeros_ * sizeof(float));
+  conv_.input = c.input(0).as<f32>();
+  conv_.panels = c.input(1).as<f32>();
+  conv_.zeros = c.scratch<f32>();
+  conv_.output = tuned_output(c, 2, c.params<ConvParams>().clamp);
+
+  const auto turn_inputs = tuned_winograd_inputs(c.isa());
+  std::atomic<bool> all_finite{true};
+  const auto compute = [&](const WinogradBlock& block, Range columns) {
+    bool finite = true;
+    tuned_winograd_outputs(c.isa())(conv_, block, columns, finite);
+    if (!finite) all_finite.store(false, std::memory_order_relaxed);
+  };
+  if (blocks_ > 1) {
+    c.parallel_for(blocks_, dim_product(inputs_, columns_), [&](Dim begin, Dim end, int worker) {
+      const auto start_of = [&](Dim i) {
+        return tiles_ / blocks_ * i + smaller(i, tiles_ % blocks_);
+      };
+      for (Dim i = begin; i < end; ++i) {
+        const WinogradBlock block = block_of(c, {start_of(i), start_of(i + 1)}, worker);
+        turn_inputs(conv_, block, block.tiles);
+        compute(block, {0, columns_});
+      }
+    });
+  } else {
+    const Range all{0, tiles_};
+    c.parallel_for(tiles_, inputs_ / tiles_ * 8, [&](Dim begin, Dim end, int worker) {
+      turn_inputs(conv_, block_of(c, all, worker), {begin, end});
+    });
+    c.parallel_for(divide_up(columns_, kWinogradColumns), dim_product(inputs_, kWinogradColumns),
+                   [&](Dim begin, Dim end, int worker) {
+                     compute(block_of(c, all, worker),
+                             {begin * kWinogradColumns, smaller(end * kWinogradColumns, columns_)});
+                   });
+  }
+  return all_finite.load(std::memory_order_relaxed);
+}
+
+Status winograd_shape(Context& c) {
+  ConvSize size;
+  FORGE_TRY(set_packed_shape(c, size));
+  c.reserve_scratch(conv_taps(size).scratch_bytes(c.threads()));
+  const Shape& output = c.output(0).shape;
+  // An output that is too large is refused once this rule returns.
+  if (!c.input(0).shape.is_known() || output.count() == 0 || output.count() > kMaxDim / 8) {
+    return Status::ok;
+  }
+  c.reserve_scratch(larger(c.scratch_bytes(), Plan(size, c.threads()).scratch_bytes()));
+  return Status::ok;
+}
+
+// The direct way puts each NaN and infinity just where TensorFlow does.
+Status winograd(Context& c) {
+  ConvSize size;
+  FORGE_TRY(resolve_packed(c, size));
+  Plan plan(size, c.threads());
+  const bool is_reference = kInDriver && c.isa() == Isa::plain;
+  if (is_reference || !plan.is_faster() || !plan.run(c)) {
+    convolve_directly(c, size);
+    return Status::ok;
+  }
+  const FunctionActivator activator(c.isa(), c.params<ConvParams>().activation);
+  const Output output = tuned_output(c, 2, {}, activator.or_null());
+  if (output.activator == nullptr) return Status::ok;
+  c.parallel_for(size.window.output_pixels(), 8 * size.columns, [&](Dim begin, Dim end, int) {
+    activate(output, {begin, end}, {0, size.columns});
+  });
+  return Status::ok;
+}
+
+}  // namespace
+
+FORGE_KERNEL(WinogradConv, (f32), winograd_shape, winograd, kFreeDims)
+
+}  // namespace forge::rt
