@@ -5,9 +5,11 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from cases import Case, run_forge
 from engines import Forge
+from inner_loops import find_loops, largest_tile
 from prepare import build_library
 from report import table, threads_label
 
@@ -24,10 +26,14 @@ def text_bytes(library: Path) -> int:
     return sum(int(line.split()[1]) for line in listing.splitlines() if line.startswith(".text"))
 
 
+def build(forge: Path, case: Case, target: str, out: str) -> Any:
+    report = run_forge(forge, "build", *case.model_flags(), "--target", target, "--out", out)
+    return report["libraries"][0]
+
+
 def ios_code_bytes(forge: Path, case: Case) -> int:
     with tempfile.TemporaryDirectory() as out:
-        report = run_forge(forge, "build", *case.model_flags(), "--target=ios-arm64", "--out", out)
-    return int(report["libraries"][0]["code_bytes"])
+        return int(build(forge, case, "ios-arm64", out)["code_bytes"])
 
 
 def arena_and_live_bytes(forge: Path, case: Case, threads: int) -> tuple[int, int]:
@@ -61,6 +67,20 @@ def footprint_table(forge: Path, cases: list[Case], thread_counts: list[int]) ->
                 *(f"{duration:.2f} ms" for duration in start_milliseconds(case, library)),
             ]
         )
+    return table(rows)
+
+
+def arm_table(forge: Path, case: Case) -> str:
+    """The largest tile in that model's libraries."""
+    cores = ["neoverse-n1", "cortex-a53"]
+    rows = [["target", "sums", "multiply-adds", "other instructions", "spills", *cores]]
+    for target, modelled in {"linux-arm64": True, "rpi64": True, "rpi": False}.items():
+        with tempfile.TemporaryDirectory() as out:
+            tile = largest_tile(find_loops(Path(build(forge, case, target, out)["archive"])))
+        products = len(tile.multiply_adds)
+        counts = [tile.sums, products, len(tile.instructions) - products, len(tile.spills)]
+        shares = [f"{tile.share_of_peak(core):.0%}" if modelled else "-" for core in cores]
+        rows.append([target, *map(str, counts), *shares])
     return table(rows)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from chart import speed_chart
 from compare import MAIN_MODELS, OTHER_MODELS, PEERS, parse_arguments, prepare, time_cases
-from footprint import code_table, footprint_table
+from footprint import arm_table, code_table, footprint_table
 from processor import measure_processor
 from report import Result, failures, speed_table
 
@@ -72,6 +72,7 @@ def main() -> None:
         show(name, speed_tables(panels[name], rivals, processor.peak_gflops))
     show("footprint", footprint_table(arguments.forge, main_cases, arguments.threads))
     show("code", code_table(arguments.forge, main_cases))
+    show("arm", arm_table(arguments.forge, main_cases[0]))
     page_file.write_text(page)
     (arguments.docs / "speed.svg").write_text(speed_chart(panels["speed"]))
 

@@ -28,7 +28,7 @@ void check_with_epilogue(Draw& draw, Call plain, Call tuned, float tolerance = 0
 
 template <typename Check>
 void for_seeds(int count, const Check& check) {
-  for (int seed = 0; seed < count; ++seed) {
+  for (int seed = 0; seed < count; seed += seed_step()) {
     CAPTURE(seed);
     Draw draw(seed);
     check(draw);

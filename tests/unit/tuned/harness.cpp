@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <deque>
 #include <memory>
 #include <numeric>
@@ -20,7 +21,8 @@ class Guarded {
  public:
   Guarded(size_t bytes, bool at_end) {
     const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-    const size_t usable = (bytes + page - 1) / page * page;
+    // Never none, which qemu's mprotect() refuses.
+    const size_t usable = std::max((bytes + page - 1) / page * page, page);
     mapped_ = usable + 2 * page;
     base_ = static_cast<char*>(mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0));
     if (base_ == MAP_FAILED || mprotect(base_ + page, usable, PROT_READ | PROT_WRITE) != 0) {
@@ -105,6 +107,11 @@ std::string difference(const Call& call, const Values& expected, float tolerance
     }
   }
   return {};
+}
+
+int seed_step() {
+  const char* step = std::getenv("FORGE_TEST_SEED_STEP");
+  return step != nullptr ? std::stoi(step) : 1;
 }
 
 int32_t Draw::integer(int32_t low, int32_t high) {

@@ -53,4 +53,7 @@ class Draw {
   std::mt19937 random_;
 };
 
+// With FORGE_TEST_SEED_STEP=N in the environment, only every Nth seed is tried: emulators are slow.
+int seed_step();
+
 }  // namespace forge::rt
