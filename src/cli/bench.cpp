@@ -85,6 +85,7 @@ void print_text(const Findings& found, int threads) {
 Json to_json(const Findings& found, const std::string& target, int threads) {
   Json json = {{"target", target},
                {"runner", found.result.runner},
+               {"runner_name", found.result.runner_name},
                {"emulated", found.result.emulated},
                {"threads", threads},
                {"runs", found.result.run_ms.size()},
@@ -120,9 +121,7 @@ int bench(const Arguments& arguments, const Options& options) {
   Findings found;
   found.result = execute(model.compiled, inputs, target, arguments,
                          options.runs > 0 ? options.runs : package::kRunsForOneSecond);
-  if (found.result.emulated) {
-    log::warning("these are an emulator's times, which say nothing of the device");
-  }
+  if (found.result.emulated) log::warning(package::kEmulatorNote);
   std::ranges::sort(found.result.run_ms);
 
   if (found.is_in_process()) {
