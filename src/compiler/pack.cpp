@@ -6,6 +6,7 @@
 #include "compiler/product.h"
 #include "graph/permutation.h"
 #include "runtime/kernels/product_params.h"
+#include "runtime/tuned/narrow.h"
 #include "runtime/tuned/sliding.h"
 
 namespace forge::compiler {
@@ -49,15 +50,29 @@ bool suits_winograd(const rt::ConvParams& params) {
 
 bool slides(const rt::ConvParams& params) {
   const rt::WindowParams::Axis& across = params.window.axes[1];
-  return params.window.rank == 2 && rt::can_slide(params.packed.columns, params.window.axes[0].size,
-                                                  across.size, across.stride, across.dilation);
+  return params.window.rank == 2 &&
+         rt::can_slide(params.window.axes[0].size, across.size, across.stride, across.dilation);
+}
+
+// A dot product must be long enough to repay adding up its lanes.
+bool is_narrow(const rt::ConvParams& params) {
+  constexpr Dim kShortestRun = 8;
+  constexpr Dim kLeastDepth = 16;
+  const std::span axes(params.window.axes, params.window.rank);
+  Dim depth = params.packed.depth;
+  const Dim run = axes.back().dilation == 1 ? depth * axes.back().size : depth;
+  for (const auto& axis : axes) depth *= axis.size;
+  return params.packed.columns <= rt::kNarrowColumns && run >= kShortestRun &&
+         depth >= kLeastDepth * params.packed.columns;
 }
 
 // Two kernels serve every convolution, and the others are more code for more speed.
 const char* conv_kernel(const rt::ConvParams& params, bool depthwise, Goal goal) {
-  if (depthwise)
-    return goal == Goal::speed && slides(params) ? "SlidingConv" : "PackedDepthwiseConv";
-  return goal == Goal::speed && suits_winograd(params) ? "WinogradConv" : "PackedConv";
+  const char* general = depthwise ? "PackedDepthwiseConv" : "PackedConv";
+  if (goal == Goal::size) return general;
+  if (depthwise) return slides(params) ? "SlidingConv" : general;
+  if (is_narrow(params)) return "NarrowConv";
+  return suits_winograd(params) ? "WinogradConv" : general;
 }
 
 ValueId pack_conv(Emitter& out, const Node& node, const Product& product, Goal goal) {

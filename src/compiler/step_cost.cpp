@@ -64,6 +64,7 @@ double multiplies(std::string_view op, Context& step) {
       {"ConvChain", conv_chain},
       {"ConvTranspose", [](Context& c) { return rows(c.input(0)) * elements(c.input(1)); }},
       {"MatMul", matmul},
+      {"NarrowConv", packed_conv},
       {"PackedConv", packed_conv},
       {"PackedDepthwiseConv", packed_conv},
       {"PackedMatMul", matmul},

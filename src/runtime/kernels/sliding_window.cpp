@@ -6,8 +6,8 @@ namespace forge::rt {
 
 bool slides(const Window& window) {
   const Window::Axis& across = window.axes[2];
-  return window.rank == 2 && can_slide(window.channels, window.axes[1].size, across.size,
-                                       across.stride, across.dilation);
+  return window.rank == 2 &&
+         can_slide(window.axes[1].size, across.size, across.stride, across.dilation);
 }
 
 void slide_rows(Isa isa, const Window& window, const ImageRows& input, const float* panels,

@@ -27,7 +27,7 @@ void cut(WinogradAxis& axis, Dim taps) {
 // How a convolution is cut into tiles and blocks, and where those lie in the scratch memory.
 class Plan {
  public:
-  Plan(const ConvSize& size, int threads);
+  Plan(const ConvSize& size, const Context& c);
 
   bool is_faster() const { return faster_; }
   Dim scratch_bytes() const;
@@ -44,6 +44,7 @@ class Plan {
   Dim batch_;
   Dim columns_;
   int threads_;
+  Dim least_width_;  // of a direct tile; those here are twice as wide
   bool faster_ = false;
   Dim tiles_ = 0;
   Dim blocks_ = 0;  // one is shared by the threads; of several, each has its own
@@ -55,8 +56,11 @@ class Plan {
   Dim work_ = 0;
 };
 
-Plan::Plan(const ConvSize& size, int threads)
-    : batch_(size.window.batch), columns_(size.columns), threads_(threads) {
+Plan::Plan(const ConvSize& size, const Context& c)
+    : batch_(size.window.batch),
+      columns_(size.columns),
+      threads_(c.threads()),
+      least_width_(c.isa() == Isa::avx512 ? kPanel : kPanel / 2) {
   const auto [planes, rows, columns] = size.window.axes;
   const bool is_flat = planes.size == 1 && planes.input == 1 && planes.output == 1;
   if (!is_flat || rows.stride != 1 || columns.stride != 1 || size.groups() != 1) return;
@@ -69,7 +73,7 @@ Plan::Plan(const ConvSize& size, int threads)
       smaller(larger(kCachedInputs / kWinogradDepth / tile_inputs, kFewestTiles), kMostTiles);
   tiles_ = batch_ * conv_.outer.tiles * conv_.inner.tiles;
   blocks_ = larger<Dim>((tiles_ + most * 2 / 3) / most, 1);
-  if (blocks_ > 1) blocks_ = round_up(blocks_, threads);
+  if (blocks_ > 1) blocks_ = round_up(blocks_, threads_);
   const Dim height = round_up(divide_up(tiles_, blocks_), kWinogradTileUnit);
   input_stride_ = height * kWinogradDepth + kPanel;
   sum_stride_ = height * kWinogradColumns + kPanel;
@@ -81,9 +85,11 @@ Plan::Plan(const ConvSize& size, int threads)
 // Gives the cost, in multiply-adds of a direct convolution.
 float Plan::cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAxis& inner,
                      Dim inner_taps, Winograd& conv) const {
-  // Measured: what it takes to turn one value of an input or output, or of the weights.
-  constexpr float kTurnPixel = 10;
+  // Measured: what it takes to turn one value of an input or output, or of the weights, and
+  // to load and store a sum.
+  constexpr float kTurnPixel = 8;
   constexpr float kTurnWeight = 9;
+  constexpr Dim kMoveSum = 3;
   conv.outer = outer;
   conv.inner = inner;
   cut(conv.outer, outer_taps);
@@ -91,11 +97,15 @@ float Plan::cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAx
   conv.points = outer_taps == 1 ? kAxisPoints : kAxisPoints * kAxisPoints;
   const Dim tiles = batch_ * conv.outer.tiles * conv.inner.tiles;
   const auto rows = static_cast<float>(larger(tiles, kWinogradTileUnit));
-  const auto depth = static_cast<float>(conv.outer.pieces * conv.inner.pieces * conv.channels);
-  const auto width = static_cast<float>(round_up(columns_, kPanel));
-  const float turns = larger(rows / kFewestTiles, 1.F);
-  return static_cast<float>(conv.points) *
-         ((rows + turns * kTurnWeight) * depth * width + rows * kTurnPixel * (depth + width));
+  const auto pieces = static_cast<float>(conv.outer.pieces * conv.inner.pieces);
+  const auto over_pieces = [&](Dim count) { return pieces * static_cast<float>(count); };
+  const auto width = static_cast<float>(round_up(columns_, 2 * least_width_));
+  const float products =
+      rows * width *
+      over_pieces(conv.channels + kMoveSum * divide_up(conv.channels, kWinogradDepth));
+  const float weights = larger(rows / kFewestTiles, 1.F) * width * over_pieces(conv.channels);
+  const float pixels = rows * (width + over_pieces(round_up(conv.channels, least_width_)));
+  return static_cast<float>(conv.points) * (products + kTurnWeight * weights + kTurnPixel * pixels);
 }
 
 void Plan::choose_pieces(const ConvSize& size) {
@@ -118,10 +128,13 @@ void Plan::choose_pieces(const ConvSize& size) {
   const WinogradAxis across = axis_of(size.window.axes[2], {});
   const bool is_tall = down.size > across.size;
 
+  // The narrowest tile waits for its loads.
+  const Dim direct_width = larger(round_up(columns_, least_width_), least_width_ * 3 / 2);
   // Short products run further below the processor's peak, so the gain must be clear.
-  constexpr float kMargin = 0.9F;
+  constexpr float kMargin = 0.95F;
   float least = kMargin * static_cast<float>(size.window.output_pixels()) *
-                static_cast<float>(size.window.taps() * channels) * static_cast<float>(columns_);
+                static_cast<float>(size.window.taps() * channels) *
+                static_cast<float>(direct_width);
   constexpr Dim kChoices[][2] = {{3, 3}, {1, 3}, {1, 4}};
   for (const auto& [outer_taps, inner_taps] : kChoices) {
     Winograd conv{};
@@ -195,7 +208,7 @@ Status winograd_shape(Context& c) {
   if (!c.input(0).shape.is_known() || output.count() == 0 || output.count() > kMaxDim / 8) {
     return Status::ok;
   }
-  c.reserve_scratch(larger(c.scratch_bytes(), Plan(size, c.threads()).scratch_bytes()));
+  c.reserve_scratch(larger(c.scratch_bytes(), Plan(size, c).scratch_bytes()));
   return Status::ok;
 }
 
@@ -203,7 +216,7 @@ Status winograd_shape(Context& c) {
 Status winograd(Context& c) {
   ConvSize size;
   FORGE_TRY(resolve_packed(c, size));
-  Plan plan(size, c.threads());
+  Plan plan(size, c);
   const bool is_reference = kInDriver && c.isa() == Isa::plain;
   if (is_reference || !plan.is_faster() || !plan.run(c)) {
     convolve_directly(c, size);

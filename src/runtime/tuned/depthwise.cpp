@@ -66,23 +66,16 @@ void depthwise_pixels(const Depthwise& conv, Dim begin, Dim end, int worker) {
   // A copy, which no store to the output can change.
   const Depthwise local = conv;
   const Dim channels = local.output.stride;
-  for (Dim pixel = begin; pixel < end;) {
-    const auto count = static_cast<int>(lesser(kPixels, end - pixel));
-    TileRows rows = local.source->locate(*local.source, worker, pixel, count, kPixels);
-    Dim shift = 0;
-    do {
-      Dim channel = 0;
-      for (; channel + kVectors * kLanes <= channels; channel += kVectors * kLanes) {
-        run_tile<kVectors>(local, rows.table, shift, pixel, count, channel, kLanes);
-      }
-      for (; channel < channels; channel += kLanes) {
-        const Dim lanes = lesser(kLanes, channels - channel);
-        run_tile<1>(local, rows.table, shift, pixel, count, channel, lanes);
-      }
-      pixel += count;
-      shift += rows.step;
-    } while (--rows.tiles > 0 && end - pixel >= kPixels);
-  }
+  const auto run_tiles = [&](const float* const* table, Dim shift, Dim pixel, int count) {
+    Dim channel = 0;
+    for (; channel + kVectors * kLanes <= channels; channel += kVectors * kLanes) {
+      run_tile<kVectors>(local, table, shift, pixel, count, channel, kLanes);
+    }
+    for (; channel < channels; channel += kLanes) {
+      run_tile<1>(local, table, shift, pixel, count, channel, lesser(kLanes, channels - channel));
+    }
+  };
+  for_each_tile<kPixels>(*local.source, {begin, end}, worker, run_tiles);
 }
 
 }  // namespace forge::rt::FORGE_ISA

@@ -31,4 +31,19 @@ FORGE_INLINE Dim lesser(Dim a, Dim b) {
   return a < b ? a : b;
 }
 
+// Calls tile(table, shift, first pixel, count), where `shift` is to be added to each address.
+template <int Pixels, typename Tile>
+FORGE_INLINE void for_each_tile(const RowSource& source, Range pixels, int worker, Tile tile) {
+  for (Dim pixel = pixels.begin; pixel < pixels.end;) {
+    const auto count = static_cast<int>(lesser(Pixels, pixels.end - pixel));
+    TileRows rows = source.locate(source, worker, pixel, count, Pixels);
+    Dim shift = 0;
+    do {
+      tile(rows.table, shift, pixel, count);
+      pixel += count;
+      shift += rows.step;
+    } while (--rows.tiles > 0 && pixels.end - pixel >= Pixels);
+  }
+}
+
 }  // namespace forge::rt::FORGE_ISA

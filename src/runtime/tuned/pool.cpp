@@ -21,8 +21,15 @@ struct Mean {
   FORGE_INLINE Packet finish(Packet sum) const { return divide(sum, splat(count)); }
 };
 
+// From one of the packets that are folded together to the next, in floats.
+struct Steps {
+  Dim from;
+  Dim to;
+};
+
 template <int Vectors, typename Fold>
-FORGE_INLINE void fold_box(const PoolRun& run, Fold fold, const float* from, float* to, Dim lanes) {
+FORGE_INLINE void fold_box(const PoolRun& run, Fold fold, const float* from, float* to, Steps steps,
+                           Dim lanes) {
   Packet results[Vectors];
   FORGE_UNROLL
   for (int v = 0; v < Vectors; ++v) results[v] = fold.start();
@@ -32,27 +39,44 @@ FORGE_INLINE void fold_box(const PoolRun& run, Fold fold, const float* from, flo
       for (Dim x = 0; x < run.box[2]; ++x, at += run.channels) {
         FORGE_UNROLL
         for (int v = 0; v < Vectors; ++v) {
-          const Packet next = Vectors == 1 ? load_part(at, lanes) : load(at + v * kLanes);
+          const Packet next =
+              Vectors == 1 ? load_part(at, lanes) : load_masked(at + v * steps.from, lanes);
           results[v] = fold.add(results[v], next);
         }
       }
     }
   }
   FORGE_UNROLL
-  for (int v = 0; v < Vectors; ++v) store_part(to + v * kLanes, fold.finish(results[v]), lanes);
+  for (int v = 0; v < Vectors; ++v) {
+    const bool is_whole = Vectors > 1 && !kMasksAreFree;
+    store_part(to + v * steps.to, fold.finish(results[v]), is_whole ? kLanes : lanes);
+  }
 }
 
+// Several packets at once hide each other's latency: a pixel's, and then those of several pixels.
 template <typename Fold>
 void fold_run(const PoolRun run, Fold fold) {
-  for (Dim pixel = 0; pixel < run.pixels; ++pixel) {
-    const float* from = run.input + pixel * run.box_step;
-    float* to = run.output + pixel * run.channels;
-    Dim at = 0;
-    for (; at + kVectors * kLanes <= run.channels; at += kVectors * kLanes) {
-      fold_box<kVectors>(run, fold, from + at, to + at, kLanes);
+  const Dim wide = run.channels / (kVectors * kLanes) * (kVectors * kLanes);
+  for (Dim first = 0; first < run.pixels; first += kVectors) {
+    const Dim pixels = lesser(kVectors, run.pixels - first);
+    const float* from = run.input + first * run.box_step;
+    float* to = run.output + first * run.channels;
+    for (Dim pixel = 0; pixel < pixels; ++pixel) {
+      for (Dim at = 0; at < wide; at += kVectors * kLanes) {
+        fold_box<kVectors>(run, fold, from + pixel * run.box_step + at,
+                           to + pixel * run.channels + at, {kLanes, kLanes}, kLanes);
+      }
     }
-    for (; at < run.channels; at += kLanes) {
-      fold_box<1>(run, fold, from + at, to + at, lesser(kLanes, run.channels - at));
+    for (Dim at = wide; at < run.channels; at += kLanes) {
+      const Dim lanes = lesser(kLanes, run.channels - at);
+      if (pixels == kVectors && (kMasksAreFree || lanes == kLanes)) {
+        fold_box<kVectors>(run, fold, from + at, to + at, {run.box_step, run.channels}, lanes);
+        continue;
+      }
+      for (Dim pixel = 0; pixel < pixels; ++pixel) {
+        fold_box<1>(run, fold, from + pixel * run.box_step + at, to + pixel * run.channels + at, {},
+                    lanes);
+      }
     }
   }
 }

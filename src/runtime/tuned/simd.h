@@ -133,6 +133,10 @@ FORGE_INLINE Packet clamp(Packet x, Packet low, Packet high) {
   return Eigen::internal::pmin(Eigen::internal::pmax(x, low), high);
 }
 
+FORGE_INLINE float sum_of_lanes(Packet x) {
+  return Eigen::internal::predux(x);
+}
+
 // NaN if either is.
 FORGE_INLINE Packet maximum(Packet a, Packet b) {
   return Eigen::internal::pmax<Eigen::PropagateNaN>(a, b);

@@ -6,14 +6,15 @@ namespace forge::rt::FORGE_ISA {
 namespace {
 
 // Works on Vectors packets of channels. A step takes in Stride columns and completes one output.
-template <int Size, int Stride, int Vectors>
+// If IsPart, there is one packet, of which only some lanes exist.
+template <int Size, int Stride, int Vectors, bool IsPart>
 class Slider {
  public:
   FORGE_INLINE Slider(const SlidingBand& band, Dim channel, Dim lanes)
       : band_(band),
         weights_(column_of(band.panels, kPanelStride, channel)),
         channel_(channel),
-        lanes_(Vectors == 1 ? lanes : kLanes),
+        lanes_(IsPart ? lanes : kLanes),
         low_(splat(band.output.low)),
         high_(splat(band.output.high)) {
     FORGE_UNROLL
@@ -70,6 +71,10 @@ class Slider {
     return load_weights(weights_ + tap * kPanel, kPanelStride, v);
   }
 
+  FORGE_INLINE Packet load_channels(const float* from) const {
+    return IsPart ? load_part(from, lanes_) : load(from);
+  }
+
   FORGE_INLINE void open(Packet (&sums)[Vectors]) const {
     FORGE_UNROLL
     for (int v = 0; v < Vectors; ++v) sums[v] = bias_[v];
@@ -96,7 +101,7 @@ class Slider {
       if (inputs[y] == nullptr) continue;
       FORGE_UNROLL
       for (int v = 0; v < Vectors; ++v) {
-        const Packet input = load_masked(inputs[y] + from + v * kLanes, lanes_);
+        const Packet input = load_channels(inputs[y] + from + v * kLanes);
         FORGE_UNROLL
         for (int i = kOpen - 1; i >= 0; --i) {
           const int x = i * Stride + column;
@@ -113,9 +118,8 @@ class Slider {
                           Dim at) const {
     FORGE_UNROLL
     for (int v = 0; v < Vectors; ++v, at += kLanes) {
-      const Packet sum =
-          addend != nullptr ? padd(sums[v], load_masked(addend + at, lanes_)) : sums[v];
-      store_masked(data + at, clamp(sum, low_, high_), lanes_);
+      const Packet sum = addend != nullptr ? padd(sums[v], load_channels(addend + at)) : sums[v];
+      store_part(data + at, clamp(sum, low_, high_), lanes_);
     }
   }
 
@@ -129,9 +133,9 @@ class Slider {
   Packet held_[Size * Size][Vectors];
 };
 
-template <int Size, int Stride, int Vectors>
+template <int Size, int Stride, int Vectors, bool IsPart>
 FORGE_NO_INLINE void slide_channels(const SlidingBand& band, Dim channel, Dim lanes) {
-  Slider<Size, Stride, Vectors> slider(band, channel, lanes);
+  Slider<Size, Stride, Vectors, IsPart> slider(band, channel, lanes);
   for (Dim row = 0; row < band.rows; ++row) {
     for (Dim first = 0; first < band.dilation; ++first) slider.slide(row, first);
   }
@@ -144,12 +148,10 @@ void slide_all(const SlidingBand& band, Range channels) {
   constexpr int kVectors = (Size == 3 && kRegisters == 32) || (Size < 7 && kLanes == 8) ? 2 : 1;
   Dim channel = channels.begin;
   for (; channel + kVectors * kLanes <= channels.end; channel += kVectors * kLanes) {
-    slide_channels<Size, Stride, kVectors>(band, channel, kLanes);
+    slide_channels<Size, Stride, kVectors, false>(band, channel, kLanes);
   }
-  if constexpr (kVectors * kLanes > kSlidChannels) {
-    for (; channel < channels.end; channel += kLanes) {
-      slide_channels<Size, Stride, 1>(band, channel, lesser(kLanes, channels.end - channel));
-    }
+  for (; channel < channels.end; channel += kLanes) {
+    slide_channels<Size, Stride, 1, true>(band, channel, lesser(kLanes, channels.end - channel));
   }
 }
 

@@ -9,12 +9,10 @@ namespace forge::rt {
 
 constexpr int kLargestSlide = 7;
 constexpr int kMostSlidRows = 8;
-// Every instruction set can load this many channels without reading past them.
-constexpr Dim kSlidChannels = 8;
 
 // The stride and the dilation are those along a row.
-constexpr bool can_slide(Dim channels, Dim height, Dim width, Dim stride, Dim dilation) {
-  if (channels % kSlidChannels != 0 || height != width) return false;
+constexpr bool can_slide(Dim height, Dim width, Dim stride, Dim dilation) {
+  if (height != width) return false;
   if (width == kLargestSlide) return stride == 1;
   return (width == 3 || width == 5) && (stride == 1 || (stride == 2 && dilation == 1));
 }

@@ -418,11 +418,7 @@ bool finish_tiles(const Winograd& conv, const WinogradBlock& block, Range column
       }
     }
   }
-  float lanes[kLanes];
-  store(lanes, zeros_if_finite);
-  float sum = 0;
-  for (const float lane : lanes) sum += lane;
-  return sum == 0;
+  return sum_of_lanes(zeros_if_finite) == 0;
 }
 
 }  // namespace

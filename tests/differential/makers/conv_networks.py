@@ -72,6 +72,13 @@ def winograd(d):
 
 
 @cases()
+def few_outputs(d):
+    x = image(d, d.choice([1, 8, 19, 40]))
+    window = d.choice([(1, 1), (3, 3), (5, 5), (1, 9)])
+    return finished(d, conv(d, x, window, d.integer(1, 4), d.integer(1, 2)))
+
+
+@cases()
 def separable_blocks(d):
     """Some of the values between the convolutions have a second use."""
     x = image(d, d.choice([3, 8, 16, 24]), largest=d.choice([12, 60]))

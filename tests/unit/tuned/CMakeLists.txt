@@ -7,7 +7,7 @@ add_test(NAME tuned COMMAND tuned_tests)
 
 # The same cases, with wide/'s stand-in for the AVX-512 routines linked ahead of the real ones.
 if(TARGET forge_tuned_avx512)
-  set(routines depthwise gemm patches pool sliding winograd)
+  set(routines depthwise gemm narrow patches pool sliding winograd)
   list(TRANSFORM routines REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/runtime/tuned/\\0.cpp")
   add_executable(tuned_wide_tests wide/wide.cpp ${routines})
   target_include_directories(tuned_wide_tests BEFORE PRIVATE wide .)

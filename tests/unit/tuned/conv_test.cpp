@@ -2,8 +2,8 @@
 #include "cases.h"
 
 extern "C" const forge_kernel forge_kernel_Conv_f32, forge_kernel_ConvChain_f32,
-    forge_kernel_PackedConv_f32, forge_kernel_PackedDepthwiseConv_f32, forge_kernel_SlidingConv_f32,
-    forge_kernel_WinogradConv_f32;
+    forge_kernel_NarrowConv_f32, forge_kernel_PackedConv_f32, forge_kernel_PackedDepthwiseConv_f32,
+    forge_kernel_SlidingConv_f32, forge_kernel_WinogradConv_f32;
 
 namespace forge::rt {
 namespace {
@@ -113,6 +113,15 @@ TEST_CASE("a deep convolution is summed over several blocks") {
   });
 }
 
+TEST_CASE("a convolution with few output channels equals the plain one") {
+  for_seeds(100, [](Draw& draw) {
+    const Geometry g = draw_geometry(draw, true);
+    const int32_t groups = draw.one_in(10) ? 2 : 1;
+    check_conv(draw, forge_kernel_NarrowConv_f32, g, groups, draw_channels(draw),
+               draw.integer(1, 4));
+  });
+}
+
 TEST_CASE("a packed depthwise convolution equals the plain one") {
   for_seeds(200, [](Draw& draw) {
     const Geometry g = draw_geometry(draw, true);
@@ -127,7 +136,7 @@ TEST_CASE("a sliding window equals the plain depthwise convolution") {
     const Shape input{draw.integer(1, 2), draw.integer(1, 11), draw.integer(1, 11)};
     const Geometry g{window, input, {window.axes[0].size, window.axes[1].size}};
     const int32_t multiplier = draw.one_in(4) ? 2 : 1;
-    check_conv(draw, forge_kernel_SlidingConv_f32, g, 8 * draw.integer(1, 11), 1, multiplier);
+    check_conv(draw, forge_kernel_SlidingConv_f32, g, draw_channels(draw), 1, multiplier);
   });
 }
 
@@ -138,7 +147,7 @@ TEST_CASE("a chain of small images equals its convolutions one by one") {
         draw, {draw.integer(1, 3), draw.integer(1, 16), draw.integer(1, 9), has_stem ? 3 : 8});
     if (has_stem) chain.add_spatial(16);
     for (int links = draw.integer(1, 6); links > 0; --links) {
-      draw.one_in(2) ? chain.add_depthwise() : chain.add_pointwise(8 * draw.integer(1, 5));
+      draw.one_in(2) ? chain.add_depthwise() : chain.add_pointwise(draw.integer(1, 40));
     }
     if (draw.one_in(2)) chain.add_pointwise(draw_channels(draw));
     chain.check();

@@ -56,6 +56,11 @@ inline Packet pmul(const Packet& a, const Packet& b) {
 inline Packet pmadd(const Packet& a, const Packet& b, const Packet& c) {
   return by_lane([&](int i) { return a.at[i] * b.at[i] + c.at[i]; });
 }
+inline float sum_of_lanes(const Packet& x) {
+  float sum = 0;
+  for (const float lane : x.at) sum += lane;
+  return sum;
+}
 inline Packet divide(const Packet& a, const Packet& b) {
   return by_lane([&](int i) { return a.at[i] / b.at[i]; });
 }
