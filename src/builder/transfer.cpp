@@ -21,8 +21,8 @@ namespace {
 constexpr int kTries = 4;
 constexpr std::chrono::milliseconds kFirstPause(500);
 
-// CMake downloads with libcurl, which reads the proxy variables. This prints libcurl's result, the
-// HTTP status of a refusal or else 0, and libcurl's words.
+// CMake downloads with libcurl, which reads the proxy variables. This writes libcurl's result, the
+// HTTP status of a refusal or else 0, and libcurl's words. What CMake prints may be in colour.
 constexpr std::string_view kDownloadScript = R"cmake(
 if(NOT "$ENV{SSL_CERT_FILE}" STREQUAL "")
   set(CMAKE_TLS_CAINFO "$ENV{SSL_CERT_FILE}")
@@ -36,7 +36,7 @@ if(log MATCHES "returned error: ([0-9]+)")
   set(http "${CMAKE_MATCH_1}")
 endif()
 string(REPLACE "\"" "" reason "${reason}")
-message("${code} ${http} ${reason}")
+file(WRITE result.txt "${code} ${http} ${reason}")
 )cmake";
 
 std::string last_line(std::string text) {
@@ -58,13 +58,12 @@ std::optional<TransferFailure> try_url(const std::string& url, const fs::path& f
   write_file(scratch.path() / "url.txt", url);  // as an argument, its password would show
   const ProcessResult result = run_process(
       {.arguments = {host_tool("cmake"), "-P", "download.cmake"}, .folder = scratch.path()});
-  std::istringstream line(last_line(result.err));
-  int code = 0;
+  if (!result.ok()) return TransferFailure{fmt::format("CMake failed: {}", result.err)};
+  std::istringstream line(read_file(scratch.path() / "result.txt"));
+  int code = -1;
   int http_status = 0;
   std::string reason;
-  if (!result.ok() || !std::getline(line >> code >> http_status >> std::ws, reason)) {
-    return TransferFailure{last_line(result.err)};
-  }
+  std::getline(line >> code >> http_status >> std::ws, reason);
   if (code != 0) {
     return TransferFailure{http_status != 0 ? fmt::format("HTTP status {}", http_status) : reason,
                            may_pass(code, http_status)};
@@ -109,6 +108,7 @@ std::optional<TransferFailure> download_with_pip(const std::string& requirement,
                    "pip",
                    "download",
                    "--disable-pip-version-check",
+                   "--no-color",
                    "--no-deps",
                    "--only-binary=:all:",
                    "--dest=."};

@@ -1,14 +1,15 @@
 """Getting sources and toolchains: from folders, a loopback server and a local pip index."""
 
 import functools
-import http.server
-import threading
+import json
+import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from builder_helpers import sha256, write_archive, write_files, write_recipe
+from web_server import make_certificate, serving
 
 HEADER = {"toy.h": "genuine"}
 
@@ -18,41 +19,36 @@ def _private_folders(forge, monkeypatch, tmp_path):
     monkeypatch.setenv("FORGE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("FORGE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("FORGE_CONFIG", str(tmp_path))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
     monkeypatch.delenv("FORGE_MIRROR", raising=False)
 
 
 @pytest.fixture
 def server(tmp_path):
-    """Serves tmp_path, and lists the paths that were asked for."""
-    requests = []
-
-    class Handler(http.server.SimpleHTTPRequestHandler):
-        def log_request(self, *_):
-            requests.append(self.path)
-
-    handler = functools.partial(Handler, directory=tmp_path)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        server.url, server.requests = f"http://127.0.0.1:{server.server_port}", requests
+    with serving(tmp_path) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
 def fetch(forge, server, tmp_path):
     """Builds a recipe of headers, whose upstream is the server."""
-    digest = write_archive(tmp_path / "upstream/v1.tar", HEADER)
+    write_toy_recipe(tmp_path, server.url)
+    return functools.partial(forge, "deps", "--target", "rpi", "toy")
+
+
+def write_toy_recipe(folder, site):
+    digest = write_archive(folder / "upstream/v1.tar", HEADER)
     recipe = f"""
         version: 1.0
         license: MIT
         source:
-          url: {server.url}/upstream/v1.tar
+          url: {site}/upstream/v1.tar
           sha256: {digest.upper()}
           file_names: [toy-1.0.tar, toy_1.0.orig.tar]
         """
-    write_files(tmp_path, {"recipes/toy.yaml": recipe})
-    return functools.partial(forge, "deps", "--target", "rpi", "toy")
+    write_files(folder, {"recipes/toy.yaml": recipe})
 
 
 def header_in(result):
@@ -102,6 +98,67 @@ def test_builds_that_fetch_at_once_all_succeed(fetch, tmp_path):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(lambda _: header_in(fetch()), range(8))) == {"genuine"}
     assert len(list((tmp_path / "home/sources").iterdir())) == 1
+
+
+@pytest.mark.parametrize("mishap", [503, 429, "cut off", "no answer"])
+def test_a_failure_that_may_pass_is_tried_again(fetch, server, mishap):
+    server.mishaps.append(mishap)
+    result = fetch()
+    assert header_in(result) == "genuine"
+    assert "trying again" in result.stderr
+    assert len(server.requests) == 2
+
+
+def test_a_server_that_stays_down_is_given_up(fetch, server):
+    server.mishaps.extend([503] * 9)
+    assert "HTTP status 503, after 4 tries" in fetch(status=3).stderr
+    assert len(server.requests) == 4
+
+
+def test_a_refusal_is_not_tried_again(fetch, server):
+    server.mishaps.append(403)
+    assert "HTTP status 403" in fetch(status=3).stderr
+    assert len(server.requests) == 1
+
+
+def test_forced_colour_does_not_spoil_a_download(fetch):
+    assert header_in(fetch(env={"CLICOLOR_FORCE": 1})) == "genuine"
+
+
+@pytest.mark.parametrize("exempt", [False, True])
+def test_a_proxy_is_used_unless_the_host_is_exempt(fetch, server, tmp_path, exempt):
+    with serving(tmp_path) as proxy:
+        env = {"http_proxy": proxy.url, "no_proxy": "127.0.0.1" if exempt else ""}
+        assert header_in(fetch(env=env)) == "genuine"
+    assert proxy.requests == ([] if exempt else [f"{server.url}/upstream/v1.tar"])
+    assert len(server.requests) == exempt
+
+
+def test_https_goes_through_its_proxy_and_needs_a_trusted_certificate(fetch, server, tmp_path):
+    certificate, key = make_certificate(tmp_path)
+    with serving(tmp_path, (certificate, key)) as site:
+        write_toy_recipe(tmp_path, site.url)
+        env = {"HTTPS_PROXY": server.url}
+        assert "certificate" in fetch(env=env, status=3).stderr
+        assert site.requests == []
+        assert header_in(fetch(env=env | {"SSL_CERT_FILE": certificate})) == "genuine"
+    assert server.requests == [site.url.removeprefix("https://")] * 2
+
+
+def test_a_mirrors_password_is_sent_and_never_shown(fetch, server, tmp_path):
+    write_archive(tmp_path / "mirror/v1.tar", HEADER)
+    mirror = server.url.replace("://", "://team:sesame@") + "/mirror"
+    result = fetch("-v", env={"FORGE_MIRROR": mirror})
+    assert set(server.logins) == {"team:sesame"}
+    assert "sesame" not in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(("flags", "env"), [(["--offline"], {}), ([], {"FORGE_OFFLINE": 1})])
+def test_offline_asks_no_server(fetch, server, tmp_path, flags, env):
+    error = fetch(*flags, env=env | {"FORGE_MIRROR": server.url + "/upstream"}, status=3).stderr
+    assert "forge deps --download DIR" in error
+    assert header_in(fetch(*flags, env=env | {"FORGE_MIRROR": tmp_path / "upstream"})) == "genuine"
+    assert server.requests == []
 
 
 def stand_in(version, origin):
@@ -163,3 +220,45 @@ def test_a_toolchain_that_the_user_names_is_used_or_refused(compile_with, tmp_pa
     assert "set FORGE_TOYCC" in compile_with(3, FORGE_TOYCC=tmp_path / "missing")
     named = write_program(tmp_path / "named", stand_in("2.0", "named"))
     assert compile_with(FORGE_TOYCC=named) == "named"
+
+
+def test_offline_does_not_run_pip(compile_with):
+    assert "pip download toycc==2.0: not tried" in compile_with(3, FORGE_OFFLINE=1)
+
+
+@pytest.fixture
+def fill_mirror(forge, compile_with, tmp_path):
+    """With the toy toolchain, and empty stand-ins for the recipes that every mirror holds."""
+    for name in ("eigen", "nsync"):
+        write_recipe(tmp_path, name, {f"{name}.h": ""})
+    env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": tmp_path / "index"}
+    return functools.partial(forge, "deps", "toy", "--download", tmp_path / "mirror", env=env)
+
+
+def test_a_filled_mirror_serves_a_machine_with_nothing_else(compile_with, fill_mirror, tmp_path):
+    files = json.loads(fill_mirror("--json").stdout)["files"]
+    names = {path.name for path in (tmp_path / "mirror").iterdir()}
+    assert names == {"eigen.tar", "nsync.tar", "toy.tar", "toycc.whl"}
+    assert [sha256(Path(file["path"])) for file in files] == [file["sha256"] for file in files]
+
+    shutil.rmtree(tmp_path / "index")
+    (tmp_path / "toy.tar").unlink()
+    fill_mirror("--offline")
+    assert compile_with(FORGE_OFFLINE=1, FORGE_MIRROR=tmp_path / "mirror") == "wheel"
+
+
+def test_a_mirror_holds_the_toolchain_of_each_host_that_is_named(fill_mirror, tmp_path):
+    digest = write_archive(tmp_path / "mac.tar", {"toycc": ""})
+    download = f"{{url: '{(tmp_path / 'mac.tar').as_uri()}', sha256: {digest}}}"
+    with (tmp_path / "toolchains/toycc.yaml").open("a") as toolchain:
+        toolchain.write(f"when: [{{if: {{host_os: macos}}, downloads: !replace [{download}]}}]")
+    listing = fill_mirror("--host", "macos-arm64,win-x64").stdout
+    assert "mac.tar  (toycc 2.0 for macos-arm64)" in listing
+    assert "toycc.whl  (toycc 2.0 for win-x64)" in listing
+    assert "did you mean 'macos-arm64'" in fill_mirror("--host", "macos-arm", status=2).stderr
+
+
+def test_filling_a_mirror_replaces_no_other_file(fill_mirror, tmp_path):
+    write_files(tmp_path, {"mirror/toy.tar": "mine"})
+    assert "is in its way" in fill_mirror(status=2).stderr
+    assert (tmp_path / "mirror/toy.tar").read_text() == "mine"
