@@ -70,6 +70,8 @@ model_code:
 
 # A launcher preprocesses each source first, and -Xclang would make that step write bitcode too.
 with_launcher:
+  environment:
+    ZIG_LOCAL_CACHE_DIR: $work_folder/zig-cache # sccache tries the compiler out in another folder
   variables:
     uncached: !replace []
     # distcc sends the source preprocessed. zig drops its own target from such a file, unless it is

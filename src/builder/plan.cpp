@@ -68,6 +68,13 @@ void write_pieces(const fs::path& path, const std::vector<std::string_view>& pie
   throw Error(Fault::tool, fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
 }
 
+Environment environment_in(const fs::path& folder, Environment environment) {
+  for (auto& [name, value] : environment) {
+    value = replace_all(value, Step::kWorkFolder, folder.string());
+  }
+  return environment;
+}
+
 Words with_environment(const Environment& environment, const Words& command) {
   if (environment.empty()) return command;
   Words words = {host_tool("cmake"), "-E", "env"};
@@ -176,7 +183,7 @@ NinjaRun Plan::ninja_run(const Steps& steps, const fs::path& folder) const {
   // No toolchain may see another's variables.
   const bool share_environment = std::ranges::all_of(
       steps, [&](const PlannedStep* step) { return step->environment == steps[0]->environment; });
-  if (share_environment) run.environment = steps[0]->environment;
+  if (share_environment) run.environment = environment_in(folder, steps[0]->environment);
   run.environment.merge(inherited_environment());
   std::optional<Launcher> launcher;
   if (!workspace_.launcher.empty()) {
@@ -189,7 +196,9 @@ NinjaRun Plan::ninja_run(const Steps& steps, const fs::path& folder) const {
     NinjaEdge edge = {step->description, step->command, {}, step->output.path};
     for (std::string& word : edge.command) word = replace_all(word, Step::kOutput, edge.output);
     if (launcher && step->takes_launcher) edge.command = launcher->wrap(edge.command);
-    if (!share_environment) edge.command = with_environment(step->environment, edge.command);
+    if (!share_environment) {
+      edge.command = with_environment(environment_in(folder, step->environment), edge.command);
+    }
     for (const Artifact& input : step->inputs) {
       if (outputs.contains(input.path)) edge.inputs.push_back(input.path);
     }

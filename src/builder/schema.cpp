@@ -177,7 +177,9 @@ const Schema& toolchain_schema() {
         {"stages", list_of_maps, {{"name"}, {"output"}, {"command"}}}}},
       {"with_launcher",
        map,
-       {map_of("variables", text_or_list), {"model_code", map, {{"part_flags", list}}}}},
+       {map_of("environment", text),
+        map_of("variables", text_or_list),
+        {"model_code", map, {{"part_flags", list}}}}},
       {"model_data", map, {{"source"}, {"command"}}},
       {"harness", map, {{"compile"}, {"import_library"}, {"link"}}},
   };

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "builder/discovery.h"
+#include "builder/plan.h"
 #include "support/error.h"
 #include "support/host.h"
 #include "support/log.h"
@@ -165,6 +166,7 @@ InstalledToolchain install(const Workspace& workspace, const Toolchain& toolchai
   require_service(toolchain);
   Toolchain located = toolchain;
   located.variables.set("home", workspace.home.string());
+  located.variables.set("work_folder", std::string(Step::kWorkFolder));
   const Discovery discovery = discover(toolchain.settings["find"], located.variables);
   return Installer(workspace, located, discovery).install();
 }
