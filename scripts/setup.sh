@@ -14,7 +14,7 @@ forge_packages=(
 test_packages=(
   catch2 ccache clang-19 clang-format-19 clang-tidy-19 clang-tools-19 distcc g++-aarch64-linux-gnu
   g++-arm-linux-gnueabihf lld-19 llvm-19 nodejs openssh-client openssh-server pkgconf python3-venv
-  sccache shellcheck wine wine64
+  faketime openssl sccache shellcheck wine wine64
 )
 
 say() { echo "$(basename "$0"): $*" >&2; }

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "package/run_archive.h"
+
 namespace forge::package {
 namespace {
 
@@ -34,9 +36,11 @@ Json describe(const builder::Component& recipe) {
 }
 
 Json describe(const Verification& verification) {
-  return {{"runner", verification.runner},
-          {"emulated", verification.emulated},
-          {"compared_with", verification.compared_with}};
+  Json json = {{"runner", verification.runner},
+               {"emulated", verification.emulated},
+               {"compared_with", verification.compared_with}};
+  if (verification.emulated) json["note"] = kEmulatorNote;
+  return json;
 }
 
 std::string link_line(const Library& library) {
