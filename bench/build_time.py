@@ -1,47 +1,98 @@
-"""Times `forge build` from an empty cache, for a second model, and with nothing changed.
+"""Times `forge build` from an empty cache, after another model, with new weights, and unchanged.
 
 The toolchain and the sources are fetched first, and are not timed.
 """
 
 import argparse
 import os
+import re
+import shutil
 import subprocess
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+from tensorflow.core.framework import graph_pb2, types_pb2
 
-def time_build(forge: Path, target: str, graph: Path, folder: Path) -> float:
-    command = [str(forge), "build", "--target", target, "--graph", str(graph), "--name", "model"]
-    environment = os.environ | {"FORGE_CACHE": str(folder / "cache")}
-    start = time.perf_counter()
-    subprocess.run(
-        [*command, "--out", str(folder / "out")], env=environment, capture_output=True, check=True
-    )
-    return time.perf_counter() - start
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@dataclass
+class Builder:
+    forge: Path
+    target: str
+    jobs: int
+    folder: Path
+
+    def run(self, *words: str | Path) -> str:
+        """Returns the log."""
+        result = subprocess.run(
+            [self.forge, *words, "--target", self.target, f"-j{self.jobs}", "--explain"],
+            env=os.environ | {"FORGE_CACHE": str(self.folder / "cache")},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if result.returncode != 0:
+            raise SystemExit(result.stderr)
+        return result.stderr
+
+    def build(self, graph: Path, name: str) -> str:
+        return self.run("build", "--graph", graph, "--name", name, "--out", self.folder / "out")
+
+    def start_afresh(self) -> None:
+        for part in ("cache", "out"):
+            shutil.rmtree(self.folder / part, ignore_errors=True)
+
+    def report(self, label: str, graph: Path) -> None:
+        start = time.perf_counter()
+        log = self.build(graph, "model")
+        seconds = time.perf_counter() - start
+        sources = re.findall(rf"^compile .* for {re.escape(self.target)}: ", log, re.MULTILINE)
+        print(f"| {label} | {seconds:.2f} | {len(sources)} |", flush=True)
+
+
+def with_new_weights(graph_file: Path) -> bytes:
+    graph = graph_pb2.GraphDef.FromString(graph_file.read_bytes())
+    constants = [node.attr["value"].tensor for node in graph.node if node.op == "Const"]
+    weights = [
+        tensor
+        for tensor in constants
+        if tensor.dtype == types_pb2.DT_FLOAT and len(tensor.tensor_shape.dim) > 1
+    ]
+    if not any(tensor.tensor_content for tensor in weights):
+        raise SystemExit(f"{graph_file} holds no float32 weights; give a frozen graph")
+    for tensor in weights:
+        values = np.frombuffer(tensor.tensor_content, np.float32)
+        tensor.tensor_content = (values * np.float32(0.99)).tobytes()
+    return bytes(graph.SerializeToString())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("first", type=Path, help="the graph that warms the cache")
-    add("second", type=Path, help="a graph with other kernels")
+    add("graph", type=Path, help="the frozen .pb to time")
+    add("--after", type=Path, default=ROOT / "examples" / "digits.pb", help="warms the cache")
     add("--target", default="ios-arm64")
-    add("--forge", type=Path, default=Path(__file__).resolve().parents[1] / "build" / "forge")
+    add("--jobs", type=int, default=2)
+    add("--forge", type=Path, default=ROOT / "build" / "forge")
     arguments = parser.parse_args()
 
-    subprocess.run(
-        [arguments.forge, "deps", "--target", arguments.target], capture_output=True, check=True
-    )
-    builds = [
-        ("empty cache", arguments.first),
-        ("another model, warm cache", arguments.second),
-        ("nothing changed", arguments.second),
-    ]
-    with tempfile.TemporaryDirectory() as folder:
-        for label, graph in builds:
-            seconds = time_build(arguments.forge, arguments.target, graph, Path(folder))
-            print(f"{label:<28}{seconds:6.1f} s")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        retrained = folder / "retrained.pb"
+        retrained.write_bytes(with_new_weights(arguments.graph))
+        builder = Builder(arguments.forge, arguments.target, arguments.jobs, folder)
+        builder.build(arguments.after, "other")
+
+        print("| build | seconds | sources compiled |\n|---|---|---|")
+        builder.report("another model, warm cache", arguments.graph)
+        builder.report("new weights, same graph", retrained)
+        builder.report("nothing changed", retrained)
+        builder.start_afresh()
+        builder.report("empty cache", arguments.graph)
 
 
 if __name__ == "__main__":
