@@ -1,6 +1,7 @@
 #include "compiler/cell.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/elementwise.h"
 #include "runtime/kernels/array_params.h"
@@ -23,6 +24,10 @@ bool names_columns(const Value& axis) {
   return axes.size() == 1 && (axes[0] == 1 || axes[0] == -1);
 }
 
+bool is_sum_or_product(const Node& node) {
+  return node.type == DType::f32 && (node.op == "Add" || node.op == "MatMul");
+}
+
 template <typename Record>
 ValueId emit_records(Emitter& out, const std::vector<Record>& records) {
   const auto words = static_cast<Dim>(records.size() * (sizeof(Record) / sizeof(int32_t)));
@@ -39,9 +44,8 @@ int32_t Cell::width_of(ValueId id) const {
   return width > 0 && width <= kMostColumns ? static_cast<int32_t>(width) : 0;
 }
 
-Cell::Columns Cell::add_input(Origin origin, ValueId value, int32_t width, Dim batch) {
-  Columns columns{origin, static_cast<int32_t>(inputs_[origin].size()), 0, width, true, {}};
-  inputs_[origin].push_back(value);
+Cell::Columns Cell::input_at(Origin origin, ValueId value, int32_t width, Dim batch) {
+  Columns columns{origin, value, 0, width, true, {}};
   if (batch != 1) {
     columns.batches.insert(batch);
     batches_.insert(batch);
@@ -50,7 +54,7 @@ Cell::Columns Cell::add_input(Origin origin, ValueId value, int32_t width, Dim b
 }
 
 Cell::Columns Cell::add_step(rt::Function function, std::vector<Columns> operands, int32_t width) {
-  Columns columns{kStep, static_cast<int32_t>(steps_.size()), 0, width, true, {}};
+  Columns columns{kStep, static_cast<ValueId>(steps_.size()), 0, width, true, {}};
   for (const Columns& operand : operands) {
     columns.batches.insert(operand.batches.begin(), operand.batches.end());
   }
@@ -66,8 +70,11 @@ bool Cell::add_state(ValueId param, ValueId first_value) {
   if (graph_[param].dtype != DType::f32 || graph_.rank(param) != 2 || width_of(param) == 0) {
     return false;
   }
-  columns_[param] =
-      add_input(kState, first_value, width_of(param), (*graph_[first_value].shape)[0]);
+  Columns state = input_at(kState, first_value, width_of(param), (*graph_[first_value].shape)[0]);
+  // Several may have one first value.
+  state.source = static_cast<ValueId>(inputs_[kState].size());
+  inputs_[kState].push_back(first_value);
+  columns_[param] = state;
   return true;
 }
 
@@ -106,22 +113,22 @@ Cell::Found Cell::input_for(ValueId id, bool is_column) {
     const int axis = is_column || axes == 0 ? -1 : -2;
     matrices = out_.emit("ExpandDims", {matrices, out_.scalar(DType::i32, axis)});
   }
-  return add_input(same ? kFixed : kSequence, matrices, width, batch);
+  return input_at(same ? kFixed : kSequence, matrices, width, batch);
 }
 
 Cell::Found Cell::computed(const Node& node, ValueId id) {
   const int32_t width = width_of(id);
+  if (is_sum_or_product(node)) return summed(node, width);
   if (const std::optional<Call> call = as_call(graph_.graph(), node)) {
     return applied(call->function, call->operands, width);
   }
-  if (node.op == "MatMul") return product(node, width);
-  if (node.op == "Select" || node.op == "SelectV2") return selected(node, width);
+  if (node.op == "Select") return selected_by_row(node, width);
 
   if (node.inputs.empty() || graph_.rank(node.inputs[0]) != 2) return std::nullopt;
   Found whole = columns_of(node.inputs[0]);
   if (!whole) return std::nullopt;
   if (node.op == "ZerosLike") {
-    Columns zero = add_input(kFixed, out_.reshape(out_.scalar(DType::f32, 0), {1, 1}), 1, 1);
+    Columns zero = input_at(kFixed, out_.reshape(out_.scalar(DType::f32, 0), {1, 1}), 1, 1);
     zero.batches = whole->batches;
     return copy_of(zero, width);
   }
@@ -149,24 +156,66 @@ Cell::Found Cell::applied(rt::Function function, const std::vector<ValueId>& ope
   return add_step(function, std::move(all), width);
 }
 
-Cell::Found Cell::selected(const Node& node, int32_t width) {
-  const ValueId condition = node.inputs[0];
-  const bool by_row = node.op == "Select" && graph_.rank(condition) == 1;
-  const Found mask = by_row ? input_for(condition, true) : columns_of(condition);
+Cell::Found Cell::selected_by_row(const Node& node, int32_t width) {
+  const Found mask = graph_.rank(node.inputs[0]) == 1 ? input_for(node.inputs[0], true) : Found();
   const Found a = columns_of(node.inputs[1]);
   const Found b = columns_of(node.inputs[2]);
   if (!mask || !a || !b) return std::nullopt;
   return add_step({Operation::select, 0, 0}, {*mask, *a, *b}, width);
 }
 
+// Reorders the sum, so that the biases and the inputs' products are one input, from which the
+// product of a state starts.
+Cell::Found Cell::summed(const Node& node, int32_t width) {
+  Terms terms;
+  if (!add_terms(node, width, terms)) return std::nullopt;
+  for (const auto& [matrix, weights] : terms.products) {
+    std::vector<Columns> operands = {matrix, weights};
+    if (const Found addend = std::exchange(terms.input, {})) operands.push_back(*addend);
+    terms.others.push_back(add_step({Operation::product, 0, 0}, std::move(operands), width));
+  }
+  Found sum = terms.input;
+  for (const Columns& term : terms.others) {
+    sum = sum ? add_step({Operation::add, 0, 0}, {*sum, term}, width) : term;
+  }
+  return sum;
+}
+
+bool Cell::add_terms(const Node& node, int32_t width, Terms& terms) {
+  if (node.op == "MatMul") return add_product(node, width, terms);
+  return std::ranges::all_of(node.inputs, [&](ValueId id) {
+    const Node* inner = loop_.producer(id);
+    if (inner != nullptr && is_sum_or_product(*inner) && graph_.has_one_use(id) &&
+        graph_.rank(id) == 2 && width_of(id) == width) {
+      return add_terms(*inner, width, terms);
+    }
+    const Found term = columns_of(id);
+    if (term) add_term(*term, width, terms);
+    return term.has_value();
+  });
+}
+
+void Cell::add_term(const Columns& term, int32_t width, Terms& terms) {
+  if ((term.origin != kSequence && term.origin != kFixed) || !term.is_whole ||
+      term.width != width) {
+    terms.others.push_back(term);
+  } else if (!terms.input) {
+    terms.input = term;
+  } else {
+    terms.input->source = out_.emit("Add", {terms.input->source, term.source});
+    terms.input->origin = std::min(terms.input->origin, term.origin);
+    terms.input->batches.insert(term.batches.begin(), term.batches.end());
+  }
+}
+
 // TensorFlow 1's cells multiply the input and the state side by side. The product is then a sum
 // with a term for each, and the input's can leave the loop.
-Cell::Found Cell::product(const Node& node, int32_t width) {
+bool Cell::add_product(const Node& node, int32_t width, Terms& terms) {
   const auto params = node.params.as<rt::MatMulParams>();
   std::optional<ValueId> weights = loop_.fixed(node.inputs[1]);
   if (!weights || params.transpose_a != 0 || graph_.rank(node.inputs[0]) != 2 ||
       graph_.rank(node.inputs[1]) != 2 || !graph_[node.inputs[1]].shape->is_known()) {
-    return std::nullopt;
+    return false;
   }
   if (params.transpose_b != 0) weights = out_.transpose(*weights, {1, 0});
 
@@ -175,36 +224,37 @@ Cell::Found Cell::product(const Node& node, int32_t width) {
   if (concat != nullptr && concat->op == "Concat" && names_columns(graph_[concat->inputs.back()])) {
     parts.assign(concat->inputs.begin(), concat->inputs.end() - 1);
   }
-  Found sum;
   int64_t row = 0;
   for (const ValueId part : parts) {
     const int32_t depth = width_of(part);
-    const ValueId rows =
-        out_.emit("Slice", {*weights, out_.ints({row, 0}), out_.ints({depth, -1})});
-    const Found term = depth > 0 ? partial_product(part, rows, width) : std::nullopt;
-    if (!term) return std::nullopt;
-    sum = sum ? add_step({Operation::add, 0, 0}, {*sum, *term}, width) : *term;
+    ValueId rows = *weights;
+    if (parts.size() > 1) {
+      rows = out_.emit("Slice", {rows, out_.ints({row, 0}), out_.ints({depth, -1})});
+    }
+    if (depth == 0 || !add_partial_product(part, rows, width, terms)) return false;
     row += depth;
   }
-  return sum;
+  return true;
 }
 
-Cell::Found Cell::partial_product(ValueId part, ValueId weights, int32_t width) {
+bool Cell::add_partial_product(ValueId part, ValueId weights, int32_t width, Terms& terms) {
   const std::optional<ValueId> same = loop_.fixed(part);
   if (const std::optional<ValueId> outside = same ? same : loop_.sequence(part)) {
     rt::MatMulParams params{};
     params.batched = 1;
-    return add_input(same ? kFixed : kSequence, out_.emit("MatMul", {*outside, weights}, params),
-                     width, (*graph_[part].shape)[0]);
+    const ValueId product = out_.emit("MatMul", {*outside, weights}, params);
+    add_term(input_at(same ? kFixed : kSequence, product, width, (*graph_[part].shape)[0]), width,
+             terms);
+    return true;
   }
   Found matrix = columns_of(part);
-  if (!matrix) return std::nullopt;
+  if (!matrix) return false;
   if (!matrix->is_whole || (matrix->origin != kState && matrix->origin != kStep)) {
     matrix = copy_of(*matrix, matrix->width);
   }
   const ValueId panels = out_.emit("PackPanels", {weights}, rt::PackParams{0});
-  return add_step({Operation::product, 0, 0}, {*matrix, add_input(kWeights, panels, width, 1)},
-                  width);
+  terms.products.emplace_back(*matrix, input_at(kWeights, panels, width, 1));
+  return true;
 }
 
 // Of a node's output that is some neighbouring columns of its input 0, with all their rows.
@@ -229,8 +279,19 @@ std::optional<int32_t> Cell::first_column(const Node& node, ValueId id) const {
   return static_cast<int32_t>(begin[1] < 0 ? std::max<int64_t>(begin[1] + whole[1], 0) : begin[1]);
 }
 
+void Cell::list_input(const Columns& columns) {
+  if (columns.origin == kState || columns.origin == kStep) return;
+  std::vector<ValueId>& listed = inputs_[columns.origin];
+  if (std::ranges::count(listed, columns.source) == 0) listed.push_back(columns.source);
+}
+
 rt::CellOperand Cell::operand_for(const Columns& columns) const {
-  int32_t source = rt::RecurrenceParams::kFirstState + columns.index;
+  auto source = static_cast<int32_t>(columns.source);
+  if (columns.origin != kState && columns.origin != kStep) {
+    const std::vector<ValueId>& listed = inputs_[columns.origin];
+    source = static_cast<int32_t>(std::ranges::find(listed, columns.source) - listed.begin());
+  }
+  source += rt::RecurrenceParams::kFirstState;
   for (int origin = 0; origin < columns.origin; ++origin) {
     source += static_cast<int32_t>(inputs_[origin].size());
   }
@@ -238,6 +299,10 @@ rt::CellOperand Cell::operand_for(const Columns& columns) const {
 }
 
 std::optional<std::vector<ValueId>> Cell::emit() {
+  for (const Step& step : steps_) {
+    for (const Columns& operand : step.operands) list_input(operand);
+  }
+  for (const auto& [kind, columns] : results_) list_input(columns);
   // Without a product, the loop is not worth the code of the kernel.
   if (inputs_[kWeights].empty()) return std::nullopt;
   std::vector<rt::CellResult> results;

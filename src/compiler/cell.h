@@ -29,7 +29,7 @@ class Cell {
 
   struct Columns {
     Origin origin;
-    int32_t index;
+    ValueId source;  // the place of a state or a step, or else the input's value
     int32_t first;
     int32_t width;
     bool is_whole;
@@ -43,8 +43,15 @@ class Cell {
     int32_t width;
   };
 
+  // The terms of a sum.
+  struct Terms {
+    Found input;                                        // all that can be added up before the loop
+    std::vector<std::pair<Columns, Columns>> products;  // each a matrix and its weights
+    std::vector<Columns> others;
+  };
+
   int32_t width_of(ValueId id) const;
-  Columns add_input(Origin origin, ValueId value, int32_t width, Dim batch);
+  Columns input_at(Origin origin, ValueId value, int32_t width, Dim batch);
   Columns add_step(rt::Function function, std::vector<Columns> operands, int32_t width);
   Columns copy_of(const Columns& columns, int32_t width);
 
@@ -52,10 +59,14 @@ class Cell {
   Found input_for(ValueId id, bool is_column);
   Found computed(const Node& node, ValueId id);
   Found applied(rt::Function function, const std::vector<ValueId>& operands, int32_t width);
-  Found selected(const Node& node, int32_t width);
-  Found product(const Node& node, int32_t width);
-  Found partial_product(ValueId part, ValueId weights, int32_t width);
+  Found selected_by_row(const Node& node, int32_t width);
+  Found summed(const Node& node, int32_t width);
+  bool add_terms(const Node& node, int32_t width, Terms& terms);
+  bool add_product(const Node& node, int32_t width, Terms& terms);
+  bool add_partial_product(ValueId part, ValueId weights, int32_t width, Terms& terms);
+  void add_term(const Columns& term, int32_t width, Terms& terms);
   std::optional<int32_t> first_column(const Node& node, ValueId id) const;
+  void list_input(const Columns& columns);
   rt::CellOperand operand_for(const Columns& columns) const;
 
   const Rewriter& graph_;

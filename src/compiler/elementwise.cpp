@@ -46,6 +46,11 @@ std::optional<Call> as_call(const Graph& graph, const Node& node) {
       {"Maximum", Operation::maximum},
       {"Minimum", Operation::minimum},
       {"SquaredDifference", Operation::squared_difference},
+      {"Less", Operation::less},
+      {"LessEqual", Operation::less_equal},
+      {"SelectV2", Operation::select},
+      {"Neg", Operation::negate},
+      {"Abs", Operation::absolute},
       {"Exp", Operation::exp},
       {"Sigmoid", Operation::sigmoid},
       {"Tanh", Operation::tanh},
@@ -58,6 +63,10 @@ std::optional<Call> as_call(const Graph& graph, const Node& node) {
     return Call{{found->second, 0, 0}, node.inputs};
   }
   const ValueId x = node.inputs[0];
+  // Its vector of conditions for a matrix would have one for each row.
+  if (node.op == "Select" && graph[x].shape && graph[x].shape->rank != 1) {
+    return Call{{Operation::select, 0, 0}, node.inputs};
+  }
   if (node.op == "LeakyRelu") {
     return Call{{Operation::leaky_relu, node.params.as<rt::LeakyReluParams>().alpha, 0}, {x}};
   }

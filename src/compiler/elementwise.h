@@ -14,7 +14,8 @@ struct Call {
   std::vector<ValueId> operands;
 };
 
-// None unless the node is float32 arithmetic or an activation that has an Operation.
+// None unless the node is float32 arithmetic or an activation that has an Operation. That
+// takes and gives 0 and 1 where the node has bools.
 std::optional<Call> as_call(const Graph& graph, const Node& node);
 
 // The one element of a float32 constant.

@@ -16,6 +16,11 @@ ValueId emit_list_of_rows(Emitter& out, const Node& reserve, ValueId rows, bool 
 // A While over a recurrent cell becomes a Recurrence, after the work that needs no state.
 void fuse_recurrence(Rewriter& graph, const Node& node);
 
+// A Shape or a ZerosLike reads an earlier tensor with the same sizes, where that saves work.
+void take_shape_from_source(Rewriter& graph, const Node& node);
+// The length of an axis, as an int32.
+ValueId emit_size(Emitter& out, ValueId tensor, int axis);
+
 // The batch norm that Keras 2 uses for a layer norm becomes the arithmetic of one.
 void spell_out_batch_norm_of_rows(Rewriter& graph, const Node& node);
 

@@ -88,7 +88,7 @@ class Tree {
       return FormulaParams::kFirstNumber + numbers_++;
     }
     if (std::ranges::count(inputs_, id) == 0) inputs_.push_back(id);
-    fits_ = fits_ && inputs_.size() <= FormulaParams::kMaxInputs;
+    fits_ = fits_ && graph_[id].dtype == DType::f32 && inputs_.size() <= FormulaParams::kMaxInputs;
     return static_cast<int32_t>(std::ranges::find(inputs_, id) - inputs_.begin());
   }
 
@@ -106,7 +106,8 @@ class Tree {
 
 void fuse_formula(Rewriter& graph, const Node& node) {
   const std::optional<Call> root = as_call(graph.graph(), node);
-  if (!root || graph.rank(node.outputs[0]) < 1) return;
+  if (!root || graph[node.outputs[0]].dtype != DType::f32 || graph.rank(node.outputs[0]) < 1)
+    return;
   const Shape& shape = *graph[node.outputs[0]].shape;
   if (shape.is_known() && shape.count() < kLeastElements) return;
   for (int depth = FormulaParams::kMaxInstructions; depth > 0; --depth) {

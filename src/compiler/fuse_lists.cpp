@@ -2,7 +2,6 @@
 // all of such a list then reads the tensor instead.
 #include "compiler/fuse.h"
 #include "graph/permutation.h"
-#include "runtime/kernels/array_params.h"
 #include "runtime/kernels/formula_params.h"
 
 namespace forge::compiler {
@@ -51,13 +50,6 @@ void rewrite_scatter(Rewriter& graph, const Node& node) {
   graph.replace(node, {emit_list_of_rows(out, *fresh, node.inputs[2], grows)});
 }
 
-ValueId emit_row_count(Emitter& out, ValueId tensor) {
-  rt::StridedSliceParams masks{};
-  masks.shrink_axis_mask = 1;
-  const ValueId shape = out.emit_as(DType::i32, "Shape", {tensor});
-  return out.emit("StridedSlice", {shape, out.ints({0}), out.ints({1}), out.ints({1})}, masks);
-}
-
 // Whether the list's own check of its items could never fail.
 bool surely_fits(const Value& item_shape, const Shape& rows) {
   if (!item_shape.shape || item_shape.shape->rank == 0) return item_shape.shape.has_value();
@@ -88,7 +80,7 @@ void fuse_lists(Rewriter& graph, const Node& node) {
   if (!surely_fits(graph[list->inputs[1]], shape)) return;
 
   Emitter out = graph.emitter_at(node, node);
-  if (node.op == "ListLength") return graph.replace(node, {emit_row_count(out, tensor)});
+  if (node.op == "ListLength") return graph.replace(node, {emit_size(out, tensor, 0)});
   if (graph[node.outputs[0]].dtype == graph[tensor].dtype &&
       surely_fits(graph[node.inputs.back()], shape) &&
       (node.op == "ListStack" || names_every_row(graph, node.inputs[1], tensor))) {

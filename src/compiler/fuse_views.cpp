@@ -11,7 +11,7 @@ namespace {
 
 // Whether the constant is one number, or has the shape into which the view parts the columns.
 bool is_for_each_column(const Value& value, const Shape& view, Dim columns) {
-  if (!value.constant || value.shape->rank > view.rank) return false;
+  if (value.dtype != DType::f32 || !value.constant || value.shape->rank > view.rank) return false;
   Shape last_axes;
   last_axes.append(view, view.rank - value.shape->rank, view.rank);
   return value.shape->count() == 1 || (value.shape == last_axes && last_axes.count() == columns);
@@ -52,14 +52,17 @@ void delay_product_view(Rewriter& graph, const Node& node) {
     const auto fits = [&](ValueId input) {
       return input == last->outputs[0] || is_for_each_column(graph[input], view, columns);
     };
-    if (!as_call(graph.graph(), *next) || !std::ranges::all_of(next->inputs, fits)) break;
+    if (!as_call(graph.graph(), *next) || graph[next->outputs[0]].dtype != DType::f32 ||
+        !std::ranges::all_of(next->inputs, fits))
+      break;
     Emitter out = graph.emitter_at(node, *next);
     std::vector<ValueId> inputs = next->inputs;
     for (ValueId& input : inputs) {
       if (input == last->outputs[0]) {
         input = matrix;
       } else if (graph.rank(input) > 0) {
-        input = out.reshape(input, {-1});
+        input =
+            graph[input].shape->count() == 1 ? out.reshape(input, {}) : out.reshape(input, {-1});
       }
     }
     matrix = out.emit(next->op, inputs, next->params);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/catalogue.h"
+#include "runtime/kernels/product_params.h"
 
 namespace forge::compiler {
 namespace {
@@ -30,6 +31,14 @@ bool is_traceable(const Value& value) {
 Array index_array(DType dtype, const Shape& shape, const std::vector<int64_t>& elements) {
   return dtype == DType::i64 ? Array::of(dtype, shape, elements)
                              : Array::ints(elements).reshaped(shape);
+}
+
+// A convolution takes one rank alone, so its output has a shape even if its input has none.
+std::optional<Shape> required_shape(const Node& node) {
+  if (node.op != "Conv") return std::nullopt;
+  Shape shape;
+  while (shape.rank < node.params.as<rt::ConvParams>().window.rank + 2) shape.push(rt::kFreeDim);
+  return shape;
 }
 
 rt::Tensor tensor_of(const Value& value) {
@@ -128,7 +137,8 @@ std::optional<std::vector<rt::Tensor>> Inference::rule_inputs(const Node& node,
   std::vector<rt::Tensor> inputs;
   const int count = static_cast<int>(node.inputs.size());
   for (int i = 0; i < count; ++i) {
-    const Value& value = graph_[node.inputs[i]];
+    Value value = graph_[node.inputs[i]];
+    if (!value.shape && i == 0) value.shape = required_shape(node);
     if (!value.shape || (!value.shape->is_known() && !has(kernel, rt::kFreeDims))) {
       return std::nullopt;
     }

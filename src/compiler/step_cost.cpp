@@ -5,6 +5,8 @@
 #include <span>
 
 #include "graph/graph.h"
+#include "runtime/kernels/attention_params.h"
+#include "runtime/kernels/cell.h"
 #include "runtime/kernels/packed_conv.h"
 
 namespace forge::compiler {
@@ -55,10 +57,29 @@ double matmul(Context& c) {
   return elements(c.output(0)) * static_cast<double>(depth);
 }
 
+double attention(Context& c) {
+  const auto params = c.params<rt::AttentionParams>();
+  const int last = c.input(1).rank() - 1;
+  const Dim keys = c.input(1).shape[params.orders[1][last - 1]];
+  const Dim depth = c.input(1).shape[params.orders[1][last]];
+  return rows(c.output(0)) * static_cast<double>(keys * (depth + c.output(0).shape.back()));
+}
+
+double recurrence(Context& c) {
+  const rt::Cell cell(c);
+  double weights = 0;
+  for (const rt::CellStep& step : cell.steps) {
+    if (step.function.operation != rt::Operation::product) continue;
+    weights += static_cast<double>(step.width) * step.operands[0].width;
+  }
+  return static_cast<double>(cell.rounds) * rows(c.output(0)) * weights;
+}
+
 double multiplies(std::string_view op, Context& step) {
   // A line for each op that is a convolution or a matrix product at heart.
   static const std::map<std::string_view, double (*)(Context&)> counts = {
       {"ActivatedMatMul", matmul},
+      {"Attention", attention},
       {"BatchedMatMul", matmul},
       {"Conv", conv},
       {"ConvChain", conv_chain},
@@ -70,6 +91,7 @@ double multiplies(std::string_view op, Context& step) {
       {"PackedMatMul", matmul},
       {"QuantizedConv", conv},
       {"SlidingConv", packed_conv},
+      {"Recurrence", recurrence},
       {"WinogradConv", packed_conv},
   };
   const auto found = counts.find(op);

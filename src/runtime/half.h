@@ -4,7 +4,7 @@
 
 #include "runtime/dtype.h"
 
-// The 16-bit floats, converted in integer arithmetic: that needs no compiler support, and gives
+// The 16-bit floats, converted in a way that needs no compiler support, and gives
 // the same bits whether or not denormals are flushed. Narrowing rounds to nearest, ties to even.
 namespace forge::rt {
 
@@ -32,33 +32,35 @@ inline bf16 to_bf16(float value) {
   return {static_cast<uint16_t>(is_nan ? (bits >> 16) | 0x40U : shift_rounding(bits, 16))};
 }
 
+inline uint32_t choose(bool condition, uint32_t if_true, uint32_t if_false) {
+  const uint32_t mask = 0U - uint32_t{condition};
+  return (if_true & mask) | (if_false & ~mask);
+}
+
 // float32's exponent bias less float16's.
 constexpr uint32_t kHalfBiasGap = 127 - 15;
 
+// These two work out each case and then choose, so that loops over them are vectorised.
 inline float to_float(f16 value) {
   const uint32_t sign = (value.bits & 0x8000U) << 16;
-  uint32_t magnitude = value.bits & 0x7fffU;
-  if (magnitude == 0) return bit_cast<float>(sign);
-  if (magnitude >= 0x7c00U) return bit_cast<float>(sign | 0x7f800000U | (magnitude << 13));
-  uint32_t bias = kHalfBiasGap;
-  for (; magnitude < 0x400U; --bias) magnitude <<= 1;  // a denormal becomes normal
-  return bit_cast<float>(sign | ((magnitude << 13) + (bias << 23)));
+  const int32_t magnitude = value.bits & 0x7fff;
+  const auto denormal = bit_cast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
+  const uint32_t bias = magnitude >= 0x7c00 ? 2 * kHalfBiasGap : kHalfBiasGap;
+  const uint32_t normal = (static_cast<uint32_t>(magnitude) << 13) + (bias << 23);
+  return bit_cast<float>(sign | choose(magnitude < 0x400, denormal, normal));
 }
 
 inline f16 to_f16(float value) {
   const auto bits = bit_cast<uint32_t>(value);
   const uint32_t magnitude = bits & 0x7fffffffU;
-  const uint32_t exponent = magnitude >> 23;
-  uint32_t result = 0;
-  if (magnitude > 0x7f800000U) {
-    result = 0x7e00U;
-  } else if (exponent >= 127 + 16) {
-    result = 0x7c00U;
-  } else if (exponent > kHalfBiasGap) {
-    result = shift_rounding(magnitude - (kHalfBiasGap << 23), 13);
-  } else if (exponent >= kHalfBiasGap - 10) {
-    result = shift_rounding((magnitude & 0x7fffffU) | 0x800000U, kHalfBiasGap + 14 - exponent);
-  }
+  const auto exponent = static_cast<int32_t>(magnitude >> 23);
+  // The last place of 0.5 is that of a float16's denormals.
+  const uint32_t denormal =
+      bit_cast<uint32_t>(bit_cast<float>(magnitude) + 0.5F) - bit_cast<uint32_t>(0.5F);
+  const uint32_t normal = shift_rounding(magnitude - (kHalfBiasGap << 23), 13);
+  const uint32_t finite = choose(exponent > int32_t{kHalfBiasGap}, normal, denormal);
+  const uint32_t beyond = choose(static_cast<int32_t>(magnitude) > 0x7f800000, 0x7e00U, 0x7c00U);
+  const uint32_t result = choose(exponent >= 127 + 16, beyond, finite);
   return {static_cast<uint16_t>(((bits >> 16) & 0x8000U) | result)};
 }
 

@@ -77,6 +77,17 @@ def attention_scores(x):
     return tf.einsum("bhqd,bhkd->bhqk", x, x)
 
 
+def leaky_norm(x):
+    y = x * weights(8) + weights(8)
+    return tf.where(y < 0, weights(8) * y, y)
+
+
+def layer_norm_as_batch_norm(x):
+    rows = tf.reshape(x, [1, 9, 8, 1])
+    y = tf.compat.v1.nn.fused_batch_norm(rows, tf.ones(9), tf.zeros(9), data_format="NCHW")[0]
+    return tf.reshape(y, x.shape) * weights(8) + weights(8)
+
+
 IMAGE, FREE_IMAGE, SEQUENCE = [1, 9, 9, 8], [None, None, None, 8], [1, 9, 8]
 EXPECTED = [
     (residual_block, IMAGE, "ConvChain"),
@@ -93,6 +104,8 @@ EXPECTED = [
     (gelu_after_dense, SEQUENCE, "ActivatedMatMul"),
     (strided_reader, IMAGE, "AvgPool PackedConv PackedConv"),
     (attention_scores, FREE_IMAGE, "BatchedMatMul"),
+    (leaky_norm, FREE_IMAGE, "Formula Formula"),
+    (layer_norm_as_batch_norm, SEQUENCE, "LayerNorm"),
 ]
 
 

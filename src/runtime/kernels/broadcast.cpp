@@ -71,6 +71,38 @@ BroadcastRows piece_at(Context& c, int operands, const Axes& axes, Dim begin, Di
   return piece;
 }
 
+// Shorter rows, such as an image's three colours, would leave vectors mostly empty.
+constexpr Dim kShortRow = 32;
+constexpr Dim kLongRow = 16 * kShortRow;
+
+// Does most of a piece's short rows, many at a time, against copies of the rows that repeat.
+void work_on_short_rows(Context& c, int operands, BroadcastRows& piece,
+                        void (*work)(const BroadcastRows&)) {
+  alignas(64) char copies[kMaxOperands][kLongRow * sizeof(float)];
+  const Dim together = kShortRow / piece.length * 16;
+  BroadcastRows joined = piece;
+  joined.rows /= together;
+  joined.length *= together;
+  if (joined.rows == 0) return;
+  BroadcastRows rest = piece;
+  const Dim done = joined.rows * together;
+  for (int i = 0; i < operands; ++i) {
+    const BroadcastRows::Operand& in = piece.in[i];
+    const size_t size = element_size(c.input(i).dtype);
+    joined.in[i].row_step *= together;
+    rest.in[i].data = static_cast<const char*>(in.data) + done * in.row_step * size;
+    if (in.row_step == piece.length * in.step) continue;
+    if (in.row_step != 0 || size > sizeof(float)) return;
+    const size_t bytes = piece.length * size;
+    for (Dim row = 0; row < together; ++row) std::memcpy(copies[i] + row * bytes, in.data, bytes);
+    joined.in[i].data = copies[i];
+  }
+  work(joined);
+  rest.out = static_cast<char*>(piece.out) + done * piece.length * element_size(c.output(0).dtype);
+  rest.rows -= done;
+  piece = rest;
+}
+
 }  // namespace
 
 bool broadcast_into(Shape& shape, const Shape& other) {
@@ -110,8 +142,9 @@ Status for_each_rows(Context& c, int operands, Dim cost, void (*work)(const Broa
     while (begin < end) {
       BroadcastRows piece = piece_at(c, operands, axes, begin, end);
       piece.settings = settings;
-      work(piece);
       begin += piece.rows * piece.length;
+      if (piece.length < kShortRow) work_on_short_rows(c, operands, piece, work);
+      work(piece);
     }
   });
   return Status::ok;

@@ -107,7 +107,7 @@ Status round_trip(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(FakeQuant, (f32), fake_quant_shape, fake_quant, kFreeDims)
+FORGE_KERNEL(FakeQuant, (f32), fake_quant_shape, fake_quant, kFreeDims | overwrites(0))
 FORGE_KERNEL(QuantizeAndDequantize, (f32, f64), round_trip_shape, round_trip<T>, kFreeDims)
 
 }  // namespace forge::rt

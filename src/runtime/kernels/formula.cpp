@@ -82,6 +82,7 @@ Status formula(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Formula, (f32), formula_shape, formula, kInexact)
+FORGE_KERNEL(Formula, (f32), formula_shape, formula,
+             kInexact | kInPlace | overwrites(2) | overwrites(3) | overwrites(4) | overwrites(5))
 
 }  // namespace forge::rt

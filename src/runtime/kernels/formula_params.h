@@ -17,9 +17,13 @@ enum class Operation : int32_t {
   maximum,
   minimum,
   squared_difference,
-  product,  // in a cell alone: the matrix a times the packed weights b
+  less,  // 1 or 0
+  less_equal,
+  product,  // in a cell alone: the matrix a times the packed weights b, plus c if it has a width
   // Of a.
   copy,
+  negate,
+  absolute,
   clamp,
   leaky_relu,  // whose slope is `low`
   exp,

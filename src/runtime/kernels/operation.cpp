@@ -19,6 +19,10 @@ float plain_value(const Function& function, float a, float b, float c) {
     case Operation::maximum: return larger(a, b);
     case Operation::minimum: return smaller(a, b);
     case Operation::squared_difference: return (a - b) * (a - b);
+    case Operation::less: return a < b ? 1 : 0;
+    case Operation::less_equal: return a <= b ? 1 : 0;
+    case Operation::negate: return -a;
+    case Operation::absolute: return std::fabs(a);
     case Operation::clamp: return clamped(a);
     case Operation::leaky_relu: return a > 0 ? a : a * function.low;
     case Operation::exp: return std::exp(a);
@@ -53,6 +57,8 @@ void map_row(Isa isa, const Function& function, const float* in, float* out, Dim
     case Operation::clamp:
       return tuned_clamp_floats(isa)(in, out, count, function.low, function.high);
     case Operation::leaky_relu: return tuned_leaky_relu_floats(isa)(in, out, count, function.low);
+    case Operation::negate: return tuned_negate_floats(isa)(in, out, count);
+    case Operation::absolute: return tuned_absolute_floats(isa)(in, out, count);
     case Operation::exp: return tuned_exp_floats(isa)(in, out, count);
     case Operation::sigmoid: return tuned_sigmoid_floats(isa)(in, out, count);
     case Operation::tanh: return tuned_tanh_floats(isa)(in, out, count);
@@ -105,6 +111,8 @@ void compute(Isa isa, const Function& function, BroadcastRows& piece) {
     case Operation::maximum: return tuned_maximum_rows(isa)(piece);
     case Operation::minimum: return tuned_minimum_rows(isa)(piece);
     case Operation::squared_difference: return tuned_squared_difference_rows(isa)(piece);
+    case Operation::less: return tuned_less_rows(isa)(piece);
+    case Operation::less_equal: return tuned_less_equal_rows(isa)(piece);
     default: return map_rows(isa, function, piece);
   }
   // clang-format on

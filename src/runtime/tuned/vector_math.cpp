@@ -237,6 +237,17 @@ void squared_difference_rows(const BroadcastRows& piece) {
   combine_rows(piece, [](Packet a, Packet b) { return pmul(psub(a, b), psub(a, b)); });
 }
 
+void less_rows(const BroadcastRows& piece) {
+  combine_rows(piece,
+               [](Packet a, Packet b) { return pselect(pcmp_lt(a, b), splat(1), splat(0)); });
+}
+
+void less_equal_rows(const BroadcastRows& piece) {
+  combine_rows(piece, [](Packet a, Packet b) {
+    return pselect(Eigen::internal::pcmp_le(a, b), splat(1), splat(0));
+  });
+}
+
 void multiply_add_rows(const BroadcastRows& piece, float low, float high) {
   combine_three_rows(piece, [=](Packet a, Packet b, Packet c) {
     return clamp(padd(pmul(a, b), c), splat(low), splat(high));
@@ -247,6 +258,15 @@ void select_rows(const BroadcastRows& piece) {
   combine_three_rows(piece, [](Packet a, Packet b, Packet c) {
     return pselect(Eigen::internal::pcmp_eq(a, splat(0)), c, b);
   });
+}
+
+void negate_floats(const float* in, float* out, Dim count) {
+  // Eigen's pnegate() subtracts from zero on some processors, which loses the sign of a zero.
+  map(in, out, count, [](Packet x) { return pmul(x, splat(-1)); });
+}
+
+void absolute_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return pabs(x); });
 }
 
 void clamp_floats(const float* in, float* out, Dim count, float low, float high) {
@@ -329,12 +349,27 @@ void min_slab(const ReductionSlab& slab) {
 
 void softmax_rows(const float* in, float* out, Dim rows, Dim length) {
   if (length < kShortRow) return softmax_short_rows(in, out, rows * length, length);
-  for (Dim row = 0; row < rows; ++row, in += length, out += length) {
-    const Packet largest = splat(MaxOfNumbers::across(fold_row<MaxOfNumbers>(in, length)));
-    map(in, out, length,
-        [=](Packet x) { return power_of_two(pmul(psub(x, largest), splat(kLog2E))); });
-    const Packet scale = splat(1 / Sum::across(fold_row<Sum>(out, length)));
-    map(out, out, length, [=](Packet x) { return pmul(x, scale); });
+  // Each pass over a row waits for the one before, so several rows go through each together.
+  constexpr Dim kMostTogether = 8;
+  const Dim together = length > 1024 ? 1 : kMostTogether;
+  for (; rows > 0; rows -= together, in += together * length, out += together * length) {
+    const Dim count = rows < together ? rows : together;
+    float folded[kMostTogether];
+    for (Dim i = 0; i < count; ++i) {
+      folded[i] = MaxOfNumbers::across(fold_row<MaxOfNumbers>(in + i * length, length));
+    }
+    for (Dim i = 0; i < count; ++i) {
+      map(in + i * length, out + i * length, length, [largest = splat(folded[i])](Packet x) {
+        return power_of_two(pmul(psub(x, largest), splat(kLog2E)));
+      });
+    }
+    for (Dim i = 0; i < count; ++i) {
+      folded[i] = 1 / Sum::across(fold_row<Sum>(out + i * length, length));
+    }
+    for (Dim i = 0; i < count; ++i) {
+      map(out + i * length, out + i * length, length,
+          [scale = splat(folded[i])](Packet x) { return pmul(x, scale); });
+    }
   }
 }
 

@@ -15,11 +15,16 @@ FORGE_TUNED(divide_rows, const BroadcastRows& piece)
 FORGE_TUNED(maximum_rows, const BroadcastRows& piece)
 FORGE_TUNED(minimum_rows, const BroadcastRows& piece)
 FORGE_TUNED(squared_difference_rows, const BroadcastRows& piece)
+// 1 where it holds, and else 0.
+FORGE_TUNED(less_rows, const BroadcastRows& piece)
+FORGE_TUNED(less_equal_rows, const BroadcastRows& piece)
 // clamp(a * b + c), rounded after each step as the ops that it stands for are.
 FORGE_TUNED(multiply_add_rows, const BroadcastRows& piece, float low, float high)
 // a != 0 ? b : c
 FORGE_TUNED(select_rows, const BroadcastRows& piece)
 
+FORGE_TUNED(negate_floats, const float* in, float* out, Dim count)
+FORGE_TUNED(absolute_floats, const float* in, float* out, Dim count)
 FORGE_TUNED(clamp_floats, const float* in, float* out, Dim count, float low, float high)
 FORGE_TUNED(leaky_relu_floats, const float* in, float* out, Dim count, float alpha)
 // x < 0 ? below * (exp(x) - 1) : above * x

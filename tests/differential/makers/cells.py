@@ -105,7 +105,7 @@ def first_state(d, x, batch, units):
 @cases()
 def over_a_sequence(d):
     steps, batch = d.integer(1, 6), d.choice([1, 1, 2, 3, 9, d.size()])
-    features, units = d.size(empty=False), d.choice([d.size(empty=False), 80])
+    features, units = d.size(empty=False), d.choice([d.size(empty=False), 16, 80, 144])
     layers = Layers(d, features, units)
     count, step = d.choice([simple, lstm, lstm, gru, gru, delayed])(layers)
     values = d.values(F32, [steps, batch, features], -1, 1)

@@ -16,6 +16,9 @@ UNARY = [
     tf.sigmoid,
     tf.tanh,
     tf.abs,
+    tf.negative,
+    lambda x: tf.where(x < 0, 0.2 * x, x),
+    lambda x: tf.compat.v1.where(x >= 0, x, -x),
     lambda x: tf.exp(tf.tanh(x)),
     lambda x: tf.raw_ops.ClipByValue(t=x, clip_value_min=-1.0, clip_value_max=2.0),
 ]

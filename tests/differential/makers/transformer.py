@@ -78,6 +78,7 @@ def mask(d, s, scores, shape):
         lambda: s.times(scores, d.tensor(F32, mask_shape)),
         lambda: tf.where(d.tensor(tf.bool, mask_shape), scores, fill),
         lambda: tf.where(d.tensor(tf.bool, mask_shape), fill, scores),
+        lambda: scores + tf.linalg.band_part(tf.ones(tf.shape(scores)), -1, 0),
     ]
     return s.part(d.choice(steps)())
 
