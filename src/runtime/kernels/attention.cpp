@@ -8,6 +8,7 @@
 #include "runtime/kernels/packing.h"
 #include "runtime/kernels/softmax.h"
 #include "runtime/kernels/strided_copy.h"
+#include "runtime/pieces.h"
 #include "runtime/tuned/vector_math.h"
 
 namespace forge::rt {
@@ -127,18 +128,21 @@ class Heads {
   }
 
   void run() const {
-    const Dim blocks = (sizes_.queries() + kBlockRows - 1) / kBlockRows;
-    const Dim heads = sizes_.scores.count(0, rank_ - 2);
-    // A thread packs the keys and values of each head that it works on, so it takes whole heads
-    // if they go round.
-    const Dim together = heads % c_.threads() == 0 || heads > 4 * c_.threads() ? blocks : 1;
+    const Dim queries = sizes_.queries();
+    const Dim rows = sizes_.scores.count(0, rank_ - 1);
+    // A share packs the keys and values of each head that it touches, so there are few shares.
+    const Dim shares = smaller<Dim>(c_.threads(), rows);
     const Dim cost =
-        dim_product(together * kBlockRows * sizes_.keys(), sizes_.depth + sizes_.width + 16);
-    c_.parallel_for(heads * blocks / together, cost, [&](Dim begin, Dim end, int worker) {
-      for (Dim block = begin * together; block < end * together; ++block) {
-        const Dim row = block % blocks * kBlockRows;
-        const Range rows{row, smaller(row + kBlockRows, sizes_.queries())};
-        attend(block / blocks, rows, row == 0 || block == begin * together, worker);
+        dim_product(dim_product(rows / shares, sizes_.keys()), sizes_.depth + sizes_.width + 16);
+    c_.parallel_for(shares, cost, [&](Dim begin, Dim end, int worker) {
+      const Range share{piece_start(rows, shares, begin), piece_start(rows, shares, end)};
+      for (Dim row = share.begin; row < share.end;) {
+        const Dim query = row % queries;
+        const Dim left = smaller(queries - query, share.end - row);
+        const Dim even = round_up(divide_up(left, divide_up(left, kBlockRows)), kMaxTileRows);
+        const Dim count = smaller(even, left);
+        attend(row / queries, {query, query + count}, query == 0 || row == share.begin, worker);
+        row += count;
       }
     });
   }
@@ -177,14 +181,14 @@ class Heads {
     }
   }
 
-  void gather_queries(const Matrix& matrix, Dim rows, float* to) const {
-    for (Dim row = 0; row < rows; ++row, to += sizes_.depth) {
-      const float* from = c_.input(kQuery).as<float>() + matrix.first + row * matrix.row_step;
-      if (matrix.step == 1) {
-        std::memcpy(to, from, sizes_.depth * sizeof(float));
-      } else {
-        for (Dim i = 0; i < sizes_.depth; ++i) to[i] = from[i * matrix.step];
-      }
+  void scale_queries(const Matrix& matrix, Dim rows, float* to) const {
+    const float* first = c_.input(kQuery).as<float>() + matrix.first;
+    if (matrix.step == 1 && !is_plain()) {
+      return tuned_multiply_rows(c_.isa())(
+          {{{first, matrix.row_step, 1}, {&params_.scale, 0, 0}}, to, rows, sizes_.depth, nullptr});
+    }
+    for (Dim row = 0; row < rows; ++row, first += matrix.row_step) {
+      for (Dim i = 0; i < sizes_.depth; ++i) *to++ = first[i * matrix.step] * params_.scale;
     }
   }
 
@@ -238,8 +242,7 @@ class Heads {
       pack(kKey, {key.first, key.step, key.row_step}, sizes_.depth, keys, key_panels);
       pack(kValue, matrix_of(kValue, head), keys, sizes_.width, value_panels);
     }
-    gather_queries(matrix_of(kQuery, head, block.begin), rows, queries);
-    if (params_.scale != 1) scale(queries, rows * sizes_.depth);
+    scale_queries(matrix_of(kQuery, head, block.begin), rows, queries);
     multiply(dense_gemm(queries, sizes_.depth, key_panels, scores, keys), rows, keys, worker);
 
     const int softmax_at = kOperands + params_.terms_before_softmax;
@@ -251,11 +254,6 @@ class Heads {
     float* first = c_.output(0).as<float>() + out.first;
     multiply(dense_gemm(scores, keys, value_panels, first, out.row_step), rows, sizes_.width,
              worker);
-  }
-
-  void scale(float* values, Dim count) const {
-    const float factor = params_.scale;
-    for (Dim i = 0; i < count; ++i) values[i] *= factor;
   }
 
   Context& c_;

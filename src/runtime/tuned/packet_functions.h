@@ -30,6 +30,23 @@ FORGE_INLINE Packet exponential(Packet x) {
 
 constexpr float kLog2E = 1.44269504F;
 
+// For x in [-0.5, 0.5].
+FORGE_INLINE Packet power_of_fraction(Packet x) {
+  return polynomial(x, 0.00132647288F, 0.00967151394F, 0.0555073375F, 0.240222421F, 0.693146978F,
+                    1.F);
+}
+
+#if defined(EIGEN_VECTORIZE_AVX512DQ)
+// These two instructions cope with any size, infinities too.
+FORGE_INLINE Packet power_of_two(Packet x) {
+  const Packet fraction = _mm512_reduce_ps(x, _MM_FROUND_TO_NEAREST_INT);
+  return _mm512_scalef_ps(power_of_fraction(fraction), psub(x, fraction));
+}
+
+FORGE_INLINE Packet one_plus_power_of_two(Packet x) {
+  return padd(power_of_two(x), splat(1));
+}
+#else
 // The float whose exponent field is the low bits of x.
 template <typename Floats>
 FORGE_INLINE Floats low_bits_as_exponent(Floats x) {
@@ -49,9 +66,7 @@ FORGE_INLINE Packet bounded_power_of_two(Packet x, Packet addend) {
   const Packet shift = splat(0x1.8p23F + 127);
   const Packet rounded = padd(x, shift);
   const Packet fraction = psub(x, psub(rounded, shift));
-  const Packet power = polynomial(fraction, 0.00132647288F, 0.00967151394F, 0.0555073375F,
-                                  0.240222421F, 0.693146978F, 1.F);
-  return pmadd(power, low_bits_as_exponent(rounded), addend);
+  return pmadd(power_of_fraction(fraction), low_bits_as_exponent(rounded), addend);
 }
 
 FORGE_INLINE Packet one_plus_power_of_two(Packet x) {
@@ -62,6 +77,7 @@ FORGE_INLINE Packet one_plus_power_of_two(Packet x) {
 FORGE_INLINE Packet power_of_two(Packet x) {
   return bounded_power_of_two(Eigen::internal::pmax(x, splat(-127)), splat(0));
 }
+#endif
 
 FORGE_INLINE Packet sigmoid(Packet x) {
   return divide(splat(1), one_plus_power_of_two(pmul(x, splat(-kLog2E))));
