@@ -20,6 +20,10 @@ function(forge_tuned_copy isa)
   target_compile_definitions(forge_tuned_${isa} PRIVATE
     FORGE_ISA=${isa} Eigen=Eigen_${isa} EIGEN_FAST_MATH=0 EIGEN_MPL2_ONLY EIGEN_NO_IO)
   target_compile_options(forge_tuned_${isa} PRIVATE ${ARGN})
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # Or Eigen takes Clang for a GCC before 5, and wraps its vectors in a way that AVX-512 rejects.
+    target_compile_options(forge_tuned_${isa} PRIVATE -U__GXX_ABI_VERSION -D__GXX_ABI_VERSION=1004)
+  endif()
   target_link_libraries(forge_tuned_${isa} PRIVATE Eigen3::Eigen)
   target_sources(forge_runtime PRIVATE $<TARGET_OBJECTS:forge_tuned_${isa}>)
 endfunction()
@@ -30,4 +34,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # GCC 12 warns of the deliberately undefined vectors in its own AVX-512 header.
   forge_tuned_copy(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized)
+  # zig turns off every feature that is not named, even the 512-bit registers.
+  target_compile_options(forge_tuned_avx512 PRIVATE $<$<BOOL:${ZIG}>:-mevex512>)
 endif()
