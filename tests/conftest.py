@@ -28,18 +28,24 @@ def pytest_collection_modifyitems(config, items):
 class Forge:
     """Runs build/forge."""
 
-    def __init__(self, program):
+    def __init__(self, program, flags=(), env=None):
         self.program = program
+        self.flags = flags
+        self.env = env or {}
+
+    def always(self, *flags, env=None):
+        """A Forge that adds these to every command."""
+        return Forge(self.program, (*self.flags, *flags), self.env | (env or {}))
 
     def __call__(self, *arguments, status=0, cwd=None, env=None):
         """Checks the exit status, unless `status` is None. `env` adds to the environment."""
         result = subprocess.run(
-            [self.program, *map(str, arguments)],
+            [self.program, *map(str, (*arguments, *self.flags))],
             capture_output=True,
             text=True,
             errors="replace",
             cwd=cwd,
-            env=os.environ | {name: str(value) for name, value in (env or {}).items()},
+            env=os.environ | {name: str(value) for name, value in (self.env | (env or {})).items()},
         )
         if status is not None:
             assert result.returncode == status, f"{result.args}\n{result.stdout}{result.stderr}"
@@ -63,6 +69,12 @@ def forge():
     if (SHARED / "sources").is_dir():
         os.environ.setdefault("FORGE_MIRROR", str(SHARED / "sources"))
     return Forge(program)
+
+
+@pytest.fixture(scope="session")
+def forge_home_with_zig(forge):
+    """FORGE_HOME, once zig is in it."""
+    return Path(forge.json("doctor", "--target", "host")["host"]["home"]["folder"])
 
 
 @pytest.fixture(scope="session")

@@ -84,7 +84,6 @@ when:
         - -g
         - -gno-record-gcc-switches
         - -fno-omit-frame-pointer
-        - -fdebug-prefix-map=/proc/self/cwd=.
+        - -fdebug-prefix-map=$work_folder=.
       strip_flags: [--keep-section=.debug_*, --keep-section=.rel*.debug_*]
-    # GCC records $PWD, where that is the folder that it runs in.
-    environment: {PWD: /proc/self/cwd}
+    environment: {PWD: $work_folder} # or GCC records the folder with its links resolved

@@ -1,4 +1,5 @@
 # zig as a C and C++ cross-compiler: Clang, with the C headers of every target.
+extends: base
 version: 0.15.2
 homepage: https://ziglang.org
 license: MIT
@@ -18,10 +19,10 @@ variables:
   front_end: [-target, $target, -mcpu=$cpu_identifier, -fvisibility=hidden]
   back_end: [--target=$triple, $cpu_flag]
   cpu_flag: -mcpu=$cpu
-  # Without -O2 and -g0, zig adds sanitisers and debug information.
+  debug_flags: [-g0] # or zig adds debug information
   code_flags:
-    - -O2
-    - -g0
+    - -O2 # or zig adds sanitisers
+    - $debug_flags
     - -DNDEBUG
     - -ffp-contract=off
     - -fno-math-errno
@@ -44,7 +45,6 @@ commands:
   archive: $program ar --format=$archive_format qcsD $output $inputs
   link_c: $program cc $front_end -O2 -s $inputs -l$system_libraries -o $output
   link_cxx: $program c++ $front_end -O2 -s $inputs -l$system_libraries -o $output
-object_suffix: .o
 
 # The parts are bitcode. Linking it as "builtin" keeps only what the entry file reaches, and makes
 # all of that local. It is merged first, as the result would otherwise depend on the parts' order.
@@ -53,7 +53,6 @@ model_code:
   # What -emit-llvm stands for. With a depfile, zig loses the output of that flag itself.
   part_flags: [-Xclang, -emit-llvm-bc, -Xclang, -emit-llvm-uselists]
   part_suffix: .bc
-  runtime_flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics]
   instruction_sets:
     avx512: [-mevex512] # zig turns off every feature that is not named, even the 512-bit registers
   stages:
@@ -127,32 +126,12 @@ when:
       front_end: [-idirafter$zig_lib/libc/include/any-macos-any]
 
   - if: {format: elf}
-    model_data:
-      source: |
-        .section .rodata.$symbol, "a", %progbits
-        .globl $symbol
-        .hidden $symbol
-        .type $symbol, %object
-        .balign 64
-        $symbol:
-        .incbin "$data"
-        .size $symbol, . - $symbol
-        .section .note.GNU-stack, "", %progbits
     harness:
       compile: $program cc $static_target -O2 -g0 $source_flags $uncached -c $inputs -o $output
       link: $program cc $static_target -O2 -s $inputs -o $output
 
   - if: {format: macho}
     variables: {archive_format: darwin} # aligns members to 8 bytes, as Apple's linker demands
-    model_data:
-      source: |
-        .section __TEXT,__const
-        .globl _$symbol
-        .private_extern _$symbol
-        .balign 64
-        _$symbol:
-        .incbin "$data"
-        .subsections_via_symbols
     harness:
       link: >-
         $program build-exe -target $target -fstrip -fno-compiler-rt -fno-ubsan-rt -L$library_paths
@@ -183,6 +162,17 @@ when:
         $symbol:
         .incbin "$data"
         .size $symbol, . - $symbol
+
+  - if: {debug_info: true}
+    variables:
+      debug_flags: !replace
+        - -g
+        - -fno-omit-frame-pointer
+        - -fdebug-compilation-dir=.
+        - -ffile-prefix-map=$zig_lib=zig/lib
+  - if: {debug_info: true, format: coff}
+    variables:
+      debug_flags: [-gcodeview, -gno-codeview-command-line]
 
   # zig's makers publish each release both as a Python wheel and on their own site.
   - if: {host_os: linux, host_arch: x86_64}

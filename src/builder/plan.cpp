@@ -194,7 +194,10 @@ NinjaRun Plan::ninja_run(const Steps& steps, const fs::path& folder) const {
   std::set<std::string> outputs;
   for (const PlannedStep* step : steps) {
     NinjaEdge edge = {step->description, step->command, {}, step->output.path};
-    for (std::string& word : edge.command) word = replace_all(word, Step::kOutput, edge.output);
+    for (std::string& word : edge.command) {
+      word = replace_all(word, Step::kOutput, edge.output);
+      word = replace_all(word, Step::kWorkFolder, folder.string());
+    }
     if (launcher && step->takes_launcher) edge.command = launcher->wrap(edge.command);
     if (!share_environment) {
       edge.command = with_environment(environment_in(folder, step->environment), edge.command);

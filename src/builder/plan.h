@@ -37,7 +37,7 @@ Data data_of(std::string_view bytes);
 struct Step {
   // Stands for the output's path in the command.
   static constexpr std::string_view kOutput = "<output>";
-  // Stands for the private folder in the environment's values.
+  // Stands for the private folder in the command and in the environment's values.
   static constexpr std::string_view kWorkFolder = "<work>";
 
   std::string description;  // "compile runtime/api.cpp for rpi"

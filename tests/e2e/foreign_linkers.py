@@ -17,11 +17,14 @@ WINDOWS_DLLS = ["ucrtbase", "vcruntime140", "kernel32"]
 STACK_PROBE = ".globl __chkstk\n__chkstk: ret\n"
 
 
+def forge_home():
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("FORGE_HOME") or cache / "forge" / "home")
+
+
 def zig_libc():
     """Valid once forge has built for some target."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    home = Path(os.environ.get("FORGE_HOME") or cache / "forge" / "home")
-    return next(home.glob("toolchains/*/lib/libc"))
+    return next(forge_home().glob("toolchains/*/lib/libc"))
 
 
 class Apple:
@@ -65,12 +68,12 @@ class Microsoft:
     def compile(self, *arguments, **options):
         run("clang-19", "--target=aarch64-pc-windows-msvc", "-c", *arguments, **options)
 
-    def link(self, source, libraries):
+    def link(self, source, libraries, *flags):
         includes = [f"-I{library.include}" for library in libraries]
         self.compile("-ffreestanding", "-w", *includes, source, "-o", self.folder / "main.obj")
         run(
             *("lld-link-19", "/machine:arm64", "/subsystem:console", "/entry:main", "/wx"),
-            *("/opt:noref", "/out:app.exe", "main.obj", "probe.obj"),
+            *("/opt:noref", "/out:app.exe", "main.obj", "probe.obj", *flags),
             *(f"/wholearchive:{library.archive}" for library in libraries),
             *(f"{dll}.lib" for dll in WINDOWS_DLLS),
             cwd=self.folder,
@@ -94,7 +97,7 @@ def write_caller(libraries, path):
         f"(void (*)(void)){name}"
         for library in libraries
         for name in library.manifest["exports"]
-        if name != f"{library.name}_program"
+        if not name.startswith((f"{library.name}_program", f"{library.name}_internal_"))
     ]
     lines.append(f"void (*functions[])(void) = {{{', '.join(functions)}}};")
     lines.append(f"int main(void) {{ return {libraries[0].name}_run(0); }}")

@@ -8,6 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 DIGITS = ROOT / "examples" / "digits.pb"
 DENSE = Path(__file__).with_name("programs") / "dense.pbtxt"
+MEAN = Path(__file__).with_name("programs") / "mean.pbtxt"
 PROGRAMS = Path(__file__).with_name("programs")
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
