@@ -12,9 +12,9 @@ forge_packages=(
   libyaml-cpp-dev ninja-build nlohmann-json3-dev protobuf-compiler python3-pip qemu-user
 )
 test_packages=(
-  catch2 ccache clang-19 clang-format-19 clang-tidy-19 clang-tools-19 distcc g++-aarch64-linux-gnu
-  g++-arm-linux-gnueabihf lld-19 llvm-19 nodejs openssh-client openssh-server pkgconf python3-venv
-  faketime openssl sccache shellcheck wine wine64
+  catch2 ccache clang-19 clang-format-19 clang-tidy-19 clang-tools-19 distcc faketime
+  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libwine-dev lld-19 llvm-19 nodejs openssh-client
+  openssh-server openssl pkgconf python3-venv sccache shellcheck wine wine64
 )
 
 say() { echo "$(basename "$0"): $*" >&2; }

@@ -4,15 +4,21 @@ extends: msvc
 homepage: https://clang.llvm.org
 license: Apache-2.0 WITH LLVM-exception
 
+program:
+  version_command: $program --version
+
 variables:
   releases: [22, 21, 20, 19, 18, 17, 16, 15, 14]
   llvm_folder: x64
-  target_flags: [--target=$triple]
+  target_flags: [--target=$triple, "/clang:$cpu_flag", "/clang:$profile_flags"]
+  cpu_flag: -mcpu=$cpu
   code_flags: [/Brepro, /clang:-ffp-contract=off, /clang:-ffile-prefix-map=$home=forge]
   dialect_flags: !replace []
   linker: [-fuse-ld=lld]
 
 when:
+  - if: {arch: x86_64}
+    variables: {cpu_flag: -march=$cpu}
   - if: {host_arch: arm64}
     variables: {llvm_folder: ARM64}
 

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "builder/coff_writer.h"
+#include "builder/host_tool.h"
 #include "support/hash.h"
+#include "support/log.h"
 #include "support/text.h"
 #include "support/this_process.h"
 
@@ -43,7 +45,7 @@ Words paths_of(const std::vector<Artifact>& artifacts) {
 
 // Raise the number when a step that forge runs itself would write other bytes.
 Artifact forge_itself() {
-  return {"forge's steps 1", own_program().string()};
+  return {"forge's steps 1", own_program().string(), "forge"};
 }
 
 }  // namespace
@@ -80,6 +82,7 @@ Words Compiler::flags_of(const InstructionSet& set) const {
 
 Artifact Compiler::model_code(const std::string& name, const Source& entry,
                               const std::vector<Source>& sources) {
+  check_sysroot();
   const Setting& how = setting("model_code");
   const Words part_flags = toolchain_.variables.expand(how["part_flags"].patterns());
   std::vector<Artifact> inputs;
@@ -116,6 +119,9 @@ Artifact Compiler::model_code(const std::string& name, const Source& entry,
 }
 
 Artifact Compiler::model_data(const std::string& symbol, const Data& bytes) {
+  if (profile_.format == ObjectFormat::coff && toolchain_.settings.find("model_data") == nullptr) {
+    return coff_data(symbol, bytes);
+  }
   const Setting& how = setting("model_data");
   const Artifact data = plan_.add_data(bytes);
   Variables variables = toolchain_.variables;
@@ -129,6 +135,19 @@ Artifact Compiler::model_data(const std::string& symbol, const Data& bytes) {
               .output_name = symbol + setting("object_suffix").text,
               .worth_keeping = false},
              how.at("command"), variables_for({source}));
+}
+
+// The copy gives the object the name that it has in the archive.
+Artifact Compiler::coff_data(const std::string& symbol, const Data& bytes) {
+  const ObjectFrame frame = coff_frame(profile_.arch, symbol, bytes.size);
+  const Artifact object = plan_.add_data(bytes, frame.before, frame.after);
+  const std::string cmake = host_tool("cmake");
+  return plan_.add_step({.description = fmt::format("embed {} for {}", symbol, profile_.name),
+                         .command = {cmake, "-E", "copy", object.path, std::string(Step::kOutput)},
+                         .inputs = {object, {"cmake", cmake, "cmake"}},
+                         .output_name = symbol + setting("object_suffix").text,
+                         .worth_keeping = false,
+                         .environment = toolchain_.environment});
 }
 
 Artifact Compiler::archive(const std::string& name, const std::vector<Artifact>& objects) {
@@ -161,6 +180,20 @@ Artifact Compiler::compile(const Source& source, const Words& more_flags,
               .takes_launcher = true},
              setting("commands").at(is_cxx(source) ? "compile_cxx" : "compile_c"),
              variables_for({source.file}, options));
+}
+
+void Compiler::check_sysroot() const {
+  for (const std::string& sysroot : profile_.variables.expand({{"$sysroot", ""}})) {
+    const Words command =
+        variables_for({}).expand_command(setting("commands").at("compile_c").pattern());
+    if (join(command, " ").find(sysroot) == std::string::npos) {
+      log::warning(fmt::format("the toolchain '{}' ignores the sysroot for {}, as it has its own",
+                               toolchain_.name, profile_.name));
+    } else if (!fs::is_directory(sysroot)) {
+      refuse("", fmt::format("the sysroot {} is not a folder", sysroot),
+             "give the folder that holds the target's usr/include");
+    }
+  }
 }
 
 Variables Compiler::variables_for(const std::vector<Artifact>& inputs,

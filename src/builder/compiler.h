@@ -55,6 +55,8 @@ class Compiler {
 
  private:
   Artifact compile(const Source& source, const Words& more_flags, const std::string& suffix);
+  Artifact coff_data(const std::string& symbol, const Data& bytes);
+  void check_sysroot() const;
   const Setting& setting(std::string_view name) const { return toolchain_.settings.at(name); }
 
   Profile profile_;

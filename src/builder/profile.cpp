@@ -86,7 +86,7 @@ Variables variables_of(const Profile& profile, const Setting& settings) {
   variables.set("min_os", profile.min_os);
   variables.set("format", std::string(format_name(profile.format)));
   variables.set("toolchain", profile.toolchain.text);
-  variables.set("sysroot", sysroot.empty() ? Words{} : Words{sysroot});
+  variables.set("sysroot", sysroot.empty() ? Words{} : Words{fs::absolute(sysroot).string()});
   variables.set("debug_info", truth(read_flag(settings, "debug_info")));
   variables.set("profile_link_flags", profile.link_flags);
   variables.define("triple", settings.at("triple").patterns());

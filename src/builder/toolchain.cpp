@@ -63,6 +63,7 @@ class Installer {
                      fmt::format("set {} to the path of {}, or unset it", variable, title_));
     }
     if (const auto on_path = find_program(program_name_)) {
+      if (toolchain_.downloads.empty()) return require(program_name_, "install the right one");
       InstalledToolchain found = examine(*on_path);
       if (is_wanted(found)) return found;
       log::detail(fmt::format("passing over {}, which is not {}", on_path->string(), title_));
@@ -104,11 +105,11 @@ class Installer {
     if (!path) throw Error(Fault::tool, fmt::format("{}: no such program", name), hint);
     InstalledToolchain found = examine(*path);
     if (is_wanted(found)) return found;
+    if (found.version.empty()) {
+      throw Error(Fault::tool, fmt::format("{} does not run, or tells no version", name), hint);
+    }
     throw Error(Fault::tool,
-                fmt::format("{} is not {}: {}", name, title_,
-                            found.version.empty() ? "it tells no version"
-                                                  : "its version is " + found.version),
-                hint);
+                fmt::format("{} is not {}: its version is {}", name, title_, found.version), hint);
   }
 
   fs::path folder_of(const Download& download) const {

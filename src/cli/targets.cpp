@@ -12,11 +12,19 @@ namespace {
 // The toolchains whose archives forge's tests run, by target. docs/targets.md says how.
 const std::map<std::string, Words>& tested_pairs() {
   static const std::map<std::string, Words> pairs = {
-      {"ios-arm64", {"zig"}},   {"ios-sim-arm64", {"zig"}}, {"ios-sim-x64", {"zig"}},
-      {"linux-arm64", {"zig"}}, {"linux-x64", {"zig"}},     {"macos-arm64", {"zig"}},
-      {"macos-x64", {"zig"}},   {"rpi", {"zig"}},           {"rpi-zero", {"zig"}},
-      {"rpi64", {"zig"}},       {"wasm32", {"zig"}},        {"win-arm64", {"zig"}},
-      {"win-x64", {"zig"}},
+      {"ios-arm64", {"zig"}},
+      {"ios-sim-arm64", {"zig"}},
+      {"ios-sim-x64", {"zig"}},
+      {"linux-arm64", {"zig"}},
+      {"linux-x64", {"zig", "gcc", "clang"}},
+      {"macos-arm64", {"zig"}},
+      {"macos-x64", {"zig"}},
+      {"rpi", {"zig", "gcc", "clang"}},
+      {"rpi-zero", {"zig"}},
+      {"rpi64", {"zig", "gcc", "clang"}},
+      {"wasm32", {"zig"}},
+      {"win-arm64", {"zig", "clang-cl"}},
+      {"win-x64", {"zig", "clang-cl"}},
   };
   return pairs;
 }
