@@ -47,6 +47,9 @@ bundle_headers(mustache mustache)
 bundle_library(fmt fmtlib/include ${bundled}/fmtlib/src/format.cc)
 add_library(fmt::fmt ALIAS fmt)
 
+bundle_library(pugixml pugixml/src ${bundled}/pugixml/src/pugixml.cpp)
+add_library(pugixml::pugixml ALIAS pugixml)
+
 bundle_headers(spdlog::spdlog spdlog/include)
 target_compile_definitions(spdlog::spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
 

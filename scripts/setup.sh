@@ -8,7 +8,8 @@ venv=$root/.venv
 # To build forge and run it. pip fetches zig; qemu runs the archives of other architectures.
 forge_packages=(
   cmake g++ libcli11-dev libeigen3-dev libfmt-dev
-  libkainjow-mustache-dev libnsync-dev libprotobuf-dev libspdlog-dev libssl-dev libsnappy-dev libuv1-dev
+  libkainjow-mustache-dev libnsync-dev libprotobuf-dev libpugixml-dev libspdlog-dev libssl-dev
+  libsnappy-dev libuv1-dev
   libyaml-cpp-dev ninja-build nlohmann-json3-dev protobuf-compiler python3-pip qemu-user
 )
 test_packages=(
@@ -78,6 +79,20 @@ use_source_mirror() {
     export FORGE_MIRROR
   else
     say "forge will fetch the sources from their upstream sites"
+  fi
+}
+
+# Puts actionlint on PATH. Debian has no package of it, but conda-forge does.
+use_actionlint() {
+  local prefix=$venv/actionlint
+  PATH=$PATH:$prefix/bin
+  ! command -v actionlint >/dev/null || return 0
+  if command -v micromamba >/dev/null; then
+    say "installing actionlint into $prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+      actionlint=1.7.12 >&2 || fail "micromamba cannot install actionlint"
+  else
+    say "with neither actionlint nor micromamba, the check of the GitHub workflow will be skipped"
   fi
 }
 

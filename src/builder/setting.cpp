@@ -70,6 +70,18 @@ void Setting::merge(const Setting& over) {
   }
 }
 
+void check_format_version(const Setting& file, int newest) {
+  const Setting* version = file.find("format_version");
+  if (version == nullptr) return;
+  for (int known = 1; known <= newest; ++known) {
+    if (version->text == std::to_string(known)) return;
+  }
+  refuse(
+      version->place, fmt::format("this forge cannot read format_version '{}'", version->text),
+      fmt::format("the newest that it knows is {}; if a newer forge wrote the file, use that one",
+                  newest));
+}
+
 std::string known_names_hint(std::string_view name, const Words& known) {
   const std::string nearest = did_you_mean(name, known);
   return nearest.empty() ? "choose from: " + join(known, ", ") : nearest;

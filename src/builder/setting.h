@@ -40,6 +40,11 @@ struct Setting {
 
 // Reads a file that holds one YAML map.
 Setting parse_yaml(const std::string& text, const std::string& file);
+// The text as YAML, on one line, and in quotes if it needs them.
+std::string yaml_scalar(const std::string& text);
+
+// Refuses a file whose `format_version` is past the newest that this forge reads. None means 1.
+void check_format_version(const Setting& file, int newest);
 
 // "did you mean 'x'?" if some of the known names are near, or else all of them.
 std::string known_names_hint(std::string_view name, const Words& known);

@@ -35,24 +35,21 @@ Settings::Settings(std::vector<fs::path> folders) : folders_(std::move(folders))
 
 void Settings::override_profile(const std::string& target, const std::string& key,
                                 const Pattern& value) {
-  const Words targets =
-      target.empty() ? Words{} : target_names(Catalog(profile_schema(), folders_));
-  if (!target.empty() && !contains(targets, target)) {
-    refuse(value.place, fmt::format("unknown target '{}'", target),
-           known_names_hint(target, targets));
-  }
+  if (!target.empty()) check_target({target, value.place});
   overrides_[target].items.push_back({Setting::Kind::text, key, value.place, value.text, {}});
 }
 
-Profile Settings::profile(const std::string& name) const {
+void Settings::check_target(const Pattern& name) const {
   const Catalog profiles(profile_schema(), folders_);
-  const bool known = contains(profiles.names(), name);
-  Setting settings = known ? load_profile(profiles, name) : Setting{};
-  if (!known || is_abstract(settings)) {
-    Words targets = target_names(profiles);
-    refuse("", fmt::format("unknown target '{}'", name),
-           known_names_hint(name, targets) + " (`forge targets` describes them)");
-  }
+  if (contains(profiles.names(), name.text) && !is_abstract(load_profile(profiles, name.text)))
+    return;
+  refuse(name.place, fmt::format("unknown target '{}'", name.text),
+         known_names_hint(name.text, target_names(profiles)) + " (`forge targets` describes them)");
+}
+
+Profile Settings::profile(const std::string& name) const {
+  check_target({name, ""});
+  Setting settings = load_profile(Catalog(profile_schema(), folders_), name);
   for (const std::string& target : {std::string(), name}) {
     if (!overrides_.contains(target)) continue;
     Setting over = overrides_.at(target);

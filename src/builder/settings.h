@@ -23,6 +23,8 @@ class Settings {
   // Sets a key of one target's profile, or of every one's if `target` is empty. The former wins.
   void override_profile(const std::string& target, const std::string& key, const Pattern& value);
 
+  // Refuses a name that no profile has.
+  void check_target(const Pattern& name) const;
   Profile profile(const std::string& name) const;
   // Every profile that can be built for, by name.
   std::vector<Profile> targets() const;

@@ -2,6 +2,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "builder/setting.h"
+#include "support/text.h"
 
 namespace forge::builder {
 namespace {
@@ -62,13 +63,27 @@ class Reader {
   int count_ = 0;
 };
 
+// YAML counts a lone CR as a line's end, but yaml-cpp does not. It reads UTF-16 itself, in which a
+// byte 13 may be half of another character.
+std::string with_newlines(const std::string& text) {
+  if (text.find('\0') != std::string::npos) return text;
+  return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+}
+
 }  // namespace
+
+std::string yaml_scalar(const std::string& text) {
+  YAML::Emitter emitter;
+  // In a list, so that it is quoted wherever it might stand.
+  emitter << YAML::Flow << YAML::BeginSeq << text << YAML::EndSeq;
+  return {emitter.c_str() + 1, emitter.size() - 2};
+}
 
 Setting parse_yaml(const std::string& text, const std::string& file) {
   Reader reader(file);
   std::vector<Setting> documents;
   try {
-    for (const YAML::Node& node : YAML::LoadAll(text)) {
+    for (const YAML::Node& node : YAML::LoadAll(with_newlines(text))) {
       if (!node.IsNull()) documents.push_back(reader.read(node, 0));
     }
   } catch (const YAML::Exception& error) {

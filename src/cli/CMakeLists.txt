@@ -3,7 +3,7 @@ add_executable(forge ${sources})
 set_target_properties(forge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Nothing here runs long, and CLI11 and the JSON library take twice as long to optimise as to compile.
 target_compile_options(forge PRIVATE -O0)
-set_source_files_properties(command_line.cpp PROPERTIES
+set_source_files_properties(command_line.cpp lock.cpp PROPERTIES
   COMPILE_DEFINITIONS FORGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(forge PRIVATE
   forge_verify forge_package CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -2,6 +2,26 @@
 
 namespace forge::cli {
 
+std::vector<Arguments> each_model(const Arguments& arguments) {
+  if (arguments.models.empty()) return {arguments};
+  std::vector<Arguments> all;
+  for (const NamedModel& named : arguments.models) {
+    all.push_back(arguments);
+    all.back().name = named.name;
+    all.back().model = named.model;
+  }
+  return all;
+}
+
+Flags project_flags(Arguments& arguments) {
+  return {
+      Flag("--project", &arguments.project, "PATH",
+           "The project's file or folder (default: ./forge.yaml)"),
+      Flag("--no-project", &arguments.no_project, "", "Do not read forge.yaml")
+          .excludes("--project"),
+  };
+}
+
 Flags model_flags(Arguments& arguments) {
   ModelArguments& model = arguments.model;
   return {
@@ -21,6 +41,7 @@ Flags model_flags(Arguments& arguments) {
            "The variables of a graph that is not frozen")
           .key("models.checkpoint")
           .path(),
+      Flag("--model", &arguments.chosen_model, "NAME", "Which of the models in forge.yaml"),
   };
 }
 

@@ -10,14 +10,29 @@ struct ModelArguments {
   std::string graph;
   std::string checkpoint;
   std::string signature;
-  Words inputs;    // NAME[=[TYPE:]1x?x3]
-  Words outputs;   // [ALIAS=]NAME
-  Words settings;  // NAME=VALUE
-  Words feeds;     // NAME=FILE
+  Patterns inputs;    // NAME[=[TYPE:]1x?x3]
+  Patterns outputs;   // [ALIAS=]NAME
+  Patterns settings;  // NAME=VALUE
+  Words feeds;        // NAME=FILE
+  Words cases;
+  std::map<std::string, Patterns> rules;  // how to compare results, by key; see verify/rules.h
+};
+
+// One of the models in forge.yaml, with the flags laid over it.
+struct NamedModel {
+  std::string name;
+  ModelArguments model;
 };
 
 struct Arguments {
   bool json = false;
+  std::map<std::string, Words> typed;  // the command line, by Flag::name()
+  std::string project;                 // the path of forge.yaml; empty if none is in use
+  bool no_project = false;
+  bool locked = false;
+  std::string chosen_model;
+  std::vector<NamedModel> models;   // those of forge.yaml to work on; see each_model()
+  bool has_several_models = false;  // in forge.yaml, whichever are chosen
   ModelArguments model;
   std::string name;  // of the library; empty for one made from the model's
   Words targets;
@@ -30,8 +45,14 @@ struct Arguments {
   std::string launcher;
   int threads = 1;
   PerTarget runner;
+  std::string junit;
 };
 
+// The arguments with `model` and `name` set, for each model that the command is to work on.
+std::vector<Arguments> each_model(const Arguments& arguments);
+
+// --project and --no-project.
+Flags project_flags(Arguments& arguments);
 // --graph, which is required, and the flags that choose a part of it.
 Flags model_flags(Arguments& arguments);
 // --feed, --threads and --runner.

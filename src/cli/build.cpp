@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <list>
+
 #include "cli/commands.h"
 #include "cli/load.h"
+#include "cli/lock.h"
 #include "cli/open_model.h"
 #include "cli/output.h"
+#include "cli/verifier.h"
 #include "cli/workspace.h"
 #include "support/byte_size.h"
 
@@ -15,6 +19,7 @@ namespace {
 struct Options {
   std::string out;
   std::string max_size;
+  bool verify = false;
 };
 
 using package::Package;
@@ -47,22 +52,107 @@ void print_text(const compiler::CompiledModel& model, const std::vector<Package>
   }
 }
 
-int build(const Arguments& arguments, const Options& options) {
+package::BuildRequest request_for(const Arguments& arguments, const Options& options) {
   package::BuildRequest request = {.targets = arguments.targets,
                                    .model_path = arguments.model.graph,
                                    .name = arguments.name,
                                    .out = options.out};
+  // Each library has a manifest of its own.
+  if (arguments.has_several_models && !arguments.models.empty()) request.out /= arguments.name;
   if (!options.max_size.empty()) request.max_size = parse_byte_size(options.max_size, "--max-size");
-  const builder::Workspace workspace = workspace_for(arguments);
-  const package::Build build(workspace, request);
-  package::Model model = open_model(workspace, arguments.model);
-  const std::vector<Package> packages = build.write(model);
-  if (arguments.json) {
-    print_json(report(build.name(), model.outline(), packages));
-  } else {
-    print_text(model.outline(), packages);
+  return request;
+}
+
+// One model, on its way to a library for each target.
+struct Job {
+  Job(const builder::Workspace& workspace, const Arguments& of_model, const Options& options)
+      : arguments(of_model),
+        build(workspace, request_for(of_model, options)),
+        model(open_model(workspace, of_model.model)) {
+    arguments.name = build.name();
   }
-  return 0;
+
+  Arguments arguments;
+  package::Build build;
+  package::Model model;
+};
+
+// By target. A case is named without its folder, so that a build's place leaves no trace.
+std::map<std::string, package::Verification> verifications_of(const Job& job,
+                                                              const Verifier& verifier) {
+  std::map<std::string, package::Verification> all;
+  for (const verify::Result& result : verifier.results()) {
+    if (result.model != job.build.name()) continue;
+    package::Verification& verification = all[result.target];
+    verification.runner = result.runner;
+    verification.emulated = result.emulated;
+    verification.compared_with.push_back(result.is_recorded ? verify::case_name(result.title)
+                                                            : "the plain kernels");
+  }
+  return all;
+}
+
+// Or a release would seem to be gated, and not be.
+void refuse_idle_flags(const Arguments& arguments) {
+  Arguments unused;
+  for (const Flag& flag : all_of({run_flags(unused), verify_flags(unused)})) {
+    if (arguments.typed.contains(flag.name()))
+      throw Error(Fault::usage, flag.name() + " needs --verify");
+  }
+}
+
+Json write_libraries(std::list<Job>& jobs, const Verifier& verifier) {
+  Json reports = Json::array();
+  for (Job& job : jobs) {
+    const std::vector<Package> packages =
+        job.build.write(job.model, verifications_of(job, verifier));
+    reports.push_back(report(job.build.name(), job.model.outline(), packages));
+    if (!job.arguments.json) print_text(job.model.outline(), packages);
+  }
+  return reports.size() == 1 ? reports[0] : Json{{"models", reports}};
+}
+
+Json report_mismatch() {
+  const std::vector<Problem> problems = {
+      {"the results do not match, so no library was written", ""}};
+  log_errors(problems);
+  return {{"status", static_cast<int>(Fault::model)}, {"errors", to_json(problems)}};
+}
+
+Json build_all(const Arguments& arguments, const Options& options, Verifier& verifier) {
+  const builder::Workspace workspace = workspace_for(arguments);
+  const Lock lock(arguments, workspace);
+  if (options.verify) require_runners(arguments);
+  std::list<Job> jobs;
+  for (const Arguments& of_model : each_model(arguments))
+    jobs.emplace_back(workspace, of_model, options);
+
+  // Nothing is written until every archive has passed all of its checks.
+  if (options.verify || jobs.size() > 1) {
+    for (Job& job : jobs) job.build.make_archives(job.model);
+  }
+  if (options.verify) {
+    for (Job& job : jobs) {
+      const ModelArguments& model = job.arguments.model;
+      verifier.verify_model(job.arguments,
+                            {to_selection(model), compile_options(model), job.model.compiled()});
+    }
+    if (!arguments.json) verifier.print_summary();
+    if (!verifier.passed()) return report_mismatch();
+  }
+  Json json = write_libraries(jobs, verifier);
+  lock.save();
+  return json;
+}
+
+int build(const Arguments& arguments, const Options& options) {
+  if (!options.verify) refuse_idle_flags(arguments);
+  Verifier verifier(arguments);
+  Json json;
+  verifier.report_on([&] { json = build_all(arguments, options, verifier); });
+  if (options.verify) json["verification"] = verifier.to_json();
+  if (arguments.json) print_json(json);
+  return verifier.passed() ? 0 : static_cast<int>(Fault::model);
 }
 
 }  // namespace
@@ -74,7 +164,8 @@ Subcommand build_command(Arguments& arguments) {
       .summary = "Build and audit a static library for each target",
       .examples = {"forge build --target ios-arm64 --graph model.pb",
                    "forge build --target rpi,win-arm64 --graph model.pb --input image=1x224x224x3 "
-                   "--name net"},
+                   "--name net",
+                   "forge build --locked --verify --junit report.xml"},
       .flags = all_of({
           model_flags(arguments),
           {
@@ -82,8 +173,7 @@ Subcommand build_command(Arguments& arguments) {
                   .key("targets")
                   .required(),
               Flag("--name", &arguments.name, "N",
-                   "The start of every C name (default: the model's)")
-                  .key("name"),
+                   "The start of every C name (default: the model's)"),
               Flag("--out", &options->out, "DIR",
                    "Where to write each target's folder (default: out)")
                   .key("out")
@@ -91,10 +181,17 @@ Subcommand build_command(Arguments& arguments) {
               Flag("--max-size", &options->max_size, "SIZE",
                    "Fail if an archive is larger than this, such as 15MB")
                   .key("max_size"),
+              locked_flag(arguments),
+              Flag("--verify", &options->verify, "",
+                   "Run each archive, and write none unless all give the right results")
+                  .key("verify"),
           },
+          run_flags(arguments),
+          verify_flags(arguments),
           builder_flags(arguments),
       }),
       .run = [&arguments, options] { return build(arguments, *options); },
+      .project_use = ProjectUse::every_model,
   };
 }
 

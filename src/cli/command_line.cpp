@@ -15,14 +15,13 @@ namespace forge::cli {
 namespace {
 
 void add_flag(CLI::App& parser, const Flag& flag) {
-  if (std::holds_alternative<bool*>(flag.variable)) {
+  if (flag.fills<bool>()) {
     parser.add_flag(flag.names, flag.help);
     return;
   }
   CLI::Option& option = *parser.add_option(flag.names, CLI::callback_t(), flag.help);
   option.type_name(flag.form);
-  if (std::holds_alternative<Words*>(flag.variable) ||
-      std::holds_alternative<PerTarget*>(flag.variable)) {
+  if (flag.is_list() || flag.fills<PerTarget>()) {
     // Each occurrence takes one value, so that a list does not swallow what follows it.
     option.expected(1, -1)->take_all()->allow_extra_args(flag.is_greedy || option.get_positional());
   }

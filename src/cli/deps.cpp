@@ -185,7 +185,7 @@ Subcommand deps_command(Arguments& arguments) {
       .flags = all_of({
           {
               Flag("recipe", &options->recipes, "NAME", "What to build (default: eigen and nsync)"),
-              target_flag(arguments, "T", "What to build for, besides the host"),
+              target_flag(arguments, "T", "What to build for, besides the host").key("targets"),
               Flag("--format", &options->format, "env|cmake|json",
                    "How to print the paths (default env)"),
               Flag("--no-tools", &options->no_tools, "", "Leave out host programs, such as protoc"),

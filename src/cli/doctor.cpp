@@ -180,7 +180,9 @@ Subcommand doctor_command(Arguments& arguments) {
       .name = "doctor",
       .summary = "Check what this machine can build and run, and say how to get the rest",
       .examples = {"forge doctor", "forge doctor --target rpi64 --toolchain gcc --json"},
-      .flags = all_of({{target_flag(arguments, "T[,T...]", "The targets to check (default: all)")},
+      .flags = all_of({{target_flag(arguments, "T[,T...]",
+                                    "The targets to check (default: forge.yaml's, or all)")
+                            .key("targets")},
                        builder_flags(arguments)}),
       .run = [&arguments] { return doctor(arguments); },
   };

@@ -22,6 +22,13 @@ void require_choice(const Pattern& value, const Words& choices) {
                   builder::known_names_hint(value.text, choices));
 }
 
+// In each of the spellings that YAML 1.2 has.
+bool to_bool(const Pattern& value) {
+  if (contains(Words{"true", "True", "TRUE"}, value.text)) return true;
+  if (contains(Words{"false", "False", "FALSE"}, value.text)) return false;
+  builder::refuse(value.place, fmt::format("'{}' is neither true nor false", value.text));
+}
+
 int to_number(const Pattern& value, int least, int most) {
   int number = 0;
   const char* end = value.text.data() + value.text.size();
@@ -86,17 +93,20 @@ Flag Flag::excludes(std::string other) const {
   return flag;
 }
 
-void Flag::assign(const std::vector<Pattern>& values, const std::string& target) const {
+void Flag::assign(const Patterns& values, const std::string& target) const {
   for (const Pattern& value : values) require_choice(value, choices);
   if (Words* const* list = std::get_if<Words*>(&variable)) {
     (*list)->clear();
     for (const Pattern& value : values) (*list)->push_back(value.text);
     return;
   }
+  if (Patterns* const* list = std::get_if<Patterns*>(&variable)) {
+    **list = values;
+    return;
+  }
   const Pattern& value = values.back();
   if (bool* const* on = std::get_if<bool*>(&variable)) {
-    require_choice(value, {"true", "false"});
-    **on = value.text == "true";
+    **on = to_bool(value);
   } else if (int* const* number = std::get_if<int*>(&variable)) {
     **number = to_number(value, least, most);
   } else if (std::string* const* text = std::get_if<std::string*>(&variable)) {
@@ -104,6 +114,10 @@ void Flag::assign(const std::vector<Pattern>& values, const std::string& target)
   } else {
     std::get<PerTarget*>(variable)->values[target] = value;
   }
+}
+
+void Flag::clear() const {
+  std::visit([](auto* filled) { *filled = {}; }, variable);
 }
 
 Flags all_of(const std::vector<Flags>& groups) {

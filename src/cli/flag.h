@@ -12,6 +12,8 @@ namespace forge::cli {
 
 using builder::Pattern;
 using builder::Words;
+// A list whose items remember their flag, or their file and line, for later checks to name.
+using Patterns = std::vector<Pattern>;
 
 // A setting that may differ between targets: `--cpu X` for all, and `--cpu rpi=X` for one.
 struct PerTarget {
@@ -24,13 +26,13 @@ struct PerTarget {
 // One setting: its flag, its key in forge.yaml if it has one, and the variable that both fill.
 // The variable's type says what is taken: a bool is a switch, and a list's flag is repeated.
 struct Flag {
-  using Variable = std::variant<bool*, int*, std::string*, Words*, PerTarget*>;
+  using Variable = std::variant<bool*, int*, std::string*, Words*, Patterns*, PerTarget*>;
 
   // `spelling` is "--out", "-j,--jobs", or a bare word for what is given by position. `shown` is
   // the value as the help shows it, and is empty for a switch.
   Flag(std::string spelling, Variable filled, std::string shown, std::string description);
 
-  // "out", or "bench.runs" for a key in a section.
+  // "out", "bench.runs" for a key in a section, or "models.graph" for a key of each model.
   Flag key(std::string dotted) const;
   // In forge.yaml, it is relative to that file.
   Flag path() const;
@@ -49,8 +51,18 @@ struct Flag {
 
   // "--jobs"
   std::string name() const { return names.substr(names.rfind(',') + 1); }
+  template <class Type>
+  bool fills() const {
+    return std::holds_alternative<Type*>(variable);
+  }
+  bool is_list() const { return fills<Words>() || fills<Patterns>(); }
+  bool is_of_model() const { return file_key.starts_with("models."); }
+  // Its key without the section.
+  std::string last_key() const { return file_key.substr(file_key.rfind('.') + 1); }
+
   // Checks the values, and replaces what the variable holds. `target` is for a PerTarget.
-  void assign(const std::vector<Pattern>& values, const std::string& target = {}) const;
+  void assign(const Patterns& values, const std::string& target = {}) const;
+  void clear() const;
 
   std::string names;
   Variable variable;

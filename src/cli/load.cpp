@@ -12,11 +12,11 @@
 namespace forge::cli {
 namespace {
 
-std::pair<std::string, std::string> split_pair(const std::string& text, std::string_view flag,
-                                               std::string_view form) {
+std::pair<std::string, std::string> split_pair(const Pattern& pair, std::string_view form) {
+  const std::string& text = pair.text;
   const size_t equals = text.find('=');
   if (equals == std::string::npos || equals == 0) {
-    throw Error(Fault::usage, fmt::format("{} {}: this is not {}", flag, text, form));
+    throw Error(Fault::usage, fmt::format("{}: '{}' is not {}", pair.place, text, form));
   }
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
@@ -44,15 +44,16 @@ DType parse_type(std::string_view name) {
   return DType::invalid;
 }
 
-model::InputChoice parse_input(const std::string& text) {
-  if (text.find('=') == std::string::npos) return {text, std::nullopt};
-  const auto [name, layout] = split_pair(text, "--input", "NAME=SHAPE");
+model::InputChoice parse_input(const Pattern& input) {
+  if (input.text.find('=') == std::string::npos) return {input.text, std::nullopt};
+  const auto [name, layout] = split_pair(input, "NAME=SHAPE");
   const size_t colon = layout.find(':');
   const bool has_type = colon != std::string::npos;
   model::InputChoice choice{name, parse_shape(has_type ? layout.substr(colon + 1) : layout),
                             parse_type(layout.substr(0, colon))};
   if (!choice.shape || (has_type && choice.dtype == DType::invalid)) {
-    throw Error(Fault::usage, fmt::format("--input {}: '{}' is not a shape", text, layout),
+    throw Error(Fault::usage,
+                fmt::format("{}: '{}' is not a shape, for input '{}'", input.place, layout, name),
                 "write sizes as in 1x224x224x3, ?x10 or scalar, and any type first: uint8:1x?x?x3");
   }
   return choice;
@@ -63,7 +64,7 @@ model::InputChoice parse_input(const std::string& text) {
 verify::Feeds read_feeds(const ModelArguments& arguments) {
   verify::Feeds feeds;
   for (const std::string& feed : arguments.feeds) {
-    const auto [name, file] = split_pair(feed, "--feed", "NAME=FILE");
+    const auto [name, file] = split_pair({feed, "--feed"}, "NAME=FILE");
     feeds.emplace_back(name, verify::read_tensor_file(file));
   }
   return feeds;
@@ -74,26 +75,31 @@ model::Selection to_selection(const ModelArguments& arguments, const verify::Fee
   selection.graph = arguments.graph;
   selection.checkpoint = arguments.checkpoint;
   selection.signature = arguments.signature;
-  for (const std::string& input : arguments.inputs) selection.inputs.push_back(parse_input(input));
+  for (const Pattern& input : arguments.inputs) selection.inputs.push_back(parse_input(input));
   verify::select_feeds(feeds, selection);
-  for (const std::string& output : arguments.outputs) {
-    if (output.find('=') == std::string::npos) {
-      selection.outputs.push_back({{}, output});
+  for (const Pattern& output : arguments.outputs) {
+    if (output.text.find('=') == std::string::npos) {
+      selection.outputs.push_back({{}, output.text});
     } else {
-      const auto [alias, name] = split_pair(output, "--output", "ALIAS=NAME");
+      const auto [alias, name] = split_pair(output, "ALIAS=NAME");
       selection.outputs.push_back({alias, name});
     }
   }
-  for (const std::string& setting : arguments.settings) {
-    const auto [name, value] = split_pair(setting, "--set", "NAME=VALUE");
+  for (const Pattern& setting : arguments.settings) {
+    const auto [name, value] = split_pair(setting, "NAME=VALUE");
     selection.settings.push_back({name, value});
   }
   return selection;
 }
 
+compiler::Options compile_options(const ModelArguments& /*arguments*/) {
+  return {};
+}
+
 LoadedModel load_model(const ModelArguments& arguments, const verify::Feeds& feeds) {
   model::LoadedGraph loaded = model::load(to_selection(arguments, feeds));
-  LoadedModel model{compiler::compile(std::move(loaded.graph)), loaded.files, loaded.input_names};
+  LoadedModel model{compiler::compile(std::move(loaded.graph), compile_options(arguments)),
+                    loaded.files, loaded.input_names};
   if (loaded.chose_ports) {
     if (!loaded.signature.empty()) log::info("using signature " + loaded.signature);
     for (const auto& port : model.compiled.inputs) log::info("using input  " + describe(port));

@@ -1,13 +1,16 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "verify/trial.h"
+#include "model/load.h"
+#include "verify/feeds.h"
 
 // From the model's flags to a model.
 namespace forge::cli {
 
 verify::Feeds read_feeds(const ModelArguments& arguments);
 model::Selection to_selection(const ModelArguments& arguments, const verify::Feeds& feeds = {});
+// Every command compiles with these, so that what is verified is what is built.
+compiler::Options compile_options(const ModelArguments& arguments);
 
 struct LoadedModel {
   compiler::CompiledModel compiled;

@@ -2,6 +2,7 @@
 #include "cli/configure.h"
 #include "cli/output.h"
 #include "support/log.h"
+#include "support/text.h"
 
 namespace forge::cli {
 namespace {
@@ -15,12 +16,13 @@ int dispatch(int argc, char** argv, Arguments& arguments) {
   bool verbose = false;
   std::vector<Subcommand> commands = all_commands(arguments);
   for (Subcommand& command : commands) {
+    if (reads_project(command)) append(command.flags, project_flags(arguments));
     command.flags.emplace_back("--json", &arguments.json, "", "Print the result as JSON");
     command.flags.emplace_back("-v,--verbose", &verbose, "", "Print each command that forge runs");
   }
   const std::optional<Invocation> invocation = parse_command_line(argc, argv, commands);
   if (!invocation) return 0;
-  configure(*invocation);
+  configure(*invocation, commands, arguments);
   log::set_verbose(verbose);
   return invocation->command->run();
 }

@@ -1,70 +1,172 @@
-// Reads a case.json, whose keys docs/commands.md describes.
+#include "verify/case_file.h"
 
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
+#include "support/log.h"
+#include "support/suggest.h"
+#include "support/text.h"
 #include "verify/npy.h"
-#include "verify/trial.h"
 
 namespace forge::verify {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Case {
-  model::Selection selection;
-  Feeds feeds;
-  std::vector<Array> expected;
-  Tolerance tolerance;
-};
+constexpr const char* kCaseFile = "case.json";
+// Rises only if a key changes its meaning.
+constexpr int kCaseVersion = 1;
 
-Case parse_case(const Json& json, const fs::path& folder) {
-  Case result;
-  result.selection.graph = folder / json.at("graph").get<std::string>();
-  if (json.contains("checkpoint")) {
-    result.selection.checkpoint = folder / json.at("checkpoint").get<std::string>();
-  }
-  result.selection.signature = json.value("signature", "");
-  const Json inputs = json.value("inputs", Json::object());
-  for (const auto& [name, file] : inputs.items()) {
-    result.feeds.emplace_back(name, read_tensor_file(folder / file.get<std::string>()));
-  }
-  for (const auto& [name, file] : json.at("outputs").items()) {
-    result.selection.outputs.push_back({{}, name});
-    result.expected.push_back(read_tensor_file(folder / file.get<std::string>()));
-  }
-  result.tolerance.of_mean = json.contains("mean_tolerance");
-  result.tolerance.limit =
-      json.value(result.tolerance.of_mean ? "mean_tolerance" : "tolerance", result.tolerance.limit);
-  return result;
+// As a flag would spell it.
+std::string to_text(const Json& value) {
+  if (!value.is_array()) return value.is_string() ? value.get<std::string>() : value.dump();
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(to_text(item));
+  return join(items, ",");
 }
 
-Case read_case(const fs::path& file) {
-  const auto refuse = [&](std::string_view reason) {
-    return Error(Fault::usage, fmt::format("{}: {}", file.string(), reason),
-                 "a case names its \"graph\", and maps its \"inputs\" and \"outputs\" to files");
-  };
-  try {
-    Case result = parse_case(Json::parse(read_file(file)), file.parent_path());
-    if (result.expected.empty()) throw refuse("the case has no outputs, so it would prove nothing");
+class CaseReader {
+ public:
+  explicit CaseReader(fs::path file) : file_(std::move(file)), json_(parse()) {}
+
+  Case read() const {
+    if (json_.value("format_version", Json(kCaseVersion)) != kCaseVersion) {
+      refuse("this forge cannot read format_version " + json_["format_version"].dump(),
+             "if a newer forge's recorder wrote the file, use that forge");
+    }
+    warn_of_typing_errors();
+    Case result;
+    result.file = file_;
+    for (const auto& [name, path] : files("inputs"))
+      result.inputs.emplace_back(name, read_tensor_file(path));
+    for (const auto& [name, path] : files("outputs"))
+      result.outputs.emplace_back(name, read_tensor_file(path));
+    if (result.outputs.empty()) {
+      refuse("the case has no outputs, so it would prove nothing",
+             R"(add "outputs": {NAME: FILE})");
+    }
+    result.tensors = files("tensors");
+    result.rules = rules();
+
+    model::Selection& selection = result.selection;
+    if (!text("graph").empty()) selection.graph = resolve(text("graph"));
+    if (!text("checkpoint").empty()) selection.checkpoint = resolve(text("checkpoint"));
+    selection.signature = text("signature");
+    select_feeds(result.inputs, selection);
+    for (const auto& [name, array] : result.outputs) selection.outputs.push_back({{}, name});
+    for (const auto& [name, value] : map("set").items())
+      selection.settings.push_back({name, to_text(value)});
     return result;
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw refuse(what.substr(what.find("] ") + 2));
   }
-}
+
+ private:
+  [[noreturn]] void refuse(const std::string& reason, const std::string& hint = {}) const {
+    throw Error(Fault::usage, fmt::format("{}: {}", file_.string(), reason), hint);
+  }
+
+  Json parse() const {
+    const std::string contents = read_file(file_);
+    try {
+      Json json = Json::parse(contents);
+      if (!json.is_object()) refuse("a case is one JSON object");
+      return json;
+    } catch (const Json::exception& error) {
+      const std::string what = error.what();
+      refuse(what.substr(what.find("] ") + 2), "the file must be plain JSON, saved as UTF-8");
+    }
+  }
+
+  // Other keys are allowed, as notes. But a misspelt limit would quietly not apply.
+  void warn_of_typing_errors() const {
+    std::vector<std::string> known = {"format_version", "graph",   "checkpoint", "signature",
+                                      "inputs",         "outputs", "tensors"};
+    append(known, rule_keys());
+    for (const auto& [key, value] : json_.items()) {
+      const std::string nearest =
+          contains(known, key) || key == "set" ? "" : did_you_mean(key, known);
+      if (nearest.empty()) continue;
+      log::warning(fmt::format("{}: the key '{}' is ignored; {}", file_.string(), key, nearest));
+    }
+  }
+
+  std::string text(const std::string& key) const {
+    if (!json_.contains(key) || json_[key].is_null()) return "";
+    if (!json_[key].is_string()) refuse(fmt::format("'{}' must be text", key));
+    return json_[key];
+  }
+
+  const Json& map(const std::string& key) const {
+    static const Json kEmpty = Json::object();
+    if (!json_.contains(key)) return kEmpty;
+    if (!json_[key].is_object()) refuse(fmt::format("'{}' must map names to values", key));
+    return json_[key];
+  }
+
+  fs::path resolve(const std::string& path) const { return file_.parent_path() / path; }
+
+  std::vector<std::pair<std::string, fs::path>> files(const std::string& key) const {
+    std::vector<std::pair<std::string, fs::path>> all;
+    for (const auto& [name, path] : map(key).items()) {
+      if (!path.is_string())
+        refuse(fmt::format("'{}' in '{}' must be the name of a file", name, key));
+      all.emplace_back(name, resolve(path));
+    }
+    return all;
+  }
+
+  std::vector<WrittenRule> rules() const {
+    std::vector<WrittenRule> all;
+    for (const std::string& key : rule_keys()) {
+      if (!json_.contains(key)) continue;
+      if (!json_[key].is_object()) {
+        all.push_back({key, to_text(json_[key]), file_.string()});
+        continue;
+      }
+      for (const auto& [name, value] : json_[key].items()) {
+        all.push_back({key, name + '=' + to_text(value), file_.string()});
+      }
+    }
+    return all;
+  }
+
+  fs::path file_;
+  Json json_;
+};
 
 }  // namespace
 
-Trial load_case(const fs::path& folder) {
-  Case parsed = read_case(fs::is_directory(folder) ? folder / "case.json" : folder);
-  select_feeds(parsed.feeds, parsed.selection);
-  model::LoadedGraph loaded = model::load(parsed.selection);
-  Trial trial{compiler::compile(std::move(loaded.graph)), {}, parsed.expected, parsed.tolerance};
-  trial.inputs =
-      arrange_inputs(trial.model.inputs, loaded.input_names, parsed.feeds, Unfed::refuse);
-  return trial;
+std::vector<fs::path> find_cases(const fs::path& path) {
+  if (!fs::exists(path)) {
+    throw Error(Fault::usage,
+                fmt::format("there are no cases at {}: no such folder", path.string()));
+  }
+  if (!fs::is_directory(path) || fs::exists(path / kCaseFile)) return {path};
+  std::vector<fs::path> found;
+  fs::recursive_directory_iterator entry(path);
+  for (; entry != fs::recursive_directory_iterator(); ++entry) {
+    // Jupyter keeps stale copies in hidden folders.
+    const bool is_hidden = entry->path().filename().string().starts_with('.');
+    const bool is_case = !is_hidden && fs::exists(entry->path() / kCaseFile);
+    if (is_case) found.push_back(entry->path());
+    if (is_case || is_hidden) entry.disable_recursion_pending();
+  }
+  if (found.empty()) {
+    throw Error(Fault::usage,
+                fmt::format("there is no {} in or below {}", kCaseFile, path.string()),
+                "record_cases.py writes cases; see docs/verify.md");
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+std::string case_name(const fs::path& path) {
+  const fs::path file = fs::absolute(fs::is_directory(path) ? path / kCaseFile : path);
+  return file.lexically_normal().parent_path().filename().string();
+}
+
+Case read_case(const fs::path& path) {
+  return CaseReader(fs::is_directory(path) ? path / kCaseFile : path).read();
 }
 
 }  // namespace forge::verify

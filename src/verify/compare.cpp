@@ -8,10 +8,6 @@
 namespace forge::verify {
 namespace {
 
-Comparison mismatch(std::string message) {
-  return {false, std::numeric_limits<double>::infinity(), std::move(message)};
-}
-
 std::string describe_element(const Array& actual, const Array& expected, Dim at) {
   return fmt::format("element {} is {:.9g}, not {:.9g}", at, actual.number(at),
                      expected.number(at));
@@ -67,7 +63,11 @@ Array real_and_imaginary_parts(const Array& array) {
 
 }  // namespace
 
-Comparison compare(const Array& actual, const Array& expected, const Tolerance& tolerance) {
+Comparison mismatch(std::string message) {
+  return {false, std::numeric_limits<double>::infinity(), std::move(message)};
+}
+
+std::optional<Comparison> compare_layout(const Array& actual, const Array& expected) {
   if (actual.dtype() != expected.dtype()) {
     return mismatch(fmt::format("the type is {}, not {}", rt::dtype_name(actual.dtype()),
                                 rt::dtype_name(expected.dtype())));
@@ -76,13 +76,17 @@ Comparison compare(const Array& actual, const Array& expected, const Tolerance& 
     return mismatch(fmt::format("the shape is {}, not {}", to_string(actual.shape()),
                                 to_string(expected.shape())));
   }
+  return std::nullopt;
+}
+
+Comparison compare(const Array& actual, const Array& expected, const Tolerance& tolerance) {
+  if (const auto differs = compare_layout(actual, expected)) return *differs;
   if (expected.dtype() == DType::c64) {
     return compare_floats(real_and_imaginary_parts(actual), real_and_imaginary_parts(expected),
                           tolerance);
   }
-  // A limit on the mean is for eight-bit graphs, whose integers differ as well.
-  const bool may_differ =
-      is_float(expected.dtype()) || (tolerance.of_mean && expected.dtype() != DType::string);
+  const bool may_differ = is_float(expected.dtype()) ||
+                          (tolerance.covers_integers && expected.dtype() != DType::string);
   return may_differ ? compare_floats(actual, expected, tolerance)
                     : compare_exactly(actual, expected);
 }

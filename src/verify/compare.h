@@ -7,7 +7,8 @@ namespace forge::verify {
 // A limit on the error, as a share of the largest expected magnitude.
 struct Tolerance {
   double limit = 1e-4;
-  bool of_mean = false;  // the mean error counts, rather than the largest
+  bool of_mean = false;          // the mean error counts, rather than the largest
+  bool covers_integers = false;  // which must otherwise match exactly
 };
 
 struct Comparison {
@@ -16,7 +17,12 @@ struct Comparison {
   std::string message;
 };
 
-// Types, shapes, integers, NaNs and infinities must match exactly.
+Comparison mismatch(std::string message);
+
+// A mismatch if the types or the shapes differ.
+std::optional<Comparison> compare_layout(const Array& actual, const Array& expected);
+
+// Types, shapes, NaNs and infinities must match exactly.
 Comparison compare(const Array& actual, const Array& expected, const Tolerance& tolerance);
 
 }  // namespace forge::verify

@@ -2,103 +2,95 @@
 
 #include <fmt/core.h>
 
-#include <random>
-
-#include "compiler/local_session.h"
-#include "support/log.h"
+#include "model/load.h"
+#include "verify/detections.h"
+#include "verify/top_k.h"
 
 namespace forge::verify {
 namespace {
 
-// For free dimensions other than the first: large enough for a few strided layers.
-constexpr Dim kSeededSize = 64;
+std::vector<Array> arrange(const Subject& subject, const Feeds& feeds, const std::string& place,
+                           Unfed unfed) {
+  std::map<std::string, std::string> names;
+  for (const auto& [name, array] : feeds) {
+    names[name] = subject.model.inputs[subject.find_input(name, place)].name;
+  }
+  return arrange_inputs(subject.model.inputs, names, feeds, unfed);
+}
 
-Array seeded_array(const compiler::Port& port, std::mt19937& random) {
-  if (!port.shape || port.dtype == DType::string) {
-    throw Error(Fault::usage, fmt::format("cannot make up a value for input '{}'", port.name),
-                fmt::format("pass --feed {0}=FILE{1}", port.name,
-                            port.shape ? "" : ", or give its shape with --input NAME=SHAPE"));
+std::vector<Array> inputs_of(const Case& recorded, const Subject& subject) {
+  const std::string place = recorded.file.string();
+  try {
+    return arrange(subject, recorded.inputs, place, Unfed::refuse);
+  } catch (const Error& error) {
+    std::vector<Problem> problems = error.problems();
+    for (Problem& problem : problems) {
+      if (!problem.message.starts_with(place)) problem.message.insert(0, place + ": ");
+      if (problem.hint.starts_with("pass --feed")) problem.hint = "add it to the case's inputs";
+    }
+    throw Error(error.fault(), std::move(problems));
   }
-  Shape shape = *port.shape;
-  // The first dimension is a batch, except in a single image of free size.
-  const bool has_batch = shape.rank != 3 || rt::is_known(shape[1]) || shape[2] != 3;
-  for (int axis = 0; axis < shape.rank; ++axis) {
-    if (!rt::is_known(shape[axis])) shape[axis] = axis == 0 && has_batch ? 1 : kSeededSize;
-  }
+}
 
-  std::string bytes;
-  for (Dim i = 0; i < shape.count(); ++i) {
-    const double fraction = static_cast<double>(random() >> 8) / (1 << 24);
-    // Bytes are pixels, other integers are often indices, and a flag is usually is_training.
-    double value = fraction;
-    if (!is_float(port.dtype) && port.dtype != DType::c64)
-      value *= port.dtype == DType::u8 ? 256 : 2;
-    bytes += Array::scalar(port.dtype, port.dtype == DType::boolean ? 0 : value).bytes();
-  }
-  return {port.dtype, shape, std::move(bytes)};
+Comparison compare_output(const Array& actual, const Array& expected, const OutputRule& rule,
+                          const std::string& name) {
+  if (rule.top_k == 0) return compare(actual, expected, rule.tolerance);
+  Comparison ranks = compare_top_k(actual, expected, rule.top_k, rule.min_agreement, name);
+  if (!rule.checks_values || compare_layout(actual, expected)) return ranks;
+  const Comparison values = compare(actual, expected, rule.tolerance);
+  return {ranks.passed && values.passed, values.error, ranks.message + "; " + values.message};
 }
 
 }  // namespace
 
-void select_feeds(const Feeds& feeds, model::Selection& selection) {
-  for (const auto& [name, array] : feeds) {
-    selection.inputs.push_back({name, std::nullopt, array.dtype()});
-  }
-}
-
-std::vector<Array> arrange_inputs(const std::vector<compiler::Port>& ports,
-                                  const std::map<std::string, std::string>& input_names,
-                                  const Feeds& feeds, Unfed unfed) {
-  std::map<std::string, Array> fed;
-  for (const auto& [name, array] : feeds) {
-    if (!fed.try_emplace(input_names.at(name), array).second) {
-      throw Error(Fault::usage, fmt::format("input '{}' is fed twice", name));
+Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& recorded,
+                   RuleLayers rules) {
+  const std::string place = recorded.file.string();
+  rules.insert(rules.begin(), recorded.rules);
+  Trial trial = {.subject = subject,
+                 .inputs = inputs_of(recorded, *subject),
+                 .expected = std::vector<Array>(subject->model.outputs.size()),
+                 .rules = resolve_rules(rules, *subject),
+                 .is_recorded = true,
+                 .tensors = recorded.tensors};
+  for (const auto& [name, array] : recorded.outputs) {
+    const size_t output = subject->find_output(name, place);
+    if (trial.checks(output)) {
+      throw Error(Fault::usage, fmt::format("{}: output '{}' is given twice", place, name));
     }
+    trial.expected[output] = array;
   }
-
-  std::mt19937 random;
-  std::vector<Array> inputs;
-  std::vector<Problem> problems;
-  for (const compiler::Port& port : ports) {
-    const auto feed = fed.find(port.name);
-    if (feed == fed.end() && unfed == Unfed::seed) {
-      inputs.push_back(seeded_array(port, random));
-      log::info(fmt::format("input '{}' gets seeded values of shape {}; --feed gives it real ones",
-                            port.name, to_string(inputs.back().shape())));
-    } else if (feed == fed.end()) {
-      problems.push_back(
-          {fmt::format("input '{}' has no value", port.name),
-           fmt::format("pass --feed {0}=FILE, or fix it with --set {0}=VALUE", port.name)});
-    } else if (const Array& array = feed->second;
-               array.dtype() != port.dtype ||
-               (port.shape && !may_equal(*port.shape, array.shape()))) {
-      problems.push_back(
-          {fmt::format("input '{}' takes {} {}, but is fed {} {}", port.name,
-                       rt::dtype_name(port.dtype), to_string(port.shape),
-                       rt::dtype_name(array.dtype()), to_string(array.shape())),
-           array.dtype() != port.dtype
-               ? "save an array of the model's type in a .npy file"
-               : "reshape the array, or change the input's shape with --input NAME=SHAPE"});
-    } else {
-      inputs.push_back(array);
-    }
+  if (!trial.rules.detections) return trial;
+  for (const size_t output : trial.rules.detections->outputs()) {
+    if (trial.checks(output)) continue;
+    throw Error(Fault::usage,
+                fmt::format("{}: the detections need output '{}', which the case lacks", place,
+                            subject->model.outputs[output].name));
   }
-  if (!problems.empty()) throw Error(Fault::usage, std::move(problems));
-  return inputs;
-}
-
-Trial against_reference(const model::Selection& selection, const Feeds& feeds) {
-  const model::LoadedGraph loaded = model::load(selection);
-  Trial trial;
-  trial.model = compiler::compile(loaded.graph);
-  trial.inputs = arrange_inputs(trial.model.inputs, loaded.input_names, feeds, Unfed::seed);
-
-  compiler::LocalSession reference(compiler::compile(loaded.graph, {.optimize = false}), 1,
-                                   rt::Isa::plain);
-  reference.set_inputs(trial.inputs);
-  reference.run();
-  trial.expected = reference.outputs();
   return trial;
+}
+
+Trial against_reference(const std::shared_ptr<const Subject>& subject, const Feeds& feeds,
+                        const RuleLayers& rules) {
+  Trial trial = {.subject = subject,
+                 .inputs = arrange(*subject, feeds, "--feed", Unfed::seed),
+                 .expected = {},
+                 .rules = resolve_rules(rules, *subject)};
+  trial.expected = run_plainly(model::load(subject->selection).graph, *subject, trial.inputs);
+  return trial;
+}
+
+std::map<size_t, Comparison> judge(const Trial& trial, const std::vector<Array>& actual) {
+  const std::vector<compiler::Port>& ports = trial.subject->model.outputs;
+  std::map<size_t, Comparison> results;
+  if (trial.rules.detections)
+    results = compare_detections(actual, trial.expected, trial.rules, ports);
+  for (size_t i = 0; i < ports.size(); ++i) {
+    if (!trial.checks(i) || results.contains(i)) continue;
+    results[i] =
+        compare_output(actual[i], trial.expected[i], trial.rules.outputs[i], ports[i].name);
+  }
+  return results;
 }
 
 }  // namespace forge::verify

@@ -1,38 +1,32 @@
 #pragma once
 
-#include <map>
-
-#include "compiler/compile.h"
-#include "model/load.h"
-#include "verify/compare.h"
+#include "verify/case_file.h"
 
 namespace forge::verify {
 
-// Arrays by the names that the user typed.
-using Feeds = std::vector<std::pair<std::string, Array>>;
-
-// Makes each feed an input of the selection.
-void select_feeds(const Feeds& feeds, model::Selection& selection);
-
-enum class Unfed { refuse, seed };
-
-// An array for each of the model's inputs. Seeded ones are the same on every host.
-std::vector<Array> arrange_inputs(const std::vector<compiler::Port>& ports,
-                                  const std::map<std::string, std::string>& input_names,
-                                  const Feeds& feeds, Unfed unfed);
-
 // A model, its inputs, and what it should give for them.
 struct Trial {
-  compiler::CompiledModel model;
+  std::shared_ptr<const Subject> subject;
   std::vector<Array> inputs;
-  std::vector<Array> expected;
-  Tolerance tolerance;
+  std::vector<Array> expected;  // by output; of no type for one that a case leaves out
+  Rules rules;
+  bool is_recorded = false;
+  std::vector<std::pair<std::string, fs::path>> tensors = {};  // see Case
+
+  bool checks(size_t output) const { return expected[output].dtype() != DType::invalid; }
 };
 
-// From a folder with a case.json.
-Trial load_case(const std::filesystem::path& folder);
+using RuleLayers = std::vector<std::vector<WrittenRule>>;
+
+// `rules` are laid over the case's own.
+Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& recorded,
+                   RuleLayers rules);
 
 // Expects what the plain kernels give on the graph with nothing fused.
-Trial against_reference(const model::Selection& selection, const Feeds& feeds);
+Trial against_reference(const std::shared_ptr<const Subject>& subject, const Feeds& feeds,
+                        const RuleLayers& rules);
+
+// A comparison for each output that the trial checks.
+std::map<size_t, Comparison> judge(const Trial& trial, const std::vector<Array>& actual);
 
 }  // namespace forge::verify

@@ -1,0 +1,23 @@
+#include "verify/result.h"
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace forge::verify {
+
+bool Result::passed() const {
+  return error.empty() &&
+         std::ranges::all_of(outputs, [](const auto& output) { return output.second.passed; });
+}
+
+std::string Result::details() const {
+  std::vector<std::string> lines;
+  if (!error.empty()) lines.push_back(error);
+  for (const auto& [name, comparison] : outputs)
+    lines.push_back(fmt::format("{}: {}", name, comparison.message));
+  if (divergence && !divergence->message.empty()) lines.push_back(divergence->message);
+  return join(lines, "\n");
+}
+
+}  // namespace forge::verify

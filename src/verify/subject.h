@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "compiler/compile.h"
+#include "model/selection.h"
+
+namespace forge::verify {
+
+// A model under test, and how it was made.
+struct Subject {
+  model::Selection selection;
+  compiler::Options options;
+  compiler::CompiledModel model;
+  std::map<std::string, std::string> input_names = {};  // see model::LoadedGraph
+
+  // The position of the port that a user's name stands for. `place` is for the error if none does.
+  size_t find_input(const std::string& name, const std::string& place) const;
+  size_t find_output(const std::string& name, const std::string& place) const;
+};
+
+Subject load_subject(const model::Selection& selection, const compiler::Options& options);
+
+// Runs a model somewhere, and gives its outputs.
+using Run =
+    std::function<std::vector<Array>(const compiler::CompiledModel&, const std::vector<Array>&)>;
+
+// Runs a graph, which is the subject's or was cut from it, on those of the subject's inputs that it
+// still has.
+std::vector<Array> run_graph(Graph graph, const Subject& subject, const std::vector<Array>& inputs,
+                             const Run& run);
+// The same with nothing fused, on the plain kernels: the reference for all the rest.
+std::vector<Array> run_plainly(Graph graph, const Subject& subject,
+                               const std::vector<Array>& inputs);
+
+}  // namespace forge::verify
