@@ -1,0 +1,184 @@
+"""scripts/record_cases.py, on each format that forge takes."""
+
+import json
+import re
+import runpy
+import shlex
+import shutil
+import sys
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from libraries import DIGITS, ROOT
+from tf_cases import floats
+
+v1 = tf.compat.v1
+RECORDER = ROOT / "scripts" / "record_cases.py"
+W = floats(3, 4, seed=1)
+SAMPLES = {"a": floats(2, 3, seed=2), "b": floats(1, 3, seed=3)}
+
+
+@pytest.fixture
+def record(tmp_path, monkeypatch, capsys):
+    """Runs the script in this process, as TensorFlow is slow to start. Gives its errors."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "samples").mkdir()
+    for name, sample in SAMPLES.items():
+        np.save(tmp_path / "samples" / name, sample.astype(np.float64))
+
+    def run(*flags, status=0):
+        monkeypatch.setattr(sys, "argv", [str(RECORDER), *map(str, flags)])
+        with pytest.raises(SystemExit) as ended:
+            runpy.run_path(str(RECORDER), run_name="__main__")
+        errors = capsys.readouterr().err
+        assert ended.value.code == status, errors
+        return errors
+
+    return run
+
+
+def write_tf1_formats(folder, weights=W):
+    """y = tanh(x w), doubled when training. Only a restored checkpoint gives the right w."""
+    with tf.Graph().as_default() as graph, v1.Session() as session:
+        x = v1.placeholder(tf.float32, [None, 3], "x")
+        training = v1.placeholder_with_default(False, [], "training")
+        w = v1.get_variable("w", W.shape, use_resource=False)
+        hidden = tf.tanh(tf.matmul(tf.abs(x, "size"), w, name="product"), "hidden")
+        y = tf.identity(tf.cond(training, lambda: hidden * 2, lambda: hidden), "y")
+        (folder / "bare.pb").write_bytes(graph.as_graph_def().SerializeToString())
+        session.run(w.assign(weights))
+        v1.train.Saver({"renamed": w}).save(session, str(folder / "renamed"))
+        (folder / "saver.pbtxt").write_text(str(graph.as_graph_def()))
+        v1.train.Saver().save(session, str(folder / "model.ckpt"))
+        frozen = v1.graph_util.convert_variables_to_constants(session, graph.as_graph_def(), ["y"])
+        (folder / "frozen.pb").write_bytes(frozen.SerializeToString())
+        (folder / "frozen.pbtxt").write_text(str(frozen), "utf-8-sig", newline="\r\n")
+        v1.saved_model.simple_save(session, str(folder / "tf1"), {"x": x}, {"y": y})
+
+
+class Dense(tf.Module):
+    def __init__(self):
+        self.w = tf.Variable(W)
+        self.runs = tf.Variable(0.0)
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 3])])
+    def plain(self, x):
+        return {"y": tf.tanh(tf.abs(x) @ self.w)}
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 3])])
+    def counting(self, x):
+        return {"y": self.plain(x)["y"] * self.runs.assign_add(1)}
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    write_tf1_formats(folder)
+    module = Dense()
+    signatures = {"serving_default": module.plain, "counting": module.counting}
+    tf.saved_model.save(module, str(folder / "tf2"), signatures)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("flags", "factor"),
+    [
+        ("--graph {}/frozen.pb --output y", 1),
+        ("--graph {}/frozen.pbtxt --output alias=y:0 --set training=True", 2),
+        ("--graph {}/model.ckpt.meta --output y", 1),
+        ("--graph {0}/bare.pb --checkpoint {0}/model.ckpt --output y", 1),
+        ("--graph {0}/saver.pbtxt --checkpoint {0}/renamed.index --output y", 1),
+        ("--graph {}/tf1", 1),
+        ("--graph {}/tf2/saved_model.pb", 1),
+        ("--graph {}/tf2 --signature counting", 1),
+    ],
+)
+def test_each_format_is_recorded(forge, record, models, tmp_path, flags, factor):
+    record(*(word.format(models) for word in flags.split()), "--feed", "x=samples")
+    for name, sample in SAMPLES.items():
+        recorded = np.load(tmp_path / "cases" / name / "output0.npy")
+        np.testing.assert_allclose(recorded, factor * np.tanh(np.abs(sample) @ W), atol=1e-5)
+    assert "2 of 2 match" in forge("verify", "--case", "cases").stdout
+
+
+def test_recorded_tensors_show_where_another_model_parts_ways(forge, record, models, tmp_path):
+    record("--graph", models / "frozen.pb", "--output", "y", "--feed", "x=samples", "--tensors")
+    write_tf1_formats(tmp_path, W * 1.01)
+    flags = ("--graph", "frozen.pb", "--output", "y", "--case", "cases/a")
+    divergence = forge.json("verify", *flags, status=1)["results"][0]["divergence"]
+    assert divergence["node"] == "product"
+    assert "the target is not at fault" in divergence["message"]
+
+
+def test_tensors_inside_tf1_loops_and_branches_are_left_out(forge, record, tmp_path):
+    v1.disable_control_flow_v2()
+    try:
+        with tf.Graph().as_default() as graph:
+            x = tf.abs(v1.placeholder(tf.float32, [None, 3], "x"), "before")
+
+            def step(value):
+                return [tf.cond(value[0, 0] > 1, lambda: value * 2, lambda: value + 1)]
+
+            looped = tf.nest.flatten(tf.while_loop(lambda value: value[0, 0] < 9, step, [x]))[0]
+            tf.negative(tf.sqrt(looped, "after"), "y")
+    finally:
+        v1.enable_control_flow_v2()
+    (tmp_path / "loop.pb").write_bytes(graph.as_graph_def().SerializeToString())
+    record("--graph", "loop.pb", "--output", "y", "--feed", "x=samples/a.npy", "--tensors")
+    case = json.loads((tmp_path / "cases" / "a" / "case.json").read_text())
+    assert list(case["tensors"]) == ["before", "after"]
+    forge("verify", "--case", "cases")
+
+
+def test_recording_again_takes_force_and_keeps_added_keys(record, models, tmp_path):
+    flags = ("--graph", models / "tf1", "--feed", "x=samples/a.npy")
+    record(*flags)
+    file = tmp_path / "cases" / "a" / "case.json"
+    edited = json.loads(file.read_text()) | {"top_k": 1}
+    file.write_text(json.dumps(edited))
+    assert "--force" in record(*flags, status=2)
+    record(*flags, "--force")
+    assert json.loads(file.read_text()) == edited
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "words"),
+    [
+        ("--graph {}/frozen.pb --feed x=samples", 2, "pass --output"),
+        ("--graph {}/bare.pb --output y --feed x=samples", 2, "'w' has no saved value"),
+        ("--graph {}/tf1 --feed image=samples", 2, "no tensor 'image'"),
+        ("--graph {}/tf2 --signature other", 2, "['counting', 'serving_default']"),
+        ("--graph samples/a.npy", 2, "not a TensorFlow graph"),
+        ("--graph {0}/tf1 --feed x={0}/frozen.pb", 2, "not a .npy file"),
+        ("--graph {}/tf1", 1, "must feed a value"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_written(record, models, tmp_path, flags, status, words):
+    assert words in record(*(word.format(models) for word in flags.split()), status=status)
+    assert not (tmp_path / "cases").exists()
+
+
+def test_the_manuals_commands_gate_a_build(forge, record, tmp_path):
+    shutil.copy(DIGITS, tmp_path)
+    for number, name in enumerate(SAMPLES):
+        np.save(tmp_path / "samples" / name, np.abs(floats(1, 8, 8, 1, seed=number)))
+    block = re.search(r"```sh\n(.*?)```", (ROOT / "docs" / "verify.md").read_text(), re.DOTALL)
+    recording, building = map(shlex.split, block[1].splitlines())
+    record(*recording[2:])
+
+    output = forge(*building[1:]).stdout
+    assert "4 of 4 match" in output
+    assert "(rpi, under qemu-arm -cpu cortex-a7)" in output
+    assert "not the device's" in output
+    for target in ("rpi", "ios-arm64"):
+        manifest = json.loads((tmp_path / "out" / target / "manifest.json").read_text())
+        assert manifest["verification"]["emulated"]
+        assert "qemu" in manifest["verification"]["runner"]
+        assert manifest["verification"]["compared_with"] == ["a", "b"]
+
+    shutil.rmtree(tmp_path / "out")
+    shutil.copy(tmp_path / "cases/a/output0.npy", tmp_path / "cases/b/output0.npy")
+    assert "2 of 4 match" in forge(*building[1:], status=1).stdout
+    assert not (tmp_path / "out").exists()
+    assert 'failures="2"' in (tmp_path / "report.xml").read_text()
