@@ -21,3 +21,9 @@ def test_a_slice_of_each_op_matches_tensorflow(root, forge):
 @pytest.mark.full
 def test_twenty_thousand_cases_match_tensorflow(root, forge):
     compare(root, forge, "--at-least", "20000", "--seed", "1")
+
+
+@pytest.mark.full
+def test_the_webassembly_packets_match_tensorflow(root, forge):
+    makers = ["saturated", "spelled_out", "tree", "nan_through_clamps", "long_axis", "Transpose"]
+    compare(root, forge, "--target", "wasm32", "--count", "3", *makers)

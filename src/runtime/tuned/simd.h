@@ -18,6 +18,7 @@
 #include <Eigen/Core>
 
 #include "runtime/shape.h"
+#include "runtime/tuned/wasm_packets.h"
 
 #define FORGE_INLINE EIGEN_ALWAYS_INLINE
 #define FORGE_NO_INLINE EIGEN_DONT_INLINE
@@ -33,7 +34,11 @@
 
 namespace forge::rt::FORGE_ISA {
 
+#ifdef __wasm_simd128__
+using Packet = Eigen::internal::Packet4f;
+#else
 using Packet = Eigen::internal::packet_traits<float>::type;
+#endif
 
 constexpr int kLanes = sizeof(Packet) / sizeof(float);
 // Whether part of a packet is as quick to load and store as all of it.
