@@ -5,17 +5,17 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 
-# To build forge and run it. pip fetches zig; qemu runs the archives of other architectures.
+# To build forge and run it. pip fetches zig; qemu and the C libraries run archives for Arm.
 forge_packages=(
-  cmake g++ libcli11-dev libeigen3-dev libfmt-dev
-  libkainjow-mustache-dev libnsync-dev libprotobuf-dev libpugixml-dev libspdlog-dev libssl-dev
-  libsnappy-dev libuv1-dev
-  libyaml-cpp-dev ninja-build nlohmann-json3-dev protobuf-compiler python3-pip qemu-user
+  cmake g++ libc6-arm64-cross libc6-armhf-cross libcli11-dev libeigen3-dev libfmt-dev
+  libkainjow-mustache-dev libnsync-dev libprotobuf-dev libpugixml-dev libsnappy-dev libspdlog-dev
+  libssl-dev libuv1-dev libyaml-cpp-dev ninja-build nlohmann-json3-dev protobuf-compiler python3-pip
+  qemu-user
 )
 test_packages=(
   catch2 ccache clang-19 clang-format-19 clang-tidy-19 clang-tools-19 distcc faketime
-  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libwine-dev lld-19 llvm-19 nodejs openssh-client
-  openssh-server openssl pkgconf python3-venv sccache shellcheck wine wine64
+  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libc6-riscv64-cross libwine-dev lld-19 llvm-19
+  nodejs openssh-client openssh-server openssl pkgconf python3-venv sccache shellcheck wine wine64
 )
 
 say() { echo "$(basename "$0"): $*" >&2; }

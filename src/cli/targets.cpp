@@ -88,6 +88,7 @@ Json to_json(const Target& target) {
                {"instruction_sets", instruction_sets},
                {"format", builder::format_name(profile.format)},
                {"toolchain", profile.toolchain.text},
+               {"imports", profile.imports},
                {"tested_with", target.tested_with},
                {"native", profile.is_native()},
                {"runner", nullptr}};

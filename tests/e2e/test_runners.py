@@ -1,7 +1,10 @@
 """How archives are run: the choice of runner, overrides of the profile, and what goes wrong."""
 
+import json
+
 import numpy as np
 import pytest
+from builder_helpers import write_files
 from libraries import DENSE, build, run
 
 # One target for each way of starting a program.
@@ -76,6 +79,20 @@ def test_a_missing_runner_gives_the_install_command(forge, tmp_path, command, fl
 )
 def test_a_bad_runner_or_override_is_refused(forge, flags, words):
     assert words in forge("verify", "--graph", DENSE, *flags, status=2).stderr
+
+
+@pytest.mark.parametrize("target", ["ios-arm64", "macos-x64", "win-arm64", "win-x64"])
+def test_a_loader_supplies_every_import_that_the_profile_allows(forge, tmp_path, target):
+    [imports] = (
+        row["imports"] for row in forge.json("targets")["targets"] if row["name"] == target
+    )
+    prefix = "" if target.startswith("win") else "_"
+    lines = [".data", f".globl {prefix}$symbol", ".balign 64", f'{prefix}$symbol: .incbin "$data"']
+    lines += [".balign 8", *(f".quad {prefix}{name}" for name in imports), ""]
+    toolchain = {"extends": "zig", "model_data": {"source": "\n".join(lines)}}
+    write_files(tmp_path, {"toolchains/zig.yaml": json.dumps(toolchain)})
+    flags = ["--target", target, "--config", tmp_path, "--runner", "loader"]
+    forge("verify", "--graph", DENSE, *flags)
 
 
 def test_code_for_a_newer_core_fails_on_the_oldest(forge, tmp_path):

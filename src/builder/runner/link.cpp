@@ -143,9 +143,8 @@ Artifact add_loader(const Workspace& workspace, ObjectFormat format, const Runne
   // The built-in profile, as the user's --cpu and --min-os are meant for the library.
   const Profile profile = Settings().profile(runner.loader_target);
   Linker linker(workspace, profile, plan);
-  const bool is_under_qemu = profile.os == "linux" && !profile.is_native();
-  return is_under_qemu ? linker.standalone("loader", files, {}, defines)
-                       : linker.with_system_libraries("loader", files, defines);
+  return runner.standalone_loader ? linker.standalone("loader", files, {}, defines)
+                                  : linker.with_system_libraries("loader", files, defines);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "builder/runner/ssh.h"
+#include "builder/settings.h"
 #include "support/error.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -53,6 +54,14 @@ Found on_qemu_core(const Profile& profile, const Host& host) {
   const std::string cpu = qemu_knows(qemu, emulator.cpu) ? emulator.cpu : "max";
   return Runner{
       "qemu", fmt::format("under {} -cpu {}", emulator.program, cpu), true, {qemu, "-cpu", cpu}};
+}
+
+// Points qemu at the profile's own C library, if that is installed.
+bool use_c_library(const Profile& profile, Runner& qemu) {
+  const fs::path sysroot = profile.emulator ? profile.emulator->sysroot : "";
+  if (sysroot.empty() || !fs::exists(sysroot / "lib" / "libc.so.6")) return false;
+  append(qemu.launcher, {"-L", sysroot.string()});
+  return true;
 }
 
 Found on_rosetta_core(const Profile& profile, const Host& host) {
@@ -127,11 +136,7 @@ Found qemu(const Profile& profile, const Host& host) {
   if (profile.format != ObjectFormat::elf || !profile.emulator) return std::nullopt;
   Found runner = on_qemu_core(profile, host);
   if (!runner || native(profile, host)) return runner;
-  // Another toolchain links with the target's own C library if that is here, and then needs no zig.
-  const fs::path sysroot = profile.emulator->sysroot;
-  runner->standalone = profile.toolchain.text == "zig" || sysroot.empty() ||
-                       !fs::exists(sysroot / "lib" / "libc.so.6");
-  if (!runner->standalone) append(runner->launcher, {"-L", sysroot.string()});
+  runner->standalone = !use_c_library(profile, *runner);
   return runner;
 }
 
@@ -149,6 +154,9 @@ Found loader(const Profile& profile, const Host& host) {
   runner->emulated = true;
   runner->standalone = true;
   runner->loader_target = host.os + (profile.arch == "x86_64" ? "-x64" : "-arm64");
+  if (host.os == "linux" && profile.arch != host.arch) {
+    runner->standalone_loader = !use_c_library(Settings().profile(runner->loader_target), *runner);
+  }
   return runner;
 }
 

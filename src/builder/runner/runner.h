@@ -16,6 +16,7 @@ struct Runner {
   // zig links the program by its `harness` commands, which need no library of the target's.
   bool standalone = false;
   std::string loader_target = {};  // the built-in profile that the loader is built for, if any
+  bool standalone_loader = false;
 };
 
 struct Host {

@@ -139,10 +139,11 @@ TEST_CASE("every kernel builds and passes the audit on every target", "[.every_k
     model.kernels.push_back({entry.name, entry.symbol, entry.source});
   }
   const builder::Workspace workspace = builder::open_workspace({}, 0);
-  for (const builder::Profile& profile : workspace.settings.targets()) {
-    if (profile.toolchain.text != "zig") continue;  // a vendor's need not be installed
-    CAPTURE(profile.name);
-    CHECK_NOTHROW(build_libraries(workspace, {profile}, "all", model));
+  // zig's other targets differ from one of these only in the CPU or the system's version.
+  for (const char* target : {"ios-arm64", "linux-x64", "macos-x64", "rpi", "rpi-zero", "rpi64",
+                             "wasm32", "win-arm64", "win-x64"}) {
+    CAPTURE(target);
+    CHECK_NOTHROW(build_libraries(workspace, {workspace.settings.profile(target)}, "all", model));
   }
 }
 
