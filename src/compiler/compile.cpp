@@ -16,6 +16,7 @@ void lower(Graph& graph, const Options& options) {
     simplify(graph);
     check(graph);
     chain_convolutions(graph);
+    fold_gates(graph);
   }
   hoist(graph);
 }

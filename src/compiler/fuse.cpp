@@ -28,6 +28,7 @@ void fuse(Graph& graph) {
   for (const Rewriter::Rule& rule : rules) rewrite(graph, rule);
   while (rewrite(graph, stride_hoister())) {
   }
+  rewrite(graph, view_idle_transpose);
   rewrite(graph, fuse_formula);
 }
 

@@ -61,6 +61,9 @@ void fuse_epilogue(Rewriter& graph, const Node& node);
 // A Conv whose readers all skip the same pixels computes only the others.
 Rewriter::Rule stride_hoister();
 
+// A Transpose that moves only axes of size 1 becomes a Reshape.
+void view_idle_transpose(Rewriter& graph, const Node& node);
+
 // A tree of elementwise ops on a large tensor becomes a Formula.
 void fuse_formula(Rewriter& graph, const Node& node);
 

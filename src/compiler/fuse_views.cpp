@@ -1,5 +1,5 @@
-// Libraries reshape a tensor to a matrix for each dense layer, and back. These rules move such
-// views out of the way between a product and its epilogue.
+// Rules about views. Libraries reshape a tensor to a matrix for each dense layer, and back, which
+// stands between the product and its epilogue.
 #include <algorithm>
 
 #include "compiler/elementwise.h"
@@ -35,6 +35,22 @@ void drop_row_reshapes(Rewriter& graph, const Node& node) {
   params.batched = 1;
   Emitter out = graph.emitter_at(node, *product);
   graph.replace(node, {out.emit("MatMul", {merge->inputs[0], product->inputs[1]}, params)});
+}
+
+void view_idle_transpose(Rewriter& graph, const Node& node) {
+  if (node.op != "Transpose") return;
+  const std::optional<Shape>& shape = graph[node.outputs[0]].shape;
+  const std::optional<Array>& order = graph[node.inputs[1]].constant;
+  if (!order || !shape || !shape->is_known() || shape->count() > INT32_MAX || shape->count() == 0)
+    return;
+  std::vector<int64_t> long_axes;
+  int place = 0;
+  for (const int64_t axis : order->integers()) {
+    if ((*shape)[place++] != 1) long_axes.push_back(axis < 0 ? axis + shape->rank : axis);
+  }
+  if (!std::ranges::is_sorted(long_axes)) return;
+  Emitter out = graph.emitter_at(node, node);
+  graph.replace(node, {out.reshape(node.inputs[0], {shape->begin(), shape->end()})});
 }
 
 void delay_product_view(Rewriter& graph, const Node& node) {

@@ -33,6 +33,9 @@ void pack(Graph& graph, Goal goal);
 // Joins packed convolutions around a depthwise one into a step that runs them by rows.
 void chain_convolutions(Graph& graph);
 
+// Moves a scale for each channel from a packed 1x1 convolution's input to its weights.
+void fold_gates(Graph& graph);
+
 // Logs the warnings of the nodes that are left, each text once.
 void warn(const Graph& graph);
 

@@ -7,6 +7,7 @@
 #include "compiler/catalogue.h"
 #include "compiler/inference.h"
 #include "compiler/passes.h"
+#include "graph/permutation.h"
 
 namespace forge::compiler {
 namespace {
@@ -206,6 +207,11 @@ class Simplifier {
 
   bool changes_nothing(const Node& node, const rt::Kernel& kernel) const {
     if (node.op == "Truth") return graph_[node.inputs[0]].shape == Shape{};
+    if (node.op == "Transpose") {
+      const std::optional<Array>& order = graph_[node.inputs[1]].constant;
+      return order && graph_[node.outputs[0]].shape &&
+             order->integers() == identity_permutation(order->count());
+    }
     if (kernel.run != nullptr && node.op != "FitRows") return false;
     const Value& input = graph_[node.inputs[0]];
     const Value& output = graph_[node.outputs[0]];

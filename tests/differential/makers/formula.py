@@ -71,3 +71,15 @@ def scale_shift_and_clamp(d):
     x = d.tensor(F32, [d.integer(1, 3), 2100 // channels, channels], special=True)
     y = x * d.tensor(F32, [channels]) + d.tensor(F32, [channels])
     return d.choice([tf.nn.relu, tf.nn.relu6, tf.identity])(y)
+
+
+@cases()
+def gate_before_a_convolution(d):
+    batch, channels, size = d.integer(1, 2), d.choice([1, 3, 8, 20]), d.choice([1, 1, 1, 2])
+    x = d.input(d.values(F32, [batch, 9, channels + 6, channels]), form="full")
+    shapes = [[1, 1, 1, channels], [channels], [batch, 1, 1, channels], [9, 1, 1]]
+    gates = d.input(d.values(F32, d.choice(shapes)), form="full")
+    gated = x * gates if d.flag() else gates * x
+    weights = tf.constant(d.values(F32, [size, size, channels, d.size(empty=False)]))
+    y = tf.nn.relu(tf.nn.conv2d(gated, weights, d.integer(1, 2), "SAME") + 1)
+    return [y, gated] if d.chance(0.1) else y
