@@ -41,6 +41,10 @@ Flags model_flags(Arguments& arguments) {
            "The variables of a graph that is not frozen")
           .key("models.checkpoint")
           .path(),
+      Flag("--optimize", &model.optimize, "speed|size",
+           "speed (default), or size: less code, and slower convolutions")
+          .key("models.optimize")
+          .one_of({"speed", "size"}),
       Flag("--model", &arguments.chosen_model, "NAME", "Which of the models in forge.yaml"),
   };
 }

@@ -10,10 +10,11 @@ struct ModelArguments {
   std::string graph;
   std::string checkpoint;
   std::string signature;
-  Patterns inputs;    // NAME[=[TYPE:]1x?x3]
-  Patterns outputs;   // [ALIAS=]NAME
-  Patterns settings;  // NAME=VALUE
-  Words feeds;        // NAME=FILE
+  Patterns inputs;       // NAME[=[TYPE:]1x?x3]
+  Patterns outputs;      // [ALIAS=]NAME
+  Patterns settings;     // NAME=VALUE
+  Words feeds;           // NAME=FILE
+  std::string optimize;  // "size" or "speed"; empty for the latter
   Words cases;
   std::map<std::string, Patterns> rules;  // how to compare results, by key; see verify/rules.h
 };

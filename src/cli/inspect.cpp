@@ -95,12 +95,14 @@ int inspect(const Arguments& arguments, const Options& options) {
   if (!options.dot.empty()) {
     const auto stage =
         options.dot == "compiled" ? compiler::Stage::compiled : compiler::Stage::imported;
-    const std::string dot = compiler::to_dot(std::move(loaded.graph), stage);
+    const std::string dot =
+        compiler::to_dot(std::move(loaded.graph), stage, compile_options(arguments.model));
     arguments.json ? print_json({{"dot", dot}}) : fmt::print("{}", dot);
     return 0;
   }
 
-  const compiler::Summary summary = compiler::summarise(std::exchange(loaded.graph, {}));
+  const compiler::Summary summary =
+      compiler::summarise(std::exchange(loaded.graph, {}), compile_options(arguments.model));
   arguments.json ? print_json(to_json(loaded, summary)) : print_text(loaded, summary);
   log_errors(summary.problems);
   return summary.problems.empty() ? 0 : static_cast<int>(Fault::model);

@@ -92,8 +92,8 @@ model::Selection to_selection(const ModelArguments& arguments, const verify::Fee
   return selection;
 }
 
-compiler::Options compile_options(const ModelArguments& /*arguments*/) {
-  return {};
+compiler::Options compile_options(const ModelArguments& arguments) {
+  return {.goal = arguments.optimize == "size" ? compiler::Goal::size : compiler::Goal::speed};
 }
 
 LoadedModel load_model(const ModelArguments& arguments, const verify::Feeds& feeds) {

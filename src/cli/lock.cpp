@@ -19,7 +19,8 @@ int lock_project(const Arguments& arguments) {
     throw Error(Fault::usage, "there is no forge.yaml to lock", "`forge init` writes one");
   }
   Lock lock(arguments, workspace_for(arguments));
-  if (!arguments.locked) lock.drop_unused();
+  // The targets that a --target leaves out still need their entries.
+  if (!arguments.locked && !arguments.typed.contains("--target")) lock.drop_unused();
   const bool changed = lock.save();
   if (arguments.json) {
     print_json({{"lock", lock.path().string()}, {"changed", changed}});

@@ -15,6 +15,7 @@ package::Model open_model(const builder::Workspace& workspace, const ModelArgume
           {.title = arguments.graph,
            .files = model::files_in_reach(selection),
            .choices = model::to_words(selection),
+           .optimize = arguments.optimize.empty() ? "speed" : arguments.optimize,
            .compile = compile}};
 }
 

@@ -13,6 +13,11 @@ void verify_all(const Arguments& arguments, Verifier& verifier) {
   require_runners(arguments);
   const auto is_typed = [&](const char* flag) { return arguments.typed.contains(flag); };
   if (is_typed("--case") && !is_typed("--graph") && !is_typed("--model")) {
+    for (const char* flag : {"--input", "--output", "--set", "--signature", "--checkpoint"}) {
+      if (!is_typed(flag)) continue;
+      throw Error(Fault::usage, std::string(flag) + " with --case needs --graph or --model",
+                  "otherwise each case says which model it is for");
+    }
     verifier.verify_loose_cases();
     return;
   }

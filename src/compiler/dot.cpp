@@ -81,9 +81,9 @@ class Drawing {
 
 }  // namespace
 
-std::string to_dot(Graph graph, Stage stage) {
+std::string to_dot(Graph graph, Stage stage, const Options& options) {
   if (stage == Stage::compiled) {
-    lower(graph);
+    lower(graph, options);
   } else {
     prune(graph);
   }

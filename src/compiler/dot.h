@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/graph.h"
+#include "compiler/compile.h"
 
 namespace forge::compiler {
 
@@ -10,6 +10,6 @@ enum class Stage {
 };
 
 // The graph in Graphviz's language, without its constants. Refused nodes are red.
-std::string to_dot(Graph graph, Stage stage);
+std::string to_dot(Graph graph, Stage stage, const Options& options);
 
 }  // namespace forge::compiler

@@ -100,7 +100,7 @@ void list_steps(const Graph& graph, const Block& block, Summary& summary) {
 
 }  // namespace
 
-Summary summarise(Graph graph) {
+Summary summarise(Graph graph, const Options& options) {
   Summary summary;
   prune(graph);
   count_ops(graph, summary);
@@ -112,7 +112,7 @@ Summary summarise(Graph graph) {
   summary.outputs = ports_of(graph, graph.output_names, graph.main.results);
 
   try {
-    lower(graph);
+    lower(graph, options);
   } catch (const Error& error) {
     summary.problems = error.problems();
     return summary;

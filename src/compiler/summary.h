@@ -28,6 +28,6 @@ struct Summary {
   size_t program_bytes = 0;
 };
 
-Summary summarise(Graph graph);
+Summary summarise(Graph graph, const Options& options);
 
 }  // namespace forge::compiler

@@ -65,6 +65,7 @@ builder::Provenance Model::examine_inputs() {
   builder::Provenance provenance = {"compile " + recipe_.title,
                                     {{"forge itself", sha256_of_file(own_program())}},
                                     recipe_.choices};
+  provenance.flags.push_back("--optimize " + recipe_.optimize);
   for (const fs::path& file : recipe_.files) {
     const FileState state = {file, fs::last_write_time(file), sha256_of_file(file)};
     files_[file.lexically_normal()] = state;
@@ -90,6 +91,7 @@ ModelRecord Model::compile() {
                         .program_bytes = program.size(),
                         .source = {result.files.at(0).filename().string(),
                                    hashes.size() == 1 ? hashes[0] : sha256_of_fields(hashes)},
+                        .optimize = recipe_.optimize,
                         .messages = log.lines()};
   compiled_.emplace(std::move(result.model)).program = std::move(program);
   return record;

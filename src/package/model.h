@@ -21,6 +21,7 @@ struct ModelRecipe {
   std::string title;
   std::vector<fs::path> files;
   builder::Words choices;
+  std::string optimize;  // as the flag spells it
   std::function<Compilation()> compile;
 };
 

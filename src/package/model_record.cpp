@@ -47,6 +47,7 @@ std::string encode(const ModelRecord& record) {
                  {"program_bytes", record.program_bytes},
                  {"source_file", record.source.file},
                  {"source_sha256", record.source.sha256},
+                 {"optimize", record.optimize},
                  {"messages", record.messages}},
                 bytes);
   return bytes;
@@ -68,6 +69,7 @@ ModelRecord decode_model_record(const std::string& bytes) {
   json.at("program_bytes").get_to(record.program_bytes);
   json.at("source_file").get_to(record.source.file);
   json.at("source_sha256").get_to(record.source.sha256);
+  json.at("optimize").get_to(record.optimize);
   json.at("messages").get_to(record.messages);
   return record;
 }

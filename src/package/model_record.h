@@ -19,6 +19,7 @@ struct ModelRecord {
   std::string program_sha256;
   uint64_t program_bytes = 0;
   ModelSource source;
+  std::string optimize;               // "speed" or "size"
   std::vector<std::string> messages;  // what was logged while it was compiled
 };
 

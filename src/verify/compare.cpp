@@ -68,7 +68,9 @@ Comparison mismatch(std::string message) {
 }
 
 std::optional<Comparison> compare_layout(const Array& actual, const Array& expected) {
-  if (actual.dtype() != expected.dtype()) {
+  // NumPy has no bfloat16, so a case holds one as float32.
+  const bool is_widened = actual.dtype() == DType::bf16 && expected.dtype() == DType::f32;
+  if (actual.dtype() != expected.dtype() && !is_widened) {
     return mismatch(fmt::format("the type is {}, not {}", rt::dtype_name(actual.dtype()),
                                 rt::dtype_name(expected.dtype())));
   }

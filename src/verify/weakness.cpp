@@ -54,6 +54,7 @@ std::string why_constant(const Trial& trial, size_t output, const std::vector<Ar
   const Array& expected = trial.expected[output];
   if (expected.dtype() == DType::string) return "";
   if (expected.count() == 0) return "is empty";
+  if (trial.inputs.empty()) return "is constant: the model has no inputs";
   const std::optional<DetectionRule>& detections = trial.rules.detections;
   // One class for every box, or one count for every image, is common and does no harm.
   if (detections && (output == detections->classes || output == detections->count)) return "";

@@ -72,10 +72,12 @@ def test_an_installed_toolchain_is_pinned_for_its_own_host(forge, lock):
     forge("lock", *flags)
     assert "target: rpi\n      version: arm-linux-gnueabihf-gcc" in lock.read_text()
     assert elsewhere in lock.read_text()
-    assert "zig" not in lock.read_text()
+    forge("lock", "--locked")
     forge("lock", "--locked", *flags)
     edit(lock, "gnueabihf-gcc", "older")
     forge("lock", "--locked", *flags, status=2)
+    forge("lock")
+    assert "gcc" not in lock.read_text()
 
 
 def test_a_checkout_with_other_line_ends_is_no_drift(forge, lock):

@@ -67,7 +67,10 @@ def test_the_stored_project_of_version_1_opens_from_anywhere(forge, folder):
     assert report["outputs"][0]["name"] == "probabilities"
     assert report["verification"]["results"][0]["outputs"][0]["message"].startswith("the top 3")
     assert manifest("app/libraries/ios-arm64")["target"]["min_os"] == "15.0"
-    assert manifest("app/libraries/rpi")["target"]["cpu"] == "cortex-a7"
+    # What was run is what was written.
+    for result in report["verification"]["results"]:
+        written = manifest("app/libraries", result["target"])
+        assert written["files"]["lib/libdigits.a"] == result["archive_sha256"]
 
 
 def test_the_manuals_example_opens(forge, folder):
@@ -111,6 +114,18 @@ def test_flags_override_a_models_keys(forge, folder):
     assert forge.json("inspect", "--graph", "retrained.pb")["outputs"][0]["name"] == "p"
     outputs = forge.json("inspect", "--graph", "retrained.pb", "--output", "q=scores")["outputs"]
     assert [output["name"] for output in outputs] == ["q"]
+
+
+def test_optimize_reaches_the_library_and_its_verification(forge, folder):
+    forge("init", "--optimize", "size")
+    report = forge.json("build", "--verify")
+    assert manifest("out/host")["optimize"] == "size"
+    (result,) = forge.json("verify")["results"]
+    assert result["archive_sha256"] == manifest("out/host")["files"]["lib/libdigits.a"]
+    assert report["verification"]["results"] == [result]
+    assert forge.json("inspect")["kernels"] == manifest("out/host")["kernels"]
+    forge("build", "--optimize", "speed")
+    assert manifest("out/host")["optimize"] == "speed"
 
 
 def test_several_models_become_several_libraries(forge, folder):

@@ -201,6 +201,19 @@ def test_a_constant_output_is_warned_of(forge, tmp_path):
     assert "warning: " not in forge("verify", "--graph", DIGITS).stderr
 
 
+def test_a_model_with_no_inputs_is_warned_of(forge, tmp_path):
+    (tmp_path / "model.pbtxt").write_text(constant("c", 1) + node("y", "Neg", "c"))
+    write_case(tmp_path, "model.pbtxt", {}, {"y": np.float32(-1)})
+    assert "'y' is constant" in forge("verify", "--case", tmp_path).stderr
+
+
+def test_bfloat16_is_expected_as_float32(forge, tmp_path):
+    cast = node("y", "Cast", "x", SrcT="type: DT_FLOAT", DstT="type: DT_BFLOAT16")
+    (tmp_path / "model.pbtxt").write_text(placeholder("x", 3) + cast)
+    forge("verify", "--case", write_case(tmp_path, "model.pbtxt", {"x": A}, {"y": A}))
+    forge("verify", "--case", write_case(tmp_path, "model.pbtxt", {"x": A}, {"y": -A}), status=1)
+
+
 def test_cases_are_run_on_the_model_that_is_given(forge, tmp_path):
     write_echo_case(tmp_path / "cases" / "deep" / "one", {"y": A}, {"y": A})
     write_echo_case(tmp_path / "cases" / "two", {"y": A}, {"y": A})
@@ -213,6 +226,7 @@ def test_cases_are_run_on_the_model_that_is_given(forge, tmp_path):
     assert "0 of 2 match" in result.stdout
     assert "output 'z' is not in the case" in result.stderr
     assert "has no output 'y'" in forge(*flags, "z", cwd=tmp_path, status=2).stderr
+    assert "needs --graph" in forge("verify", "--case", tmp_path, "--output", "z", status=2).stderr
     (tmp_path / "none").mkdir()
     assert "no case.json" in forge("verify", "--case", tmp_path / "none", status=2).stderr
 

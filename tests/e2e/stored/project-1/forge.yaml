@@ -7,6 +7,7 @@ models:
       image: [1, 8, 8, 1]
     outputs:
       - probabilities=scores
+    optimize: speed
     cases: [cases]
     top_k: {probabilities: 3}
     min_agreement: 1
@@ -14,6 +15,7 @@ models:
 targets:
   ios-arm64:
     min_os: "15.0"
+    cpu: apple-a12
   rpi:
     cpu: cortex-a7
     runner: qemu
