@@ -1,7 +1,7 @@
 add_library(tuned_cases OBJECT cases.cpp conv_test.cpp harness.cpp tuned_test.cpp)
 target_link_libraries(tuned_cases PUBLIC forge_runtime forge_test_main)
 
-add_executable(tuned_tests native.cpp sequence_test.cpp)
+add_executable(tuned_tests elementwise_test.cpp native.cpp sequence_test.cpp)
 target_link_libraries(tuned_tests PRIVATE tuned_cases)
 add_test(NAME tuned COMMAND tuned_tests)
 

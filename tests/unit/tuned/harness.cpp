@@ -49,7 +49,7 @@ void require_ok(Status status, const Resources& resources) {
 
 }  // namespace
 
-Values Call::run(Isa isa, int threads, bool guard_after) const {
+Values Call::run(Isa isa, int threads, bool guard_after, bool in_place) const {
   Resources resources(Memory(forge_options{}), isa);
   require_ok(resources.threads.start(threads, resources.memory), resources);
   const auto stop = [](Resources* used) {
@@ -80,6 +80,10 @@ Values Call::run(Isa isa, int threads, bool guard_after) const {
                               static_cast<int>(inputs.size()), 1, params.data(), params.size()});
   require_ok(kernel->shape(context), resources);
   give_memory(output);
+  for (size_t i = inputs.size(); in_place && i-- > 0;) {
+    if (may_overwrite(*kernel, i) && tensors[i].bytes == output.bytes)
+      output.data = tensors[i].data;
+  }
   const size_t scratch_bytes = (context.scratch_bytes() + 63) / 64 * 64;
   context.set_scratch(memory.emplace_back(scratch_bytes, guard_after).data());
   if (output.count() > 0) require_ok(kernel->run(context), resources);
@@ -95,10 +99,12 @@ std::string difference(const Call& call, const Values& expected, float tolerance
     return a == b || std::abs(a - b) <= limit || (std::isnan(a) && std::isnan(b));
   };
   for (const Isa isa : isas_to_test()) {
-    for (const int threads : {1, 3}) {
-      const Values actual = call.run(isa, threads, threads == 1);
+    for (const auto& [threads, in_place] : {std::pair{1, false}, {3, false}, {2, true}}) {
+      if (in_place && (isa == Isa::plain || call.kernel->traits < overwrites(0))) continue;
+      const Values actual = call.run(isa, threads, threads == 1, in_place);
       const std::string where = "instruction set " + std::to_string(static_cast<int>(isa)) + ", " +
-                                std::to_string(threads) + " threads: ";
+                                std::to_string(threads) +
+                                (in_place ? " threads, in place: " : " threads: ");
       if (actual.shape != expected.shape) return where + "the shapes differ";
       const auto [got, wanted] = std::ranges::mismatch(actual.elements, expected.elements, same);
       if (got == actual.elements.end()) continue;

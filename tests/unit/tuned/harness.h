@@ -26,14 +26,17 @@ struct Call {
         inputs(std::move(operands)) {}
 
   // Each operand, the output and the scratch has a page that faults right after or before it.
-  Values run(Isa isa = Isa::plain, int threads = 1, bool guard_after = true) const;
+  // In place, the output lies on the first input that the kernel's traits let it overwrite.
+  Values run(Isa isa = Isa::plain, int threads = 1, bool guard_after = true,
+             bool in_place = false) const;
 
   const Kernel* kernel;
   std::vector<char> params;
   std::vector<Values> inputs;
 };
 
-// Empty if the call gives exactly those values on every instruction set, with one thread or more.
+// Empty if the call gives exactly those values on every instruction set, with one thread or more,
+// and in place where the kernel allows that.
 // A tolerance is a share of the largest finite one.
 std::string difference(const Call& call, const Values& expected, float tolerance = 0);
 
