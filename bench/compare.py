@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from cases import DEFAULT_FORGE, Case
-from footprint import footprint_table
+from footprint import footprint_table, memory_table
 from prepare import build_library, count_multiplies, list_entrants, make_cases
 from processor import measure_processor
 from report import Result, failures, speed_table
@@ -120,7 +120,8 @@ def main() -> int:
     if lines := failures(results):
         print("", *lines, sep="\n")
     if arguments.footprint:
-        print(f"\n{footprint_table(arguments.forge, cases, arguments.threads)}")
+        print(f"\n{footprint_table(arguments.forge, cases)}")
+        print(f"\n{memory_table(arguments.forge, cases, arguments.threads)}")
     return 0 if all(result.best("forge") for result in results) else 1
 
 

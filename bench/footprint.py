@@ -36,11 +36,30 @@ def ios_code_bytes(forge: Path, case: Case) -> int:
         return int(build(forge, case, "ios-arm64", out)["code_bytes"])
 
 
-def arena_and_live_bytes(forge: Path, case: Case, threads: int) -> tuple[int, int]:
+def memory_cells(forge: Path, case: Case, threads: int) -> list[str]:
     feeds = [f"--feed={name}={file}" for name, file in case.files("inputs").items()]
     flags = [*case.model_flags(), *feeds, f"--threads={threads}", "--runs=1"]
     report = run_forge(forge, "bench", *flags)
-    return report["arena_bytes"], report["live_bytes"]
+    arena = report["arena_bytes"]
+    yardsticks = [report["live_bytes"], report["live_bytes_with_scratch"]]
+    return [f"{arena / 1e3:,.0f}", *(f"{arena / live:.0%}" if live else "-" for live in yardsticks)]
+
+
+def memory_table(forge: Path, cases: list[Case], thread_counts: list[int]) -> str:
+    rows = [
+        [
+            "arena",
+            *(
+                cell
+                for count in thread_counts
+                for cell in (f"kB, {threads_label(count)}", "of tensors", "with scratch")
+            ),
+        ]
+    ]
+    for case in cases:
+        cells = (cell for count in thread_counts for cell in memory_cells(forge, case, count))
+        rows.append([case.name, *cells])
+    return table(rows)
 
 
 def start_milliseconds(case: Case, library: Path) -> tuple[float, float]:
@@ -51,22 +70,15 @@ def start_milliseconds(case: Case, library: Path) -> tuple[float, float]:
     return engine.create_milliseconds, 1000 * (time.perf_counter() - start)
 
 
-def footprint_table(forge: Path, cases: list[Case], thread_counts: list[int]) -> str:
-    arenas = [f"arena, {threads_label(threads)}" for threads in thread_counts]
-    rows = [["", "iOS code", "x86-64 code", "live tensors", *arenas, "`create`", "first run"]]
+def footprint_table(forge: Path, cases: list[Case]) -> str:
+    rows = [["", "iOS code", "x86-64 code", "`create`", "first run"]]
     for case in cases:
         library = build_library(forge, case)
-        memory = [arena_and_live_bytes(forge, case, threads) for threads in thread_counts]
-        rows.append(
-            [
-                case.name,
-                f"{ios_code_bytes(forge, case) / 1e3:.0f} kB",
-                f"{text_bytes(library) / 1e3:.0f} kB",
-                f"{memory[0][1] / 1e3:,.0f} kB",
-                *(f"{arena / live:.0%}" if live else "-" for arena, live in memory),
-                *(f"{duration:.2f} ms" for duration in start_milliseconds(case, library)),
-            ]
-        )
+        sizes = [
+            f"{size / 1e3:.0f} kB" for size in (ios_code_bytes(forge, case), text_bytes(library))
+        ]
+        times = [f"{duration:.2f} ms" for duration in start_milliseconds(case, library)]
+        rows.append([case.name, *sizes, *times])
     return table(rows)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from chart import speed_chart
 from compare import MAIN_MODELS, OTHER_MODELS, PEERS, parse_arguments, prepare, time_cases
-from footprint import arm_table, code_table, footprint_table
+from footprint import arm_table, code_table, footprint_table, memory_table
 from processor import measure_processor
 from report import Result, failures, speed_table
 
@@ -70,7 +70,8 @@ def main() -> None:
     for name, (cases, rivals, thread_counts) in races.items():
         panels[name] = [time_cases(arguments, cases, rivals, count) for count in thread_counts]
         show(name, speed_tables(panels[name], rivals, processor.peak_gflops))
-    show("footprint", footprint_table(arguments.forge, main_cases, arguments.threads))
+    show("footprint", footprint_table(arguments.forge, main_cases))
+    show("memory", memory_table(arguments.forge, main_cases, arguments.threads))
     show("code", code_table(arguments.forge, main_cases))
     show("arm", arm_table(arguments.forge, main_cases[0]))
     page_file.write_text(page)

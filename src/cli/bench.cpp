@@ -67,8 +67,10 @@ void print_text(const Findings& found, int threads) {
              found.median_ms(), times.size(), threads, found.result.runner);
   if (!found.is_in_process()) return;
   fmt::print("create {:.3f} ms, first run {:.3f} ms\n", found.create_ms, found.first_run_ms);
-  fmt::print("arena {} bytes, for at most {} live at once; the session holds {}\n",
-             found.memory.arena, found.memory.live, found.memory.held);
+  const compiler::MemoryUse& memory = found.memory;
+  fmt::print("arena {} bytes, of {} that the session holds\n", memory.arena, memory.held);
+  fmt::print("live at once: {} bytes of tensors, {} with scratch memory\n", memory.live.tensors,
+             memory.live.with_scratch);
   if (found.steps.empty()) return;
 
   fmt::print("\n{:>9} {:>8} {:>9} {:>6}  {:<28} {:<22} {}\n", "min ms", "GFLOP/s", "kB moved",
@@ -95,7 +97,8 @@ Json to_json(const Findings& found, const std::string& target, int threads) {
     json["create_ms"] = found.create_ms;
     json["first_run_ms"] = found.first_run_ms;
     json["arena_bytes"] = found.memory.arena;
-    json["live_bytes"] = found.memory.live;
+    json["live_bytes"] = found.memory.live.tensors;
+    json["live_bytes_with_scratch"] = found.memory.live.with_scratch;
     json["session_bytes"] = found.memory.held;
   }
   for (const compiler::StepTime& step : found.steps) {

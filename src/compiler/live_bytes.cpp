@@ -6,7 +6,7 @@
 
 namespace forge::compiler {
 
-size_t most_live_bytes(rt::Executor& executor) {
+LiveBytes most_live_bytes(rt::Executor& executor) {
   const rt::Program& program = executor.program();
   const size_t values = program.header().values.count;
   std::vector<uint32_t> viewed(values);  // the value whose memory each one looks at
@@ -15,7 +15,7 @@ size_t most_live_bytes(rt::Executor& executor) {
   std::vector<int> users(values, 1);
 
   size_t live = 0;
-  size_t most = 0;
+  LiveBytes most;
   uint32_t index = 0;
   for (const rt::StepRecord& step : program[program.header().main.steps]) {
     for (const uint32_t id : program[step.outputs]) {
@@ -27,7 +27,9 @@ size_t most_live_bytes(rt::Executor& executor) {
         live += bytes[id];
       }
     }
-    most = std::max(most, live);
+    most.tensors = std::max(most.tensors, live);
+    const size_t scratch = rt::align_up(static_cast<size_t>(executor.scratch_bytes(index)));
+    most.with_scratch = std::max(most.with_scratch, live + scratch);
     for (const uint32_t id : program[step.releases]) {
       if (--users[viewed[id]] == 0) live -= bytes[viewed[id]];
     }

@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "compiler/catalogue.h"
-#include "compiler/live_bytes.h"
 #include "runtime/session.h"
 
 namespace forge::compiler {

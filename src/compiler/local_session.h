@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "compiler/compile.h"
+#include "compiler/live_bytes.h"
 #include "compiler/step_cost.h"
 #include "runtime/isa.h"
 
@@ -23,8 +24,8 @@ struct StepTime {
 // The bytes that a session uses, besides the weights.
 struct MemoryUse {
   size_t arena = 0;  // with the kernels' scratch memory
-  size_t live = 0;   // see most_live_bytes()
-  size_t held = 0;   // the arena, the inputs, the pool and the session's tables
+  LiveBytes live;
+  size_t held = 0;  // the arena, the inputs, the pool and the session's tables
 };
 
 // Runs a compiled model inside forge, on the same runtime that libraries hold.

@@ -36,6 +36,7 @@ class Executor {
 
   // Whether the plan puts the outputs of this step of the main block in the arena.
   bool is_in_arena(uint32_t step) const { return plans_[step].mode == Mode::in_arena; }
+  Dim scratch_bytes(uint32_t step) const { return plans_[step].scratch_bytes; }
 
   const Program& program() const { return program_; }
   const Kernel& kernel_of(const StepRecord& step) const { return *kernels_[step.kernel]; }
@@ -59,6 +60,7 @@ class Executor {
   struct StepPlan {
     Mode mode;
     void* scratch;
+    Dim scratch_bytes = 0;
   };
 
   Status find_kernels(const forge_kernel_entry* kernels, size_t kernel_count);

@@ -83,8 +83,9 @@ Status Planner::plan_step(uint32_t index) {
   } else if (plan.mode == Mode::in_arena) {
     Context context(executor_.resources_, executor_.operands(step), &executor_);
     FORGE_TRY(executor_.locate(infer_shapes(kernel, context), step));
-    if (context.scratch_bytes() != 0) {
-      scratch_of_[index] = add_lease(context.scratch_bytes(), index);
+    plan.scratch_bytes = context.scratch_bytes();
+    if (plan.scratch_bytes != 0) {
+      scratch_of_[index] = add_lease(plan.scratch_bytes, index);
       scratch_of_[index]->last_step = index;
     }
     for (const uint32_t id : outputs) {

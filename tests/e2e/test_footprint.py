@@ -24,7 +24,9 @@ def make_cases(folder, *names):
 def check_arena(forge, graph):
     for threads in (1, 2):
         report = forge.json("bench", "--graph", graph, "--runs=1", "--threads", threads)
-        assert 0 < report["arena_bytes"] <= 1.1 * report["live_bytes"], f"{threads} threads"
+        needed = report["live_bytes_with_scratch"]
+        assert 0 < report["arena_bytes"] <= 1.1 * needed, f"{threads} threads"
+    return report
 
 
 @pytest.fixture(scope="module")
@@ -51,8 +53,10 @@ def test_the_public_dense_model_does_too(forge, shared_models, tmp_path):
     assert ios_text_bytes(forge, graph, tmp_path) <= 30_000
 
 
-def test_mobilenets_arena_is_within_a_tenth_of_its_live_tensors(forge, mobilenet):
-    check_arena(forge, mobilenet)
+def test_mobilenets_arena_is_within_a_tenth_of_what_is_live(forge, mobilenet):
+    # Scratch memory cannot hide a tensor: unfused, this one alone is live at some step.
+    first_expanded_image = 112 * 112 * 96 * 4
+    assert check_arena(forge, mobilenet)["arena_bytes"] < first_expanded_image
 
 
 @pytest.mark.full

@@ -91,7 +91,7 @@ TEST_CASE_METHOD(Network, "an elementwise step takes the place of an input that 
   const Matrix x = input(10);
   output(combine("Sub", x, view(flip(x))));
   const MemoryUse use = run();
-  CHECK(use.live == 20 * kRowBytes);
+  CHECK(use.live.tensors == 20 * kRowBytes);
   CHECK(use.arena == 10 * kRowBytes);
 }
 
@@ -107,7 +107,7 @@ TEST_CASE_METHOD(Network, "parts that follow one another are computed inside the
   const Matrix x = input(10);
   output(stack(stack(flip(x, 0), flip(x, 1)), flip(input(5))));
   const MemoryUse use = run();
-  CHECK(use.live == 50 * kRowBytes);
+  CHECK(use.live.tensors == 50 * kRowBytes);
   CHECK(use.arena == 25 * kRowBytes);
 }
 
@@ -154,7 +154,7 @@ TEST_CASE("a seeded graph's arena is within a tenth of its live tensors") {
   }
   network.output(network.flip(values.back()));
   const MemoryUse use = network.run();
-  CHECK(use.arena <= use.live + use.live / 10);
+  CHECK(use.arena <= use.live.tensors + use.live.tensors / 10);
 }
 
 }  // namespace
