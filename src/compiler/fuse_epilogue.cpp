@@ -66,8 +66,7 @@ class Chain {
 
   bool take(const Node& node) {
     if (activation_) return false;
-    // An activation's result varies with the processor, so it must not be folded with its product.
-    if (!graph_[head_.inputs[0]].constant) activation_ = as_activation(node);
+    if (may_activate()) activation_ = as_activation(node);
     if (activation_) return true;
     if (node.op == "Relu") return narrow(0, kInfinity);
     if (node.op == "Relu6") return narrow(0, 6);
@@ -87,6 +86,14 @@ class Chain {
     }
     residual_ = other;
     return true;
+  }
+
+  bool may_activate() const {
+    // An activation's result varies with the processor, so it must not be folded with its product.
+    if (graph_[head_.inputs[0]].constant) return false;
+    // A small dense model would pay for the code of every activation, and gain nothing.
+    constexpr Dim kFewestColumns = 64;
+    return head_.op != "MatMul" || product_.channels >= kFewestColumns;
   }
 
   bool take_step(const ChannelStep& step) {

@@ -1,5 +1,7 @@
 """That the optimiser does fuse. tests/differential checks that what it makes is right."""
 
+import json
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -65,7 +67,7 @@ def swish_after_conv(x):
 
 
 def gelu_after_dense(x):
-    return tf.nn.gelu(tf.matmul(x, weights(8, 5)) + weights(5))
+    return tf.nn.gelu(tf.matmul(x, weights(8, 64)) + weights(64))
 
 
 def strided_reader(x):
@@ -120,3 +122,19 @@ def test_a_pattern_runs_as_these_kernels(forge, tmp_path, build, shape, kernels)
         "bench", "--graph", model, f"--feed=x={feed}", "--output=y", "--runs=1", "--profile"
     )
     assert [step["kernel"].partition(".")[0] for step in result["steps"]] == kernels.split()
+
+
+def test_optimizing_for_size_gives_less_code_and_the_same_results(forge, tmp_path):
+    with tf.Graph().as_default() as graph:
+        x = tf.compat.v1.placeholder(tf.float32, [1, 24, 24, 8], "x")
+        tf.identity(spelled_out_norm(residual_block(x) / 100), "y")
+    model = tmp_path / "model.pb"
+    model.write_bytes(graph.as_graph_def().SerializeToString())
+    code = {}
+    for goal in ("speed", "size"):
+        flags = ["--graph", model, "--optimize", goal]
+        forge("verify", *flags)
+        forge("build", *flags, "--target", "ios-arm64", "--out", tmp_path / goal)
+        manifest = json.loads((tmp_path / goal / "ios-arm64" / "manifest.json").read_text())
+        code[goal] = manifest["sizes"]["code"]
+    assert code["size"] < 0.8 * code["speed"]

@@ -16,6 +16,12 @@ constexpr Dim kFewestTiles = 48;
 constexpr Dim kMostTiles = 192;
 constexpr Dim kCachedInputs = 48 * 1024;
 
+// Measured, in multiply-adds: what it takes to turn one value of an input or output, or of the
+// weights, and to load and store a sum.
+constexpr float kTurnPixel = 8;
+constexpr float kTurnWeight = 9;
+constexpr Dim kMoveSum = 3;
+
 void cut(WinogradAxis& axis, Dim taps) {
   axis.taps = taps;
   axis.outputs = taps == 1 ? 1 : kAxisPoints + 1 - taps;
@@ -38,6 +44,7 @@ class Plan {
   void choose_pieces(const ConvSize& size);
   float cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAxis& inner,
                  Dim inner_taps, Winograd& conv) const;
+  Dim count_blocks(Dim tile_floats) const;
   WinogradBlock block_of(Context& c, Range tiles, int worker) const;
 
   Winograd conv_{};
@@ -69,11 +76,8 @@ Plan::Plan(const ConvSize& size, const Context& c)
 
   const Dim tile_inputs = conv_.outer.pieces * conv_.inner.pieces * conv_.points *
                           divide_up(conv_.channels, kWinogradDepth);
-  const Dim most =
-      smaller(larger(kCachedInputs / kWinogradDepth / tile_inputs, kFewestTiles), kMostTiles);
   tiles_ = batch_ * conv_.outer.tiles * conv_.inner.tiles;
-  blocks_ = larger<Dim>((tiles_ + most * 2 / 3) / most, 1);
-  if (blocks_ > 1) blocks_ = round_up(blocks_, threads_);
+  blocks_ = count_blocks(tile_inputs * kWinogradDepth);
   const Dim height = round_up(divide_up(tiles_, blocks_), kWinogradTileUnit);
   input_stride_ = height * kWinogradDepth + kPanel;
   sum_stride_ = height * kWinogradColumns + kPanel;
@@ -82,14 +86,36 @@ Plan::Plan(const ConvSize& size, const Context& c)
   work_ = kTurnedWeights + conv_.points * sum_stride_;
 }
 
+// `tile_floats` is the size of one tile's turned inputs.
+Dim Plan::count_blocks(Dim tile_floats) const {
+  const Dim most = smaller(larger(kCachedInputs / tile_floats, kFewestTiles), kMostTiles);
+  // Where slightly smaller blocks are enough for it, the scratch stays under a tenth of the images.
+  const Dim images = batch_ * (conv_.outer.input * conv_.inner.input * conv_.channels +
+                               conv_.outer.output * conv_.inner.output * columns_);
+  const Dim fitting = (images / 10 / threads_ - kTurnedWeights) /
+                      (tile_floats + conv_.points * kWinogradColumns) / kWinogradTileUnit *
+                      kWinogradTileUnit;
+  const bool fits = fitting >= kFewestTiles * 3 / 4 && fitting < most * 5 / 3;
+  const Dim blocks =
+      fits ? divide_up(tiles_, smaller(most, fitting)) : (tiles_ + most * 2 / 3) / most;
+  if (blocks > 1) return round_up(blocks, threads_);
+
+  // Threads that share out the tiles each turn all the weights. Those that share out the columns
+  // read the inputs that the others have turned. These are the costs for each weight.
+  constexpr float kReadAcross = 16;
+  const auto tiles = static_cast<float>(tiles_);
+  const Dim units = divide_up(columns_, kWinogradColumns);
+  const float by_tiles =
+      static_cast<float>(round_up(divide_up(tiles_, threads_), kWinogradTileUnit)) + kTurnWeight;
+  const float by_columns = (tiles + kTurnWeight) * static_cast<float>(divide_up(units, threads_)) /
+                               static_cast<float>(units) +
+                           tiles * kReadAcross / static_cast<float>(columns_);
+  return tiles_ >= threads_ && by_tiles < by_columns ? threads_ : 1;
+}
+
 // Gives the cost, in multiply-adds of a direct convolution.
 float Plan::cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAxis& inner,
                      Dim inner_taps, Winograd& conv) const {
-  // Measured: what it takes to turn one value of an input or output, or of the weights, and
-  // to load and store a sum.
-  constexpr float kTurnPixel = 8;
-  constexpr float kTurnWeight = 9;
-  constexpr Dim kMoveSum = 3;
   conv.outer = outer;
   conv.inner = inner;
   cut(conv.outer, outer_taps);

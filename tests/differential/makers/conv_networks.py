@@ -1,4 +1,4 @@
-"""Convolutions with enough channels and pixels for Winograd's method, sliding windows and chains."""
+"""Convolutions large enough for Winograd's method, sliding windows and chains."""
 
 import numpy as np
 import tensorflow as tf
@@ -99,7 +99,7 @@ def separable_blocks(d):
 def activated_product(d):
     depth = d.choice([5, 40, 700])
     x = d.input(d.values(F32, [d.integer(1, 20), depth]), form="full")
-    y = tf.matmul(x, constant(d, [depth, d.choice([1, 17, 200])], -0.1, 0.1))
+    y = tf.matmul(x, constant(d, [depth, d.choice([17, 64, 200])], -0.1, 0.1))
     return [finished(d, y), y] if d.chance(0.15) else finished(d, y)
 
 
