@@ -4,7 +4,7 @@
     record_cases.py --graph saved_model --feed image=samples/
     record_cases.py --graph model.pb --output scores --feed image=cat.npy --set is_training=false
 
-It needs TensorFlow 2 and nothing else of forge's, so it can be copied to wherever the model is made.
+It needs only TensorFlow 2, so it can be copied to wherever the model is made.
 """
 
 import argparse

@@ -87,8 +87,11 @@ Setting parse_yaml(const std::string& text, const std::string& file) {
       if (!node.IsNull()) documents.push_back(reader.read(node, 0));
     }
   } catch (const YAML::Exception& error) {
+    const bool has_no_break_space = text.find("\xC2\xA0") != std::string::npos;
     refuse(reader.place(error.mark), "not valid YAML: " + error.msg,
-           "indent with spaces, and quote text that holds ': ', ' #' or brackets");
+           has_no_break_space
+               ? "the file has no-break spaces, as from a web page; type plain ones"
+               : "indent with spaces, and quote text that holds ': ', ' #' or brackets");
   }
   if (documents.empty()) refuse(file, "the file has no settings");
   if (documents.size() > 1) {

@@ -31,7 +31,8 @@ class CaseReader {
   explicit CaseReader(fs::path file) : file_(std::move(file)), json_(parse()) {}
 
   Case read() const {
-    if (json_.value("format_version", Json(kCaseVersion)) != kCaseVersion) {
+    if (to_text(json_.value("format_version", Json(kCaseVersion))) !=
+        std::to_string(kCaseVersion)) {
       refuse("this forge cannot read format_version " + json_["format_version"].dump(),
              "if a newer forge's recorder wrote the file, use that forge");
     }

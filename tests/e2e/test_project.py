@@ -194,6 +194,7 @@ def test_the_file_as_editors_save_it(forge, folder, saved):
         ("[host]", "host\nformat_version: 2\nnew: 1", "forge.yaml:5: this forge cannot read"),
         ("[host]", "host\ncases: c", "forge.yaml:5: 'cases' belongs under a model's name"),
         (".pb", ".pb\n    inputs: {image: 8by8}", "forge.yaml:4: '8by8' is not a shape"),
+        ("models:", "models:\u00a0", "the file has no-break spaces"),
         (".pb", ".pd", "forge.yaml:3: there is no digits.pd"),
         ("digits:", "my-net:", 'forge.yaml:2: the name "my-net" cannot start C names'),
         ("digits:\n    graph", "- graph", "forge.yaml:1: 'models' must map names to models"),
