@@ -1,6 +1,7 @@
 #include "compiler/counted_loop.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "compiler/catalogue.h"
 #include "compiler/elementwise.h"
@@ -98,6 +99,16 @@ std::optional<ValueId> CountedLoop::sequence(ValueId id) {
   return sequences_[id] = result;
 }
 
+// A ListGet may check, and so tell, sizes that the list's tensor leaves free.
+ValueId CountedLoop::rows_like(ValueId tensor, ValueId item) {
+  const std::optional<Shape>& known = graph_[tensor].shape;
+  const Shape& row = *graph_[item].shape;
+  if (known && std::ranges::equal(*known | std::views::drop(1), row)) return tensor;
+  std::vector<int64_t> sizes = {-1};
+  for (const Dim size : row) sizes.push_back(rt::is_known(size) ? size : -1);
+  return out_.emit("EnsureShape", {tensor, out_.ints(sizes)});
+}
+
 std::optional<ValueId> CountedLoop::sequence_from(const Node& node) {
   if (node.op == "ListGet") {
     const Node* list = graph_.producer(node.inputs[0], "ListFromTensor");
@@ -105,7 +116,7 @@ std::optional<ValueId> CountedLoop::sequence_from(const Node& node) {
         graph_[list->inputs[0]].dtype != graph_[node.outputs[0]].dtype) {
       return std::nullopt;
     }
-    return out_.emit("FitRows", {list->inputs[0], *rounds_},
+    return out_.emit("FitRows", {rows_like(list->inputs[0], node.outputs[0]), *rounds_},
                      rt::FitRowsParams{rt::FitRowsParams::Mode::cut});
   }
   if (node.op == "MatMul") {

@@ -30,6 +30,7 @@ class CountedLoop {
 
   void find_counters(const Node& loop);
   std::optional<ValueId> rounds_while(ValueId condition);
+  ValueId rows_like(ValueId tensor, ValueId item);
   std::optional<ValueId> sequence_from(const Node& node);
   std::optional<ValueId> elementwise_sequence(const Node& node);
 

@@ -108,7 +108,8 @@ class Matcher {
   bool extend(Match& found, const Node& node, int at) const {
     if (node.op == "Softmax" && !found.terms_before_softmax) {
       found.terms_before_softmax = found.terms.size();
-      return true;
+      // A later mask could broadcast a lone weight to more keys than the softmax saw.
+      return graph_[node.outputs[0]].shape->back() != 1;
     }
     if (node.op == "Mul" || (node.op == "RealDiv" && at == 0)) {
       if (const std::optional<double> number = number_at(graph_, node, 1 - at, at)) {

@@ -133,7 +133,8 @@ void rewrite(Rewriter& graph, const Node& node, const Norm& norm) {
   Polynomial scale;
   Polynomial mean_scale;
   Polynomial offset;
-  for (auto [all, coefficient] : expand(graph, node, [&](ValueId id) { return id == norm.x; })) {
+  for (const auto& [all, coefficient] :
+       expand(graph, node, [&](ValueId id) { return id == norm.x; })) {
     Factors factors = all;
     if (!take(factors, norm.factor)) {
       offset[factors] = coefficient;

@@ -177,3 +177,19 @@ def shapes_that_change(d):
             [tf.TensorShape([]), tf.TensorShape([]), free, free],
         )
     return total, a, b, tf.shape(a)
+
+
+@cases()
+def width_that_only_the_list_tells(d):
+    steps, batch, units = d.integer(1, 4), d.integer(1, 3), d.choice([3, 16])
+    x = d.input(d.values(F32, [steps, batch, units]), form=d.choice(["partial", "unknown"]))
+    items = tf.raw_ops.TensorListFromTensor(tensor=x, element_shape=-1)
+    weights = tf.constant(d.values(F32, [units, units], -0.4, 0.4))
+
+    def body(time, state):
+        item = tf.raw_ops.TensorListGetItem(
+            input_handle=items, index=time, element_shape=[batch, units], element_dtype=F32
+        )
+        return time + 1, tf.tanh(item + state @ weights)
+
+    return v1.while_loop(lambda time, _: time < steps, body, [0, tf.zeros([batch, units])])
