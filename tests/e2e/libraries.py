@@ -11,6 +11,7 @@ DENSE = Path(__file__).with_name("programs") / "dense.pbtxt"
 MEAN = Path(__file__).with_name("programs") / "mean.pbtxt"
 PROGRAMS = Path(__file__).with_name("programs")
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+VARIED_CASES = ["real/cifar-cnn", "real/hey-mycroft-gru", "scenarios/pyramid-detector"]
 
 # The built-in targets that zig serves, and how x86-64 Linux runs each.
 TARGETS = {

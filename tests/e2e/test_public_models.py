@@ -4,11 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
-from libraries import TARGETS
+from libraries import TARGETS, VARIED_CASES
 
 MODELS = Path(__file__).resolve().parents[3] / "shared" / "models"
 MAIN_TARGETS = ["linux-x64", "ios-arm64", "win-arm64", "rpi"]
-VARIED_CASES = ["real/cifar-cnn", "real/hey-mycroft-gru", "scenarios/pyramid-detector"]
 
 
 def cases_in(*groups):

@@ -7,9 +7,10 @@ import shutil
 
 import numpy as np
 import pytest
-from builder_helpers import sha256, write_manual_examples
+from builder_helpers import sha256, write_files, write_manual_examples
 from foreign_linkers import LINKERS, inspect_and_link
-from libraries import DENSE, DIGITS, TARGETS, build, run
+from libraries import DENSE, DIGITS, TARGETS, VARIED_CASES, build, run
+from vendor_stand_ins import AndroidSdk
 
 full = pytest.mark.full
 
@@ -78,6 +79,51 @@ def test_the_manual_adds_riscv_with_one_file(forge, root, digits_case, tmp_path)
         "qemu-riscv64 -cpu sifive-u54" in forge(*shlex.split(verify_command), cwd=tmp_path).stdout
     )
     forge("verify", "--case", digits_case, "--config", config, "--target", "linux-riscv64")
+
+
+@pytest.fixture(scope="module")
+def forge_with_ndk(forge, root, forge_home_with_zig):
+    folder = root / "build" / "android-sdk"  # which lasts, so that forge's cache serves again
+    shutil.rmtree(folder, ignore_errors=True)
+    return forge.always(env=AndroidSdk(folder).environment)
+
+
+def test_the_digits_archive_for_android_matches_tensorflow(forge_with_ndk, digits_case):
+    flags = ["--target", "android-arm64", "--threads", 2]
+    assert "-cpu cortex-a53" in forge_with_ndk("verify", "--case", digits_case, *flags).stdout
+
+
+def test_an_android_app_is_linked_for_16_kb_pages(forge_with_ndk, tmp_path):
+    library = build(forge_with_ndk, DIGITS, "android-arm64", tmp_path)["android-arm64"]
+    assert not re.search(r"\b[xw]18\b", run("llvm-objdump-19", "-d", library.archive))
+    flag = "-Wl,-z,max-page-size=16384"
+    assert flag in library.manifest["link_line"]
+    assert flag in run("pkgconf", "--libs", library.folder / "lib/pkgconfig/digits.pc")
+
+    # GCC's own default for this architecture is 64 kB.
+    app = tmp_path / "app"
+    project = """
+        cmake_minimum_required(VERSION 3.20)
+        project(app C)
+        find_package(digits REQUIRED)
+        add_library(app SHARED main.c)
+        target_link_libraries(app digits::digits)
+        """
+    write_files(app, {"CMakeLists.txt": project, "main.c": library.example.read_text()})
+    run(
+        *("cmake", "-GNinja", "-S", app, "-B", app, f"-DCMAKE_PREFIX_PATH={library.folder}"),
+        *("-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc"),
+    )
+    run("ninja", "-C", app)
+    segments = run("llvm-readelf-19", "--segments", app / "libapp.so")
+    assert set(re.findall(r"(?m)^ +LOAD .* (\S+)$", segments)) == {"0x4000"}
+
+
+@full
+@pytest.mark.parametrize("case", VARIED_CASES)
+def test_varied_models_match_on_android(forge_with_ndk, shared_models, case):
+    flags = ["--target", "android-arm64", "--threads", 2]
+    forge_with_ndk("verify", "--case", shared_models / case, *flags)
 
 
 @pytest.mark.parametrize("case", SMALL_CASES)
