@@ -74,7 +74,7 @@ class Fetcher {
     }
     for (const std::string& name : download.file_names) {
       if (mirror_is_down_) break;
-      const std::string url = mirror + (mirror.ends_with('/') ? "" : "/") + name;
+      const std::string url = fmt::format("{}{}{}", mirror, mirror.ends_with('/') ? "" : "/", name);
       if (Found found = from_url(download, url, &mirror_is_down_)) return found;
     }
     return std::nullopt;

@@ -62,7 +62,7 @@ Words flags_of(const Step& step) {
 void write_pieces(const fs::path& path, const std::vector<std::string_view>& pieces) {
   write_file(path, "");
   std::ofstream file(path, std::ios::binary);
-  for (const std::string_view piece : pieces) file.write(piece.data(), std::ssize(piece));
+  for (const std::string_view piece : pieces) file << piece;
   file.close();
   if (file) return;
   throw Error(Fault::tool, fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
