@@ -20,6 +20,7 @@ foreach(language IN ITEMS C CXX)
   set(CMAKE_${language}_ARCHIVE_CREATE "\"${ZIG}\" ar qcs <TARGET> <OBJECTS>")
   set(CMAKE_${language}_ARCHIVE_FINISH "")
 endforeach()
-set(CMAKE_EXE_LINKER_FLAGS_INIT -s)
+# Only in a release, as zig builds its C and C++ libraries a second time for it.
+set(CMAKE_EXE_LINKER_FLAGS_RELEASE_INIT -s)
 set(CMAKE_RC_COMPILER ${ZIG})
 set(CMAKE_RC_COMPILE_OBJECT "\"${ZIG}\" rc /:auto-includes none /:output-format coff /:target ${CMAKE_SYSTEM_PROCESSOR} /fo <OBJECT> -- <SOURCE>")
