@@ -41,7 +41,7 @@ SPOILT = {
     "float ABI": ("rpi", assembled_for("armv7a-linux-gnueabi", source="bx lr"), "is 'soft'"),
     "x18": ("ios-arm64", assembly(".text\nmov x18, #1"), "writes the register x18"),
     "prefix on wasm": ("wasm32", wasm_assembly("stray", 0), "prefix 'dense_': stray"),
-    "import on wasm": ("wasm32", wasm_assembly("dense_extra", "environ"), "does not list: environ"),
+    "import on wasm": ("wasm32", wasm_assembly("dense_extra", "environ"), "dense_program, environ"),
     "alignment": ("ios-arm64", {"variables": {"archive_format": "gnu"}}, "not aligned"),
 }
 

@@ -357,23 +357,37 @@ struct OutputLine {
   Dim lanes;
 };
 
-FORGE_NO_INLINE void store_edge(const Output& output, const OutputLine line, const Packet* sums) {
+// Gives a line's outputs. Returns the sum of the two ends, which between them draw on every point.
+template <int Outputs>
+FORGE_INLINE Packet sum_line(const Points& points, Packet bias, Packet (&sums)[Outputs]) {
+  interpolate(points, sums);
+  const Packet ends = padd(sums[0], sums[Outputs - 1]);
+  FORGE_UNROLL
+  for (int j = 0; j < Outputs; ++j) sums[j] = padd(sums[j], bias);
+  return ends;
+}
+
+// For a line that lacks some pixels or lanes. It is out of the way of the whole ones' registers.
+template <int Outputs>
+FORGE_NO_INLINE Packet finish_edge(const Output& output, const OutputLine line,
+                                   const Points& points, Packet bias) {
+  Packet sums[Outputs];
+  const Packet ends = sum_line(points, bias, sums);
+  FORGE_NO_UNROLL
   for (int j = 0; j < line.pixels; ++j) {
     const Dim at = line.at + j * line.step;
     Packet sum = sums[j];
     if (output.addend != nullptr) sum = padd(sum, load_part(output.addend + at, line.lanes));
     store_part(output.data + at, clamp(sum, splat(output.low), splat(output.high)), line.lanes);
   }
+  return ends;
 }
 
 template <int Outputs>
-FORGE_INLINE void store_line(const Output& output, const OutputLine line, Packet (&sums)[Outputs]) {
-  if (line.pixels < Outputs || line.lanes < kLanes) {
-    Packet copy[Outputs];
-    FORGE_UNROLL
-    for (int j = 0; j < Outputs; ++j) copy[j] = sums[j];
-    return store_edge(output, line, copy);
-  }
+FORGE_INLINE Packet finish_line(const Output& output, const OutputLine line, const Points& points,
+                                Packet bias) {
+  Packet sums[Outputs];
+  const Packet ends = sum_line(points, bias, sums);
   if (const float* addend = output.addend) {
     FORGE_UNROLL
     for (int j = 0; j < Outputs; ++j)
@@ -384,6 +398,7 @@ FORGE_INLINE void store_line(const Output& output, const OutputLine line, Packet
   const Packet high = splat(output.high);
   FORGE_UNROLL
   for (int j = 0; j < Outputs; ++j) store(to + j * line.step, clamp(sums[j], low, high));
+  return ends;
 }
 
 // Writes the block's outputs in at most kColumns columns. False if one is not finite.
@@ -406,15 +421,18 @@ bool finish_tiles(const Winograd& conv, const WinogradBlock& block, Range column
                         lines);
       const Packet bias = output.bias != nullptr ? load(output.bias + column) : splat(0);
       OutputLine line{first + column, pixel_step, pixels, lesser(kLanes, columns.end - column)};
+      if (pixels < Outputs || line.lanes < kLanes) {
+        FORGE_NO_UNROLL
+        for (int i = 0; i < line_count; ++i, line.at += line_step) {
+          const Packet ends = finish_edge<Outputs>(output, line, lines[i], bias);
+          zeros_if_finite = pmadd(ends, splat(0), zeros_if_finite);
+        }
+        continue;
+      }
       FORGE_NO_UNROLL
       for (int i = 0; i < line_count; ++i, line.at += line_step) {
-        Packet sums[Outputs];
-        interpolate(lines[i], sums);
-        // Between them, the two ends draw on every point.
-        zeros_if_finite = pmadd(padd(sums[0], sums[Outputs - 1]), splat(0), zeros_if_finite);
-        FORGE_UNROLL
-        for (int j = 0; j < Outputs; ++j) sums[j] = padd(sums[j], bias);
-        store_line(output, line, sums);
+        const Packet ends = finish_line<Outputs>(output, line, lines[i], bias);
+        zeros_if_finite = pmadd(ends, splat(0), zeros_if_finite);
       }
     }
   }

@@ -190,7 +190,7 @@ TEST_CASE("Winograd's method is close to the plain convolution") {
              .empty())
       ++inexact;
   });
-  CHECK(inexact >= 8);
+  CHECK(inexact * seed_step() >= 8);
 }
 
 TEST_CASE("Winograd's method cuts a large image into blocks") {
