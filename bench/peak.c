@@ -1,4 +1,4 @@
-/* Prints the GFLOP/s of one core on multiply-adds that wait for nothing, and its instruction set. */
+/* Prints the GFLOP/s of one core on independent multiply-adds, and its instruction set. */
 #include <stdio.h>
 #include <time.h>
 

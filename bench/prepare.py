@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from cases import Case, run_forge
-from engines import Forge, LiteRT, OnnxRuntime, TensorFlow, TensorFlowWithOneDnn
+from engines import Engine, Forge, LiteRT, OnnxRuntime, TensorFlow, TensorFlowWithOneDnn
 from turns import Entrant
 
 BENCH = Path(__file__).resolve().parent
@@ -80,10 +80,11 @@ def count_multiplies(forge: Path, case: Case) -> int | None:
 
 def list_entrants(case: Case, library: Path, peers: list[str]) -> list[Entrant]:
     entrants = [Entrant("forge", "", Forge, library)]
-    for engine, kind, suffix in [
+    converted: list[tuple[str, type[Engine], str]] = [
         ("LiteRT", LiteRT, "tflite"),
         ("ONNX Runtime", OnnxRuntime, "onnx"),
-    ]:
+    ]
+    for engine, kind, suffix in converted:
         for file in sorted(case.work.glob(f"*.{suffix}*")):
             failure = file.read_text() if file.suffix == ".failed" else None
             entrants.append(Entrant(engine, file.name.split(".")[0], kind, file, failure=failure))

@@ -8,14 +8,15 @@ venv=$root/.venv
 # To build forge and run it. pip fetches zig; qemu and the C libraries run archives for Arm.
 forge_packages=(
   cmake g++ libc6-arm64-cross libc6-armhf-cross libcli11-dev libeigen3-dev libfmt-dev
-  libkainjow-mustache-dev libnsync-dev libprotobuf-dev libpugixml-dev libsnappy-dev libspdlog-dev
-  libssl-dev libuv1-dev libyaml-cpp-dev ninja-build nlohmann-json3-dev protobuf-compiler python3-pip
-  qemu-user
+  libkainjow-mustache-dev libminizip-dev libnsync-dev libprotobuf-dev libpugixml-dev libsnappy-dev
+  libspdlog-dev libssl-dev libuv1-dev libyaml-cpp-dev ninja-build nlohmann-json3-dev
+  protobuf-compiler python3-pip qemu-user zlib1g-dev
 )
 test_packages=(
-  catch2 ccache clang-19 clang-format-19 clang-tidy-19 clang-tools-19 distcc faketime
-  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libc6-riscv64-cross libwine-dev lld-19 llvm-19
-  nodejs openssh-client openssh-server openssl pkgconf python3-venv sccache shellcheck wine wine64
+  catch2 ccache clang-19 clang-format-19 clang-tidy-22 clang-tools-19 default-jdk-headless distcc
+  faketime fish g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libc6-riscv64-cross libwine-dev
+  lld-19 llvm-19 make nodejs openssh-client openssh-server openssl pkgconf python3-venv sccache
+  shellcheck wine wine64 zsh
 )
 
 say() { echo "$(basename "$0"): $*" >&2; }
@@ -82,17 +83,17 @@ use_source_mirror() {
   fi
 }
 
-# Puts actionlint on PATH. Debian has no package of it, but conda-forge does.
-use_actionlint() {
-  local prefix=$venv/actionlint
-  PATH=$PATH:$prefix/bin
-  ! command -v actionlint >/dev/null || return 0
+# use_conda_program PROGRAM PACKAGE puts a program on PATH that conda-forge has and Debian lacks.
+use_conda_program() {
+  local prefix=$venv/conda/$1
+  PATH=$PATH:$prefix/bin:$prefix/lib/$1
+  ! command -v "$1" >/dev/null || return 0
   if command -v micromamba >/dev/null; then
-    say "installing actionlint into $prefix"
+    say "installing $2 into $prefix"
     micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-      actionlint=1.7.12 >&2 || fail "micromamba cannot install actionlint"
+      "$2" >&2 || fail "micromamba cannot install $2"
   else
-    say "with neither actionlint nor micromamba, the check of the GitHub workflow will be skipped"
+    say "with neither $1 nor micromamba, the tests that need $1 will be skipped"
   fi
 }
 

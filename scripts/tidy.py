@@ -20,8 +20,10 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 STATE = BUILD / "tidy"
 JOBS = len(os.sched_getaffinity(0))
-# The compile commands are GCC's.
-TIDY = ["clang-tidy-19", "--quiet", f"-p={STATE}", "--extra-arg=-Wno-unknown-warning-option"]
+# Earlier releases take three times as long, in the system headers. The compile commands are GCC's.
+TIDY = ["clang-tidy-22", "--quiet", f"-p={STATE}", "--extra-arg=-Wno-unknown-warning-option"]
+# It would report what libstdc++'s own stable_sort calls. GCC still checks the project's calls.
+TIDY += ["--extra-arg=-Wno-deprecated-declarations"]
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def project_sources() -> list[Source]:
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     for entry in entries:  # Clang refuses this option of GCC's
         entry["command"] = entry["command"].replace(" -fvect-cost-model=cheap", "")
-    by_path = {Path(entry["file"]).resolve(): entry for entry in entries}
+    by_path = {Path(entry["file"]).resolve(): entry for entry in reversed(entries)}
     STATE.mkdir(exist_ok=True)
     (STATE / "compile_commands.json").write_text(json.dumps(list(by_path.values())))
     return [

@@ -165,7 +165,7 @@ class Configurer {
   }
 
   std::string hint_for_missing(const Flag& flag) const {
-    const std::string help = fmt::format("see `forge {} --help`", command_.name);
+    std::string help = fmt::format("see `forge {} --help`", command_.name);
     if (flag.file_key.empty() || arguments_.no_project) return help;
     if (!arguments_.project.empty()) {
       return fmt::format("pass it, or add '{}' to {}",

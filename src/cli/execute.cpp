@@ -48,9 +48,8 @@ package::RunResult execute(const compiler::CompiledModel& model, const std::vect
     return timed_runs == package::kRunsForOneSecond ? done < 3 || total_ms < 1000
                                                     : done < timed_runs;
   };
-  for (double total_ms = 0; wants_more(total_ms); total_ms += result.run_ms.back()) {
-    result.run_ms.push_back(session.run());
-  }
+  double total_ms = 0;
+  while (wants_more(total_ms)) total_ms += result.run_ms.emplace_back(session.run());
   return result;
 }
 

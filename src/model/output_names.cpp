@@ -1,13 +1,13 @@
 #include "model/output_names.h"
 
+#include <algorithm>
 #include <sstream>
-#include <unordered_map>
 
 namespace forge::model {
 namespace {
 
 // Each output here is one tensor. Ops with one output, or one list of them, need no line.
-const std::unordered_map<std::string_view, const char*> kOutputNames = {
+constexpr std::pair<std::string_view, const char*> kOutputNames[] = {
     {"BlockLSTM", "i cs f o ci co h"},
     {"BlockLSTMV2", "i cs f o ci co h"},
     {"BroadcastGradientArgs", "r0 r1"},
@@ -69,8 +69,9 @@ const std::unordered_map<std::string_view, const char*> kOutputNames = {
 }  // namespace
 
 int first_port_of(const TfNode& node, std::string_view output_name) {
-  const auto found = kOutputNames.find(node.op);
-  if (found == kOutputNames.end()) return 0;
+  const auto* found =
+      std::ranges::find(kOutputNames, node.op, [](auto entry) { return entry.first; });
+  if (found == std::end(kOutputNames)) return 0;
   std::istringstream names(found->second);
   int port = 0;
   for (std::string name; names >> name && name != output_name;) ++port;

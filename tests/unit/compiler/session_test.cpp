@@ -94,7 +94,8 @@ struct Harness {
     forge_tensor tensor;
     REQUIRE(forge_get_output(session, index, &tensor) == 0);
     const auto* first = static_cast<const float*>(tensor.data);
-    return {first, first + tensor.bytes / sizeof(float)};
+    const size_t count = tensor.bytes / sizeof(float);
+    return {first, first + count};
   }
 
   void destroy() const {
