@@ -37,6 +37,8 @@ foreach(folder IN ITEMS support runtime graph model compiler verify builder pack
   add_subdirectory(src/${folder})
 endforeach()
 
+include(cmake/install.cmake)
+
 if(FORGE_PRECOMPILE)
   include(cmake/precompile.cmake)
 endif()

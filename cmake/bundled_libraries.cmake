@@ -60,13 +60,24 @@ target_compile_definitions(yaml-cpp PUBLIC YAML_CPP_STATIC_DEFINE)
 # BoringSSL has OpenSSL's interface to digests, and compiles with no configuration step.
 set(boringssl android-platform-external-boringssl)
 set(sources
-  err/err mem thread_pthread thread_win fipsmodule/digest/digest fipsmodule/digest/digests
+  base64/base64 err/err mem thread_pthread thread_win fipsmodule/digest/digest fipsmodule/digest/digests
   fipsmodule/md4/md4 fipsmodule/md5/md5 fipsmodule/sha/sha1 fipsmodule/sha/sha256
   fipsmodule/sha/sha512)
 list(TRANSFORM sources REPLACE ".+" "${bundled}/${boringssl}/src/crypto/\\0.c")
 bundle_library(crypto ${boringssl}/src/include ${sources} ${bundled}/${boringssl}/err_data.c)
 target_compile_definitions(crypto PRIVATE OPENSSL_NO_ASM WIN32_LEAN_AND_MEAN)
 add_library(OpenSSL::Crypto ALIAS crypto)
+
+file(GLOB sources ${bundled}/zlib/*.c)
+list(FILTER sources EXCLUDE REGEX "/gz[a-z]+\\.c$")
+bundle_library(minizip zlib ${sources} ${bundled}/minizip/zip.c ${bundled}/minizip/ioapi.c)
+file(GLOB headers ${bundled}/minizip/*.h)
+file(COPY ${headers} DESTINATION ${bundled}/minizip-headers/minizip)
+target_include_directories(minizip SYSTEM PUBLIC ${bundled}/minizip-headers)
+# It knows only Linux's names for the calls on large files, where the plain ones serve as well.
+target_compile_definitions(minizip PUBLIC USE_FILE32API NOCRYPT)
+# Or zlib takes macOS for the classic Mac OS, and defines fdopen away.
+set_source_files_properties(${bundled}/zlib/zutil.c PROPERTIES COMPILE_DEFINITIONS fdopen=fdopen)
 
 set(HAVE_SYS_UIO_H_01 0)
 configure_file(${bundled}/snappy/snappy-stubs-public.h.in ${bundled}/snappy/snappy-stubs-public.h)

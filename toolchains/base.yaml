@@ -7,6 +7,18 @@ model_code:
 
 when:
   - if: {format: elf}
+    variables:
+      shared_link:
+        - -shared
+        - -Wl,-soname,$file_name
+        - -Wl,--version-script=$exports_file
+        - -Wl,-z,max-page-size=16384 # or a Pi 5 and newer Android devices refuse it
+        - -Wl,-z,defs
+        - -Wl,--gc-sections
+        - -Wl,--whole-archive
+        - $inputs
+        - -Wl,--no-whole-archive
+        - -l$system_libraries
     model_data:
       source: |
         .section .rodata.$symbol, "a", %progbits

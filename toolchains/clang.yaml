@@ -69,8 +69,16 @@ when:
   - if: {format: elf, arch: arm64}
     variables: {cpu_flags: [-mno-outline-atomics]} # they would be imports
 
+  - if: {format: elf}
+    commands:
+      link_shared: $program $target_flags $link_flags $shared_link -o $output
+
   - if: {format: macho}
     variables: {sysroot_flags: !replace [-isysroot$sysroot], archive_format: darwin}
+    commands:
+      link_shared: >-
+        $program $target_flags $link_flags -dynamiclib -install_name @rpath/$file_name -dead_strip
+        -exported_symbols_list $exports_file $inputs -o $output
 
   - if: {debug_info: true}
     variables:

@@ -44,6 +44,7 @@ commands:
   archive: $ar qcsD $output $inputs
   link_c: $program $target_flags $profile_link_flags $inputs -l$system_libraries -o $output
   link_cxx: $program $target_flags $profile_link_flags $inputs -lstdc++ -l$system_libraries -o $output
+  link_shared: $program $target_flags $profile_link_flags $shared_link -o $output
 
 # A partial link keeps what the entry file reaches. It dissolves the groups of inline functions, which
 # an app's linker would otherwise swap for another library's.

@@ -38,6 +38,7 @@ program:
 variables:
   component: Microsoft.VisualStudio.Component.VC.Tools.x86.x64
   host_and_target: amd64
+  machine: X64
   target_flags: []
   code_flags:
     - /nologo
@@ -68,6 +69,10 @@ commands:
   link_cxx: >-
     $program /nologo $target_flags $linker $inputs /Fe$output
     /link libcmt.lib libcpmt.lib $system_libraries.lib
+  link_shared: >-
+    $program /nologo $target_flags $linker $inputs /Fe$output
+    /link /DLL /MACHINE:$machine /DEF:$exports_file libcmt.lib $system_libraries.lib
+  import_library: $lib /NOLOGO /MACHINE:$machine /DEF:$inputs /OUT:$output
 object_suffix: .obj
 
 # Microsoft's linker has no partial link, so forge chooses the objects and renames their symbols. With
@@ -103,7 +108,10 @@ imports: [
 
 when:
   - if: {arch: arm64}
-    variables: {component: Microsoft.VisualStudio.Component.VC.Tools.ARM64, host_and_target: amd64_arm64}
+    variables:
+      component: Microsoft.VisualStudio.Component.VC.Tools.ARM64
+      host_and_target: amd64_arm64
+      machine: ARM64
   - if: {host_arch: arm64, arch: arm64}
     variables: {host_and_target: arm64}
   - if: {host_arch: arm64, arch: x86_64}

@@ -3,6 +3,7 @@ extends: base
 version: 0.15.2
 homepage: https://ziglang.org
 license: MIT
+has_no_sdk: true
 
 program:
   name: zig
@@ -32,6 +33,7 @@ variables:
   source_flags: [$flags, -D$defines, -I$include_paths]
   # A depfile turns off zig's own cache, which misreads a path with a dollar sign in it.
   uncached: [-MMD, -MF, $output.d]
+  strip_flag: [-s]
   as_c: []
   as_cxx: []
   archive_format: gnu
@@ -103,9 +105,9 @@ when:
       static_target: !replace [-target, arm-linux-musleabihf, -mcpu=arm1176jzf_s]
 
   - if: {os: windows, arch: arm64}
-    variables: {machine: arm64}
+    variables: {machine: arm64, link_machine: arm64}
   - if: {os: windows, arch: x86_64}
-    variables: {machine: "i386:x86-64"}
+    variables: {machine: "i386:x86-64", link_machine: x64}
     model_code:
       # Or Eigen takes Clang for an old MinGW GCC, and its work-around does not compile for AVX-512.
       runtime_flags: [-U__GXX_ABI_VERSION, -D__GXX_ABI_VERSION=1004]
@@ -126,12 +128,19 @@ when:
       front_end: [-idirafter$zig_lib/libc/include/any-macos-any]
 
   - if: {format: elf}
+    commands:
+      link_shared: $program cc $front_end -O2 $strip_flag $shared_link -o $output
     harness:
       compile: $program cc $static_target -O2 -g0 $source_flags $uncached -c $inputs -o $output
       link: $program cc $static_target -O2 -s $inputs -o $output
 
   - if: {format: macho}
     variables: {archive_format: darwin} # aligns members to 8 bytes, as Apple's linker demands
+    commands:
+      link_shared: >-
+        $program build-lib -dynamic -target $target -fno-compiler-rt -fno-ubsan-rt -dead_strip
+        -install_name @rpath/$file_name -headerpad_max_install_names -L$library_paths
+        [--force_undefined _$exports] -fstrip $inputs -femit-bin=$output
     harness:
       link: >-
         $program build-exe -target $target -fstrip -fno-compiler-rt -fno-ubsan-rt -L$library_paths
@@ -141,6 +150,11 @@ when:
     variables:
       archive_format: coff
       back_end: [-mno-incremental-linker-compatible] # no time stamp
+    commands:
+      import_library: $program dlltool -m $machine -d $inputs -l $output
+      link_shared: >-
+        $program lld-link -dll -noentry -nodefaultlib -noimplib -Brepro -machine:$link_machine
+        -def:$exports_file $inputs -out:$output
     model_data:
       source: |
         .section .rdata, "dr"
@@ -149,7 +163,6 @@ when:
         $symbol:
         .incbin "$data"
     harness:
-      import_library: $program dlltool -m $machine -d $inputs -l $output
       link: $program lld-link -entry:start -subsystem:console -nodefaultlib $inputs -out:$output
 
   - if: {format: wasm}
@@ -165,6 +178,7 @@ when:
 
   - if: {debug_info: true}
     variables:
+      strip_flag: !replace []
       debug_flags: !replace
         - -g
         - -fno-omit-frame-pointer

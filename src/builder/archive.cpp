@@ -26,24 +26,6 @@ void add_runtime_headers(Plan& plan, std::string_view text, CompileOptions& opti
   }
 }
 
-// Puts the files in a folder of their own, and returns those that are C sources.
-std::vector<Source> add_generated_files(Plan& plan, const std::vector<SourceFile>& files) {
-  Words contents;
-  for (const SourceFile& file : files) append(contents, {file.name, file.text});
-  const std::string folder = fmt::format("generated/{:.32}", sha256_of_fields(contents));
-
-  CompileOptions options = {.include_paths = {folder, kRuntimeRoot}};
-  std::vector<Source> sources;
-  for (const SourceFile& file : files) {
-    const Artifact written = plan.add_file(fmt::format("{}/{}", folder, file.name), file.text);
-    options.inputs.push_back(written);
-    add_runtime_headers(plan, file.text, options);
-    if (file.name.ends_with(".c")) sources.push_back({written, file.name, {}});
-  }
-  for (Source& source : sources) source.options = options;
-  return sources;
-}
-
 // The tuned files take longest, so they come first.
 std::vector<Source> add_runtime_sources(Plan& plan, const Compiler& compiler, const Words& chosen,
                                         CompileOptions options) {
@@ -79,13 +61,30 @@ Component describe(const InstalledToolchain& toolchain) {
           {}};
 }
 
-Component describe(const UnpackedRecipe& recipe) {
+}  // namespace
+
+Component component_of(const UnpackedRecipe& recipe) {
   const Words files = recipe.paths(recipe.settings["license_files"]);
   return {recipe.name,          recipe.version, recipe.source.url,
           recipe.source.sha256, recipe.license, {files.begin(), files.end()}};
 }
 
-}  // namespace
+std::vector<Source> add_generated_files(Plan& plan, const std::vector<SourceFile>& files) {
+  Words contents;
+  for (const SourceFile& file : files) append(contents, {file.name, file.text});
+  const std::string folder = fmt::format("generated/{:.32}", sha256_of_fields(contents));
+
+  CompileOptions options = {.include_paths = {folder, kRuntimeRoot}};
+  std::vector<Source> sources;
+  for (const SourceFile& file : files) {
+    const Artifact written = plan.add_file(fmt::format("{}/{}", folder, file.name), file.text);
+    options.inputs.push_back(written);
+    add_runtime_headers(plan, file.text, options);
+    if (file.name.ends_with(".c")) sources.push_back({written, file.name, {}});
+  }
+  for (Source& source : sources) source.options = options;
+  return sources;
+}
 
 std::vector<Archive> build_archives(const Workspace& workspace,
                                     const std::vector<ArchiveRequest>& requests) {
@@ -101,7 +100,7 @@ std::vector<Archive> build_archives(const Workspace& workspace,
     archive.toolchain = describe(compiler.toolchain());
     for (const UnpackedRecipe& recipe : recipes) {
       append(sources, sources_of(recipe, recipe.settings["library"], recipes));
-      archive.recipes.push_back(describe(recipe));
+      archive.recipes.push_back(component_of(recipe));
     }
 
     std::vector<SourceFile> generated = {request.entry};

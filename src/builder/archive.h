@@ -3,9 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "builder/plan.h"
-#include "builder/profile.h"
-#include "builder/workspace.h"
+#include "builder/compiler.h"
+#include "builder/recipe.h"
 
 namespace forge::builder {
 
@@ -13,6 +12,9 @@ struct SourceFile {
   std::string name;  // "digits.c"
   std::string text;
 };
+
+// Puts the files in a folder of their own, and returns those that are C sources.
+std::vector<Source> add_generated_files(Plan& plan, const std::vector<SourceFile>& files);
 
 // Those that the runtime itself needs.
 inline std::vector<std::string> runtime_recipes() {
@@ -43,6 +45,8 @@ struct Component {
   std::string license;  // an SPDX expression
   std::vector<fs::path> license_files;
 };
+
+Component component_of(const UnpackedRecipe& recipe);
 
 struct Archive {
   fs::path path;  // in the cache: copy it, and leave it as it is

@@ -14,6 +14,7 @@
 #include "support/process.h"
 #include "support/scratch.h"
 #include "support/text.h"
+#include "support/this_process.h"
 
 namespace forge::builder {
 namespace {
@@ -57,7 +58,11 @@ class Fetcher {
   Found from_earlier(const Download& download) {
     const fs::path downloads = downloads_folder(workspace_);
     if (Found found = from_folder(download, folder_)) return found;
-    return folder_ == downloads ? std::nullopt : from_folder(download, downloads);
+    if (Found found = folder_ == downloads ? std::nullopt : from_folder(download, downloads)) {
+      return found;
+    }
+    // Where cmake/install.cmake puts those that came with forge.
+    return from_folder(download, own_program().parent_path().parent_path() / "share/forge/sources");
   }
 
   Found from_mirror(const Download& download) {

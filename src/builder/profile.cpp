@@ -117,6 +117,13 @@ std::string Profile::platform() const {
   return simulator ? os + "-simulator" : os;
 }
 
+Profile Profile::with_toolchain(const std::string& other) const {
+  Profile changed = *this;
+  changed.toolchain = {other, ""};
+  changed.variables.set("toolchain", other);
+  return changed;
+}
+
 Profile read_profile(const std::string& name, const Setting& settings) {
   Profile profile;
   profile.name = name;

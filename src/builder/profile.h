@@ -61,6 +61,7 @@ struct Profile {
   bool is_native() const;
   // The system as Apple's files tell them apart: `os`, or "ios-simulator".
   std::string platform() const;
+  Profile with_toolchain(const std::string& other) const;
 };
 
 Profile read_profile(const std::string& name, const Setting& settings);

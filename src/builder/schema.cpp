@@ -166,7 +166,16 @@ const Schema& toolchain_schema() {
       {"downloads", list_of_maps, download_keys()},
       map_of("environment", text),
       map_of("variables", text_or_list),
-      {"commands", map, {{"compile_c"}, {"compile_cxx"}, {"archive"}, {"link_c"}, {"link_cxx"}}},
+      {"commands",
+       map,
+       {{"compile_c"},
+        {"compile_cxx"},
+        {"archive"},
+        {"link_c"},
+        {"link_cxx"},
+        {"link_shared"},
+        {"import_library"}}},
+      {"has_no_sdk", text, {}, {"false", "true"}},
       {"object_suffix"},
       {"model_code",
        map,
@@ -181,7 +190,7 @@ const Schema& toolchain_schema() {
         map_of("variables", text_or_list),
         {"model_code", map, {{"part_flags", list}}}}},
       {"model_data", map, {{"source"}, {"command"}}},
-      {"harness", map, {{"compile"}, {"import_library"}, {"link"}}},
+      {"harness", map, {{"compile"}, {"link"}}},
   };
   static const Schema schema = {"toolchain", "toolchains", with_common_keys(keys, target_facts())};
   return schema;

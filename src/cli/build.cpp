@@ -20,15 +20,14 @@ struct Options {
   std::string out;
   std::string max_size;
   bool verify = false;
+  bool shared = false;
 };
 
 using package::Package;
 
 Json report(const std::string& name, const compiler::CompiledModel& model,
             const std::vector<Package>& packages) {
-  Json json = {{"name", name}, {"inputs", Json::array()}, {"outputs", Json::array()}};
-  for (const compiler::Port& port : model.inputs) json["inputs"].push_back(to_json(port));
-  for (const compiler::Port& port : model.outputs) json["outputs"].push_back(to_json(port));
+  Json json = ports_json(name, model);
   for (const Package& package : packages) {
     json["libraries"].push_back({{"target", package.target},
                                  {"folder", package.folder.string()},
@@ -38,17 +37,20 @@ Json report(const std::string& name, const compiler::CompiledModel& model,
                                  {"sbom", package.sbom.string()},
                                  {"archive_bytes", package.archive_bytes},
                                  {"code_bytes", package.code_bytes}});
+    if (package.shared_library.empty()) continue;
+    json["libraries"].back()["shared_library"] = package.shared_library.string();
   }
   return json;
 }
 
 void print_text(const compiler::CompiledModel& model, const std::vector<Package>& packages) {
-  for (const compiler::Port& port : model.inputs) fmt::print("input    {}\n", describe(port));
-  for (const compiler::Port& port : model.outputs) fmt::print("output   {}\n", describe(port));
+  print_ports(model);
   for (const Package& package : packages) {
     fmt::print("header   {}\n", package.header.string());
     fmt::print("library  {} ({:.0f} kB, of which {:.0f} kB is code; audit passed)\n",
                package.archive.string(), package.archive_bytes / 1e3, package.code_bytes / 1e3);
+    if (!package.shared_library.empty())
+      fmt::print("shared   {}\n", package.shared_library.string());
   }
 }
 
@@ -56,7 +58,8 @@ package::BuildRequest request_for(const Arguments& arguments, const Options& opt
   package::BuildRequest request = {.targets = arguments.targets,
                                    .model_path = arguments.model.graph,
                                    .name = arguments.name,
-                                   .out = options.out};
+                                   .out = options.out,
+                                   .shared = options.shared};
   // Each library has a manifest of its own.
   if (arguments.has_several_models && !arguments.models.empty()) request.out /= arguments.name;
   if (!options.max_size.empty()) request.max_size = parse_byte_size(options.max_size, "--max-size");
@@ -181,6 +184,7 @@ Subcommand build_command(Arguments& arguments) {
               Flag("--max-size", &options->max_size, "SIZE",
                    "Fail if an archive is larger than this, such as 15MB")
                   .key("max_size"),
+              Flag("--shared", &options->shared, "", "Also link a shared library").key("shared"),
               locked_flag(arguments),
               Flag("--verify", &options->verify, "",
                    "Run each archive, and write none unless all give the right results")

@@ -26,6 +26,8 @@ std::vector<Subcommand> all_commands(Arguments& arguments);
 Subcommand init_command(Arguments& arguments);
 Subcommand lock_command(Arguments& arguments);
 Subcommand build_command(Arguments& arguments);
+Subcommand generate_command(Arguments& arguments);
+Subcommand package_command(Arguments& arguments);
 Subcommand run_command(Arguments& arguments);
 Subcommand verify_command(Arguments& arguments);
 Subcommand bench_command(Arguments& arguments);
@@ -35,5 +37,6 @@ Subcommand cache_command(Arguments& arguments);
 Subcommand targets_command(Arguments& arguments);
 Subcommand ops_command(Arguments& arguments);
 Subcommand doctor_command(Arguments& arguments);
+Subcommand completion_command(Arguments& arguments);
 
 }  // namespace forge::cli

@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include "builder/coff_writer.h"
+#include "cli/completion.h"
 #include "cli/configure.h"
 #include "cli/output.h"
 #include "support/log.h"
@@ -19,6 +22,13 @@ int dispatch(int argc, char** argv, Arguments& arguments) {
     if (reads_project(command)) append(command.flags, project_flags(arguments));
     command.flags.emplace_back("--json", &arguments.json, "", "Print the result as JSON");
     command.flags.emplace_back("-v,--verbose", &verbose, "", "Print each command that forge runs");
+  }
+  // Nor is this. The last word follows a '=', as some shells drop an empty argument.
+  if (argc > 2 && std::string_view(argv[1]) == "complete") {
+    Words typed(argv + 2, argv + argc);
+    typed.back().erase(0, 1);
+    for (const std::string& word : completions(typed, commands)) fmt::print("{}\n", word);
+    return 0;
   }
   const std::optional<Invocation> invocation = parse_command_line(argc, argv, commands);
   if (!invocation) return 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/load.h"
 #include "support/log.h"
 
 namespace forge::cli {
@@ -28,6 +29,18 @@ Json to_json(const compiler::Port& port) {
   Json dims = port.shape ? Json::array() : Json();
   for (const Dim dim : port.shape.value_or(Shape{})) dims.push_back(rt::is_known(dim) ? dim : -1);
   return {{"name", port.name}, {"dtype", rt::dtype_name(port.dtype)}, {"shape", dims}};
+}
+
+Json ports_json(const std::string& name, const compiler::CompiledModel& model) {
+  Json json = {{"name", name}, {"inputs", Json::array()}, {"outputs", Json::array()}};
+  for (const compiler::Port& port : model.inputs) json["inputs"].push_back(to_json(port));
+  for (const compiler::Port& port : model.outputs) json["outputs"].push_back(to_json(port));
+  return json;
+}
+
+void print_ports(const compiler::CompiledModel& model) {
+  for (const compiler::Port& port : model.inputs) fmt::print("input    {}\n", describe(port));
+  for (const compiler::Port& port : model.outputs) fmt::print("output   {}\n", describe(port));
 }
 
 }  // namespace forge::cli

@@ -6,14 +6,13 @@
 #include <set>
 
 #include "package/c_api.h"
+#include "package/contents.h"
 #include "package/library.h"
 #include "package/manifest.h"
 #include "package/names.h"
 #include "package/output_folder.h"
-#include "package/sbom.h"
 #include "support/byte_size.h"
 #include "support/error.h"
-#include "support/resources.h"
 
 namespace forge::package {
 namespace {
@@ -22,53 +21,15 @@ std::string header_path(const Library& library) {
   return fmt::format("include/{}.h", library.name);
 }
 
-std::string sbom_path(const Library& library) {
-  return fmt::format("licenses/{}.cdx.json", library.name);
-}
-
-TemplateData library_data(const Library& library) {
-  TemplateData data = api_data(library.name);
-  data.text["target"] = library.profile.name;
-  data.text["library_file"] = library.profile.library_file(library.name);
-  for (const std::string& name : library.profile.system_libraries) {
-    data.sections["system_libraries"].emplace_back().text["library"] = name;
-  }
-  for (const std::string& flag : library.profile.link_flags) {
-    data.sections["link_flags"].emplace_back().text["flag"] = flag;
-  }
-  for (const builder::Component& recipe : library.archive.recipes) {
-    data.sections["components"].push_back({{{"component", recipe.name},
-                                            {"version", recipe.version},
-                                            {"license", recipe.license},
-                                            {"url", recipe.url},
-                                            {"sha256", recipe.sha256}}});
-  }
-  return data;
-}
-
 OutputFiles package_files(const Library& library, const ModelRecord& model,
                           const Verification* verification) {
   const std::string& name = library.name;
   const TemplateData data = library_data(library);
-  std::map<std::string, std::string> texts = {
-      {header_path(library), public_header(name, model.outline)},
-      {fmt::format("lib/cmake/{0}/{0}Config.cmake", name), render("config.cmake", data)},
-      {fmt::format("lib/pkgconfig/{}.pc", name), render("library.pc", data)},
-      {"example/main.c", example_program(name, model.outline)},
-      {"example/CMakeLists.txt", render("example.cmake", data)},
-      {"licenses/NOTICE", render("NOTICE", data)},
-      {"licenses/forge/LICENSE", std::string(resource("LICENSE"))},
-      {sbom_path(library), sbom_text(library, model.source)},
-  };
-  for (const builder::Component& recipe : library.archive.recipes) {
-    for (const fs::path& file : recipe.license_files) {
-      texts[fmt::format("licenses/{}/{}", recipe.name, file.filename().string())] = read_file(file);
-    }
-  }
-
-  OutputFiles files;
-  files[archive_path(library)] = {.sha256 = library.sha256, .original = library.archive.path};
-  for (auto& [path, text] : texts) files[path] = OutputFile::of_text(std::move(text));
+  OutputFiles files = linkable_files(library, model.outline);
+  add_below("licenses", licence_files(library, model.source), files);
+  files[fmt::format("lib/pkgconfig/{}.pc", name)] = OutputFile::of_text(render("library.pc", data));
+  files["example/main.c"] = OutputFile::of_text(example_program(name, model.outline));
+  files["example/CMakeLists.txt"] = OutputFile::of_text(render("example.cmake", data));
   const std::string manifest = manifest_text(library, model, verification, files);
   files[kManifestFile] = OutputFile::of_text(manifest);
   return files;
@@ -94,10 +55,14 @@ Build::Build(const builder::Workspace& workspace, const BuildRequest& request)
     : workspace_(workspace),
       out_(request.out.empty() ? "out" : request.out),
       name_(library_name(request.name, request.model_path)),
-      max_size_(request.max_size) {
+      max_size_(request.max_size),
+      shared_(request.shared) {
   std::set<std::string> seen;
   for (const std::string& target : request.targets) {
     if (seen.insert(target).second) profiles_.push_back(workspace_.settings.profile(target));
+  }
+  if (shared_) {
+    for (const auto& profile : profiles_) builder::require_shared_libraries(workspace_, profile);
   }
   if (fs::exists(out_) && !fs::is_directory(out_)) {
     throw Error(Fault::usage, fmt::format("{} is not a folder", out_.string()),
@@ -109,6 +74,7 @@ std::vector<Library> Build::make_archives(Model& model) const {
   std::vector<Library> libraries =
       build_libraries(workspace_, profiles_, name_, model.outline(), model.program());
   if (max_size_) check_sizes(libraries, model.record(), *max_size_);
+  if (shared_) link_shared(workspace_, libraries);
   return libraries;
 }
 
@@ -124,13 +90,17 @@ std::vector<Package> Build::write(Model& model,
     const fs::path folder = out_ / target;
     const Verification* verification =
         verifications.contains(target) ? &verifications.at(target) : nullptr;
-    outputs.emplace_back(folder, package_files(library, model.record(), verification));
+    const OutputFiles files = package_files(library, model.record(), verification);
+    // A linker prefers a shared library, so an earlier build's would bring back the old model.
+    const builder::Words outdated = {shared_path(library), import_library_path(library)};
+    outputs.emplace_back(folder, files, changes_for_build(folder, files, outdated));
     packages.push_back({.target = target,
                         .folder = folder,
                         .archive = folder / archive_path(library),
                         .header = folder / header_path(library),
                         .manifest = folder / kManifestFile,
-                        .sbom = folder / sbom_path(library),
+                        .sbom = folder / "licenses" / sbom_file(library),
+                        .shared_library = shared_ ? folder / shared_path(library) : fs::path(),
                         .archive_bytes = library.bytes,
                         .code_bytes = library.audit.code_bytes});
   }

@@ -18,6 +18,7 @@ struct BuildRequest {
   std::string name;                       // empty for one made from the model's path
   fs::path out;                           // empty for "out"
   std::optional<uint64_t> max_size = {};  // of each archive, in bytes
+  bool shared = false;                    // whether to link a shared library too
 };
 
 // What was written for one target.
@@ -28,6 +29,7 @@ struct Package {
   fs::path header;
   fs::path manifest;
   fs::path sbom;
+  fs::path shared_library;  // empty if there is none
   uint64_t archive_bytes = 0;
   uint64_t code_bytes = 0;
 };
@@ -38,6 +40,9 @@ class Build {
   Build(const builder::Workspace& workspace, const BuildRequest& request);
 
   const std::string& name() const { return name_; }
+  const builder::Workspace& workspace() const { return workspace_; }
+  const std::vector<builder::Profile>& profiles() const { return profiles_; }
+  const fs::path& out() const { return out_; }
 
   // Builds every target's archive in the cache, audits it and checks its size.
   std::vector<Library> make_archives(Model& model) const;
@@ -52,6 +57,7 @@ class Build {
   fs::path out_;
   std::string name_;
   std::optional<uint64_t> max_size_;
+  bool shared_;
   std::vector<builder::Profile> profiles_;
 };
 

@@ -73,6 +73,7 @@ std::vector<TemplateData> port_data(const std::string& name, std::string_view si
     items[index].text = {
         {"index", std::to_string(index)},
         {"constant", upper_case(fmt::format("{}_{}_{}", name, side, suffixes[index]))},
+        {"short_constant", upper_case(fmt::format("{}_{}", side, suffixes[index]))},
         {"dtype_constant", upper_case(fmt::format("{}_{}", name, dtype))},
         {"description", fmt::format("{}: {} {}", quoted_for_comment(port.name), dtype,
                                     port.shape ? to_string(*port.shape) : "of any rank")},
@@ -80,6 +81,22 @@ std::vector<TemplateData> port_data(const std::string& name, std::string_view si
     add_example_shape(port, items[index]);
   }
   return items;
+}
+
+}  // namespace
+
+TemplateData api_data(const std::string& name) {
+  TemplateData data;
+  data.text = {{"name", name},
+               {"NAME", upper_case(name)},
+               {"module", module_name(name)},
+               {"header", name + ".h"},
+               {"forge_version", FORGE_VERSION}};
+  data.sections["statuses"] = status_constants();
+  data.sections["dtypes"] = dtype_constants();
+  data.sections["log_levels"] = {constant("ERROR", FORGE_LOG_ERROR),
+                                 constant("INFO", FORGE_LOG_INFO)};
+  return data;
 }
 
 TemplateData model_data(const std::string& name, const CompiledModel& model) {
@@ -92,27 +109,15 @@ TemplateData model_data(const std::string& name, const CompiledModel& model) {
   return data;
 }
 
-}  // namespace
-
-TemplateData api_data(const std::string& name) {
-  TemplateData data;
-  data.text = {{"name", name},
-               {"NAME", upper_case(name)},
-               {"header", name + ".h"},
-               {"forge_version", FORGE_VERSION}};
-  data.sections["statuses"] = status_constants();
-  data.sections["dtypes"] = dtype_constants();
-  data.sections["log_levels"] = {constant("ERROR", FORGE_LOG_ERROR),
-                                 constant("INFO", FORGE_LOG_INFO)};
-  return data;
-}
-
 std::string public_header(const std::string& name, const CompiledModel& model) {
   return render("header.h", model_data(name, model));
 }
 
-std::string example_program(const std::string& name, const CompiledModel& model) {
-  return render("example.c", model_data(name, model));
+std::string example_program(const std::string& name, const CompiledModel& model,
+                            const std::string& function) {
+  TemplateData data = model_data(name, model);
+  data.text["function"] = function;
+  return render("example.c", data);
 }
 
 std::string generic_header(const std::string& name) {

@@ -12,8 +12,10 @@ namespace forge::package {
 TemplateData api_data(const std::string& name);
 
 // With this model's inputs and outputs.
+TemplateData model_data(const std::string& name, const compiler::CompiledModel& model);
 std::string public_header(const std::string& name, const compiler::CompiledModel& model);
-std::string example_program(const std::string& name, const compiler::CompiledModel& model);
+std::string example_program(const std::string& name, const compiler::CompiledModel& model,
+                            const std::string& function = "main");
 
 // The header without them, for code that is compiled once for many models.
 std::string generic_header(const std::string& name);

@@ -58,4 +58,18 @@ std::vector<Library> build_libraries(const builder::Workspace& workspace,
   return libraries;
 }
 
+void link_shared(const builder::Workspace& workspace, std::vector<Library>& libraries) {
+  std::vector<builder::SharedRequest> requests;
+  for (const Library& library : libraries) {
+    builder::Words api = library.audit.exports;
+    std::erase_if(api, [&](const std::string& symbol) {
+      return symbol == program_symbol(library.name) ||
+             symbol.starts_with(library.name + "_internal_");
+    });
+    requests.push_back({library.name, library.profile, library.archive.path, api});
+  }
+  const auto linked = builder::build_shared_libraries(workspace, requests);
+  for (size_t at = 0; at < linked.size(); ++at) libraries[at].shared = linked[at];
+}
+
 }  // namespace forge::package

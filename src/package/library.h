@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "builder/archive.h"
 #include "builder/audit/audit.h"
+#include "builder/shared_library.h"
 #include "compiler/compile.h"
 
 namespace forge::package {
@@ -17,6 +19,7 @@ struct Library {
   builder::AuditReport audit;
   std::string sha256;
   uint64_t bytes = 0;
+  std::optional<builder::SharedLibrary> shared = {};  // see link_shared()
 };
 
 // One for each profile. Every archive that forge writes or runs comes from here.
@@ -30,5 +33,8 @@ std::vector<Library> build_libraries(const builder::Workspace& workspace,
                                      const std::string& name,
                                      const compiler::CompiledModel& outline,
                                      const builder::Data& program);
+
+// Links each archive into a shared library that exports the C API alone.
+void link_shared(const builder::Workspace& workspace, std::vector<Library>& libraries);
 
 }  // namespace forge::package

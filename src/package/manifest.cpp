@@ -59,6 +59,15 @@ std::string archive_path(const Library& library) {
   return "lib/" + library.profile.library_file(library.name);
 }
 
+std::string shared_path(const Library& library) {
+  const char* folder = library.profile.format == builder::ObjectFormat::coff ? "bin/" : "lib/";
+  return folder + builder::shared_library_file(library.profile, library.name);
+}
+
+std::string import_library_path(const Library& library) {
+  return "lib/" + builder::import_library_file(library.name);
+}
+
 std::string manifest_text(const Library& library, const ModelRecord& record,
                           const Verification* verification, const OutputFiles& files) {
   const compiler::CompiledModel& model = record.outline;
@@ -87,6 +96,7 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
       {"toolchain", {{"name", toolchain.name}, {"version", toolchain.version}}},
       {"recipes", Json::array()},
       {"link_line", link_line(library)},
+      {"shared_library", library.shared ? Json(shared_path(library)) : Json()},
       {"exports", library.audit.exports},
       {"imports", library.audit.imports},
       {"verification", verification != nullptr ? describe(*verification) : Json()},

@@ -22,8 +22,10 @@ struct Verification {
   std::vector<std::string> compared_with;  // the names of cases, or of some other reference
 };
 
-// The archive's path below a target's folder.
+// Paths below a target's folder.
 std::string archive_path(const Library& library);
+std::string shared_path(const Library& library);
+std::string import_library_path(const Library& library);
 
 // docs/c-api.md describes each key. `verification` is null for an archive that was not run, and
 // `files` are the package's other files.

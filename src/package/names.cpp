@@ -17,9 +17,28 @@ constexpr size_t kLongestName = 64;
 constexpr std::string_view kTakenNames =
     " aio alloca assert c cnd complex ctype dl endian epoll errno features fenv float forge gcc"
     " inttypes kernel32 limits locale m malloc math memfd memory mtx nsync pthread rt sched sem"
-    " setjmp signal stdarg stdbool stddef stdint stdio stdlib string strings svc system thrd "
-    "threads"
-    " time timer timerfd tss ucrt unistd wchar windows ";
+    " setjmp signal stdarg stdbool stddef stdint stdio stdlib string strings svc system thrd"
+    " threads time timer timerfd tss ucrt unistd wchar windows ";
+
+constexpr std::string_view kJavaKeywords =
+    " abstract assert boolean break byte case catch char class const continue default do double"
+    " else enum extends false final finally float for goto if implements import instanceof int"
+    " interface long native new null package private protected public return short static strictfp"
+    " super switch synchronized this throw throws transient true try void volatile while ";
+
+// The keywords of C++, Python, Swift and module maps, and C's functions that a model may well be
+// named after, as a namespace cannot share a function's name.
+constexpr std::string_view kOtherReservedWords =
+    " False None True alignas alignof and as asm async auto await bitand bitor bool compl concept"
+    " conflict constexpr decltype def defer deinit del delete elif except exclude explicit export"
+    " extension extern fallthrough framework friend from func global guard header in init inline"
+    " inout internal is lambda let link module mutable namespace nil nonlocal not nullptr operator"
+    " or pass protocol raise register repeat requires self signed sizeof std struct subscript"
+    " template textual typedef typename umbrella union unsigned use using var virtual where with "
+    "xor"
+    " yield"
+    " abs clock cos div erf exp floor free gamma index log main pow rand random read remove round"
+    " select sin sleep sqrt tan tanh write y0 y1 ";
 
 bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
@@ -29,22 +48,16 @@ bool is_letter_or_digit(char c) {
   return is_letter(c) || (c >= '0' && c <= '9');
 }
 
-// Lower-case letters and digits, with one underscore for whatever lies between them.
-std::string snake_case(std::string_view text) {
-  std::string words;
-  for (const char c : text) {
-    if (is_letter_or_digit(c)) {
-      words += static_cast<char>(std::tolower(c));
-    } else if (!words.empty() && words.back() != '_') {
-      words += '_';
-    }
-  }
-  if (words.ends_with('_')) words.pop_back();
-  return words;
+bool is_name_character(char c) {
+  return is_letter_or_digit(c) || c == '_';
+}
+
+bool is_among(std::string_view words, std::string_view word) {
+  return words.find(fmt::format(" {} ", word)) != std::string_view::npos;
 }
 
 bool is_taken(std::string_view name) {
-  return kTakenNames.find(fmt::format(" {} ", snake_case(name))) != std::string_view::npos;
+  return is_among(kTakenNames, snake_case(name));
 }
 
 std::string usable_name(std::string_view text) {
@@ -70,8 +83,7 @@ std::string library_name(const std::string& asked_for, const fs::path& model) {
     return Error(Fault::usage, fmt::format("--name {:?} {}", asked_for, reason),
                  fmt::format("try --name {}", usable_name(asked_for)));
   };
-  const auto is_allowed = [](char c) { return is_letter_or_digit(c) || c == '_'; };
-  if (!is_letter(asked_for.front()) || !std::ranges::all_of(asked_for, is_allowed)) {
+  if (!is_letter(asked_for.front()) || !std::ranges::all_of(asked_for, is_name_character)) {
     throw refuse("cannot start C names: use a letter, then letters, digits and underscores");
   }
   if (asked_for.size() > kLongestName) {
@@ -87,6 +99,44 @@ std::string upper_case(std::string_view text) {
   std::string upper;
   for (const unsigned char c : text) upper += static_cast<char>(std::toupper(c));
   return upper;
+}
+
+std::string snake_case(std::string_view text) {
+  std::string words;
+  for (const char c : text) {
+    if (is_letter_or_digit(c)) {
+      words += static_cast<char>(std::tolower(c));
+    } else if (!words.empty() && words.back() != '_') {
+      words += '_';
+    }
+  }
+  if (words.ends_with('_')) words.pop_back();
+  return words;
+}
+
+std::string pascal_case(std::string_view text) {
+  std::string joined;
+  char last = '_';
+  for (const char c : text) {
+    if (c != '_') joined += last == '_' ? static_cast<char>(std::toupper(c)) : c;
+    last = c;
+  }
+  return joined;
+}
+
+std::string folder_name(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return !is_name_character(c) && c != '-'; }, '_');
+  return text;
+}
+
+std::string module_name(const std::string& name) {
+  const bool is_reserved = is_among(kJavaKeywords, name) || is_among(kOtherReservedWords, name);
+  return is_reserved ? name + '_' : name;
+}
+
+bool is_java_identifier(std::string_view word) {
+  return !word.empty() && is_letter(word.front()) && std::ranges::all_of(word, is_name_character) &&
+         !is_among(kJavaKeywords, word);
 }
 
 std::vector<std::string> macro_suffixes(const std::vector<std::string>& tensor_names) {

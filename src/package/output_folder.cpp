@@ -47,6 +47,14 @@ void write_output_file(const fs::path& path, const OutputFile& file) {
   throw Error(Fault::tool, fmt::format("cannot write {}: {}", path.string(), error.message()));
 }
 
+void remove_with_empty_folders(const fs::path& root, fs::path path) {
+  fs::remove(root / path);
+  for (path = path.parent_path(); path.has_relative_path(); path = path.parent_path()) {
+    if (fs::is_symlink(root / path) || !fs::is_empty(root / path)) return;
+    fs::remove(root / path);
+  }
+}
+
 }  // namespace
 
 OutputFile OutputFile::of_text(std::string text) {
@@ -54,28 +62,52 @@ OutputFile OutputFile::of_text(std::string text) {
   return {std::move(hash), std::move(text)};
 }
 
-StagedOutput::StagedOutput(fs::path folder, const OutputFiles& files)
-    : folder_(std::move(folder)), is_new_(!fs::exists(folder_)) {
-  reclaim_scratch_folders(folder_);
-  reclaim_scratch_folders(folder_.parent_path());
-  const std::optional<FileHashes> recorded = recorded_files(folder_);
-  for (const auto& [path, file] : files) {
-    if (is_new_ || needs_writing(folder_, path, file, recorded)) changed_.push_back(path);
-  }
-  if (changed_.empty()) return;
-  std::ranges::partition(changed_, [](const auto& path) { return path != kManifestFile; });
+OutputFile OutputFile::copy_of(const fs::path& original) {
+  return {.sha256 = sha256_of_file(original), .original = original};
+}
 
+void add_below(const std::string& folder, OutputFiles more, OutputFiles& files) {
+  for (auto& [path, file] : more) files[fmt::format("{}/{}", folder, path)] = std::move(file);
+}
+
+FolderChanges changes_for_build(const fs::path& folder, const OutputFiles& files,
+                                const std::vector<std::string>& outdated) {
+  FolderChanges changes;
+  const std::optional<FileHashes> recorded = recorded_files(folder);
+  for (const auto& [path, file] : files) {
+    if (needs_writing(folder, path, file, recorded)) changes.written.push_back(path);
+  }
+  std::ranges::partition(changes.written, [](const auto& path) { return path != kManifestFile; });
+  for (const std::string& path : outdated) {
+    if (files.contains(path) || !recorded || !recorded->contains(path)) continue;
+    if (fs::exists(folder / path) && sha256_of_file(folder / path) == recorded->at(path)) {
+      changes.removed.push_back(path);
+    }
+  }
+  return changes;
+}
+
+StagedOutput::StagedOutput(fs::path folder, const OutputFiles& files, FolderChanges changes)
+    : folder_(std::move(folder)), is_new_(!fs::exists(folder_)), changes_(std::move(changes)) {
+  if (!folder_.has_filename()) folder_ = folder_.parent_path();
+  const fs::path parent = fs::absolute(folder_).parent_path();
+  reclaim_scratch_folders(folder_);
+  reclaim_scratch_folders(parent);
+  if (changes_.written.empty()) return;
   // Inside the folder if it is there, as it may be a link to another disk.
-  scratch_.emplace(is_new_ ? folder_.parent_path() : folder_);
-  for (const std::string& path : changed_) write_output_file(staged() / path, files.at(path));
+  scratch_.emplace(is_new_ ? parent : folder_);
+  for (const std::string& path : changes_.written) {
+    write_output_file(staged() / path, files.at(path));
+  }
 }
 
 void StagedOutput::put_in_place() const {
-  if (changed_.empty()) return;
-  if (is_new_) publish(staged(), folder_);
+  for (const std::string& path : changes_.removed) remove_with_empty_folders(folder_, path);
+  if (changes_.written.empty()) return;
+  if (is_new_) publish(staged(), fs::absolute(folder_));
   // Even a new folder's files are still here if another build made the folder meanwhile.
   if (!fs::exists(staged())) return;
-  for (const std::string& path : changed_) publish(staged() / path, folder_ / path);
+  for (const std::string& path : changes_.written) publish(staged() / path, folder_ / path);
 }
 
 }  // namespace forge::package

@@ -16,23 +16,36 @@ struct OutputFile {
   fs::path original = {};
 
   static OutputFile of_text(std::string text);
+  static OutputFile copy_of(const fs::path& original);
 };
 
 // By path below a target's folder, with forward slashes.
 using OutputFiles = std::map<std::string, OutputFile>;
 
-// A package's files, its manifest among them, on their way into a folder.
+// Adds `more` to `files`, below a folder.
+void add_below(const std::string& folder, OutputFiles more, OutputFiles& files);
+
+struct FolderChanges {
+  std::vector<std::string> written;  // in this order, so the record of the others comes last
+  std::vector<std::string> removed;
+};
+
+// What a build changes in a target's folder, which may also hold the user's files, or a library of
+// another name. An example that the user changed is kept, with a warning. It is a usage error if
+// files are in the way and no manifest shows the folder to be forge's.
 //
-// A new folder appears whole. In one that is there, each file that differs is replaced by rename,
-// the manifest last, and nothing is deleted: the folder may hold the user's files, or a library of
-// another name. An example that the user changed is kept, with a warning.
+// `outdated` are removed if the manifest shows them to be forge's, and the build has none.
+FolderChanges changes_for_build(const fs::path& folder, const OutputFiles& files,
+                                const std::vector<std::string>& outdated = {});
+
+// Files on their way into a folder. A new folder appears whole. In one that is there, each file is
+// replaced by rename.
 class StagedOutput {
  public:
-  // Writes them aside. It is a usage error if files are in the way and no manifest shows the folder
-  // to be forge's.
-  StagedOutput(fs::path folder, const OutputFiles& files);
+  // Writes them aside.
+  StagedOutput(fs::path folder, const OutputFiles& files, FolderChanges changes);
 
-  // Only renames, so it needs no more room on the disk.
+  // Only renames and removes, so it needs no more room on the disk.
   void put_in_place() const;
 
  private:
@@ -40,7 +53,7 @@ class StagedOutput {
 
   fs::path folder_;
   bool is_new_;
-  std::vector<std::string> changed_;
+  FolderChanges changes_;
   std::optional<ScratchFolder> scratch_;
 };
 

@@ -25,6 +25,13 @@ mustache::data to_mustache(const TemplateData& data) {
 
 }  // namespace
 
+void TemplateData::set_list(const std::string& section, const std::string& key,
+                            const std::vector<std::string>& values) {
+  std::vector<TemplateData>& items = sections[section];
+  items.clear();
+  for (const std::string& value : values) items.emplace_back().text[key] = value;
+}
+
 std::string render(std::string_view name, const TemplateData& data) {
   const std::string path = fmt::format("package/templates/{}.mustache", name);
   mustache::mustache parsed{std::string(resource(path))};

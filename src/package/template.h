@@ -12,6 +12,10 @@ struct TemplateData {
   std::map<std::string, std::string> text;
   // A section is repeated for each item, and sees the names around it too.
   std::map<std::string, std::vector<TemplateData>> sections = {};
+
+  // Makes a section with an item for each value, in which `key` stands for that.
+  void set_list(const std::string& section, const std::string& key,
+                const std::vector<std::string>& values);
 };
 
 // Fills in templates/<name>.mustache.

@@ -81,10 +81,17 @@ Status evaluate(const Kernel& kernel, Context& c);
 #define FORGE_KERNEL(op, tags, ...) FORGE_KERNEL_EACH(op, (__VA_ARGS__), FORGE_KERNEL_UNWRAP tags)
 
 #define FORGE_KERNEL_UNWRAP(...) __VA_ARGS__
-#define FORGE_KERNEL_1(op, fields, tag)                                            \
-  namespace op##_##tag {                                                           \
-    using T [[maybe_unused]] = tag;                                                \
-    extern "C" const Kernel forge_kernel_##op##_##tag{FORGE_KERNEL_UNWRAP fields}; \
+// A generated project gives C names to just the kernels that its model uses, so that the compiler
+// drops the others.
+#ifdef FORGE_IN_PROJECT
+#define FORGE_KERNEL_OBJECT(op, tag) [[maybe_unused]] constexpr Kernel kernel
+#else
+#define FORGE_KERNEL_OBJECT(op, tag) extern "C" const Kernel forge_kernel_##op##_##tag
+#endif
+#define FORGE_KERNEL_1(op, fields, tag)                       \
+  namespace op##_##tag {                                      \
+    using T [[maybe_unused]] = tag;                           \
+    FORGE_KERNEL_OBJECT(op, tag){FORGE_KERNEL_UNWRAP fields}; \
   }
 // clang-format off
 #define FORGE_KERNEL_2(o, f, t, ...) FORGE_KERNEL_1(o, f, t) FORGE_KERNEL_1(o, f, __VA_ARGS__)

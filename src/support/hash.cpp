@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace forge {
 namespace {
@@ -23,11 +24,13 @@ class Sha256 {
     check(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()));
   }
 
-  std::string finish() {
-    std::array<unsigned char, 32> digest{};
-    check(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr));
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+  std::array<unsigned char, 32> digest() {
+    std::array<unsigned char, 32> bytes{};
+    check(EVP_DigestFinal_ex(context_.get(), bytes.data(), nullptr));
+    return bytes;
   }
+
+  std::string finish() { return fmt::format("{:02x}", fmt::join(digest(), "")); }
 
  private:
   static void check(int result) {
@@ -44,6 +47,16 @@ std::string sha256(std::string_view bytes) {
   Sha256 hash;
   hash.add(bytes);
   return hash.finish();
+}
+
+std::string sha256_in_base64(std::string_view bytes) {
+  Sha256 hash;
+  hash.add(bytes);
+  const auto digest = hash.digest();
+  std::array<unsigned char, 45> padded{};
+  EVP_EncodeBlock(padded.data(), digest.data(), digest.size());
+  const std::string text(padded.begin(), std::ranges::find(padded, '='));
+  return replace_all(replace_all(text, "+", "-"), "/", "_");
 }
 
 std::string sha256_of_file(const fs::path& path) {

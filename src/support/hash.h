@@ -11,7 +11,10 @@ namespace forge {
 // 64 lower-case hex digits.
 std::string sha256(std::string_view bytes);
 
-// The same, without holding the file in memory. One that cannot be read is a usage error.
+// The same in the unpadded, URL-safe Base64 of a Python wheel's RECORD.
+std::string sha256_in_base64(std::string_view bytes);
+
+// In hex, without holding the file in memory. One that cannot be read is a usage error.
 std::string sha256_of_file(const fs::path& path);
 
 // One hash of several fields. Moving a byte from one field to the next changes it.

@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
-#include <map>
-#include <set>
-
 #include "builder/compiler.h"
+#include "builder/system_stubs.h"
 #include "support/hash.h"
 #include "support/resources.h"
 #include "support/text.h"
@@ -18,50 +15,20 @@ SourceFile program_file(const std::string& name) {
   return {name, std::string(resource("builder/runner/programs/" + name))};
 }
 
-Profile with_zig(Profile profile) {
-  profile.toolchain = {"zig", ""};
-  profile.variables.set("toolchain", profile.toolchain.text);
-  return profile;
-}
-
-// A program can import these and nothing else, as the stand-ins for the system's libraries list
-// only them.
-std::set<std::string> imports_of(const Profile& profile, const Words& clock) {
-  std::set<std::string> names = {"exit", "fclose", "fopen", "fread", "fwrite"};
-  names.insert(clock.begin(), clock.end());
-  names.insert(profile.imports.begin(), profile.imports.end());
+// What a program may call besides the profile's imports.
+Words harness_imports(const Profile& profile) {
+  Words names = {"exit", "fclose", "fopen", "fread", "fwrite"};
+  append(names, profile.os == "windows"
+                    ? Words{"QueryPerformanceCounter", "QueryPerformanceFrequency"}
+                    : Words{"clock_gettime"});
   return names;
-}
-
-// A text stub, which is all that Apple's SDKs have of libSystem too.
-std::string libsystem_stub(const Profile& profile) {
-  std::string symbols = "dyld_stub_binder";
-  for (const std::string& name : imports_of(profile, {"clock_gettime"})) symbols += ", _" + name;
-  return fmt::format(
-      "--- !tapi-tbd\ntbd-version: 4\ntargets: [ {0}-{1} ]\n"
-      "install-name: '/usr/lib/libSystem.B.dylib'\n"
-      "exports:\n  - targets: [ {0}-{1} ]\n    symbols: [ {2} ]\n...\n",
-      profile.arch, profile.platform(), symbols);
-}
-
-// Module-definition files, by their DLL's name. The Windows API's names start with a capital.
-std::map<std::string, std::string> dll_definitions(const Profile& profile) {
-  std::map<std::string, std::string> files;
-  for (const std::string& name :
-       imports_of(profile, {"QueryPerformanceCounter", "QueryPerformanceFrequency"})) {
-    const bool is_api = std::isupper(static_cast<unsigned char>(name[0])) != 0;
-    const std::string dll = name == "__chkstk" ? "ntdll" : is_api ? "kernel32" : "ucrtbase";
-    if (!files.contains(dll)) files[dll] = fmt::format("LIBRARY {}.dll\nEXPORTS\n", dll);
-    files[dll] += name + '\n';
-  }
-  return files;
 }
 
 // Adds the steps of one program, in the words of zig's `harness`.
 class Linker {
  public:
   Linker(const Workspace& workspace, const Profile& profile, Plan& plan)
-      : plan_(plan), compiler_(workspace, with_zig(profile), plan) {}
+      : plan_(plan), compiler_(workspace, profile.with_toolchain("zig"), plan) {}
 
   Artifact standalone(const std::string& name, const std::vector<SourceFile>& files,
                       const std::vector<Artifact>& archives, const Words& defines = {}) {
@@ -69,14 +36,8 @@ class Linker {
     std::vector<Artifact> inputs;
     for (const Source& source : add_sources(files, defines)) inputs.push_back(compile(source));
     append(inputs, archives);
-    if (profile.format == ObjectFormat::coff) append(inputs, import_libraries());
-
-    Variables variables = compiler_.variables_for(inputs);
-    if (profile.format == ObjectFormat::macho) {
-      const std::string stub = libsystem_stub(profile);
-      variables.set("library_paths", folder_for({stub}));
-      inputs.push_back(plan_.add_file(folder_for({stub}) + "/libSystem.tbd", stub));
-    }
+    const Variables variables =
+        link_against_stubs(compiler_, plan_, inputs, harness_imports(profile));
     return compiler_.add({.description = "link " + name,
                           .inputs = inputs,
                           .output_name = profile.os == "windows" ? name + ".exe" : name},
@@ -115,17 +76,6 @@ class Linker {
                           .inputs = source.options.inputs,
                           .output_name = source.title + ".o"},
                          *command, compiler_.variables_for({source.file}, source.options));
-  }
-
-  std::vector<Artifact> import_libraries() {
-    std::vector<Artifact> libraries;
-    for (const auto& [dll, text] : dll_definitions(compiler_.profile())) {
-      const Artifact file = plan_.add_file(fmt::format("{}/{}.def", folder_for({text}), dll), text);
-      libraries.push_back(compiler_.add(
-          {.description = "describe " + dll, .inputs = {file}, .output_name = dll + ".lib"},
-          harness().at("import_library"), compiler_.variables_for({file})));
-    }
-    return libraries;
   }
 
   Plan& plan_;

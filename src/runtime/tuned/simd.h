@@ -15,10 +15,20 @@
 #define __ARM_NEON 1
 #endif
 
+// Eigen initialises this constant with a sum. On RISC-V, Clang leaves that to a static constructor.
+#ifdef __riscv
+#define lastp1(sum) lastp1(last, {})
+#endif
+
 #include <Eigen/Core>
+#undef lastp1
 
 #include "runtime/shape.h"
 #include "runtime/tuned/wasm_packets.h"
+
+#if (defined(_M_ARM64) || defined(__aarch64__)) && !defined(EIGEN_VECTORIZE_NEON)
+#error "Eigen is not using NEON, so this build would be scalar; is EIGEN_DONT_VECTORIZE defined?"
+#endif
 
 #define FORGE_INLINE EIGEN_ALWAYS_INLINE
 #define FORGE_NO_INLINE EIGEN_DONT_INLINE

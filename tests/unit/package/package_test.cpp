@@ -99,7 +99,7 @@ OutputFiles files(const std::string& version) {
 }
 
 void write_output_folder(const fs::path& folder, const OutputFiles& contents) {
-  StagedOutput(folder, contents).put_in_place();
+  StagedOutput(folder, contents, changes_for_build(folder, contents)).put_in_place();
 }
 
 TEST_CASE("building again replaces forge's files and keeps the user's") {

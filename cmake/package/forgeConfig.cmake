@@ -1,0 +1,125 @@
+# find_package(forge) gives:
+#
+#   forge_add_model(NAME GRAPH path [TARGET target] [CHECKPOINT prefix] [SIGNATURE key]
+#                   [INPUTS input...] [OUTPUTS output...] [SET name=value...] [FLAGS flag...])
+#
+# It makes the library NAME, also called NAME::NAME, which forge builds again when the model changes.
+# TARGET is one of `forge targets`, and by default the one that this build is for.
+if(CMAKE_VERSION VERSION_LESS 3.21)
+  message(FATAL_ERROR "forge needs CMake 3.21 or later")
+endif()
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.21)
+include("${CMAKE_CURRENT_LIST_DIR}/forgePlatform.cmake")
+
+# Beside an installed copy of this file, or in a checkout's build folder.
+find_program(FORGE_PROGRAM forge REQUIRED NO_CMAKE_FIND_ROOT_PATH
+  HINTS "${CMAKE_CURRENT_LIST_DIR}/../../.." "${CMAKE_CURRENT_LIST_DIR}/../../build"
+  PATH_SUFFIXES bin Scripts)
+
+function(_forge_default_target variable)
+  forge_detect_platform(os arch)
+  string(REPLACE x86_64 x64 target "${os}-${arch}")
+  string(REPLACE windows win target "${target}")
+  string(REPLACE simulator sim target "${target}")
+  if(os STREQUAL "wasi")
+    set(target wasm32)
+  elseif(target STREQUAL "linux-arm" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^armv6")
+    set(target rpi-zero)
+  elseif(target STREQUAL "linux-arm")
+    set(target rpi)
+  elseif(target MATCHES ";")
+    message(FATAL_ERROR "forge_add_model builds for one architecture, and this build has ${arch}; "
+      "use `forge generate cmake` instead")
+  endif()
+  set(${variable} "${target}" PARENT_SCOPE)
+endfunction()
+
+# The files of a SavedModel, or a graph's own and those of its checkpoint.
+function(_forge_model_files variable graph checkpoint)
+  cmake_path(GET graph STEM LAST_ONLY stem)
+  cmake_path(GET graph PARENT_PATH folder)
+  set(starts "")
+  if(IS_DIRECTORY "${graph}")
+    list(APPEND starts "${graph}/")
+  elseif(stem STREQUAL "saved_model")
+    list(APPEND starts "${graph}" "${folder}/variables/")
+  else() # a .meta file's checkpoint lies beside it
+    list(APPEND starts "${graph}" "${folder}/${stem}.index" "${folder}/${stem}.data-")
+  endif()
+  if(IS_DIRECTORY "${checkpoint}")
+    list(APPEND starts "${checkpoint}/")
+  elseif(checkpoint)
+    string(REGEX REPLACE "\\.(index|meta|data-[^/]*)$" "" checkpoint "${checkpoint}")
+    list(APPEND starts "${checkpoint}.")
+  endif()
+  set(files "")
+  foreach(start IN LISTS starts)
+    string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${start}")
+    if(start MATCHES "/$")
+      file(GLOB_RECURSE found CONFIGURE_DEPENDS "${pattern}*")
+    else()
+      file(GLOB found CONFIGURE_DEPENDS LIST_DIRECTORIES false "${pattern}*")
+    endif()
+    list(APPEND files ${found})
+  endforeach()
+  set(${variable} "${files}" PARENT_SCOPE)
+endfunction()
+
+function(forge_add_model name)
+  cmake_parse_arguments(PARSE_ARGV 1 model "" "GRAPH;TARGET;CHECKPOINT;SIGNATURE"
+    "INPUTS;OUTPUTS;SET;FLAGS")
+  if(NOT model_GRAPH OR DEFINED model_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "forge_add_model takes NAME GRAPH path, and then any of TARGET, CHECKPOINT, "
+      "SIGNATURE, INPUTS, OUTPUTS, SET and FLAGS; it was given: ${ARGV}")
+  endif()
+  if(NOT model_TARGET)
+    _forge_default_target(model_TARGET)
+  endif()
+
+  set(out "${CMAKE_CURRENT_BINARY_DIR}/forge/${name}")
+  cmake_path(ABSOLUTE_PATH model_GRAPH)
+  set(arguments build --no-project "--graph=${model_GRAPH}" "--name=${name}"
+    "--target=${model_TARGET}" "--out=${out}")
+  if(model_CHECKPOINT)
+    cmake_path(ABSOLUTE_PATH model_CHECKPOINT)
+    list(APPEND arguments "--checkpoint=${model_CHECKPOINT}")
+  endif()
+  list(TRANSFORM model_SIGNATURE PREPEND --signature=)
+  list(TRANSFORM model_INPUTS PREPEND --input=)
+  list(TRANSFORM model_OUTPUTS PREPEND --output=)
+  list(TRANSFORM model_SET PREPEND --set=)
+  list(APPEND arguments ${model_SIGNATURE} ${model_INPUTS} ${model_OUTPUTS} ${model_SET}
+    ${model_FLAGS})
+
+  # In a script, as a shell or Make would take a $(…) in a name for its own.
+  set(words "")
+  foreach(word IN LISTS FORGE_PROGRAM arguments)
+    string(APPEND words " [====[${word}]====]")
+  endforeach()
+  file(WRITE "${out}/build.new" "execute_process(COMMAND${words} COMMAND_ERROR_IS_FATAL ANY)\n")
+  file(COPY_FILE "${out}/build.new" "${out}/build.cmake" ONLY_IF_DIFFERENT)
+
+  # Now, for the names of its files and of the system's libraries. Later, whenever the model changes.
+  set(package "${out}/${model_TARGET}/lib/cmake/${name}/${name}Config.cmake")
+  if(NOT EXISTS "${package}")
+    include("${out}/build.cmake")
+  endif()
+  include("${package}")
+  set_target_properties(${name}::${name} PROPERTIES IMPORTED_GLOBAL TRUE)
+  get_target_property(archive ${name}::${name} IMPORTED_LOCATION)
+
+  _forge_model_files(files "${model_GRAPH}" "${model_CHECKPOINT}")
+  add_custom_command(OUTPUT "${out}/built"
+    BYPRODUCTS "${archive}" "${out}/${model_TARGET}/include/${name}.h"
+    COMMAND "${CMAKE_COMMAND}" -P "${out}/build.cmake"
+    COMMAND "${CMAKE_COMMAND}" -E touch "${out}/built"
+    DEPENDS ${files} "${out}/build.cmake" "${FORGE_PROGRAM}"
+    COMMENT "Building the model ${name} for ${model_TARGET}"
+    VERBATIM)
+  add_custom_target(${name}_model DEPENDS "${out}/built")
+  add_dependencies(${name}::${name} ${name}_model)
+  add_library(${name} ALIAS ${name}::${name})
+endfunction()
+
+cmake_policy(POP)

@@ -1,0 +1,35 @@
+# forge_detect_platform(OS ARCH) sets two variables to what this build is for, in the words of
+# forge's profiles: such as linux and arm64, or ios-simulator and x86_64.
+function(forge_detect_platform os_variable arch_variable)
+  string(TOLOWER "${CMAKE_SYSTEM_NAME}" os)
+  if(os STREQUAL "darwin")
+    set(os macos)
+  elseif(os STREQUAL "ios" AND CMAKE_OSX_SYSROOT MATCHES "[Ss]imulator")
+    set(os ios-simulator)
+  endif()
+
+  set(arch "${CMAKE_SYSTEM_PROCESSOR}")
+  if(APPLE AND CMAKE_OSX_ARCHITECTURES)
+    set(arch "${CMAKE_OSX_ARCHITECTURES}")
+  elseif(MSVC AND CMAKE_C_COMPILER_ARCHITECTURE_ID)
+    set(arch "${CMAKE_C_COMPILER_ARCHITECTURE_ID}")
+  elseif(MSVC)
+    set(arch "${CMAKE_CXX_COMPILER_ARCHITECTURE_ID}")
+  elseif(NOT arch AND CMAKE_LIBRARY_ARCHITECTURE MATCHES "^[^-]+") # a toolchain file may name none
+    set(arch "${CMAKE_MATCH_0}")
+  endif()
+  string(TOLOWER "${arch}" arch)
+  if(arch MATCHES "^(x64|amd64)$")
+    set(arch x86_64)
+  elseif(arch MATCHES "^(arm|aarch64)[^;]*$")
+    # The processor is no guide: 32-bit Raspberry Pi OS says aarch64 on a 64-bit kernel.
+    if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+      set(arch arm)
+    else()
+      set(arch arm64)
+    endif()
+  endif()
+
+  set(${os_variable} "${os}" PARENT_SCOPE)
+  set(${arch_variable} "${arch}" PARENT_SCOPE)
+endfunction()

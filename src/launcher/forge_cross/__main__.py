@@ -1,0 +1,3 @@
+from forge_cross import main
+
+main()

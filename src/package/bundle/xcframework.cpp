@@ -1,0 +1,155 @@
+#include "package/bundle/xcframework.h"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "package/c_api.h"
+#include "package/contents.h"
+#include "package/names.h"
+#include "support/log.h"
+#include "support/text.h"
+
+namespace forge::package {
+namespace {
+
+// The libraries of one platform, by architecture.
+using Slice = std::map<std::string, const Library*>;
+
+std::string place_of(const builder::Profile& profile) {
+  return fmt::format("the slice for {} on {}", profile.platform(), profile.arch);
+}
+
+std::vector<int> version_numbers(const std::string& version) {
+  std::istringstream text(replace_all(version, ".", " "));
+  return {std::istream_iterator<int>(text), {}};
+}
+
+// A universal file is big-endian: a magic number and a count, and then for each part its processor
+// type and subtype, its offset, its size and the logarithm of its alignment.
+std::string universal_file(const Slice& slice) {
+  constexpr uint32_t kAlignmentLog = 6;
+  constexpr size_t kAlignment = 1U << kAlignmentLog;
+  std::vector<uint32_t> header = {0xcafebabe, static_cast<uint32_t>(slice.size())};
+  std::string file(8 + 20 * slice.size(), '\0');
+  for (const auto& [arch, library] : slice) {
+    file.resize((file.size() + kAlignment - 1) / kAlignment * kAlignment);
+    const bool is_arm = arch == "arm64";
+    append(header, {is_arm ? 0x0100000cU : 0x01000007U, is_arm ? 0U : 3U,
+                    static_cast<uint32_t>(file.size()), static_cast<uint32_t>(library->bytes),
+                    kAlignmentLog});
+    file += read_file(library->archive.path);
+  }
+  for (size_t at = 0; at < 4 * header.size(); ++at) {
+    file[at] = static_cast<char>(header[at / 4] >> (24 - 8 * (at % 4)));
+  }
+  return file;
+}
+
+// Returns its entry in Info.plist.
+TemplateData add_slice(const Slice& slice, const Model& model, OutputFiles& files) {
+  const Library& first = *slice.begin()->second;
+  const builder::Profile& profile = first.profile;
+  const std::string folder = fmt::format("{}-{}{}", profile.os, join(keys_of(slice), "_"),
+                                         profile.simulator ? "-simulator" : "");
+  files[fmt::format("{}/lib{}.a", folder, first.name)] =
+      slice.size() == 1 ? OutputFile{.sha256 = first.sha256, .original = first.archive.path}
+                        : OutputFile::of_text(universal_file(slice));
+  add_below(folder + "/Headers", apple_headers(first.name, model.outline()), files);
+
+  TemplateData entry = {{{"folder", folder}, {"os", profile.os}}};
+  entry.set_list("architectures", "arch", keys_of(slice));
+  entry.sections["simulator"].resize(profile.simulator ? 1 : 0);
+  return entry;
+}
+
+// None if Session.swift has no array for it.
+builder::Words swift_type_of(DType dtype) {
+  const std::string name = rt::dtype_name(dtype);
+  if (dtype == DType::f32) return {"Float"};
+  if (dtype == DType::f64) return {"Double"};
+  if (name.starts_with("uint")) return {"UInt" + name.substr(4)};
+  if (name.starts_with("int") || name == "bool") return {pascal_case(name)};
+  return {};
+}
+
+}  // namespace
+
+std::string module_map_path(const std::string& name) {
+  return module_name(name) + "/module.modulemap";
+}
+
+OutputFiles apple_headers(const std::string& name, const compiler::CompiledModel& model) {
+  OutputFiles files = header_files(name, model);
+  files[module_map_path(name)] = OutputFile::of_text(render("apple/modulemap", api_data(name)));
+  return files;
+}
+
+std::map<std::string, std::string> oldest_systems(const std::vector<builder::Profile>& profiles) {
+  std::map<std::string, std::string> oldest;
+  for (const builder::Profile& profile : profiles) {
+    std::string& version = oldest.emplace(profile.os, profile.min_os).first->second;
+    if (version_numbers(profile.min_os) < version_numbers(version)) version = profile.min_os;
+  }
+  return oldest;
+}
+
+OutputFiles xcframework_files(const Build& build, Model& model) {
+  require_distinct(build.profiles(), place_of);
+  const std::vector<Library> libraries = build.make_archives(model);
+  std::map<std::string, Slice> slices;
+  for (const Library& library : libraries) {
+    slices[library.profile.platform()][library.profile.arch] = &library;
+  }
+  if (slices.contains("ios") && !slices.contains("ios-simulator")) {
+    log::warning("the app will not link for the simulator; add ios-sim-arm64 to --target");
+  }
+
+  OutputFiles framework;
+  TemplateData data = api_data(build.name());
+  for (const auto& entry : slices) {
+    data.sections["slices"].push_back(add_slice(entry.second, model, framework));
+  }
+  framework["Info.plist"] = OutputFile::of_text(render("apple/Info.plist", data));
+
+  OutputFiles files;
+  const std::string folder = build.name() + ".xcframework";
+  add_below(folder, std::move(framework), files);
+  add_below("licenses", licence_files(folder, libraries.at(0).archive.recipes), files);
+  return files;
+}
+
+std::string swift_module_name(const std::string& name) {
+  return pascal_case(name) + "Kit";
+}
+
+OutputFiles swift_package(const Build& build, Model& model, const std::string& version) {
+  const std::string kit = swift_module_name(build.name());
+  TemplateData data = model_data(build.name(), model.outline());
+  data.text["kit"] = kit;
+  data.text["version"] = version;
+  for (size_t at = 0; at < model.outline().outputs.size(); ++at) {
+    data.sections["outputs"][at].set_list("swift_types", "swift_type",
+                                          swift_type_of(model.outline().outputs[at].dtype));
+  }
+  for (auto [os, oldest] : oldest_systems(build.profiles())) {
+    if (oldest.find('.') == std::string::npos) oldest += ".0";
+    data.sections["systems"].push_back({{{"swift_os", os == "ios" ? "iOS" : "macOS"},
+                                         {"pod_os", os == "ios" ? "ios" : "osx"},
+                                         {"oldest", oldest}}});
+  }
+
+  OutputFiles files = xcframework_files(build, model);
+  const std::map<std::string, const char*> patterns = {
+      {"Package.swift", "apple/Package.swift"},
+      {kit + ".podspec", "apple/podspec"},
+      {fmt::format("Sources/{}/Session.swift", kit), "apple/Session.swift"},
+      {fmt::format("Sources/{}/PrivacyInfo.xcprivacy", kit), "apple/privacy"},
+      {"example/main.swift", "apple/example.swift"}};
+  for (const auto& [path, pattern] : patterns) {
+    files[path] = OutputFile::of_text(render(pattern, data));
+  }
+  return files;
+}
+
+}  // namespace forge::package

@@ -1,0 +1,180 @@
+"""A TensorFlow model, compiled by forge. It needs NumPy alone.
+
+with Session(threads=2) as session:
+    print(session.inputs, session.outputs)
+    outputs = session.run({"image": pixels})
+"""
+
+from __future__ import annotations
+
+import ctypes
+import logging
+import threading
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _c_api as c
+
+__all__ = ["ModelError", "Session", "TensorInfo"]
+
+_log = logging.getLogger(__name__)
+_log.addHandler(logging.NullHandler())
+
+
+class ModelError(RuntimeError):
+    """The library refused a call. `status` is the C API's name for why, such as OUT_OF_MEMORY."""
+
+    def __init__(self, message: str, status: str = "INVALID_ARGUMENT") -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class TensorInfo:
+    """An input or an output. None stands for a size, or a whole shape, that is not fixed."""
+
+    name: str
+    dtype: str
+    shape: tuple[int | None, ...] | None
+
+
+class Session:
+    """Runs the model. Calls from several threads take turns; separate sessions run at once.
+
+    `memory_limit` is in bytes, and 0 is none. The library's messages go to this module's logger.
+    """
+
+    def __init__(self, *, threads: int = 1, memory_limit: int = 0) -> None:
+        if not 0 <= threads < 2**31 or memory_limit < 0:
+            raise ValueError("threads and memory_limit must be counts of 0 or more")
+        errors: list[str] = []
+
+        @c.LogFunction
+        def log(_context: int, level: int, message: bytes) -> None:
+            text = message.decode(errors="replace")
+            if level == c.LOG_ERROR:
+                errors[:] = [text]
+            _log.log(logging.ERROR if level == c.LOG_ERROR else logging.INFO, "%s", text)
+
+        self._log_function = log  # the library keeps a pointer to it
+        self._lock = threading.Lock()
+        self._handle = ctypes.c_void_p()
+        options = c.Options(threads, min(memory_limit, ctypes.c_size_t(-1).value), log)
+        if status := c.create(options, self._handle):
+            raise ModelError("".join(errors), c.STATUSES[status])
+        self._destroy = weakref.finalize(self, c.destroy, self._handle)
+        # At exit, another thread may still be running it.
+        self._destroy.atexit = False
+        self.inputs = self._describe(c.input_count, c.input_info)
+        self.outputs = self._describe(c.output_count, c.output_info)
+
+    def run(
+        self, inputs: Mapping[str, ArrayLike] | None = None, /, **named: ArrayLike
+    ) -> dict[str, NDArray[Any]]:
+        """Gives every output, by name. An input that is left out keeps its last value.
+
+        Values are converted to the input's type unless that would change their kind, or an
+        integer. A string is bytes. bfloat16 goes in and comes out as float32.
+        """
+        feeds = [self._prepare(name, value) for name, value in {**(inputs or {}), **named}.items()]
+        with self._lock:
+            self._require_open()
+            for index, array in feeds:
+                self._set_input(index, array)
+            self._check(c.run(self._handle))
+            return {info.name: self._output(index) for index, info in enumerate(self.outputs)}
+
+    def reset_state(self) -> None:
+        """Gives the model's variables their first values again."""
+        with self._lock:
+            self._require_open()
+            self._check(c.reset_state(self._handle))
+
+    def close(self) -> None:
+        """Frees the session's memory and ends its threads, as collecting it would."""
+        with self._lock:
+            self._destroy()
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _require_open(self) -> None:
+        if not self._destroy.alive:
+            raise ModelError("the session is closed")
+
+    def _check(self, status: int) -> None:
+        if status:
+            raise ModelError(c.error(self._handle).decode(errors="replace"), c.STATUSES[status])
+
+    def _describe(self, count: Any, ask: Any) -> tuple[TensorInfo, ...]:
+        found = []
+        for index in range(count(self._handle)):
+            info = c.TensorInfo()
+            self._check(ask(self._handle, index, info))
+            sizes = (size if size >= 0 else None for size in info.dims[: max(info.rank, 0)])
+            shape = tuple(sizes) if info.rank >= 0 else None
+            found.append(
+                TensorInfo(info.name.decode(errors="replace"), c.DTYPES[info.dtype], shape)
+            )
+        return tuple(found)
+
+    def _prepare(self, name: str, value: ArrayLike) -> tuple[int, NDArray[Any]]:
+        names = [info.name for info in self.inputs]
+        for spelling in (name, name.removesuffix(":0")):
+            if spelling in names:
+                index = names.index(spelling)
+                return index, _converted(value, self.inputs[index])
+        raise ModelError(f"the model has no input {name!r}; it has {', '.join(map(repr, names))}")
+
+    def _set_input(self, index: int, array: NDArray[Any]) -> None:
+        dtype = self.inputs[index].dtype
+        shape = () if dtype == "string" else array.shape
+        dims = (ctypes.c_int64 * len(shape))(*shape)
+        tensor = c.Tensor(c.DTYPES.index(dtype), len(shape), dims, array.ctypes.data, array.nbytes)
+        self._check(c.set_input(self._handle, index, tensor))
+
+    def _output(self, index: int) -> NDArray[Any]:
+        tensor = c.Tensor()
+        self._check(c.get_output(self._handle, index, tensor))
+        dtype = c.DTYPES[tensor.dtype]
+        if dtype == "string":
+            return np.array(ctypes.string_at(tensor.data, tensor.bytes), dtype=object)
+        array = np.empty(tensor.dims[: tensor.rank], "uint16" if dtype == "bfloat16" else dtype)
+        ctypes.memmove(array.ctypes.data, tensor.data, array.nbytes)
+        if dtype == "bfloat16":
+            return np.asarray(array.astype(np.uint32) << np.uint32(16)).view(np.float32)
+        return array
+
+
+def _converted(value: ArrayLike, info: TensorInfo) -> NDArray[Any]:
+    """As the library stores it."""
+    if info.dtype == "string":
+        data = value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
+        if not isinstance(data, (str, bytes, bytearray)):
+            raise ModelError(f"input {info.name!r} takes bytes, not {type(value).__name__}")
+        return np.frombuffer(data.encode() if isinstance(data, str) else data, np.uint8)
+
+    given = np.asarray(value)
+    wanted = np.dtype("float32" if info.dtype == "bfloat16" else info.dtype)
+    are_integers = given.dtype.kind in "iu" and wanted.kind in "iu"
+    if given.size and not are_integers and not np.can_cast(given.dtype, wanted, "same_kind"):
+        raise ModelError(f"input {info.name!r} takes {info.dtype}, not {given.dtype}")
+    array = np.asarray(given, wanted, order="C")
+    if are_integers and given.dtype != wanted and not np.array_equal(array, given):
+        raise ModelError(f"input {info.name!r} has a value that {info.dtype} cannot hold")
+    return _rounded_to_bfloat16(array) if info.dtype == "bfloat16" else array
+
+
+def _rounded_to_bfloat16(array: NDArray[np.float32]) -> NDArray[np.uint16]:
+    """To the nearest, and a tie to the even one."""
+    bits = array.view(np.uint32).astype(np.int64)
+    rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
+    return np.where(np.isnan(array), 0x7FC0, rounded).astype(np.uint16)
