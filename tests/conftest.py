@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -83,3 +85,24 @@ def shared_models():
     if not (SHARED / "models").is_dir():
         pytest.skip("the public test models are not in ../shared/models")
     return SHARED / "models"
+
+
+@pytest.fixture(scope="session")
+def digits_case(tmp_path_factory):
+    """A case with TensorFlow's scores for the first images of the data set."""
+    import tensorflow as tf
+    from sklearn.datasets import load_digits
+
+    graph = ROOT / "examples" / "digits.pb"
+    images = load_digits().images[:37].astype("float32").reshape(-1, 8, 8, 1)
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        tf.import_graph_def(tf.compat.v1.GraphDef.FromString(graph.read_bytes()), name="")
+        scores = session.run("scores:0", {"image:0": images})
+
+    folder = tmp_path_factory.mktemp("digits")
+    shutil.copy(graph, folder)
+    np.save(folder / "image.npy", images)
+    np.save(folder / "scores.npy", scores)
+    files = {"inputs": {"image": "image.npy"}, "outputs": {"scores": "scores.npy"}}
+    (folder / "case.json").write_text(json.dumps({"graph": "digits.pb", **files}))
+    return folder

@@ -50,32 +50,37 @@ class Apple:
 
 
 class Microsoft:
-    def __init__(self, folder):
+    def __init__(self, folder, arch="arm64"):
         self.folder = folder
+        self.processor = {"arm64": "aarch64"}.get(arch, arch)
+        self.machine = {"x86_64": "x64"}.get(arch, arch)
         mingw = zig_libc() / "mingw"
         for dll in WINDOWS_DLLS:
             exports = run(
-                *("clang-19", "--target=aarch64-w64-mingw32", "-E", "-P", "-w", "-xc"),
+                *("clang-19", f"--target={self.processor}-w64-mingw32", "-E", "-P", "-w", "-xc"),
                 *(f"-I{mingw}/def-include", mingw / "lib-common" / f"{dll}.def.in"),
             )
             # "a == b" is MinGW's own alias, which Microsoft's libraries do not have.
             (folder / f"{dll}.def").write_text(re.sub(r"(?m)^.*==.*$", "", exports))
+            machine = {"x86_64": "i386:x86-64"}.get(arch, arch)
             run(
-                "llvm-dlltool-19", "-m", "arm64", "-d", f"{dll}.def", "-l", f"{dll}.lib", cwd=folder
+                "llvm-dlltool-19", "-m", machine, "-d", f"{dll}.def", "-l", f"{dll}.lib", cwd=folder
             )
         self.compile("-xassembler", "-", "-o", folder / "probe.obj", input=STACK_PROBE)
 
     def compile(self, *arguments, **options):
-        run("clang-19", "--target=aarch64-pc-windows-msvc", "-c", *arguments, **options)
+        run("clang-19", f"--target={self.processor}-pc-windows-msvc", "-c", *arguments, **options)
 
     def link(self, source, libraries, *flags):
         includes = [f"-I{library.include}" for library in libraries]
         self.compile("-ffreestanding", "-w", *includes, source, "-o", self.folder / "main.obj")
+        archives = [f"/wholearchive:{library.archive}" for library in libraries]
+        return self.link_files("/entry:main", "/wx", "/opt:noref", "main.obj", *flags, *archives)
+
+    def link_files(self, *arguments):
         run(
-            *("lld-link-19", "/machine:arm64", "/subsystem:console", "/entry:main", "/wx"),
-            *("/opt:noref", "/out:app.exe", "main.obj", "probe.obj", *flags),
-            *(f"/wholearchive:{library.archive}" for library in libraries),
-            *(f"{dll}.lib" for dll in WINDOWS_DLLS),
+            *("lld-link-19", f"/machine:{self.machine}", "/subsystem:console", "/out:app.exe"),
+            *("probe.obj", *arguments, *(f"{dll}.lib" for dll in WINDOWS_DLLS)),
             cwd=self.folder,
         )
         return self.folder / "app.exe"

@@ -22,26 +22,6 @@ SMALL_CASES = [
 LARGE_CASES = ["real/cifar-cnn", "real/face-mask-ssd", "real/pose-cpm"]
 
 
-@pytest.fixture(scope="module")
-def digits_case(tmp_path_factory):
-    """A case with TensorFlow's scores for the first images of the data set."""
-    import tensorflow as tf
-    from sklearn.datasets import load_digits
-
-    images = load_digits().images[:37].astype("float32").reshape(-1, 8, 8, 1)
-    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
-        tf.import_graph_def(tf.compat.v1.GraphDef.FromString(DIGITS.read_bytes()), name="")
-        scores = session.run("scores:0", {"image:0": images})
-
-    folder = tmp_path_factory.mktemp("digits")
-    shutil.copy(DIGITS, folder)
-    np.save(folder / "image.npy", images)
-    np.save(folder / "scores.npy", scores)
-    files = {"inputs": {"image": "image.npy"}, "outputs": {"scores": "scores.npy"}}
-    (folder / "case.json").write_text(json.dumps({"graph": "digits.pb", **files}))
-    return folder
-
-
 @pytest.mark.parametrize("target", TARGETS)
 def test_the_digits_archive_matches_tensorflow(forge, digits_case, tmp_path, target):
     flags = ["--graph", DIGITS, "--target", target]

@@ -1,0 +1,91 @@
+"""`forge package jar`, from a Java that is given nothing but the jar."""
+
+import json
+import subprocess
+import zipfile
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from libraries import DENSE, MEAN, PROGRAMS, run
+
+
+def package(forge, graph, out, *flags):
+    forge("package", "jar", "--graph", graph, "--out", out, *flags)
+    return next(out.glob("*[0-9].jar"))
+
+
+def java(jar, program, *arguments):
+    command = ["java", "-ea", "-Xcheck:jni", "-cp", jar, PROGRAMS / program, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_the_api_takes_arrays_and_buffers_and_logs(forge, tmp_path):
+    result = java(package(forge, DENSE, tmp_path), "UseDense.java")
+    # -Xcheck:jni warns on standard output.
+    assert (result.returncode, result.stdout) == (0, "OUT_OF_MEMORY\n"), result.stderr
+    assert "SEVERE" in result.stderr
+
+
+def test_it_has_a_pom_a_module_name_and_a_library_for_each_target(forge, tmp_path):
+    group = "com.example." + "deep." * 12 + "models"
+    flags = [
+        "--target",
+        "win-arm64,rpi",
+        "--package-version",
+        "3.2",
+        "--java-package",
+        f"{group}.a",
+    ]
+    jar = package(forge, MEAN, tmp_path, *flags)
+    pom = ElementTree.parse(tmp_path / "mean-3.2.pom")
+    keys = ["groupId", "artifactId", "version"]
+    assert [pom.findtext("{*}" + key) for key in keys] == [group, "mean", "3.2"]
+    assert f"{group}.a@3.2 automatic" in run("jar", "--describe-module", "--file", jar)
+    names = {"/".join(name.split("/")[-2:]) for name in zipfile.ZipFile(jar).namelist()}
+    assert {"windows-arm64/mean_jni.dll", "linux-arm/libmean_jni.so", "mean/pom.xml"} <= names
+
+
+def test_a_machine_that_it_has_no_library_for_is_named(forge, tmp_path):
+    result = java(package(forge, DENSE, tmp_path, "--target", "rpi"), "UseDense.java")
+    assert "packaged for linux-arm, and this is linux-x86_64" in result.stderr
+
+
+def test_what_stops_a_jar_is_named(forge, tmp_path):
+    command = ["package", "jar", "--graph", DENSE, "--out", tmp_path]
+    assert "default-jdk" in forge(*command, env={"JAVA_HOME": tmp_path}, status=3).stderr
+    for name in ["a.new", "a..b", "a;b", "1a"]:
+        assert "cannot name" in forge(*command, "--java-package", name, status=2).stderr
+    assert "1.4.0" in forge(*command, "--package-version", "1'", status=2).stderr
+    assert not list(tmp_path.iterdir())
+
+
+def run_case(forge, case, folder, memory_limit):
+    """What Java printed, its output if there is one, and TensorFlow's."""
+    description = json.loads((case / "case.json").read_text())
+    inputs = [f"--input={name}" for name in description["inputs"]]
+    flags = ["--java-package", "org.example.net", *inputs]
+    jar = package(forge, case / description["graph"], folder, *flags)
+    arguments = []
+    for file in description["inputs"].values():
+        array = np.load(case / file)
+        array.tofile(folder / file)
+        arguments += [folder / file, "".join(f"{size}x" for size in array.shape)]
+    result = java(jar, "RunCase.java", memory_limit, folder / "output", *arguments)
+    assert result.returncode == 0, result.stderr
+    expected = np.load(case / "out0.npy")
+    found = None if result.stdout else np.fromfile(folder / "output", expected.dtype)
+    return result.stdout, found, expected.ravel()
+
+
+def test_float64_scalars_give_21(forge, shared_models, tmp_path):
+    _, found, expected = run_case(forge, shared_models / "scenarios/scalars-float64", tmp_path, 0)
+    assert found == expected == 21
+
+
+@pytest.mark.full
+def test_a_generator_runs_under_a_memory_limit(forge, shared_models, tmp_path):
+    case = shared_models / "scenarios/dcgan-generator"
+    _, found, expected = run_case(forge, case, tmp_path, 4 << 20)
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-4)
+    assert run_case(forge, case, tmp_path, 32 << 10)[0] == "OUT_OF_MEMORY\n"

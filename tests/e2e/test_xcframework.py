@@ -1,0 +1,86 @@
+"""`forge package xcframework`. Swift and Ruby are parsed, not compiled."""
+
+import plistlib
+import shutil
+
+import pytest
+import tree_sitter
+import tree_sitter_objc
+import tree_sitter_ruby
+import tree_sitter_swift
+from builder_helpers import write_files
+from foreign_programs import run_apple_app
+from libraries import DENSE, MEAN, build, run
+
+GRAMMARS = {".swift": tree_sitter_swift, ".podspec": tree_sitter_ruby, ".m": tree_sitter_objc}
+
+
+@pytest.fixture(scope="module")
+def out(forge, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    forge("package", "xcframework", "--graph", DENSE, cwd=folder)
+    forge("package", "xcframework", "--graph", MEAN, "--target", "ios-arm64", cwd=folder)
+    return folder / "out"
+
+
+def test_the_slices_are_the_audited_archives(forge, out, tmp_path):
+    framework = out / "DenseKit/dense.xcframework"
+    entries = plistlib.loads((framework / "Info.plist").read_bytes())["AvailableLibraries"]
+    assert [
+        (e["SupportedPlatform"], e.get("SupportedPlatformVariant"), e["SupportedArchitectures"])
+        for e in entries
+    ] == [("ios", None, ["arm64"]), ("ios", "simulator", ["arm64", "x86_64"])]
+    device, simulator = (framework / e["LibraryIdentifier"] / e["LibraryPath"] for e in entries)
+
+    built = build(forge, DENSE, "ios-arm64,ios-sim-arm64,ios-sim-x64", tmp_path)
+    assert device.read_bytes() == built["ios-arm64"].archive.read_bytes()
+    for arch, target in [("arm64", "ios-sim-arm64"), ("x86_64", "ios-sim-x64")]:
+        run("llvm-lipo-19", simulator, "-thin", arch, "-output", tmp_path / "thin.a")
+        assert (tmp_path / "thin.a").read_bytes() == built[target].archive.read_bytes()
+
+
+def test_the_privacy_manifest_is_a_resource_and_claims_nothing(out):
+    package = out / "DenseKit"
+    manifest = plistlib.loads((package / "Sources/DenseKit/PrivacyInfo.xcprivacy").read_bytes())
+    assert len(manifest) == 4
+    assert not any(manifest.values())
+    assert '.copy("PrivacyInfo.xcprivacy")' in (package / "Package.swift").read_text()
+    assert "Sources/DenseKit/PrivacyInfo.xcprivacy" in (package / "DenseKit.podspec").read_text()
+
+
+def test_the_swift_ruby_and_objective_c_parse(forge, out, tmp_path):
+    forge("generate", "xcode", "--graph", DENSE, "--out", tmp_path)
+    files = [f for f in [*out.rglob("*"), *tmp_path.rglob("*")] if f.suffix in GRAMMARS]
+    assert {file.suffix for file in files} == set(GRAMMARS)
+    for file in files:
+        parser = tree_sitter.Parser(tree_sitter.Language(GRAMMARS[file.suffix].language()))
+        # A grammar has no preprocessor.
+        text = file.read_bytes().replace(b"__has_include(<UIKit/UIKit.h>)", b"1")
+        assert not parser.parse(text).root_node.has_error, file
+
+
+def test_two_packages_are_imported_as_modules_into_one_app(out, tmp_path):
+    slices = [next(out.glob(f"*/{name}.xcframework/ios-arm64")) for name in ("dense", "mean")]
+    # Xcode copies them all to one folder, and fails if two files have one name.
+    headers = [{p.relative_to(s) for p in s.glob("Headers/**/*.*")} for s in slices]
+    assert not headers[0] & headers[1]
+    for folder in slices:
+        shutil.copytree(folder / "Headers", tmp_path / "include", dirs_exist_ok=True)
+    source = """
+        @import dense;
+        @import mean;
+        int main(void) {
+          dense_session* first;
+          mean_session* second;
+          return dense_create(0, &first) || mean_create(0, &second) ||
+                 dense_input_count(first) + mean_input_count(second) != 2;
+        }
+        """
+    triple = "arm64-apple-ios13.0"
+    run(
+        *("clang-19", f"--target={triple}", "-ffreestanding", "-fno-stack-protector", "-fmodules"),
+        *("-fmodules-cache-path=modules", "-Iinclude", "-c", "app.m"),
+        cwd=write_files(tmp_path, {"app.m": source}),
+    )
+    archives = [next(folder.glob("*.a")) for folder in slices]
+    run_apple_app([tmp_path / "app.o", "-all_load", *archives], triple, tmp_path)
