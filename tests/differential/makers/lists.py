@@ -60,20 +60,20 @@ def push_pop_and_resize(d):
 def scatter_and_gather(d):
     items, dtype, length, shape = some_list(d)
     known = tf.constant(shape, tf.int32)
-    indices = d.rng.permutation(length + 2)[: d.integer(1, length)]
+    into_existing = d.integer(0, 2) == 0
+    # TensorFlow fills a gap past an existing list's end with float32 tensors, and then aborts.
+    indices = d.rng.permutation(length + (1 if into_existing else 2))[: d.integer(1, length)]
     arguments = {
         "tensor": d.tensor(dtype, [len(indices), *shape]),
         "indices": d.input(indices, tf.int32),
     }
-    items = d.choice(
-        [
-            lambda: ops.TensorListScatter(**arguments, element_shape=known),
-            lambda: ops.TensorListScatterV2(
-                **arguments, element_shape=known, num_elements=d.choice([-1, length + 3])
-            ),
-            lambda: ops.TensorListScatterIntoExistingList(input_handle=items, **arguments),
-        ]
-    )()
+    if into_existing:
+        items = ops.TensorListScatterIntoExistingList(input_handle=items, **arguments)
+    elif d.flag():
+        items = ops.TensorListScatter(**arguments, element_shape=known)
+    else:
+        count = d.choice([-1, length + 3])
+        items = ops.TensorListScatterV2(**arguments, element_shape=known, num_elements=count)
     wanted = d.tensor(tf.int32, [d.integer(0, 4)], 0, int(indices.max()))
     common = {"input_handle": items, "element_shape": known, "element_dtype": dtype}
     return (
