@@ -23,15 +23,5 @@ if(FORGE_SOURCES)
   endforeach()
 endif()
 
-# Eigen's and nsync's archives go along if they are at hand, so that a build downloads neither.
-set(cache_home $ENV{XDG_CACHE_HOME} $ENV{HOME}/.cache)
-list(TRANSFORM cache_home APPEND /forge/home/downloads)
-foreach(recipe IN ITEMS eigen nsync)
-  file(STRINGS recipes/${recipe}.yaml names REGEX "file_names:")
-  string(REGEX MATCHALL "${recipe}[^], ]+" names "${names}")
-  find_file(archive_of_${recipe} NAMES ${names} NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
-    PATHS ${FORGE_SOURCES} "$ENV{FORGE_MIRROR}" "$ENV{FORGE_HOME}/downloads" ${cache_home})
-  if(archive_of_${recipe})
-    install(FILES ${archive_of_${recipe}} DESTINATION share/forge/sources)
-  endif()
-endforeach()
+install(CODE "set(FORGE_SOURCES [[${FORGE_SOURCES}]])")
+install(SCRIPT cmake/install_sources.cmake)

@@ -61,7 +61,7 @@ class Fetcher {
     if (Found found = folder_ == downloads ? std::nullopt : from_folder(download, downloads)) {
       return found;
     }
-    // Where cmake/install.cmake puts those that came with forge.
+    // Where cmake/install_sources.cmake puts those that came with forge.
     return from_folder(download, own_program().parent_path().parent_path() / "share/forge/sources");
   }
 
