@@ -119,12 +119,16 @@ Archive build_archive(const Workspace& workspace, const ArchiveRequest& request)
   return build_archives(workspace, {request})[0];
 }
 
+Artifact archive_as_input(const Workspace& workspace, const fs::path& archive) {
+  return {open_cache(workspace).sha256_of(archive), fs::absolute(archive).string()};
+}
+
 fs::path build_executable(const Workspace& workspace, const Profile& profile,
                           const std::vector<SourceFile>& sources, const fs::path& archive) {
   Plan plan(workspace);
   Compiler compiler(workspace, profile, plan);
   std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, sources));
-  inputs.push_back({open_cache(workspace).sha256_of(archive), fs::absolute(archive).string()});
+  inputs.push_back(archive_as_input(workspace, archive));
   const Artifact program = compiler.executable("program", inputs, {}, false);
   plan.build({program});
   return plan.cached_path(program);

@@ -60,6 +60,9 @@ std::vector<Archive> build_archives(const Workspace& workspace,
                                     const std::vector<ArchiveRequest>& requests);
 Archive build_archive(const Workspace& workspace, const ArchiveRequest& request);
 
+// For a step that links an archive which is already built.
+Artifact archive_as_input(const Workspace& workspace, const fs::path& archive);
+
 // Compiles the .c files among `sources`, which may include the others, and links them with the
 // archive and the profile's system libraries. Returns the program's path in the cache.
 fs::path build_executable(const Workspace& workspace, const Profile& profile,

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "builder/cache.h"
 #include "builder/compiler.h"
 #include "builder/system_stubs.h"
 #include "support/hash.h"
@@ -30,8 +29,7 @@ SharedLibrary add_steps(const Workspace& workspace, const SharedRequest& request
   const Artifact exports = add_exports_file(plan, request, file);
 
   std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, request.sources));
-  inputs.push_back(
-      {open_cache(workspace).sha256_of(request.archive), fs::absolute(request.archive).string()});
+  inputs.push_back(archive_as_input(workspace, request.archive));
   const Setting& toolchain = compiler.toolchain().settings;
   Variables variables = toolchain["has_no_sdk"].text == "true"
                             ? link_against_stubs(compiler, plan, inputs)

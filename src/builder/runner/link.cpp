@@ -1,10 +1,7 @@
 #include "builder/runner/link.h"
 
-#include <fmt/core.h>
-
 #include "builder/compiler.h"
 #include "builder/system_stubs.h"
-#include "support/hash.h"
 #include "support/resources.h"
 #include "support/text.h"
 
@@ -52,20 +49,9 @@ class Linker {
  private:
   const Setting& harness() const { return compiler_.toolchain().settings.at("harness"); }
 
-  static std::string folder_for(const Words& texts) {
-    return fmt::format("harness/{:.32}", sha256_of_fields(texts));
-  }
-
   std::vector<Source> add_sources(const std::vector<SourceFile>& files, const Words& defines) {
-    Words texts;
-    for (const SourceFile& file : files) append(texts, {file.name, file.text});
-    CompileOptions options = {.defines = defines};
-    std::vector<Source> sources;
-    for (const SourceFile& file : files) {
-      options.inputs.push_back(plan_.add_file(folder_for(texts) + '/' + file.name, file.text));
-      if (file.name.ends_with(".c")) sources.push_back({options.inputs.back(), file.name, {}});
-    }
-    for (Source& source : sources) source.options = options;
+    std::vector<Source> sources = add_generated_files(plan_, files);
+    for (Source& source : sources) source.options.defines = defines;
     return sources;
   }
 
@@ -106,7 +92,7 @@ Executable link_for_runner(const Workspace& workspace, const Profile& profile, c
   std::vector<SourceFile> files = sources;
   if (profile.os == "windows") files.push_back(program_file("start_windows.c"));
   if (profile.os == "android") files.push_back(program_file("bionic.c"));
-  const Artifact library = {sha256(read_file(archive)), fs::absolute(archive).string()};
+  const Artifact library = archive_as_input(workspace, archive);
 
   Plan plan(workspace);
   std::vector<Artifact> goals = {
