@@ -3,6 +3,7 @@ project(forge VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FORGE_TESTS "Build the unit tests" ON)
 option(FORGE_WERROR "Treat compiler warnings as errors" OFF)
+option(FORGE_FUZZ "Build the fuzzers, with Clang and its sanitizers" OFF)
 option(FORGE_PRECOMPILE "Compile the standard headers once" OFF)
 set(FORGE_SOURCES "" CACHE PATH "Compile the libraries in, from the archives in this folder")
 
@@ -26,6 +27,12 @@ endif()
 # Fused multiply-adds would make folded constants depend on the host.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off $<$<BOOL:${FORGE_WERROR}>:-Werror>)
 
+if(FORGE_FUZZ)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+    -fno-sanitize=vptr -gline-tables-only -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+  add_link_options(-fsanitize=address,undefined,fuzzer -fuse-ld=lld)
+endif()
+
 # Makes the calling folder a library. Sources include each other by their path below src/.
 function(forge_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -46,4 +53,7 @@ endif()
 if(FORGE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+endif()
+if(FORGE_TESTS OR FORGE_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

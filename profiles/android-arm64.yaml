@@ -18,4 +18,6 @@ imports: [
   __errno, frexpf, hypotf, ldexpf, sincos, sincosf,
   # nsync reaches the futex through syscall.
   pthread_create, pthread_join, sched_yield, syscall,
+  # To map a Program's file.
+  close, lseek, mmap, munmap, open,
 ]

@@ -7,7 +7,7 @@ library:
   prefix: lib
   suffix: .a
 imports: [
-  # Nothing that aborts, prints, opens a file or takes variable arguments.
+  # Nothing that aborts or prints.
   calloc, free, malloc, memchr, memcmp, memcpy, memmove, memset, strcmp, strlen, strncmp,
   acos, acosf, acosh, acoshf, asin, asinf, asinh, asinhf, atan, atanf, atan2, atan2f, atanh,
   atanhf, cbrt, cbrtf, ceil, ceilf, copysign, copysignf, cos, cosf, cosh, coshf, erf, erff, erfc,

@@ -11,6 +11,9 @@ imports: [
   AcquireSRWLockExclusive, CloseHandle, CreateThread, InitializeConditionVariable,
   InitializeSRWLock, ReleaseSRWLockExclusive, SleepConditionVariableSRW, SwitchToThread,
   WaitForSingleObject, WakeAllConditionVariable, WakeConditionVariable, _hypot, _hypotf,
+  # To map a Program's file.
+  CreateFileMappingW, CreateFileW, GetFileSizeEx, MapViewOfFile, MultiByteToWideChar,
+  UnmapViewOfFile,
   # The compiler calls this for a frame of more than a page.
   __chkstk,
 ]

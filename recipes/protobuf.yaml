@@ -14,6 +14,12 @@ library:
   name: protobuf-lite
   sources: [$root/$lite.cc]
 
+# What the graphdef-loader puts in a model's library: the reader of the wire format alone. The
+# stand-in headers take out its logging, which would bring the C++ library along.
+embedded:
+  sources: [$root/io/coded_stream.cc]
+  include_paths: [forge/quiet]
+
 tools:
   protoc:
     # It runs for a moment, and compiles far faster without optimisation.

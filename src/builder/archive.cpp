@@ -26,15 +26,41 @@ void add_runtime_headers(Plan& plan, std::string_view text, CompileOptions& opti
   }
 }
 
-// The tuned files take longest, so they come first.
-std::vector<Source> add_runtime_sources(Plan& plan, const Compiler& compiler, const Words& chosen,
-                                        CompileOptions options) {
+// Only the extras see the recipes that are there for them, so all libraries share the other
+// objects.
+CompileOptions runtime_options(const Compiler& compiler, std::vector<UnpackedRecipe> recipes,
+                               bool for_extras) {
+  const auto is_extra = [](const Recipe& recipe) { return recipe.settings.find("embedded"); };
+  if (!for_extras) std::erase_if(recipes, is_extra);
+  CompileOptions options = exported_options(recipes);
+  for (const UnpackedRecipe& recipe : recipes) {
+    const Words first = recipe.paths(recipe.settings["embedded"]["include_paths"]);
+    options.include_paths.insert(options.include_paths.begin(), first.begin(), first.end());
+  }
   options.include_paths.emplace_back(kRuntimeRoot);
   append(options.flags, compiler.runtime_flags());
+  return options;
+}
+
+std::vector<Source> recipe_sources(const Compiler& compiler, const UnpackedRecipe& recipe,
+                                   const std::vector<UnpackedRecipe>& all) {
+  const Setting* embedded = recipe.settings.find("embedded");
+  if (embedded == nullptr) return sources_of(recipe, recipe.settings["library"], all);
+  std::vector<Source> sources = sources_of(recipe, *embedded, all);
+  for (Source& source : sources) append(source.options.flags, compiler.runtime_flags());
+  return sources;
+}
+
+// The tuned files take longest, so they come first.
+std::vector<Source> add_runtime_sources(Plan& plan, const Compiler& compiler, const Words& chosen,
+                                        const std::vector<UnpackedRecipe>& recipes) {
+  const CompileOptions usual = runtime_options(compiler, recipes, false);
+  const CompileOptions extra = runtime_options(compiler, recipes, true);
   std::vector<Source> tuned;
   std::vector<Source> plain;
   for (const std::string& path : needed_sources(chosen)) {
-    Source source = {add_runtime_file(plan, path), path, options};
+    Source source = {add_runtime_file(plan, path), path,
+                     path.starts_with("runtime/extras/") ? extra : usual};
     add_runtime_headers(plan, resource(path), source.options);
     if (!is_tuned(path)) {
       plain.push_back(std::move(source));
@@ -95,11 +121,11 @@ std::vector<Archive> build_archives(const Workspace& workspace,
     const auto recipes = unpack_recipes(workspace, request.profile, request.recipes);
     Compiler compiler(workspace, request.profile, plan);
     std::vector<Source> sources =
-        add_runtime_sources(plan, compiler, request.runtime_sources, exported_options(recipes));
+        add_runtime_sources(plan, compiler, request.runtime_sources, recipes);
     Archive& archive = archives.emplace_back();
     archive.toolchain = describe(compiler.toolchain());
     for (const UnpackedRecipe& recipe : recipes) {
-      append(sources, sources_of(recipe, recipe.settings["library"], recipes));
+      append(sources, recipe_sources(compiler, recipe, recipes));
       archive.recipes.push_back(component_of(recipe));
     }
 

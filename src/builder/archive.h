@@ -17,7 +17,8 @@ struct SourceFile {
 std::vector<Source> add_generated_files(Plan& plan, const std::vector<SourceFile>& files);
 
 // Those that the runtime itself needs.
-inline std::vector<std::string> runtime_recipes() {
+inline std::vector<std::string> runtime_recipes(bool reads_graphdefs = false) {
+  if (reads_graphdefs) return {"eigen", "nsync", "protobuf"};
   return {"eigen", "nsync"};
 }
 

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "builder/archive.h"
 #include "builder/mirror.h"
 #include "builder/recipe.h"
 #include "builder/toolchain.h"
@@ -29,8 +28,7 @@ void add_hash(Pin& pin, const std::string& hash) {
   std::ranges::sort(pin.sha256);
 }
 
-void pin_recipes(const Settings& settings, const Profile& profile, Pins& pins) {
-  Words waiting = runtime_recipes();
+void pin_recipes(const Settings& settings, const Profile& profile, Words waiting, Pins& pins) {
   for (size_t next = 0; next < waiting.size(); ++next) {
     const Recipe recipe = settings.recipe({waiting[next], ""}, profile);
     Pin& pin = pins[{Kind::recipe, "", recipe.name}];
@@ -59,13 +57,13 @@ void pin_downloads(const Settings& settings, const Profile& profile, Pins& pins)
 
 }  // namespace
 
-Pins pins_in_use(const Workspace& workspace, const Words& targets,
+Pins pins_in_use(const Workspace& workspace, const Words& targets, const Words& recipes,
                  const std::string& forge_version) {
   Pins pins = {{{Kind::forge}, {forge_version, {hash_of_built_in_files()}}}};
   std::set<std::string> downloaded;
   for (const std::string& target : targets) {
     const Profile profile = workspace.settings.profile(target);
-    pin_recipes(workspace.settings, profile, pins);
+    pin_recipes(workspace.settings, profile, recipes, pins);
     const Toolchain toolchain = workspace.settings.toolchain(profile);
     if (!is_fixed(toolchain)) {
       pins[{Kind::toolchain, host_named("").name, toolchain.name, target}] = {

@@ -32,7 +32,8 @@ std::vector<Source> sources_of(const UnpackedRecipe& recipe, const Setting& part
                                const std::vector<UnpackedRecipe>& all) {
   const Setting& build = recipe.settings["build"];
   CompileOptions options = exported_options(with_dependencies(recipe, all));
-  const Words own_paths = recipe.paths(build["include_paths"]);
+  Words own_paths = recipe.paths(part["include_paths"]);
+  append(own_paths, recipe.paths(build["include_paths"]));
   options.include_paths.insert(options.include_paths.begin(), own_paths.begin(), own_paths.end());
   append(options.defines, recipe.words(build["defines"]));
   append(options.flags, recipe.words(build["flags"]));

@@ -14,7 +14,8 @@ CompileOptions exported_options(const std::vector<UnpackedRecipe>& recipes);
 std::vector<UnpackedRecipe> with_dependencies(const UnpackedRecipe& recipe,
                                               const std::vector<UnpackedRecipe>& all);
 
-// The sources of a recipe's library, or of one of its tools: `part` is that entry of its settings.
+// The sources of a recipe's library, its embedded part or one of its tools: `part` is that entry of
+// its settings.
 std::vector<Source> sources_of(const UnpackedRecipe& recipe, const Setting& part,
                                const std::vector<UnpackedRecipe>& all);
 

@@ -1,5 +1,7 @@
 #include "cli/arguments.h"
 
+#include "package/manifest.h"
+
 namespace forge::cli {
 
 std::vector<Arguments> each_model(const Arguments& arguments) {
@@ -9,6 +11,15 @@ std::vector<Arguments> each_model(const Arguments& arguments) {
     all.push_back(arguments);
     all.back().name = named.name;
     all.back().model = named.model;
+  }
+  return all;
+}
+
+std::vector<Arguments> each_library(const Arguments& arguments) {
+  std::vector<Arguments> all = each_model(arguments);
+  if (!arguments.library.name.empty()) return {all[0]};
+  for (Arguments& one : all) {
+    if (!one.models.empty()) one.models = {{one.name, one.model}};
   }
   return all;
 }
@@ -49,11 +60,71 @@ Flags model_flags(Arguments& arguments) {
   };
 }
 
+Flag with_flag(Arguments& arguments) {
+  return Flag("--with", &arguments.library.with, "PART[,PART]",
+              "Add image-input or graphdef-loader to the library")
+      .key("with")
+      .one_of({package::kImageInput, package::kGraphDefLoader})
+      .commas();
+}
+
+Flags program_flags(Arguments& arguments) {
+  ModelArguments& model = arguments.model;
+  return {
+      Flag("--weights", &model.weights, "fp32|fp16|int8", "How to store them (default fp32)")
+          .key("models.weights")
+          .one_of({"fp32", "fp16", "int8"}),
+      Flag("--max-error", &model.max_error, "X",
+           "Fail if --weights moves an output by more than this share of its largest value")
+          .key("models.max_error"),
+      with_flag(arguments),
+      Flag("--image-fit", &model.image.fit, "stretch|crop|letterbox",
+           "How a picture takes the input's size (default stretch)")
+          .key("models.image_fit")
+          .one_of({"stretch", "crop", "letterbox"}),
+      Flag("--image-order", &model.image.order, "rgb|bgr", "The input's channels (default rgb)")
+          .key("models.image_order")
+          .one_of({"rgb", "bgr"}),
+      Flag("--image-mean", &model.image.mean, "X[,Y,Z]", "Subtracted from pixels of 0 to 255")
+          .key("models.image_mean")
+          .commas(),
+      Flag("--image-scale", &model.image.scale, "X[,Y,Z]", "Then they are multiplied, as by 1/255")
+          .key("models.image_scale")
+          .commas(),
+      Flag("--library", &arguments.library.name, "N", "Put all of forge.yaml's models in this one")
+          .key("library"),
+  };
+}
+
+Flags library_flags(Arguments& arguments) {
+  LibraryArguments& library = arguments.library;
+  return all_of({
+      program_flags(arguments),
+      {
+          Flag("--extra-ops", &library.extra_ops, "OP[,OP...]", "Add kernels for future models")
+              .key("extra_ops")
+              .commas(),
+          Flag("--external-weights", &library.external_weights, "",
+               "Leave the model out of the library, for the app to load from a file")
+              .key("external_weights"),
+      },
+  });
+}
+
+Flag feed_flag(Arguments& arguments) {
+  return Flag("--feed", &arguments.model.feeds, "NAME=FILE",
+              "An input's value: a .npy file, or any other file as one string")
+      .greedy();
+}
+
+Flag update_flag(Arguments& arguments) {
+  return {"--update", &arguments.update, "FILE",
+          "Have the archive load this Program or frozen graph in place of its model"};
+}
+
 Flags run_flags(Arguments& arguments) {
   return {
-      Flag("--feed", &arguments.model.feeds, "NAME=FILE",
-           "An input's value: a .npy file, or any other file as one string")
-          .greedy(),
+      feed_flag(arguments),
       Flag("--threads", &arguments.threads, "N", "Threads to run on (default 1)")
           .key("threads")
           .range(1, 256),

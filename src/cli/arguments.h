@@ -1,12 +1,33 @@
 #pragma once
 
+#include <algorithm>
+
 #include "cli/flag.h"
 
 // The settings that several commands share. A command's own are in its file.
 namespace forge::cli {
 
+// How a picture becomes an input. Each is empty for its default.
+struct ImageArguments {
+  std::string fit;
+  std::string order;
+  Words mean;
+  Words scale;
+};
+
+// What a library holds besides its models' own kernels.
+struct LibraryArguments {
+  std::string name;  // of the one library for all models; empty if each gets its own
+  Words with;
+  Words extra_ops;
+  bool external_weights = false;
+
+  bool has(const char* feature) const { return std::ranges::count(with, feature) > 0; }
+};
+
 // Which model, and which part of it.
 struct ModelArguments {
+  std::string name;  // within a library that is made for several; otherwise empty
   std::string graph;
   std::string checkpoint;
   std::string signature;
@@ -15,13 +36,16 @@ struct ModelArguments {
   Patterns settings;     // NAME=VALUE
   Words feeds;           // NAME=FILE
   std::string optimize;  // "size" or "speed"; empty for the latter
+  std::string weights;   // "fp16" or "int8"; empty or "fp32" for neither
+  std::string max_error;
+  ImageArguments image;
   Words cases;
   std::map<std::string, Patterns> rules;  // how to compare results, by key; see verify/rules.h
 };
 
 // One of the models in forge.yaml, with the flags laid over it.
 struct NamedModel {
-  std::string name;
+  std::string name;  // of its library
   ModelArguments model;
 };
 
@@ -36,6 +60,8 @@ struct Arguments {
   bool has_several_models = false;  // in forge.yaml, whichever are chosen
   ModelArguments model;
   std::string name;  // of the library; empty for one made from the model's
+  LibraryArguments library;
+  std::string update;  // a file for the archive to load in place of its model
   Words targets;
   Words config_folders;                           // the user's own profiles, toolchains and recipes
   std::map<std::string, PerTarget> profile_keys;  // what is laid over the targets' profiles
@@ -52,10 +78,20 @@ struct Arguments {
 // The arguments with `model` and `name` set, for each model that the command is to work on.
 std::vector<Arguments> each_model(const Arguments& arguments);
 
+// The same for each library. Its `models` are those that it holds, and `model` is the first.
+std::vector<Arguments> each_library(const Arguments& arguments);
+
 // --project and --no-project.
 Flags project_flags(Arguments& arguments);
 // --graph, which is required, and the flags that choose a part of it.
 Flags model_flags(Arguments& arguments);
+// What bears on a Program besides: how weights are stored, how pictures are read, and --library.
+Flags program_flags(Arguments& arguments);
+// Those, and what else goes into a library.
+Flags library_flags(Arguments& arguments);
+Flag with_flag(Arguments& arguments);
+Flag feed_flag(Arguments& arguments);
+Flag update_flag(Arguments& arguments);
 // --feed, --threads and --runner.
 Flags run_flags(Arguments& arguments);
 // `form` is "T" or "T[,T...]".

@@ -117,9 +117,9 @@ Json to_json(const Findings& found, const std::string& target, int threads) {
 int bench(const Arguments& arguments, const Options& options) {
   const std::string target = single_target(arguments);
   const verify::Feeds feeds = read_feeds(arguments.model);
-  const LoadedModel model = load_model(arguments.model, feeds);
-  const std::vector<Array> inputs =
-      verify::arrange_inputs(model.compiled.inputs, model.input_names, feeds, verify::Unfed::seed);
+  const LoadedLibrary model = load_library(arguments, feeds);
+  const std::vector<Array> inputs = verify::arrange_inputs(
+      model.compiled.inputs, model.models[0].input_names, feeds, verify::Unfed::seed);
 
   Findings found;
   found.result = execute(model.compiled, inputs, target, arguments,
@@ -159,6 +159,7 @@ Subcommand bench_command(Arguments& arguments) {
                    "forge bench --graph model.pb --feed image=cat.npy --threads 2 --profile"},
       .flags = all_of({
           model_flags(arguments),
+          library_flags(arguments),
           run_flags(arguments),
           {
               Flag("--runs", &options->runs, "N", "Runs to time (default: a second's worth)")

@@ -10,8 +10,10 @@
 #include "cli/open_model.h"
 #include "cli/output.h"
 #include "cli/verifier.h"
+#include "cli/weight_error.h"
 #include "cli/workspace.h"
 #include "support/byte_size.h"
+#include "support/text.h"
 
 namespace forge::cli {
 namespace {
@@ -25,9 +27,10 @@ struct Options {
 
 using package::Package;
 
-Json report(const std::string& name, const compiler::CompiledModel& model,
+Json report(const std::string& name, const package::ModelRecord& model,
             const std::vector<Package>& packages) {
-  Json json = ports_json(name, model);
+  Json json = ports_json(name, model.outline);
+  report_weight_errors(model.outline, model.weight_errors, json);
   for (const Package& package : packages) {
     json["libraries"].push_back({{"target", package.target},
                                  {"folder", package.folder.string()},
@@ -37,6 +40,7 @@ Json report(const std::string& name, const compiler::CompiledModel& model,
                                  {"sbom", package.sbom.string()},
                                  {"archive_bytes", package.archive_bytes},
                                  {"code_bytes", package.code_bytes}});
+    if (!package.program.empty()) json["libraries"].back()["program"] = package.program.string();
     if (package.shared_library.empty()) continue;
     json["libraries"].back()["shared_library"] = package.shared_library.string();
   }
@@ -49,6 +53,7 @@ void print_text(const compiler::CompiledModel& model, const std::vector<Package>
     fmt::print("header   {}\n", package.header.string());
     fmt::print("library  {} ({:.0f} kB, of which {:.0f} kB is code; audit passed)\n",
                package.archive.string(), package.archive_bytes / 1e3, package.code_bytes / 1e3);
+    if (!package.program.empty()) fmt::print("program  {}\n", package.program.string());
     if (!package.shared_library.empty())
       fmt::print("shared   {}\n", package.shared_library.string());
   }
@@ -61,31 +66,34 @@ package::BuildRequest request_for(const Arguments& arguments, const Options& opt
                                    .out = options.out,
                                    .shared = options.shared};
   // Each library has a manifest of its own.
-  if (arguments.has_several_models && !arguments.models.empty()) request.out /= arguments.name;
+  if (arguments.has_several_models && !arguments.models.empty() && arguments.library.name.empty())
+    request.out /= arguments.name;
   if (!options.max_size.empty()) request.max_size = parse_byte_size(options.max_size, "--max-size");
   return request;
 }
 
-// One model, on its way to a library for each target.
+// One library, on its way to an archive for each target.
 struct Job {
-  Job(const builder::Workspace& workspace, const Arguments& of_model, const Options& options)
-      : arguments(of_model),
-        build(workspace, request_for(of_model, options)),
-        model(open_model(workspace, of_model.model)) {
+  Job(const builder::Workspace& workspace, const Arguments& library, const Options& options)
+      : arguments(library),
+        build(workspace, request_for(library, options)),
+        model(open_model(workspace, library)) {
     arguments.name = build.name();
   }
 
   Arguments arguments;
   package::Build build;
-  package::Model model;
+  std::unique_ptr<package::Model> model;
 };
 
 // By target. A case is named without its folder, so that a build's place leaves no trace.
 std::map<std::string, package::Verification> verifications_of(const Job& job,
                                                               const Verifier& verifier) {
+  Words labels;
+  for (const Arguments& one : each_model(job.arguments)) labels.push_back(label_of(one));
   std::map<std::string, package::Verification> all;
   for (const verify::Result& result : verifier.results()) {
-    if (result.model != job.build.name()) continue;
+    if (!contains(labels, result.model)) continue;
     package::Verification& verification = all[result.target];
     verification.runner = result.runner;
     verification.emulated = result.emulated;
@@ -97,8 +105,12 @@ std::map<std::string, package::Verification> verifications_of(const Job& job,
 
 // Or a release would seem to be gated, and not be.
 void refuse_idle_flags(const Arguments& arguments) {
+  const auto is_compact = [](const Arguments& one) {
+    return compile_options(one.model).weights != compiler::Weights::f32;
+  };
   Arguments unused;
   for (const Flag& flag : all_of({run_flags(unused), verify_flags(unused)})) {
+    if (flag.name() == "--feed" && std::ranges::any_of(each_model(arguments), is_compact)) continue;
     if (arguments.typed.contains(flag.name()))
       throw Error(Fault::usage, flag.name() + " needs --verify");
   }
@@ -108,9 +120,9 @@ Json write_libraries(std::list<Job>& jobs, const Verifier& verifier) {
   Json reports = Json::array();
   for (Job& job : jobs) {
     const std::vector<Package> packages =
-        job.build.write(job.model, verifications_of(job, verifier));
-    reports.push_back(report(job.build.name(), job.model.outline(), packages));
-    if (!job.arguments.json) print_text(job.model.outline(), packages);
+        job.build.write(*job.model, verifications_of(job, verifier));
+    reports.push_back(report(job.build.name(), job.model->record(), packages));
+    if (!job.arguments.json) print_text(job.model->outline(), packages);
   }
   return reports.size() == 1 ? reports[0] : Json{{"models", reports}};
 }
@@ -127,18 +139,19 @@ Json build_all(const Arguments& arguments, const Options& options, Verifier& ver
   const Lock lock(arguments, workspace);
   if (options.verify) require_runners(arguments);
   std::list<Job> jobs;
-  for (const Arguments& of_model : each_model(arguments))
-    jobs.emplace_back(workspace, of_model, options);
+  for (const Arguments& library : each_library(arguments))
+    jobs.emplace_back(workspace, library, options);
 
   // Nothing is written until every archive has passed all of its checks.
   if (options.verify || jobs.size() > 1) {
-    for (Job& job : jobs) job.build.make_archives(job.model);
+    for (Job& job : jobs) job.build.make_archives(*job.model);
   }
   if (options.verify) {
     for (Job& job : jobs) {
-      const ModelArguments& model = job.arguments.model;
-      verifier.verify_model(job.arguments,
-                            {to_selection(model), compile_options(model), job.model.compiled()});
+      size_t index = 0;
+      for (const Arguments& one : each_model(job.arguments)) {
+        verifier.verify_model(one, subject_of(job.model->compiled(), index++, {one.model, {}}));
+      }
     }
     if (!arguments.json) verifier.print_summary();
     if (!verifier.passed()) return report_mismatch();
@@ -190,6 +203,7 @@ Subcommand build_command(Arguments& arguments) {
                    "Run each archive, and write none unless all give the right results")
                   .key("verify"),
           },
+          library_flags(arguments),
           run_flags(arguments),
           verify_flags(arguments),
           builder_flags(arguments),

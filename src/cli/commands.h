@@ -8,7 +8,7 @@
 namespace forge::cli {
 
 // What a command takes from forge.yaml.
-enum class ProjectUse { one_model, every_model, nothing };
+enum class ProjectUse { one_model, one_library, every_model, nothing };
 
 struct Subcommand {
   std::string name;
@@ -28,6 +28,7 @@ Subcommand lock_command(Arguments& arguments);
 Subcommand build_command(Arguments& arguments);
 Subcommand generate_command(Arguments& arguments);
 Subcommand package_command(Arguments& arguments);
+Subcommand export_command(Arguments& arguments);
 Subcommand run_command(Arguments& arguments);
 Subcommand verify_command(Arguments& arguments);
 Subcommand bench_command(Arguments& arguments);

@@ -86,6 +86,10 @@ class Configurer {
       if (!flag.is_required || given_.contains(flag.name())) continue;
       throw Error(Fault::usage, flag.name() + " is required", hint_for_missing(flag));
     }
+    if (is_typed("--library") && arguments_.models.empty()) {
+      throw Error(Fault::usage, "--library gathers the models in forge.yaml, and none is in use",
+                  "to name the library of one model, pass --name");
+    }
     if (is_typed("--model") && arguments_.project.empty()) {
       throw Error(Fault::usage, "--model names a model in forge.yaml, and none is in use",
                   "to name a model's file, pass --graph");
@@ -125,7 +129,10 @@ class Configurer {
     } else if (is_typed("--graph") && models.size() > 1) {
       std::erase_if(models, [&](const Setting& model) { return !has_typed_graph(project, model); });
     }
-    const bool takes_one = command_.project_use == ProjectUse::one_model || is_typed("--name");
+    const ProjectUse use = command_.project_use;
+    const bool has_one_name = use == ProjectUse::one_library || is_typed("--name");
+    const bool takes_one =
+        use == ProjectUse::one_model || (has_one_name && arguments_.library.name.empty());
     if (models.size() > 1 && takes_one) {
       builder::refuse(arguments_.project, "there are several models",
                       "pass --model with one of " + join(names, ", "));
@@ -141,6 +148,9 @@ class Configurer {
 
   void apply_models(const Project& project) {
     arguments_.has_several_models = project.models().size() > 1;
+    if (!arguments_.library.name.empty()) {
+      check_at(arguments_.project, [&] { package::library_name(arguments_.library.name, {}); });
+    }
     for (const Setting& model : choose_models(project)) {
       const bool is_swapped = is_typed("--graph") && !has_typed_graph(project, model);
       if (is_swapped && !is_typed("--model")) {
@@ -154,7 +164,9 @@ class Configurer {
         if (!is_swapped || flag.name() != "--checkpoint") assign(flag, project.values(flag, model));
       }
       check_at(model.place, [&] { package::library_name(model.key, {}); });
-      arguments_.name = model.key;
+      const std::string& library = arguments_.library.name;
+      arguments_.name = library.empty() ? model.key : library;
+      arguments_.model.name = library.empty() ? "" : model.key;
       apply_typed();
       if (!is_typed("--graph") && !fs::exists(arguments_.model.graph)) {
         builder::refuse(model["graph"].place, "there is no " + arguments_.model.graph,

@@ -6,6 +6,16 @@
 #include "package/names.h"
 
 namespace forge::cli {
+namespace {
+
+std::string read_update(const std::string& path) {
+  if (path.empty()) return {};
+  std::string bytes = read_file(path);
+  if (bytes.empty()) throw Error(Fault::model, path + " is empty", "export or copy it again");
+  return bytes;
+}
+
+}  // namespace
 
 std::string single_target(const Arguments& arguments) {
   if (arguments.targets.size() > 1) {
@@ -18,6 +28,8 @@ void require_runner(const std::string& target, const Arguments& arguments) {
   const builder::Pattern runner = arguments.runner.of(target);
   if (target != kInProcess) {
     builder::find_runner(workspace_for(arguments).settings.profile(target), runner.text);
+  } else if (!arguments.update.empty()) {
+    throw Error(Fault::usage, "--update needs a --target", "it is an archive that loads the file");
   } else if (runner.place == "--runner") {
     throw Error(Fault::usage, "--runner needs a --target",
                 "without one, forge runs the model itself");
@@ -35,7 +47,8 @@ package::RunResult execute(const compiler::CompiledModel& model, const std::vect
          .runner = arguments.runner.of(target).text,
          .inputs = inputs,
          .threads = arguments.threads,
-         .timed_runs = timed_runs});
+         .timed_runs = timed_runs,
+         .update = read_update(arguments.update)});
   }
 
   require_runner(target, arguments);

@@ -55,6 +55,7 @@ Subcommand generate_command(Arguments& arguments) {
            force_flag(options->force)},
       }),
       .run = [&arguments, options] { return generate(arguments, *options); },
+      .project_use = ProjectUse::one_library,
   };
 }
 

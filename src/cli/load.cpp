@@ -4,9 +4,15 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <sstream>
 
+#include "cli/image_settings.h"
+#include "compiler/extra_ops.h"
+#include "package/manifest.h"
 #include "support/log.h"
+#include "support/suggest.h"
+#include "support/text.h"
 #include "verify/npy.h"
 
 namespace forge::cli {
@@ -59,6 +65,31 @@ model::InputChoice parse_input(const Pattern& input) {
   return choice;
 }
 
+std::vector<compiler::KernelUse> extra_kernels(const Words& ops) {
+  std::vector<compiler::KernelUse> all;
+  for (const std::string& op : ops) {
+    const std::vector<compiler::KernelUse> kernels = compiler::kernels_for_op(op);
+    append(all, kernels);
+    if (!kernels.empty()) continue;
+    const std::string nearest = did_you_mean(op, compiler::extra_op_names());
+    throw Error(Fault::usage, fmt::format("--extra-ops: no kernel stands for '{}'", op),
+                (nearest.empty() ? "" : nearest + " ") +
+                    "`forge export --for` names the kernels that a model needs");
+  }
+  return all;
+}
+
+void log_ports(const model::LoadedGraph& loaded) {
+  const Graph& graph = loaded.graph;
+  if (!loaded.signature.empty()) log::info("using signature " + loaded.signature);
+  for (const auto& port : compiler::ports_of(graph, graph.input_names, graph.main.params)) {
+    log::info("using input  " + describe(port));
+  }
+  for (const auto& port : compiler::ports_of(graph, graph.output_names, graph.main.results)) {
+    log::info("using output " + describe(port));
+  }
+}
+
 }  // namespace
 
 verify::Feeds read_feeds(const ModelArguments& arguments) {
@@ -93,19 +124,61 @@ model::Selection to_selection(const ModelArguments& arguments, const verify::Fee
 }
 
 compiler::Options compile_options(const ModelArguments& arguments) {
-  return {.goal = arguments.optimize == "size" ? compiler::Goal::size : compiler::Goal::speed};
+  using compiler::Weights;
+  return {.goal = arguments.optimize == "size" ? compiler::Goal::size : compiler::Goal::speed,
+          .weights = arguments.weights == "fp16"   ? Weights::f16
+                     : arguments.weights == "int8" ? Weights::i8
+                                                   : Weights::f32};
 }
 
-LoadedModel load_model(const ModelArguments& arguments, const verify::Feeds& feeds) {
-  model::LoadedGraph loaded = model::load(to_selection(arguments, feeds));
-  LoadedModel model{compiler::compile(std::move(loaded.graph), compile_options(arguments)),
-                    loaded.files, loaded.input_names};
-  if (loaded.chose_ports) {
-    if (!loaded.signature.empty()) log::info("using signature " + loaded.signature);
-    for (const auto& port : model.compiled.inputs) log::info("using input  " + describe(port));
-    for (const auto& port : model.compiled.outputs) log::info("using output " + describe(port));
+LoadedLibrary load_library(const Arguments& arguments, const verify::Feeds& feeds) {
+  const std::vector<compiler::KernelUse> extra = extra_kernels(arguments.library.extra_ops);
+  LoadedLibrary library;
+  std::vector<compiler::Part> parts;
+  for (const Arguments& one : each_model(arguments)) {
+    model::Selection selection = to_selection(one.model, feeds);
+    compiler::Options options = compile_options(one.model);
+    model::LoadedGraph loaded = model::load(selection);
+    compiler::lower(loaded.graph, options);
+    if (loaded.chose_ports) log_ports(loaded);
+    const rt::ImageRecord image = image_settings(one, loaded.graph);
+    parts.push_back({one.model.name, std::move(loaded.graph), image});
+    append(library.files, loaded.files);
+    library.models.push_back({one.model, loaded.input_names});
+
+    if (!arguments.library.has(package::kGraphDefLoader)) continue;
+    selection.leaves_weights_out = true;
+    options.weights = compiler::Weights::f32;
+    parts.push_back({one.model.name, model::load(selection).graph, image});
+    compiler::lower(parts.back().graph, options);
   }
-  return model;
+  require_image_model(arguments, parts);
+  library.compiled = compiler::link(parts, arguments.library.external_weights);
+  compiler::add_kernels(library.compiled, extra);
+  return library;
+}
+
+verify::Subject subject_of(const compiler::CompiledModel& library, size_t model,
+                           const LoadedModel& loaded, const verify::Feeds& feeds) {
+  verify::Subject subject = {to_selection(loaded.arguments, feeds),
+                             compile_options(loaded.arguments), library, loaded.input_names};
+  subject.model.use(model);
+  return subject;
+}
+
+double parse_number(const std::string& text, const std::string& flag) {
+  std::istringstream stream(text);
+  double number = 0;
+  double divisor = 1;
+  char slash = '/';
+  stream >> number;
+  if (stream && !stream.eof()) stream >> slash >> divisor;
+  if (stream && stream.eof() && slash == '/' &&
+      std::isfinite(static_cast<float>(number / divisor))) {
+    return number / divisor;
+  }
+  throw Error(Fault::usage, fmt::format("{}: '{}' is not a number", flag, text),
+              "write it as in 0.5, 1e-3 or 1/255");
 }
 
 std::string describe(const compiler::Port& port) {

@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "model/load.h"
 #include "verify/feeds.h"
+#include "verify/subject.h"
 
 // From the model's flags to a model.
 namespace forge::cli {
@@ -12,14 +13,27 @@ model::Selection to_selection(const ModelArguments& arguments, const verify::Fee
 // Every command compiles with these, so that what is verified is what is built.
 compiler::Options compile_options(const ModelArguments& arguments);
 
+// What is known of one model besides its part of the Program.
 struct LoadedModel {
-  compiler::CompiledModel compiled;
-  std::vector<std::filesystem::path> files;        // all that were read, the graph first
+  ModelArguments arguments;
   std::map<std::string, std::string> input_names;  // see model::LoadedGraph
 };
 
-// Says which inputs and outputs forge chose, if it did.
-LoadedModel load_model(const ModelArguments& arguments, const verify::Feeds& feeds = {});
+struct LoadedLibrary {
+  compiler::CompiledModel compiled;
+  std::vector<std::filesystem::path> files;  // all that were read, the first graph first
+  std::vector<LoadedModel> models;
+};
+
+// Compiles one of each_library(). Says which inputs and outputs forge chose, if it did.
+LoadedLibrary load_library(const Arguments& arguments, const verify::Feeds& feeds = {});
+
+// One of a library's models, for verification.
+verify::Subject subject_of(const compiler::CompiledModel& library, size_t model,
+                           const LoadedModel& loaded, const verify::Feeds& feeds = {});
+
+// A decimal number, or a fraction of two. `flag` is for the error.
+double parse_number(const std::string& text, const std::string& flag);
 
 // "image float32 [?,8,8,1]"
 std::string describe(const compiler::Port& port);

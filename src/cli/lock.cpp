@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "builder/archive.h"
 #include "builder/pins.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/workspace.h"
+#include "package/manifest.h"
 #include "support/log.h"
 #include "support/scratch.h"
 
@@ -50,7 +52,9 @@ Lock::Lock(const Arguments& arguments, const builder::Workspace& workspace) {
     throw Error(Fault::usage, fmt::format("--locked, but there is no {}", path_.string()),
                 "run `forge lock` and commit the file");
   }
-  in_use_ = builder::pins_in_use(workspace, arguments.targets, FORGE_VERSION);
+  in_use_ = builder::pins_in_use(
+      workspace, arguments.targets,
+      builder::runtime_recipes(arguments.library.has(package::kGraphDefLoader)), FORGE_VERSION);
 
   pins_ = stored_;
   std::vector<Problem> drifts;
@@ -99,6 +103,7 @@ Subcommand lock_command(Arguments& arguments) {
               target_flag(arguments, "T[,T...]", "What to pin for (default: forge.yaml's targets)")
                   .key("targets")
                   .required(),
+              with_flag(arguments),
               locked_flag(arguments),
           },
           profile_flags(arguments),

@@ -31,16 +31,31 @@ Json to_json(const compiler::Port& port) {
   return {{"name", port.name}, {"dtype", rt::dtype_name(port.dtype)}, {"shape", dims}};
 }
 
-Json ports_json(const std::string& name, const compiler::CompiledModel& model) {
+namespace {
+
+Json interface_json(const std::string& name, const compiler::Interface& model) {
   Json json = {{"name", name}, {"inputs", Json::array()}, {"outputs", Json::array()}};
   for (const compiler::Port& port : model.inputs) json["inputs"].push_back(to_json(port));
   for (const compiler::Port& port : model.outputs) json["outputs"].push_back(to_json(port));
   return json;
 }
 
+}  // namespace
+
+Json ports_json(const std::string& name, const compiler::CompiledModel& model) {
+  Json json = interface_json(name, model);
+  for (const compiler::Interface& each : model.models) {
+    if (!each.name.empty()) json["holds"].push_back(interface_json(each.name, each));
+  }
+  return json;
+}
+
 void print_ports(const compiler::CompiledModel& model) {
-  for (const compiler::Port& port : model.inputs) fmt::print("input    {}\n", describe(port));
-  for (const compiler::Port& port : model.outputs) fmt::print("output   {}\n", describe(port));
+  for (const auto& [name, inputs, outputs] : model.models) {
+    if (!name.empty()) fmt::print("model    {}\n", name);
+    for (const compiler::Port& port : inputs) fmt::print("input    {}\n", describe(port));
+    for (const compiler::Port& port : outputs) fmt::print("output   {}\n", describe(port));
+  }
 }
 
 }  // namespace forge::cli

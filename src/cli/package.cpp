@@ -76,6 +76,7 @@ Subcommand package_command(Arguments& arguments) {
            force_flag(options->force)},
       }),
       .run = [&arguments, options] { return make_package(arguments, *options); },
+      .project_use = ProjectUse::one_library,
   };
 }
 

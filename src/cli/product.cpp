@@ -5,6 +5,7 @@
 #include "cli/lock.h"
 #include "cli/open_model.h"
 #include "cli/output.h"
+#include "cli/weight_error.h"
 #include "cli/workspace.h"
 #include "support/text.h"
 
@@ -42,7 +43,9 @@ Flags product_flags(Arguments& arguments, const std::vector<ProductKind>& kinds,
           Flag("--name", &arguments.name, "N", "The start of every C name (default: the model's)"),
           Flag("--out", &out, "DIR", "Where to write it (default: in out)"),
           locked_flag(arguments),
+          feed_flag(arguments),
       },
+      library_flags(arguments),
       builder_flags(arguments),
   });
 }
@@ -64,7 +67,8 @@ int make_product(Arguments arguments, const ProductKind& kind, const std::string
                                          .name = arguments.name,
                                          .out = out});
   const Lock lock(arguments, workspace);
-  package::Model model = open_model(workspace, arguments.model);
+  const auto opened = open_model(workspace, each_library(arguments).at(0));
+  package::Model& model = *opened;
   const std::vector<fs::path> written = write(build, model);
   model.repeat_messages();
   lock.save();
@@ -75,6 +79,7 @@ int make_product(Arguments arguments, const ProductKind& kind, const std::string
     return 0;
   }
   Json json = ports_json(build.name(), model.outline());
+  report_weight_errors(model.outline(), model.record().weight_errors, json);
   json["kind"] = kind.name;
   json["targets"] = arguments.targets;
   for (const fs::path& path : written) json["written"].push_back(path.string());

@@ -29,9 +29,9 @@ int run(const Arguments& arguments, const Options& options) {
   const std::string target = single_target(arguments);
   require_runner(target, arguments);
   const verify::Feeds feeds = read_feeds(arguments.model);
-  const LoadedModel model = load_model(arguments.model, feeds);
-  const std::vector<Array> inputs = verify::arrange_inputs(model.compiled.inputs, model.input_names,
-                                                           feeds, verify::Unfed::refuse);
+  const LoadedLibrary model = load_library(arguments, feeds);
+  const std::vector<Array> inputs = verify::arrange_inputs(
+      model.compiled.inputs, model.models[0].input_names, feeds, verify::Unfed::refuse);
   const package::RunResult result = execute(model.compiled, inputs, target, arguments);
   if (target != kInProcess) log::info(fmt::format("ran the {} archive {}", target, result.runner));
   if (result.emulated) log::info(package::kEmulatorNote);
@@ -73,10 +73,12 @@ Subcommand run_command(Arguments& arguments) {
                    "forge run --graph model.pb --feed image=cat.npy --save results --target rpi"},
       .flags = all_of({
           model_flags(arguments),
+          library_flags(arguments),
           run_flags(arguments),
           {
               Flag("--save", &options->save, "DIR", "Where to write out0.npy, out1.npy..."),
               target_flag(arguments, "T", "Build this target's archive and run that"),
+              update_flag(arguments),
           },
           builder_flags(arguments),
       }),

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "cli/execute.h"
 #include "cli/load.h"
 #include "model/fingerprint.h"
@@ -61,6 +63,22 @@ class LastSubject {
     }
     if (key != key_)
       subject_ = std::make_shared<verify::Subject>(verify::load_subject(selection, options));
+    key_ = key;
+    return subject_;
+  }
+
+  // As part of the library that the project puts it in.
+  SharedSubject of_project(const Arguments& owner) {
+    const Words key = {"in the project", label_of(owner)};
+    if (std::exchange(key_, {}) != key) {
+      Arguments library = owner;
+      if (owner.library.name.empty()) library.models.clear();
+      const LoadedLibrary loaded = load_library(library);
+      size_t index = 0;
+      while (loaded.models[index].arguments.name != owner.model.name) ++index;
+      subject_ = std::make_shared<verify::Subject>(
+          subject_of(loaded.compiled, index, loaded.models[index]));
+    }
     key_ = key;
     return subject_;
   }
@@ -128,6 +146,10 @@ Flags verify_flags(Arguments& arguments) {
   };
 }
 
+std::string label_of(const Arguments& arguments) {
+  return arguments.model.name.empty() ? arguments.name : arguments.model.name;
+}
+
 void require_runners(const Arguments& arguments) {
   for (const std::string& target : arguments.targets) require_runner(target, arguments);
 }
@@ -153,6 +175,9 @@ void Verifier::verify_model(const Arguments& arguments, verify::Subject subject)
   const SharedSubject shared = std::make_shared<verify::Subject>(std::move(subject));
   const ModelArguments& model = arguments.model;
   if (model.cases.empty() || !model.feeds.empty()) {
+    if (!arguments.update.empty()) {
+      throw Error(Fault::usage, "--update needs --case", "record the new model's results in one");
+    }
     verify(arguments, model.graph,
            [&] { return verify::against_reference(shared, read_feeds(model), rules_of(model)); });
     return;
@@ -178,10 +203,10 @@ void Verifier::verify_loose_cases() {
     verify::RuleLayers rules = rules_of(arguments.model);
     if (owner == nullptr) rules[0].clear();
     verify(arguments, folder.string(), [&] {
-      const model::Selection selection =
-          owner != nullptr ? to_selection(owner->model) : recorded.selection;
-      return verify::against_case(last.get(selection, compile_options(arguments.model)), recorded,
-                                  rules);
+      const SharedSubject subject =
+          owner != nullptr ? last.of_project(*owner)
+                           : last.get(recorded.selection, compile_options(alone.model));
+      return verify::against_case(subject, recorded, rules);
     });
   }
 }
@@ -193,7 +218,7 @@ void Verifier::verify(const Arguments& arguments, const std::string& title,
   std::vector<std::string> warnings;
   for (const std::string& target :
        arguments.targets.empty() ? Words{kInProcess} : arguments.targets) {
-    current_ = {arguments.name, title, target};
+    current_ = {label_of(arguments), title, target};
     try {
       if (!trial) {
         trial = make_trial();
@@ -224,7 +249,8 @@ void Verifier::run(const Arguments& arguments, const verify::Trial& trial, verif
   for (const auto& [output, comparison] : verify::judge(trial, ran.outputs)) {
     result.outputs.emplace_back(model.outputs[output].name, comparison);
   }
-  if (result.passed()) return;
+  // An update's results cannot be traced through the graph that the library was built from.
+  if (result.passed() || !arguments.update.empty()) return;
 
   // The search builds archives, so on a target it is made once for each model.
   const auto was_traced = [&](const verify::Result& earlier) {

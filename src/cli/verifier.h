@@ -12,6 +12,9 @@ Flags verify_flags(Arguments& arguments);
 // Before anything is compiled.
 void require_runners(const Arguments& arguments);
 
+// What a model's results are filed under.
+std::string label_of(const Arguments& arguments);
+
 // What `verify` and `build --verify` share. A mismatch does not stop the other trials, but a
 // missing tool or a mistake in a case does.
 class Verifier {

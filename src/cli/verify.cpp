@@ -13,7 +13,8 @@ void verify_all(const Arguments& arguments, Verifier& verifier) {
   require_runners(arguments);
   const auto is_typed = [&](const char* flag) { return arguments.typed.contains(flag); };
   if (is_typed("--case") && !is_typed("--graph") && !is_typed("--model")) {
-    for (const char* flag : {"--input", "--output", "--set", "--signature", "--checkpoint"}) {
+    for (const char* flag : {"--input", "--output", "--set", "--signature", "--checkpoint",
+                             "--with", "--extra-ops", "--external-weights"}) {
       if (!is_typed(flag)) continue;
       throw Error(Fault::usage, std::string(flag) + " with --case needs --graph or --model",
                   "otherwise each case says which model it is for");
@@ -25,10 +26,15 @@ void verify_all(const Arguments& arguments, Verifier& verifier) {
     throw Error(Fault::usage, "there is nothing to verify",
                 "pass --case DIR or --graph PATH, or write a forge.yaml with `forge init`");
   }
-  for (Arguments& one : each_model(arguments)) {
-    one.name = package::library_name(one.name, one.model.graph);
-    const model::Selection selection = to_selection(one.model, read_feeds(one.model));
-    verifier.verify_model(one, verify::load_subject(selection, compile_options(one.model)));
+  for (Arguments& library : each_library(arguments)) {
+    library.name = package::library_name(library.name, library.model.graph);
+    const verify::Feeds feeds = read_feeds(library.model);
+    const LoadedLibrary loaded = load_library(library, feeds);
+    size_t index = 0;
+    for (const Arguments& one : each_model(library)) {
+      verifier.verify_model(one, subject_of(loaded.compiled, index, loaded.models[index], feeds));
+      ++index;
+    }
   }
 }
 
@@ -55,10 +61,12 @@ Subcommand verify_command(Arguments& arguments) {
                    "forge verify --graph model.pb --target rpi"},
       .flags = all_of({
           model,
+          library_flags(arguments),
           run_flags(arguments),
           verify_flags(arguments),
           {
               target_flag(arguments, "T[,T...]", "Check these targets' archives").key("targets"),
+              update_flag(arguments),
               locked_flag(arguments),
           },
           builder_flags(arguments),

@@ -8,7 +8,9 @@ add_custom_command(
   DEPENDS ${kernel_sources} ${list_kernels}
   VERBATIM)
 
+add_custom_target(forge_kernel_list DEPENDS ${kernel_list})
+
 forge_library(forge_compiler)
-target_sources(forge_compiler PRIVATE ${kernel_list})
+add_dependencies(forge_compiler forge_kernel_list)
 target_include_directories(forge_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(forge_compiler PUBLIC forge_graph)

@@ -35,6 +35,17 @@ std::span<const CatalogueEntry> catalogue() {
   return kEntries;
 }
 
+bool fits_signature(const Graph& graph, const Node& node, const rt::Kernel& kernel) {
+  rt::SignatureMatch match(kernel.signature, kernel.types);
+  for (const std::vector<ValueId>* side : {&node.inputs, &node.outputs}) {
+    if (!match.expect(static_cast<uint32_t>(side->size()))) return false;
+    for (const ValueId id : *side) {
+      if (!match.accept(graph[id].dtype)) return false;
+    }
+  }
+  return true;
+}
+
 const CatalogueEntry* find_kernel(std::string_view op, DType type) {
   const auto found = entries_by_op().find(op);
   if (found == entries_by_op().end()) return nullptr;

@@ -23,6 +23,9 @@ std::span<const CatalogueEntry> catalogue();
 // The kernel for that very type, else for its size, else for any type, else null.
 const CatalogueEntry* find_kernel(std::string_view op, DType type);
 
+// Whether the node's operands have types that the kernel takes.
+bool fits_signature(const Graph& graph, const Node& node, const rt::Kernel& kernel);
+
 // Null also for a refused node.
 inline const rt::Kernel* kernel_of(const Node& node) {
   const CatalogueEntry* entry = find_kernel(node.op, node.type);

@@ -1,8 +1,20 @@
 #include "compiler/compile.h"
 
+#include <algorithm>
+
 #include "compiler/passes.h"
 
 namespace forge::compiler {
+
+std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
+                           const std::vector<ValueId>& values) {
+  std::vector<Port> ports;
+  ports.reserve(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    ports.push_back({names[i], graph[values[i]].dtype, graph[values[i]].shape});
+  }
+  return ports;
+}
 
 void lower(Graph& graph, const Options& options) {
   widen(graph);
@@ -18,12 +30,43 @@ void lower(Graph& graph, const Options& options) {
     chain_convolutions(graph);
     fold_gates(graph);
   }
+  if (options.weights != Weights::f32) compact(graph, options.weights);
   hoist(graph);
+}
+
+CompiledModel link(const std::vector<Part>& parts, bool external) {
+  CompiledModel model;
+  std::vector<const Part*> inside;
+  std::vector<const Part*> outside;
+  for (const Part& part : parts) {
+    const Graph& graph = part.graph;
+    const bool has_weights = graph.source_nodes.empty();
+    (external && has_weights ? outside : inside).push_back(&part);
+    model.takes_graphdefs |= !has_weights;
+    model.takes_images |= part.image.fit != rt::ImageRecord::Fit::no_images;
+    if (!has_weights) continue;
+    model.models.push_back({part.name, ports_of(graph, graph.input_names, graph.main.params),
+                            ports_of(graph, graph.output_names, graph.main.results)});
+  }
+  model.use(0);
+  model.is_external = external;
+  model.program = emit(inside, model);
+  if (external) model.external_program = emit(outside, model);
+  return model;
+}
+
+void add_kernels(CompiledModel& model, const std::vector<KernelUse>& kernels) {
+  std::vector<KernelUse>& all = model.kernels;
+  all.insert(all.end(), kernels.begin(), kernels.end());
+  std::ranges::sort(all, {}, &KernelUse::name);
+  all.erase(std::ranges::unique(all, {}, &KernelUse::name).begin(), all.end());
 }
 
 CompiledModel compile(Graph graph, const Options& options) {
   lower(graph, options);
-  return emit(graph);
+  std::vector<Part> parts;
+  parts.push_back({"", std::move(graph)});
+  return link(parts);
 }
 
 }  // namespace forge::compiler

@@ -5,16 +5,21 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "runtime/program.h"
 
 namespace forge::compiler {
 
 // What counts where a faster kernel is also more code.
 enum class Goal { speed, size };
 
+// How weights are stored. They are float32 again before anything is computed.
+enum class Weights { f32, f16, i8 };
+
 struct Options {
   // Off, no steps are fused, so that the result can serve as a reference for one that is.
   bool optimize = true;
   Goal goal = Goal::speed;
+  Weights weights = Weights::f32;
 };
 
 // An input or output of a compiled model.
@@ -30,19 +35,53 @@ struct KernelUse {
   std::string source;  // "runtime/kernels/arithmetic.cpp"
 };
 
-struct CompiledModel {
-  std::string program;  // must lie at a multiple of 64 bytes to run
+// One model, as its caller sees it.
+struct Interface {
+  std::string name;  // empty in a library that is not made for several
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+};
+
+// All that goes into a library. As an Interface it is the model in use, which at first is the
+// default one.
+struct CompiledModel : Interface {
+  std::string program;           // the one that is linked in
+  std::string external_program;  // holds the models instead, if they are external
+  std::vector<Interface> models;
   std::vector<KernelUse> kernels;  // sorted by name
   size_t step_count = 0;
   size_t weight_bytes = 0;
+  bool is_external = false;
+  bool takes_images = false;
+  bool takes_graphdefs = false;
+
+  void use(size_t model) { Interface::operator=(models.at(model)); }
+  const std::string& program_with_models() const {
+    return is_external ? external_program : program;
+  }
 };
+
+// A lowered graph on its way into a Program.
+struct Part {
+  std::string name;
+  Graph graph;
+  rt::ImageRecord image = {};
+};
+
+std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
+                           const std::vector<ValueId>& values);
 
 // Rewrites a graph into the steps that will run. Throws one Error with all of its problems.
 void lower(Graph& graph, const Options& options = {});
 
-// lower(), then the Program.
+// One Program for all. A part whose weights are left out follows the one of its name that has them,
+// and is linked in even if the others are external.
+CompiledModel link(const std::vector<Part>& parts, bool external = false);
+
+// Adds kernels that no model needs yet.
+void add_kernels(CompiledModel& model, const std::vector<KernelUse>& kernels);
+
+// lower(), then link().
 CompiledModel compile(Graph graph, const Options& options = {});
 
 }  // namespace forge::compiler

@@ -16,7 +16,7 @@ void fold_gate(Rewriter& graph, const Node& node) {
   const std::optional<Shape>& image = graph[node.inputs[0]].shape;
   const std::optional<Shape>& panels = graph[node.inputs[1]].shape;
   if (gated == nullptr || !graph.has_one_use(node.inputs[0]) || !image || !image->is_known() ||
-      !graph[node.inputs[1]].constant) {
+      !graph[node.inputs[1]].is_fixed()) {
     return;
   }
   // The weights have one row for each channel if there is one tap and one group.

@@ -1,9 +1,18 @@
 #pragma once
 
+#include <algorithm>
+
 #include "compiler/rewriter.h"
 
 // The rules that fuse() applies, in its order. Each is called on every node.
 namespace forge::compiler {
+
+// Whether each element of a fixed float32 value is an ordinary one, by some test. Weights that are
+// left out are taken to be.
+template <typename Test>
+bool holds_for_weights(const Value& value, const Test& test) {
+  return value.is_prepared || std::ranges::all_of(value.constant->elements<float>(), test);
+}
 
 // The arithmetic that spells out a Swish, HardSwish, Gelu, GeluTanh or Mish becomes that op.
 void fuse_activation(Rewriter& graph, const Node& node);

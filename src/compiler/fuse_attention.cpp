@@ -79,7 +79,7 @@ class Matcher {
   bool is_fusable_product(const Node& node) const {
     return node.op == "MatMul" && node.type == DType::f32 && node.inputs.size() == 2 &&
            graph_.rank(node.inputs[0]) == rank_ && graph_.rank(node.inputs[1]) == rank_ &&
-           !graph_[node.inputs[1]].constant;
+           !graph_[node.inputs[1]].is_fixed();
   }
 
   Permutation identity() const { return identity_permutation(rank_); }

@@ -163,7 +163,7 @@ void lower_einsum(Rewriter& graph, const Node& node) {
   // Merging may add two axes of size 1.
   if (std::max({a.labels.size(), b.labels.size(), output.size()}) + 2 > rt::kMaxRank) return;
   // The right operand is the one that gets packed.
-  if (graph[a.value].constant) std::swap(a, b);
+  if (graph[a.value].is_fixed()) std::swap(a, b);
 
   Emitter out = graph.emitter_at(node, node);
   a = reduced(out, a, joined({b.labels, output}));

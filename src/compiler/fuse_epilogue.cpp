@@ -90,7 +90,7 @@ class Chain {
 
   bool may_activate() const {
     // An activation's result varies with the processor, so it must not be folded with its product.
-    if (graph_[head_.inputs[0]].constant) return false;
+    if (graph_[head_.inputs[0]].is_fixed()) return false;
     // A small dense model would pay for the code of every activation, and gain nothing.
     constexpr Dim kFewestColumns = 64;
     return head_.op != "MatMul" || product_.channels >= kFewestColumns;
@@ -107,20 +107,18 @@ class Chain {
 
   // Scaling weights that are not constant would cost time in every run.
   bool can_scale_by(const ChannelStep& step) const {
-    if (residual_ || !graph_[head_.inputs[1]].constant) return false;
+    if (residual_ || !graph_[head_.inputs[1]].is_fixed()) return false;
     const auto has_inverse = [](float divisor) { return std::isnormal(divisor); };
-    return step.op != "RealDiv" ||
-           std::ranges::all_of(graph_[step.constant].constant->elements<float>(), has_inverse);
+    return step.op != "RealDiv" || holds_for_weights(graph_[step.constant], has_inverse);
   }
 
   // An infinite scale would turn a sum of weights with both signs into NaN.
   bool is_per_channel(ValueId id) const {
-    const std::optional<Array>& constant = graph_[id].constant;
-    if (!constant || constant->shape().rank > product_.least_rank) return false;
-    const Dim count = constant->count();
-    const auto is_finite = [](float value) { return std::isfinite(value); };
-    return (count == 1 || (count == product_.channels && constant->shape().back() == count)) &&
-           std::ranges::all_of(constant->elements<float>(), is_finite);
+    const Value& value = graph_[id];
+    if (!value.is_fixed() || value.shape->rank > product_.least_rank) return false;
+    const Dim count = value.shape->count();
+    return (count == 1 || (count == product_.channels && value.shape->back() == count)) &&
+           holds_for_weights(value, [](float element) { return std::isfinite(element); });
   }
 
   // NaN unless it is one constant for all elements.

@@ -44,7 +44,7 @@ class Tree {
     const Node* node = graph_.producer(id);
     if (depth <= 0 || node == nullptr || !graph_.has_one_use(id) || !is_full_size(id)) return {};
     // Work on constants is done once, when the session is made.
-    const auto is_constant = [&](ValueId input) { return graph_[input].constant.has_value(); };
+    const auto is_constant = [&](ValueId input) { return graph_[input].is_fixed(); };
     if (std::ranges::all_of(node->inputs, is_constant)) return {};
     return as_call(graph_.graph(), *node);
   }

@@ -80,7 +80,7 @@ class Mover {
       const auto is_long = [](Dim size) { return size != 1; };
       if (twin_of(id)) {
         ++gain;
-      } else if (!value.constant && std::ranges::count_if(*value.shape, is_long) > 1) {
+      } else if (!value.is_fixed() && std::ranges::count_if(*value.shape, is_long) > 1) {
         --gain;
       }
     }

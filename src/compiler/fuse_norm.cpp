@@ -101,15 +101,14 @@ std::optional<Norm> from_root(const Rewriter& graph, const Node& root) {
 
 // Whether it is finite, and the same for every row.
 bool is_row_constant(const Rewriter& graph, ValueId id, const Norm& norm) {
-  if (id >= kInverse || !graph[id].constant) return false;
+  if (id >= kInverse || !graph[id].is_fixed()) return false;
   const Shape& shape = *graph[id].shape;
   const int first = shape.rank - norm.row.rank;
   for (int axis = 0; axis < shape.rank; ++axis) {
     if (shape[axis] != 1 && (axis < first || shape[axis] != norm.row[axis - first])) return false;
   }
   const auto is_finite = [](float value) { return std::isfinite(value); };
-  return shape.rank <= graph.rank(norm.x) &&
-         std::ranges::all_of(graph[id].constant->elements<float>(), is_finite);
+  return shape.rank <= graph.rank(norm.x) && holds_for_weights(graph[id], is_finite);
 }
 
 bool take(Factors& factors, ValueId factor) {

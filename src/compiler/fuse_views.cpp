@@ -11,7 +11,7 @@ namespace {
 
 // Whether the constant is one number, or has the shape into which the view parts the columns.
 bool is_for_each_column(const Value& value, const Shape& view, Dim columns) {
-  if (value.dtype != DType::f32 || !value.constant || value.shape->rank > view.rank) return false;
+  if (value.dtype != DType::f32 || !value.is_fixed() || value.shape->rank > view.rank) return false;
   Shape last_axes;
   last_axes.append(view, view.rank - value.shape->rank, view.rank);
   return value.shape->count() == 1 || (value.shape == last_axes && last_axes.count() == columns);

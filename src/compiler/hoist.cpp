@@ -8,7 +8,9 @@ namespace {
 
 class Hoister {
  public:
-  explicit Hoister(Graph& graph) : graph_(graph), prepared_(graph.values.size()) {}
+  explicit Hoister(Graph& graph) : graph_(graph) {
+    for (const Value& value : graph.values) prepared_.push_back(value.is_prepared);
+  }
 
   void run() {
     hoist_from(graph_.main);

@@ -207,6 +207,7 @@ std::optional<std::string> Inference::fold(const Node& node, const rt::Kernel& k
     Value& output = graph_[node.outputs[i]];
     output.shape = (*results)[i].shape();
     output.constant = std::move((*results)[i]);
+    output.is_packed = node.op == "PackPanels" || node.op == "PackCudnnRnn";
   }
   return std::nullopt;
 }

@@ -8,7 +8,7 @@ namespace forge::compiler {
 
 LiveBytes most_live_bytes(rt::Executor& executor) {
   const rt::Program& program = executor.program();
-  const size_t values = program.header().values.count;
+  const size_t values = program.model().values.count;
   std::vector<uint32_t> viewed(values);  // the value whose memory each one looks at
   std::iota(viewed.begin(), viewed.end(), 0);
   std::vector<size_t> bytes(values);
@@ -17,7 +17,7 @@ LiveBytes most_live_bytes(rt::Executor& executor) {
   size_t live = 0;
   LiveBytes most;
   uint32_t index = 0;
-  for (const rt::StepRecord& step : program[program.header().main.steps]) {
+  for (const rt::StepRecord& step : program[program.model().main.steps]) {
     for (const uint32_t id : program[step.outputs]) {
       if (executor.kernel_of(step).run == nullptr) {
         viewed[id] = viewed[program[step.inputs][0]];

@@ -4,7 +4,8 @@
 #include <unordered_map>
 
 #include "compiler/catalogue.h"
-#include "runtime/session.h"
+#include "runtime/program_check.h"
+#include "runtime/program_source.h"
 
 namespace forge::compiler {
 namespace {
@@ -54,7 +55,7 @@ class Profiler {
       const rt::Program& program = executor_.program();
       StepTime step;
       step.node = program.at(record.name);
-      step.kernel = program.at(program[program.header().kernels][record.kernel]);
+      step.kernel = program.at(program[program.model().kernels][record.kernel]);
       if (operands.output_count() > 0) step.shape = to_string(operands.output(0).shape);
       steps_.emplace_back(&record, std::move(step));
     }
@@ -67,11 +68,25 @@ class Profiler {
   Clock::time_point started_ = Clock::now();
 };
 
+// A library trusts its own Program, but would check this one if it came as an update.
+void require_loadable(const void* bytes, size_t size, const forge_library& library) {
+  rt::Resources resources(rt::Memory(forge_options{}), rt::Isa::plain);
+  rt::Status status = rt::check_program(resources, bytes, size);
+  const rt::Program program(bytes);
+  for (const rt::ModelRecord& model : program[program.header().models]) {
+    if (status != rt::Status::ok || model.source.count != 0) continue;
+    status = rt::check_model(resources, rt::Program(bytes, &model), library);
+  }
+  if (status != rt::Status::ok) throw Error(Fault::model, resources.error.text());
+}
+
 }  // namespace
 
 LocalSession::LocalSession(const CompiledModel& model, int threads, rt::Isa isa)
-    : program_(model.program.size() / sizeof(Line) + 1), session_(nullptr, forge_destroy) {
-  std::memcpy(program_.data(), model.program.data(), model.program.size());
+    : program_(model.program_with_models().size() / sizeof(Line) + 1),
+      session_(nullptr, forge_destroy) {
+  const std::string& program = model.program_with_models();
+  std::memcpy(program_.data(), program.data(), program.size());
   std::vector<forge_kernel_entry> kernels;
   for (const CatalogueEntry& entry : catalogue()) kernels.push_back({entry.name, entry.kernel});
 
@@ -82,10 +97,12 @@ LocalSession::LocalSession(const CompiledModel& model, int threads, rt::Isa isa)
     *static_cast<std::string*>(context) = message;
   };
   forge_session* session = nullptr;
-  const forge_model description{program_.data(), model.program.size(), kernels.data(),
-                                kernels.size()};
+  options.model = model.name.c_str();
+  const forge_library library{program_.data(), kernels.data(), kernels.size()};
+  require_loadable(program_.data(), program.size(), library);
   const Clock::time_point started = Clock::now();
-  require_ok(static_cast<int32_t>(forge_session::create(description, options, isa, session)));
+  require_ok(
+      forge_session::create({&library, &options, nullptr, 0, isa}, rt::open_linked, &session));
   create_milliseconds_ = milliseconds_since(started);
   session_.reset(session);
 }

@@ -39,13 +39,13 @@ void fold_gates(Graph& graph);
 // Logs the warnings of the nodes that are left, each text once.
 void warn(const Graph& graph);
 
+// Stores packed weights and embedding tables in fewer bits, and has the prepare block expand them.
+void compact(Graph& graph, Weights weights);
+
 // Moves to the prepare block the work on constants that was not folded.
 void hoist(Graph& graph);
 
-// Selects the kernels and writes the Program.
-CompiledModel emit(const Graph& graph);
-
-std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
-                           const std::vector<ValueId>& values);
+// Writes a Program, and adds its kernels, steps and weights to the model's.
+std::string emit(const std::vector<const Part*>& parts, CompiledModel& model);
 
 }  // namespace forge::compiler

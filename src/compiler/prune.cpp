@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include "compiler/catalogue.h"
 #include "compiler/passes.h"
@@ -42,6 +43,7 @@ class Pruner {
       if (source.entry != kNone) need_output(source);
     }
 
+    sweep_prepare_block();
     size_t next_entry = 0;
     sweep(graph_.main, next_entry);
     for (ValueId id = 0; id < graph_.values.size(); ++id) {
@@ -98,6 +100,19 @@ class Pruner {
     } else {
       for (const Block& branch : node.blocks) need({branch.results[i]});
     }
+  }
+
+  // It is straight, and nothing in it depends on the main block.
+  void sweep_prepare_block() {
+    Block& block = graph_.prepare;
+    const auto is_live = [&](ValueId id) -> bool { return live_values_[id]; };
+    std::vector<bool> live_nodes(block.nodes.size());
+    for (size_t i = block.nodes.size(); i-- > 0;) {
+      live_nodes[i] = std::ranges::any_of(block.nodes[i].outputs, is_live);
+      if (live_nodes[i]) need(block.nodes[i].inputs);
+    }
+    keep_where(block.nodes, live_nodes);
+    std::erase_if(block.params, std::not_fn(is_live));
   }
 
   void sweep(Block& block, size_t& next_entry) {

@@ -158,6 +158,11 @@ class Simplifier {
              true);
       return true;
     }
+    if (!fits_signature(graph_, node, *kernel)) {
+      refuse(node, fmt::format("no kernel for {} on {}", node.origin.op, describe_types(node)),
+             true);
+      return true;
+    }
     if (node.op == "Assert" && is_constant_scalar(node.inputs[0]) &&
         graph_[node.inputs[0]].constant->number(0) != 0) {
       return false;
@@ -181,7 +186,7 @@ class Simplifier {
     }
 
     const auto is_constant = [&](ValueId id) { return graph_[id].constant.has_value(); };
-    const bool folded = pure && std::ranges::all_of(node.outputs, is_constant);
+    const bool folded = pure && (std::ranges::all_of(node.outputs, is_constant) || prepare(node));
     if (!folded && std::ranges::any_of(node.outputs, is_constant)) detach_constants(node);
     if (pure) {
       std::vector<ValueId> outputs;
@@ -192,6 +197,25 @@ class Simplifier {
       computed_.emplace(std::move(key), std::move(outputs));
     }
     return !folded;
+  }
+
+  // The folding of work on weights that are left out, so that later passes see a weight again.
+  bool prepare(const Node& node) {
+    const auto is_fixed = [&](ValueId id) { return graph_[id].is_fixed(); };
+    const auto is_prepared = [&](ValueId id) { return graph_[id].is_prepared; };
+    const auto is_plain_tensor = [&](ValueId id) {
+      const Value& value = graph_[id];
+      return value.dtype != DType::list && !value.constant && value.shape &&
+             value.shape->is_known();
+    };
+    if (!std::ranges::all_of(node.inputs, is_fixed) ||
+        std::ranges::none_of(node.inputs, is_prepared) ||
+        !std::ranges::all_of(node.outputs, is_plain_tensor)) {
+      return false;
+    }
+    for (const ValueId output : node.outputs) graph_[output].is_prepared = true;
+    graph_.prepare.nodes.push_back(node);
+    return true;
   }
 
   // A node may stay for some outputs while others, the known sizes of a shape, are constants.
@@ -234,6 +258,17 @@ class Simplifier {
     if (!missing_kernel) refusal.problem.hint = describe_inputs(node);
     node.op.clear();
     node.refusal = std::make_shared<const Refusal>(std::move(refusal));
+  }
+
+  std::string describe_types(const Node& node) const {
+    const auto list = [&](const std::vector<ValueId>& values) {
+      std::string names;
+      for (const ValueId id : values) {
+        names += (names.empty() ? "" : ", ") + std::string(rt::dtype_name(graph_[id].dtype));
+      }
+      return names;
+    };
+    return fmt::format("{} giving {}", list(node.inputs), list(node.outputs));
   }
 
   std::string describe_inputs(const Node& node) const {

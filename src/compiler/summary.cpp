@@ -119,7 +119,7 @@ Summary summarise(Graph graph, const Options& options) {
   }
   list_steps(graph, graph.prepare, summary);
   list_steps(graph, graph.main, summary);
-  const CompiledModel model = emit(graph);
+  const CompiledModel model = link({{"", graph}});
   for (const KernelUse& kernel : model.kernels) summary.kernels.push_back(kernel.name);
   summary.program_bytes = model.program.size();
   return summary;

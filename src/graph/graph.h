@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -20,6 +21,11 @@ struct Value {
   DType dtype = DType::invalid;   // invalid for the output of a node that could not be imported
   std::optional<Shape> shape;     // none when even the rank is unknown
   std::optional<Array> constant;  // a constant has no node, and every block may use it
+  // As good as a constant, but for its elements, which are known only when a session is made.
+  bool is_prepared = false;
+  bool is_packed = false;  // a constant that holds weights in the layout of a tuned kernel
+
+  bool is_fixed() const { return constant || is_prepared; }
 };
 
 // A kernel's attribute struct (see rt::Context::params), as bytes.
@@ -86,6 +92,13 @@ struct Block {
   std::vector<ValueId> results;
 };
 
+// A node of the GraphDef that a device will bring the weights in. See rt::SourceRecord.
+struct SourceNode {
+  std::string name;
+  uint64_t fingerprint;
+  bool holds_weights;
+};
+
 struct Graph {
   std::deque<Value> values;  // references stay valid as it grows
   Block prepare;             // runs once, when a session is made
@@ -97,6 +110,10 @@ struct Graph {
   // AssignVariable name a variable by its place here.
   std::vector<ValueId> variables;
   std::string source;  // the model's file, for messages
+  // Only if the weights are left out: the file's nodes, and by their names the weights, which are
+  // the prepare block's parameters.
+  std::vector<SourceNode> source_nodes;
+  std::map<std::string, ValueId> weights;
 
   Value& operator[](ValueId id) { return values[id]; }
   const Value& operator[](ValueId id) const { return values[id]; }

@@ -54,7 +54,8 @@ std::vector<fs::path> files_in_reach(const Selection& selection) {
 
 std::vector<std::string> to_words(const Selection& selection) {
   // Binding every field by position, this stops compiling when one is added.
-  const auto& [graph, checkpoint, signature, any_signature, inputs, outputs, settings] = selection;
+  const auto& [graph, checkpoint, signature, any_signature, leaves_weights_out, inputs, outputs,
+               settings] = selection;
   std::vector<std::string> words = {"--graph " + graph.string()};
   if (!checkpoint.empty()) words.push_back("--checkpoint " + checkpoint.string());
   if (!signature.empty()) words.push_back("--signature " + signature);

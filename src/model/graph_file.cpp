@@ -63,7 +63,8 @@ class Reader {
                          graph.versions().min_consumer(), kConsumerVersion),
              "use a newer forge, or export the model with TensorFlow 2.19");
     }
-    return {from_proto(meta_graph), container == Container::saved_model};
+    return {from_proto(meta_graph), container == Container::saved_model,
+            container == Container::graph && !is_text_};
   }
 
  private:

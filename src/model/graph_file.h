@@ -9,6 +9,7 @@ namespace forge::model {
 struct GraphFile {
   TfGraph graph;
   bool is_saved_model = false;
+  bool is_binary_graphdef = false;
 };
 
 // Reads a GraphDef, a MetaGraphDef or a SavedModel's protobuf, binary or text, whatever its name.

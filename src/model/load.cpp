@@ -6,6 +6,7 @@
 #include "model/cut.h"
 #include "model/graph_file.h"
 #include "model/initial_state.h"
+#include "model/left_out_weights.h"
 #include "support/files.h"
 #include "support/log.h"
 
@@ -35,6 +36,10 @@ LoadedGraph load_from(const GraphFile& file, const fs::path& path, const Selecti
   const Ports ports = find_ports(file.graph, body, selection);
 
   const fs::path checkpoint = checkpoint_for(file, path, selection);
+  if (selection.leaves_weights_out && !checkpoint.empty()) {
+    throw Error(Fault::usage, "the graphdef-loader cannot read a checkpoint",
+                "freeze the model, or update it with `forge export` instead");
+  }
   std::optional<SavedVariables> variables;
   if (!checkpoint.empty()) variables.emplace(checkpoint, file.graph, body);
 
@@ -67,10 +72,13 @@ LoadedGraph load_from(const GraphFile& file, const fs::path& path, const Selecti
 
 LoadedGraph load(const Selection& selection) {
   const fs::path path = graph_file_at(selection.graph);
-  const GraphFile file = read_graph_file(path);
+  GraphFile file = read_graph_file(path);
   const std::string prefix = selection.graph.string() + ": ";
   try {
-    return load_from(file, path, selection);
+    if (selection.leaves_weights_out) leave_weights_out(file);
+    LoadedGraph loaded = load_from(file, path, selection);
+    if (selection.leaves_weights_out) describe_source(file, read_file(path), loaded.graph);
+    return loaded;
   } catch (const std::length_error& too_large) {
     throw Error(Fault::model, prefix + too_large.what());
   } catch (const Error& error) {

@@ -33,6 +33,7 @@ struct Selection {
   std::filesystem::path checkpoint;
   std::string signature;
   bool any_signature_will_do = false;  // the first, when none is named and none is the default
+  bool leaves_weights_out = false;     // for a library that reads them from a GraphDef
   std::vector<InputChoice> inputs;
   std::vector<OutputChoice> outputs;
   std::vector<Setting> settings;

@@ -60,6 +60,7 @@ struct TfNode {
   std::string op;
   std::vector<std::string> inputs;  // as written: "node", "node:1", "^control"
   std::map<std::string, TfAttr, std::less<>> attrs;
+  bool is_left_out = false;  // a constant whose elements must not be compiled in
 };
 
 // Null when the node has no such attribute of that kind.

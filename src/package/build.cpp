@@ -21,8 +21,8 @@ std::string header_path(const Library& library) {
   return fmt::format("include/{}.h", library.name);
 }
 
-OutputFiles package_files(const Library& library, const ModelRecord& model,
-                          const Verification* verification) {
+OutputFiles package_files(const Library& library, Model& whole, const Verification* verification) {
+  const ModelRecord& model = whole.record();
   const std::string& name = library.name;
   const TemplateData data = library_data(library);
   OutputFiles files = linkable_files(library, model.outline);
@@ -30,6 +30,9 @@ OutputFiles package_files(const Library& library, const ModelRecord& model,
   files[fmt::format("lib/pkgconfig/{}.pc", name)] = OutputFile::of_text(render("library.pc", data));
   files["example/main.c"] = OutputFile::of_text(example_program(name, model.outline));
   files["example/CMakeLists.txt"] = OutputFile::of_text(render("example.cmake", data));
+  if (model.outline.is_external) {
+    files[program_file(name)] = OutputFile::of_text(whole.compiled().external_program);
+  }
   const std::string manifest = manifest_text(library, model, verification, files);
   files[kManifestFile] = OutputFile::of_text(manifest);
   return files;
@@ -42,7 +45,7 @@ void check_sizes(const std::vector<Library>& libraries, const ModelRecord& model
     problems.push_back(
         {fmt::format("the library for {} is {} bytes, which is {} over --max-size",
                      library.profile.name, library.bytes, byte_size_text(library.bytes - limit)),
-         fmt::format("{} is weights and {} is code; `forge inspect` shows what the model holds",
+         fmt::format("{} is weights and {} is code; --weights fp16 or int8 shrinks the former",
                      byte_size_text(model.outline.weight_bytes),
                      byte_size_text(library.audit.code_bytes))});
   }
@@ -90,19 +93,22 @@ std::vector<Package> Build::write(Model& model,
     const fs::path folder = out_ / target;
     const Verification* verification =
         verifications.contains(target) ? &verifications.at(target) : nullptr;
-    const OutputFiles files = package_files(library, model.record(), verification);
+    const OutputFiles files = package_files(library, model, verification);
     // A linker prefers a shared library, so an earlier build's would bring back the old model.
-    const builder::Words outdated = {shared_path(library), import_library_path(library)};
+    const builder::Words outdated = {shared_path(library), import_library_path(library),
+                                     program_file(name_)};
     outputs.emplace_back(folder, files, changes_for_build(folder, files, outdated));
-    packages.push_back({.target = target,
-                        .folder = folder,
-                        .archive = folder / archive_path(library),
-                        .header = folder / header_path(library),
-                        .manifest = folder / kManifestFile,
-                        .sbom = folder / "licenses" / sbom_file(library),
-                        .shared_library = shared_ ? folder / shared_path(library) : fs::path(),
-                        .archive_bytes = library.bytes,
-                        .code_bytes = library.audit.code_bytes});
+    packages.push_back(
+        {.target = target,
+         .folder = folder,
+         .archive = folder / archive_path(library),
+         .header = folder / header_path(library),
+         .manifest = folder / kManifestFile,
+         .sbom = folder / "licenses" / sbom_file(library),
+         .shared_library = shared_ ? folder / shared_path(library) : fs::path(),
+         .program = model.outline().is_external ? folder / program_file(name_) : fs::path(),
+         .archive_bytes = library.bytes,
+         .code_bytes = library.audit.code_bytes});
   }
   for (const StagedOutput& output : outputs) output.put_in_place();
   return packages;

@@ -30,6 +30,7 @@ struct Package {
   fs::path manifest;
   fs::path sbom;
   fs::path shared_library;  // empty if there is none
+  fs::path program;         // empty if it is linked in
   uint64_t archive_bytes = 0;
   uint64_t code_bytes = 0;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "package/names.h"
 #include "runtime/api.h"
@@ -29,9 +30,11 @@ std::vector<TemplateData> status_constants() {
       constant("INVALID_ARGUMENT", invalid_argument, "the API was misused"),
       constant("OUT_OF_MEMORY", out_of_memory, "the allocator or memory_limit refused"),
       constant("RUN_FAILED", run_failed, "the model cannot work on these inputs"),
-      constant("INVALID_PROGRAM", invalid_program, "the model's data is damaged"),
+      constant("INVALID_PROGRAM", invalid_program,
+               "the model's data is damaged, or not for this library"),
       constant("MISSING_KERNEL", missing_kernel, "the model needs an op that the library lacks"),
-      constant("SYSTEM_ERROR", system_error, "a thread could not be started"),
+      constant("SYSTEM_ERROR", system_error, "a thread could not be started, or a file read"),
+      constant("CANCELLED", cancelled, "the run was cancelled"),
   };
 }
 
@@ -42,6 +45,21 @@ std::vector<TemplateData> dtype_constants() {
     constants.push_back(constant(upper_case(rt::dtype_name(static_cast<DType>(value))), value));
   }
   return constants;
+}
+
+std::vector<TemplateData> image_constants() {
+  return {
+      constant("IMAGE_BGRA", FORGE_IMAGE_BGRA, "4 bytes a pixel; alpha is ignored"),
+      constant("IMAGE_RGBA", FORGE_IMAGE_RGBA, "4 bytes a pixel; alpha is ignored"),
+      constant("IMAGE_RGB", FORGE_IMAGE_RGB, "3 bytes a pixel"),
+      constant("IMAGE_GREY", FORGE_IMAGE_GREY, "1 byte a pixel"),
+      constant("IMAGE_NV12", FORGE_IMAGE_NV12, "Y, and then a U and a V for each 2x2 pixels"),
+      constant("IMAGE_NV21", FORGE_IMAGE_NV21, "the same, with V first"),
+      constant("YUV_601_VIDEO", FORGE_YUV_601_VIDEO, "BT.601, with Y from 16 to 235"),
+      constant("YUV_601_FULL", FORGE_YUV_601_FULL, "BT.601, with Y from 0 to 255"),
+      constant("YUV_709_VIDEO", FORGE_YUV_709_VIDEO, "BT.709, with Y from 16 to 235"),
+      constant("YUV_709_FULL", FORGE_YUV_709_FULL, "BT.709, with Y from 0 to 255"),
+  };
 }
 
 // The example's shape for an input, as C expressions. One of any rank is given a scalar.
@@ -83,6 +101,24 @@ std::vector<TemplateData> port_data(const std::string& name, std::string_view si
   return items;
 }
 
+// Every name starts with `prefix`.
+TemplateData interface_data(const std::string& name, const std::string& prefix,
+                            const compiler::Interface& model) {
+  return {{{"PREFIX", upper_case(name + '_' + prefix)},
+           {"input_count", std::to_string(model.inputs.size())},
+           {"output_count", std::to_string(model.outputs.size())}},
+          {{"inputs", port_data(name, prefix + "input", model.inputs)},
+           {"outputs", port_data(name, prefix + "output", model.outputs)}}};
+}
+
+TemplateData feature_data(const std::string& name, const CompiledModel& model) {
+  TemplateData data = api_data(name);
+  data.sections["images"].resize(model.takes_images ? 1 : 0);
+  data.sections["image_constants"] = image_constants();
+  data.sections["graphdefs"].resize(model.takes_graphdefs ? 1 : 0);
+  return data;
+}
+
 }  // namespace
 
 TemplateData api_data(const std::string& name) {
@@ -100,12 +136,22 @@ TemplateData api_data(const std::string& name) {
 }
 
 TemplateData model_data(const std::string& name, const CompiledModel& model) {
-  TemplateData data = api_data(name);
+  TemplateData data = feature_data(name, model);
+  TemplateData first = interface_data(name, "", model.models.at(0));
+  data.text.merge(first.text);
+  data.sections.merge(first.sections);
   data.sections["model"].resize(1);
-  data.sections["inputs"] = port_data(name, "input", model.inputs);
-  data.sections["outputs"] = port_data(name, "output", model.outputs);
-  data.text["input_count"] = std::to_string(model.inputs.size());
-  data.text["output_count"] = std::to_string(model.outputs.size());
+  if (model.is_external) data.set_list("external", "program_file", {program_file(name)});
+
+  std::vector<std::string> names(model.models.size());
+  std::ranges::transform(model.models, names.begin(), &compiler::Interface::name);
+  const std::vector<std::string> suffixes = macro_suffixes(names);
+  for (size_t i = 0; i < names.size() && !names[i].empty(); ++i) {
+    TemplateData named = interface_data(name, "model_" + suffixes[i] + '_', model.models[i]);
+    named.text["model_constant"] = upper_case(name + "_model_" + suffixes[i]);
+    named.text["model_name"] = names[i];
+    data.sections["named_models"].push_back(named);
+  }
   return data;
 }
 
@@ -120,8 +166,8 @@ std::string example_program(const std::string& name, const CompiledModel& model,
   return render("example.c", data);
 }
 
-std::string generic_header(const std::string& name) {
-  return render("header.h", api_data(name));
+std::string generic_header(const std::string& name, const CompiledModel& model) {
+  return render("header.h", feature_data(name, model));
 }
 
 std::string entry_source(const std::string& name, const CompiledModel& model) {
@@ -135,6 +181,18 @@ std::string entry_source(const std::string& name, const CompiledModel& model) {
     data.sections["sides"].emplace_back().text["side"] = side;
   }
   return render("entry.c", data);
+}
+
+std::vector<std::string> chosen_sources(const CompiledModel& model) {
+  std::set<std::string> sources;
+  for (const compiler::KernelUse& kernel : model.kernels) sources.insert(kernel.source);
+  if (model.takes_images) sources.insert("runtime/extras/image_input.cpp");
+  if (model.takes_graphdefs) sources.insert("runtime/extras/graphdef_loader.cpp");
+  return {sources.begin(), sources.end()};
+}
+
+std::string program_file(const std::string& name) {
+  return name + ".program";
 }
 
 std::string program_symbol(const std::string& name) {

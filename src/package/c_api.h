@@ -17,9 +17,15 @@ std::string public_header(const std::string& name, const compiler::CompiledModel
 std::string example_program(const std::string& name, const compiler::CompiledModel& model,
                             const std::string& function = "main");
 
-// The header without them, for code that is compiled once for many models.
-std::string generic_header(const std::string& name);
+// The header with only the model's features, for code that is compiled once for many models.
+std::string generic_header(const std::string& name, const compiler::CompiledModel& model);
 std::string entry_source(const std::string& name, const compiler::CompiledModel& model);
+
+// The runtime's sources that the library needs besides its core.
+std::vector<std::string> chosen_sources(const compiler::CompiledModel& model);
+
+// Where a build puts a Program that is not linked in.
+std::string program_file(const std::string& name);
 
 // The array that holds the Program.
 std::string program_symbol(const std::string& name);

@@ -1,7 +1,5 @@
 #include "package/library.h"
 
-#include <set>
-
 #include "builder/cache.h"
 #include "package/c_api.h"
 #include "support/mapped_file.h"
@@ -12,14 +10,12 @@ namespace {
 builder::ArchiveRequest archive_request(const std::string& name,
                                         const compiler::CompiledModel& model,
                                         const builder::Data& program) {
-  std::set<std::string> sources;
-  for (const compiler::KernelUse& kernel : model.kernels) sources.insert(kernel.source);
-
   builder::ArchiveRequest request;
   request.name = name;
-  request.runtime_sources.assign(sources.begin(), sources.end());
+  request.runtime_sources = chosen_sources(model);
+  request.recipes = builder::runtime_recipes(model.takes_graphdefs);
   request.entry = {name + ".c", entry_source(name, model)};
-  request.headers = {{name + ".h", generic_header(name)}};
+  request.headers = {{name + ".h", generic_header(name, model)}};
   request.program = program;
   request.program_symbol = program_symbol(name);
   return request;

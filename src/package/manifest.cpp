@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "package/run_archive.h"
+#include "support/text.h"
 
 namespace forge::package {
 namespace {
@@ -27,6 +28,21 @@ Json describe(const std::vector<compiler::Port>& ports) {
   return list;
 }
 
+Json describe(const std::vector<compiler::Interface>& models) {
+  Json list = Json::array();
+  for (const auto& [name, inputs, outputs] : models) {
+    list.push_back({{"name", name}, {"inputs", describe(inputs)}, {"outputs", describe(outputs)}});
+  }
+  return list;
+}
+
+Json features_of(const compiler::CompiledModel& model) {
+  Json list = Json::array();
+  if (model.takes_images) list.push_back(kImageInput);
+  if (model.takes_graphdefs) list.push_back(kGraphDefLoader);
+  return list;
+}
+
 Json describe(const builder::Component& recipe) {
   return {{"name", recipe.name},
           {"version", recipe.version},
@@ -41,6 +57,19 @@ Json describe(const Verification& verification) {
                {"compared_with", verification.compared_with}};
   if (verification.emulated) json["note"] = kEmulatorNote;
   return json;
+}
+
+std::string interface_text(const Json& model) {
+  std::vector<std::string> sides;
+  for (const char* side : {"inputs", "outputs"}) {
+    std::vector<std::string> ports;
+    for (const Json& port : model.at(side)) {
+      ports.push_back(fmt::format("{} {} {}", port.at("name").get<std::string>(),
+                                  port.at("dtype").get<std::string>(), port.at("shape").dump()));
+    }
+    sides.push_back(join(ports, ", "));
+  }
+  return join(sides, " -> ");
 }
 
 std::string link_line(const Library& library) {
@@ -85,6 +114,11 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
         {"cpu", profile.cpu}}},
       {"model", {{"file", record.source.file}, {"sha256", record.source.sha256}}},
       {"optimize", record.optimize},
+      {"weights", record.weights},
+      {"with", features_of(model)},
+      {"external_weights", model.is_external},
+      {"program_version", rt::kProgramVersion},
+      {"models", describe(model.models)},
       {"inputs", describe(model.inputs)},
       {"outputs", describe(model.outputs)},
       {"kernels", Json::array()},
@@ -108,6 +142,31 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
   }
   for (const auto& [path, file] : files) manifest["files"][path] = file.sha256;
   return manifest.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+ShippedLibrary read_manifest(const fs::path& path) {
+  const fs::path file = fs::is_directory(path) ? path / kManifestFile : path;
+  try {
+    const Json manifest = Json::parse(read_file(file));
+    ShippedLibrary library = {
+        .name = manifest.at("name"),
+        .program_version = manifest.at("program_version"),
+        .optimize = manifest.at("optimize"),
+        .kernels = manifest.at("kernels"),
+        .takes_images = contains<std::string>(manifest.at("with"), kImageInput),
+        .interfaces = {}};
+    for (const Json& model : manifest.at("models")) {
+      library.interfaces[model.at("name")] = interface_text(model);
+    }
+    return library;
+  } catch (const Json::exception& error) {
+    throw Error(Fault::usage, fmt::format("{} is not a manifest: {}", file.string(), error.what()),
+                "pass the manifest.json that `forge build` wrote beside the library");
+  }
+}
+
+std::string interface_text(const compiler::Interface& model) {
+  return interface_text(describe(std::vector{model})[0]);
 }
 
 std::optional<FileHashes> recorded_files(const fs::path& folder) {

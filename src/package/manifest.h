@@ -12,6 +12,10 @@ namespace forge::package {
 
 constexpr const char* kManifestFile = "manifest.json";
 
+// The optional parts of a library.
+constexpr const char* kImageInput = "image-input";
+constexpr const char* kGraphDefLoader = "graphdef-loader";
+
 // By path below a target's folder.
 using FileHashes = std::map<std::string, std::string>;
 
@@ -31,6 +35,22 @@ std::string import_library_path(const Library& library);
 // `files` are the package's other files.
 std::string manifest_text(const Library& library, const ModelRecord& record,
                           const Verification* verification, const OutputFiles& files);
+
+// What decides whether a library can run a Program.
+struct ShippedLibrary {
+  std::string name;
+  uint64_t program_version;
+  std::string optimize;
+  std::vector<std::string> kernels;
+  bool takes_images;
+  std::map<std::string, std::string> interfaces;  // by model; see interface_text()
+};
+
+// From the file, or from the folder that holds it.
+ShippedLibrary read_manifest(const fs::path& path);
+
+// "x float32 [-1,3] -> y float32 [-1]"
+std::string interface_text(const compiler::Interface& model);
 
 // What an earlier build wrote to a folder; none if forge's manifest is not there.
 std::optional<FileHashes> recorded_files(const fs::path& folder);

@@ -65,7 +65,6 @@ builder::Provenance Model::examine_inputs() {
   builder::Provenance provenance = {"compile " + recipe_.title,
                                     {{"forge itself", sha256_of_file(own_program())}},
                                     recipe_.choices};
-  provenance.flags.push_back("--optimize " + recipe_.optimize);
   for (const fs::path& file : recipe_.files) {
     const FileState state = {file, fs::last_write_time(file), sha256_of_file(file)};
     files_[file.lexically_normal()] = state;
@@ -86,14 +85,18 @@ ModelRecord Model::compile() {
     hashes.push_back(known->second.sha256);
   }
   std::string program = std::exchange(result.model.program, {});
+  std::string external_program = std::exchange(result.model.external_program, {});
   ModelRecord record = {.outline = result.model,
                         .program_sha256 = sha256(program),
                         .program_bytes = program.size(),
                         .source = {result.files.at(0).filename().string(),
                                    hashes.size() == 1 ? hashes[0] : sha256_of_fields(hashes)},
                         .optimize = recipe_.optimize,
+                        .weights = recipe_.weights,
+                        .weight_errors = result.weight_errors,
                         .messages = log.lines()};
   compiled_.emplace(std::move(result.model)).program = std::move(program);
+  compiled_->external_program = std::move(external_program);
   return record;
 }
 

@@ -14,6 +14,7 @@ namespace forge::package {
 struct Compilation {
   compiler::CompiledModel model;
   std::vector<fs::path> files;  // those that identify it: the graph, then any checkpoint's index
+  std::vector<WeightError> weight_errors = {};
 };
 
 // How to compile a model, and all that the result depends on besides forge itself.
@@ -21,7 +22,9 @@ struct ModelRecipe {
   std::string title;
   std::vector<fs::path> files;
   builder::Words choices;
-  std::string optimize;  // as the flag spells it
+  // The first model's, as the flags spell them.
+  std::string optimize;
+  std::string weights;
   std::function<Compilation()> compile;
 };
 

@@ -38,9 +38,21 @@ std::string encode(const ModelRecord& record) {
   for (const compiler::KernelUse& kernel : record.outline.kernels) {
     kernels.push_back(Json::array({kernel.name, kernel.symbol, kernel.source}));
   }
+  Json models = Json::array();
+  for (const compiler::Interface& model : record.outline.models) {
+    models.push_back(Json::array({model.name, encode(model.inputs), encode(model.outputs)}));
+  }
+  Json errors = Json::array();
+  for (const auto& [model, output, error] : record.weight_errors) {
+    errors.push_back(Json::array({model, output, error}));
+  }
   std::string bytes;
-  Json::to_cbor({{"inputs", encode(record.outline.inputs)},
-                 {"outputs", encode(record.outline.outputs)},
+  Json::to_cbor({{"models", models},
+                 {"is_external", record.outline.is_external},
+                 {"takes_images", record.outline.takes_images},
+                 {"takes_graphdefs", record.outline.takes_graphdefs},
+                 {"weights", record.weights},
+                 {"weight_errors", errors},
                  {"kernels", kernels},
                  {"weight_bytes", record.outline.weight_bytes},
                  {"program_sha256", record.program_sha256},
@@ -56,8 +68,18 @@ std::string encode(const ModelRecord& record) {
 ModelRecord decode_model_record(const std::string& bytes) {
   const Json json = Json::from_cbor(bytes);
   ModelRecord record;
-  record.outline.inputs = decode_ports(json.at("inputs"));
-  record.outline.outputs = decode_ports(json.at("outputs"));
+  for (const Json& item : json.at("models")) {
+    record.outline.models.push_back(
+        {item.at(0), decode_ports(item.at(1)), decode_ports(item.at(2))});
+  }
+  record.outline.use(0);
+  json.at("is_external").get_to(record.outline.is_external);
+  json.at("takes_images").get_to(record.outline.takes_images);
+  json.at("takes_graphdefs").get_to(record.outline.takes_graphdefs);
+  json.at("weights").get_to(record.weights);
+  for (const Json& item : json.at("weight_errors")) {
+    record.weight_errors.push_back({item.at(0), item.at(1), item.at(2)});
+  }
   for (const Json& item : json.at("kernels")) {
     compiler::KernelUse& kernel = record.outline.kernels.emplace_back();
     item.at(0).get_to(kernel.name);

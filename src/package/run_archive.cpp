@@ -20,21 +20,32 @@ constexpr int kLibraryFailed = 10;
 constexpr int kHarnessFailed = 11;
 constexpr int kFieldBytes = sizeof(int64_t);
 
-std::vector<builder::SourceFile> harness_sources(const std::string& name) {
+std::vector<builder::SourceFile> harness_sources(const std::string& name,
+                                                 const compiler::CompiledModel& model) {
   TemplateData data = api_data(name);
   data.text["max_rank"] = std::to_string(rt::kMaxRank);
   data.text["library_failed"] = std::to_string(kLibraryFailed);
   data.text["harness_failed"] = std::to_string(kHarnessFailed);
-  return {{"harness.c", render("harness.c", data)}, {name + ".h", generic_header(name)}};
+  return {{"harness.c", render("harness.c", data)}, {name + ".h", generic_header(name, model)}};
 }
 
 void append_fields(std::string& file, const std::vector<int64_t>& fields) {
   file.append(reinterpret_cast<const char*>(fields.data()), fields.size() * kFieldBytes);
 }
 
-std::string encode_inputs(const RunRequest& request) {
+std::string encode_inputs(const compiler::CompiledModel& model, const RunRequest& request) {
   std::string file;
   append_fields(file, {request.threads, request.timed_runs});
+  const std::string_view update = request.update;
+  const bool is_graph = model.takes_graphdefs && !update.empty() &&
+                        !update.starts_with({rt::kProgramMagic, sizeof rt::kProgramMagic});
+  std::string_view program = is_graph ? "" : update;
+  if (update.empty()) program = model.external_program;
+  for (const std::string_view bytes :
+       {std::string_view(model.name), program, is_graph ? update : ""}) {
+    append_fields(file, {std::ssize(bytes)});
+    file += bytes;
+  }
   for (const Array& input : request.inputs) {
     std::vector<int64_t> fields = {static_cast<int64_t>(input.dtype()), input.shape().rank,
                                    std::ssize(input.bytes())};
@@ -86,10 +97,10 @@ RunResult run_archive(const builder::Workspace& workspace, const builder::Profil
   const builder::Runner runner = builder::find_runner(profile, request.runner);
   const Library library = build_libraries(workspace, {profile}, request.name, model).front();
   const builder::Executable harness = builder::link_for_runner(
-      workspace, profile, runner, harness_sources(request.name), library.archive.path);
+      workspace, profile, runner, harness_sources(request.name, model), library.archive.path);
 
   const auto [process, results] =
-      builder::launch(runner, harness, encode_inputs(request), workspace.home);
+      builder::launch(runner, harness, encode_inputs(model, request), workspace.home);
   if (process.status == kLibraryFailed) throw Error(Fault::model, results);
   if (!process.ok()) {
     throw Error(Fault::tool,

@@ -6,12 +6,12 @@ function(forge_runtime_rules target)
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti -fno-math-errno)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp kernels/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp extras/*.cpp kernels/*.cpp)
 add_library(forge_runtime STATIC ${sources})
 forge_runtime_rules(forge_runtime)
 # At -O2, GCC vectorises only loops that leave no remainder. Clang, which builds libraries, does all.
 target_compile_options(forge_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=cheap>)
-target_link_libraries(forge_runtime PRIVATE nsync Threads::Threads)
+target_link_libraries(forge_runtime PRIVATE nsync protobuf::libprotobuf Threads::Threads)
 
 function(forge_tuned_copy isa)
   file(GLOB sources CONFIGURE_DEPENDS tuned/*.cpp)
@@ -24,6 +24,11 @@ function(forge_tuned_copy isa)
     # Or Eigen takes Clang for a GCC before 5, and wraps its vectors in a way that AVX-512 rejects.
     target_compile_options(forge_tuned_${isa} PRIVATE -U__GXX_ABI_VERSION -D__GXX_ABI_VERSION=1004)
   endif()
+  if(FORGE_FUZZ)
+    # Their loops have no branches worth finding, and would take many times as long to compile.
+    target_compile_options(forge_tuned_${isa} PRIVATE -fno-sanitize=fuzzer-no-link,undefined)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY forge_tuned_objects $<TARGET_OBJECTS:forge_tuned_${isa}>)
   target_link_libraries(forge_tuned_${isa} PRIVATE Eigen3::Eigen)
   target_sources(forge_runtime PRIVATE $<TARGET_OBJECTS:forge_tuned_${isa}>)
 endfunction()

@@ -1,6 +1,6 @@
 #include "runtime/api.h"
 
-#include "runtime/session.h"
+#include "runtime/program_source.h"
 
 using forge::rt::Status;
 
@@ -10,12 +10,19 @@ constexpr auto kNullArgument = static_cast<forge_status>(Status::invalid_argumen
 
 }  // namespace
 
-forge_status forge_create(const forge_model* model, const forge_options* options,
+forge_status forge_create(const forge_library* library, const forge_options* options,
                           forge_session** session) {
-  if (model == nullptr || session == nullptr) return kNullArgument;
-  const forge_options chosen = options != nullptr ? *options : forge_options{};
-  return static_cast<forge_status>(
-      forge_session::create(*model, chosen, forge::rt::best_isa(), *session));
+  return forge_session::create({library, options}, forge::rt::open_linked, session);
+}
+
+forge_status forge_create_from_memory(const forge_library* library, const void* bytes, size_t size,
+                                      const forge_options* options, forge_session** session) {
+  return forge_session::create({library, options, bytes, size}, forge::rt::open_memory, session);
+}
+
+forge_status forge_create_from_file(const forge_library* library, const char* path,
+                                    const forge_options* options, forge_session** session) {
+  return forge_session::create({library, options, path}, forge::rt::open_file, session);
 }
 
 void forge_destroy(forge_session* session) {
@@ -23,11 +30,11 @@ void forge_destroy(forge_session* session) {
 }
 
 int32_t forge_input_count(const forge_session* session) {
-  return session != nullptr ? static_cast<int32_t>(session->header().inputs.count) : 0;
+  return session != nullptr ? static_cast<int32_t>(session->model().inputs.count) : 0;
 }
 
 int32_t forge_output_count(const forge_session* session) {
-  return session != nullptr ? static_cast<int32_t>(session->header().outputs.count) : 0;
+  return session != nullptr ? static_cast<int32_t>(session->model().outputs.count) : 0;
 }
 
 forge_status forge_input_info(forge_session* session, int32_t index, forge_tensor_info* info) {
@@ -46,6 +53,10 @@ forge_status forge_run(forge_session* session) {
   return session != nullptr ? session->report(session->run()) : kNullArgument;
 }
 
+void forge_cancel(forge_session* session) {
+  if (session != nullptr) session->cancel();
+}
+
 forge_status forge_get_output(forge_session* session, int32_t index, forge_tensor* tensor) {
   return session != nullptr ? session->report(session->get_output(index, tensor)) : kNullArgument;
 }
@@ -56,7 +67,7 @@ forge_status forge_reset_state(forge_session* session) {
 
 const char* forge_error(const forge_session* session) {
   if (session != nullptr) return session->error();
-  return "there is no session; if create failed, see its status or the log callback";
+  return "there is no session; if create failed, see its status or options.error";
 }
 
 const char* forge_status_text(forge_status status) {
@@ -75,6 +86,8 @@ const char* forge_status_text(forge_status status) {
       return "missing kernel";
     case Status::system_error:
       return "system error";
+    case Status::cancelled:
+      return "cancelled";
   }
   return "unknown status";
 }

@@ -22,13 +22,12 @@ typedef struct forge_kernel_entry {
   const forge_kernel* kernel;
 } forge_kernel_entry;
 
-/* A Program, aligned to 64 bytes, and the kernels that it may name. Both outlive the session. */
-typedef struct forge_model {
-  const void* program;
-  size_t program_bytes; /* 0 for a Program that is linked in, whose header is trusted */
+/* What is linked in. It outlives the sessions. */
+typedef struct forge_library {
+  const void* program; /* aligned to 64 bytes, and trusted */
   const forge_kernel_entry* kernels;
   size_t kernel_count;
-} forge_model;
+} forge_library;
 
 enum { FORGE_LOG_ERROR = 1, FORGE_LOG_INFO = 2 };
 
@@ -42,6 +41,9 @@ typedef struct forge_options {
   void* (*allocate)(void* context, size_t bytes);
   void (*deallocate)(void* context, void* memory, size_t bytes);
   void* allocator_context;
+  const char* model; /* the default is the first */
+  char* error;       /* receives the reason if no session can be made */
+  size_t error_bytes;
 } forge_options;
 
 typedef struct forge_tensor {
@@ -59,9 +61,40 @@ typedef struct forge_tensor_info {
   const int64_t* dims; /* -1 for a free dimension */
 } forge_tensor_info;
 
-/* On failure *session is NULL, and the reason goes to the log callback. */
-forge_status forge_create(const forge_model* model, const forge_options* options,
+enum {
+  FORGE_IMAGE_BGRA = 1,
+  FORGE_IMAGE_RGBA,
+  FORGE_IMAGE_RGB,
+  FORGE_IMAGE_GREY,
+  FORGE_IMAGE_NV12,
+  FORGE_IMAGE_NV21
+};
+enum { FORGE_YUV_601_VIDEO, FORGE_YUV_601_FULL, FORGE_YUV_709_VIDEO, FORGE_YUV_709_FULL };
+
+typedef struct forge_image {
+  int32_t format;
+  int32_t width;
+  int32_t height;
+  int32_t rotation; /* degrees clockwise */
+  const void* data;
+  size_t row_bytes;
+  const void* chroma;
+  size_t chroma_row_bytes;
+  int32_t yuv;
+} forge_image;
+
+/* On failure *session is NULL. */
+forge_status forge_create(const forge_library* library, const forge_options* options,
                           forge_session** session);
+/* These two take a Program, which they check. */
+forge_status forge_create_from_memory(const forge_library* library, const void* bytes, size_t size,
+                                      const forge_options* options, forge_session** session);
+forge_status forge_create_from_file(const forge_library* library, const char* path,
+                                    const forge_options* options, forge_session** session);
+/* In extras/graphdef_loader.cpp. */
+forge_status forge_create_from_graphdef(const forge_library* library, const void* bytes,
+                                        size_t size, const forge_options* options,
+                                        forge_session** session);
 void forge_destroy(forge_session* session);
 
 int32_t forge_input_count(const forge_session* session);
@@ -71,7 +104,11 @@ forge_status forge_output_info(forge_session* session, int32_t index, forge_tens
 
 /* Copies the tensor. An input keeps its value until it is set again. */
 forge_status forge_set_input(forge_session* session, int32_t index, const forge_tensor* tensor);
+/* In extras/image_input.cpp. */
+forge_status forge_set_image(forge_session* session, int32_t index, const forge_image* image);
 forge_status forge_run(forge_session* session);
+/* The one call that another thread may make during a run. */
+void forge_cancel(forge_session* session);
 /* The tensor's memory belongs to the session, and is valid until the next run. */
 forge_status forge_get_output(forge_session* session, int32_t index, forge_tensor* tensor);
 

@@ -1,6 +1,9 @@
 #include "runtime/arena_layout.h"
 
+#include "runtime/cold.h"
 #include "runtime/memory.h"
+
+FORGE_BEGIN_COLD
 
 namespace forge::rt {
 namespace {
@@ -119,3 +122,5 @@ Dim lay_out(const Leases& leases) {
 }
 
 }  // namespace forge::rt
+
+FORGE_END_COLD

@@ -53,6 +53,10 @@ int Context::threads() const {
   return resources_.threads.threads();
 }
 
+bool Context::is_cancelled() const {
+  return resources_.cancelled.load(std::memory_order_relaxed);
+}
+
 void Context::copy_params(void* params, size_t bytes) const {
   const size_t stored = operands_.params_bytes < bytes ? operands_.params_bytes : bytes;
   if (stored > 0) std::memcpy(params, operands_.params, stored);

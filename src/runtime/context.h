@@ -49,6 +49,8 @@ class Context {
 
   // Records the message, in which each {} stands for a part, and gives Status::run_failed.
   Status fail(const char* format, Message::Parts parts = {});
+  // For what forge never writes.
+  Status malformed() { return fail("the step is malformed"); }
 
   // Turns an axis in [-rank, rank) into one in [0, rank).
   Status resolve_axis(Dim axis, int rank, int& resolved);
@@ -77,6 +79,8 @@ class Context {
 
   Isa isa() const;
   int threads() const;
+  // A kernel that may take long can then stop early. Nothing will read its outputs.
+  bool is_cancelled() const;
 
   // Calls work(begin, end, worker) on ranges that cover [0, count), with worker < threads().
   // `cost` is roughly the arithmetic operations for one item: small jobs are not split.

@@ -2,32 +2,42 @@
 
 #include <cstring>
 
+#include "runtime/cold.h"
 #include "runtime/planner.h"
+#include "runtime/program_check.h"
 
 namespace forge::rt {
 
-Status Executor::load(const forge_kernel_entry* kernels, size_t kernel_count) {
-  const ProgramHeader& header = program_.header();
-  const size_t tensor_count = header.values.count + header.variables.count;
-  const size_t bytes = tensor_count * sizeof(Tensor) + header.kernels.count * sizeof(void*) +
-                       header.main.steps.count * sizeof(StepPlan) + header.values.count;
-  tables_ = resources_.memory.acquire_exact(static_cast<Dim>(bytes));
-  if (tables_ == nullptr) return resources_.out_of_memory(static_cast<Dim>(bytes));
-  std::memset(tables_->data(), 0, bytes);
-  tables_->items = static_cast<Dim>(tensor_count);
-  values_ = static_cast<Tensor*>(tables_->data());
-  variables_ = values_ + header.values.count;
-  kernels_ = reinterpret_cast<const Kernel**>(variables_ + header.variables.count);
-  plans_ = reinterpret_cast<StepPlan*>(kernels_ + header.kernels.count);
-  known_ = reinterpret_cast<Known*>(plans_ + header.main.steps.count);
+FORGE_BEGIN_COLD
 
-  FORGE_TRY(find_kernels(kernels, kernel_count));
-  FORGE_TRY(load_constants());
-  FORGE_TRY(run_block(header.prepare));
-  for (const uint32_t id : program_[header.prepare.results]) known_[id] = Known::always;
-  for (const uint32_t id : program_[header.main.params]) known_[id] = Known::input;
-  resources_.memory.trim();
-  return reset_variables();
+Status Executor::load(const Program& program, const forge_library& library) {
+  program_ = program;
+  const ModelRecord& model = program.model();
+  const uint64_t tensors = uint64_t{model.values.count} + model.variables.count;
+  const uint64_t bytes = tensors * sizeof(Tensor) + uint64_t{model.kernels.count} * sizeof(void*) +
+                         uint64_t{model.main.steps.count} * sizeof(StepPlan) + model.values.count;
+  FORGE_TRY(
+      resources_.allocate_zeros(bytes < kMaxDim ? static_cast<Dim>(bytes) : kMaxDim, tables_));
+  tables_->items = static_cast<Dim>(tensors);
+  values_ = static_cast<Tensor*>(tables_->data());
+  variables_ = values_ + model.values.count;
+  kernels_ = reinterpret_cast<const Kernel**>(variables_ + model.variables.count);
+  plans_ = reinterpret_cast<StepPlan*>(kernels_ + model.kernels.count);
+  known_ = reinterpret_cast<Known*>(plans_ + model.main.steps.count);
+
+  const Kernel** kernel = kernels_;
+  for (const uint32_t name : program[model.kernels]) {
+    *kernel++ = find_kernel(library, program.at(name));
+  }
+  return load_constants();
+}
+
+Status Executor::prepare() {
+  const ModelRecord& model = program_.model();
+  FORGE_TRY(run_block(model.prepare));
+  for (const uint32_t id : program_[model.prepare.results]) known_[id] = Known::always;
+  for (const uint32_t id : program_[model.main.params]) known_[id] = Known::input;
+  return Status::ok;
 }
 
 void Executor::unload() {
@@ -35,40 +45,29 @@ void Executor::unload() {
   resources_.memory.release(resources_.arena);
 }
 
-Status Executor::find_kernels(const forge_kernel_entry* kernels, size_t kernel_count) {
-  const Kernel** found = kernels_;
-  for (const uint32_t text : program_[program_.header().kernels]) {
-    const char* name = program_.at(text);
-    size_t i = 0;
-    while (i < kernel_count && std::strcmp(kernels[i].name, name) != 0) ++i;
-    if (i == kernel_count) {
-      return resources_.fail(Status::missing_kernel, "this library has no kernel {}", {name});
-    }
-    *found++ = kernels[i].kernel;
-  }
-  return Status::ok;
-}
-
 Status Executor::load_constants() {
-  const Range<ValueRecord> records = program_[program_.header().values];
+  const Items<ValueRecord> records = program_[program_.model().values];
   for (uint32_t id = 0; id < records.size(); ++id) {
+    const ValueRecord& record = records[id];
     Tensor& tensor = values_[id];
-    tensor.dtype = records[id].dtype;
-    if (records[id].is_constant == 0) continue;
-    known_[id] = Known::always;
-    for (const int64_t dim : program_[records[id].dims]) {
-      tensor.shape.push(dim > kMaxDim ? kMaxDim : static_cast<Dim>(dim));
+    tensor.dtype = record.dtype;
+    for (const int64_t dim : program_[record.dims]) {
+      tensor.shape.push(dim < 0 || dim > kMaxDim ? kMaxDim : static_cast<Dim>(dim));
     }
-    tensor.data = const_cast<char*>(program_.at(records[id].data_offset));
-    tensor.bytes = static_cast<size_t>(records[id].data_bytes);
-    FORGE_TRY(resources_.measure(tensor));
+    if (record.is_constant == 0) continue;
+    known_[id] = Known::always;
+    tensor.data = const_cast<char*>(program_.at(record.data_offset));
+    tensor.bytes = static_cast<size_t>(record.data_bytes);
+    if (resources_.measure(tensor) != Status::ok || tensor.bytes != record.data_bytes) {
+      return resources_.fail(Status::invalid_program, "the Program is malformed");
+    }
   }
   return Status::ok;
 }
 
 Status Executor::reset_variables() {
   Tensor* variable = variables_;
-  for (const uint32_t id : program_[program_.header().variables]) {
+  for (const uint32_t id : program_[program_.model().variables]) {
     // A copy, so that the first run holds as many buffers as each later one.
     resources_.share(*variable, values_[id]);
     FORGE_TRY(resources_.allocate(*variable));
@@ -79,7 +78,7 @@ Status Executor::reset_variables() {
 }
 
 Status Executor::plan() {
-  for (uint32_t id = 0; id < program_.header().values.count; ++id) {
+  for (uint32_t id = 0; id < program_.model().values.count; ++id) {
     if (known_[id] == Known::input || known_[id] == Known::always) continue;
     known_[id] = Known::at_run;
     resources_.memory.release(values_[id]);
@@ -90,9 +89,11 @@ Status Executor::plan() {
   return Planner(*this).plan();
 }
 
+FORGE_END_COLD
+
 Status Executor::run_main() {
   const StepPlan* plan = plans_;
-  for (const StepRecord& step : program_[program_.header().main.steps]) {
+  for (const StepRecord& step : program_[program_.model().main.steps]) {
     if (plan->mode != Mode::done) FORGE_TRY(run_step(step, *plan));
     release(step.releases);
     ++plan;
@@ -105,7 +106,12 @@ Status Executor::run_block(const BlockRecord& block) {
     FORGE_TRY(run_step(step, {Mode::pooled, nullptr}));
     release(step.releases);
   }
-  return Status::ok;
+  return check_cancelled();  // even a loop with no steps ends
+}
+
+Status Executor::check_cancelled() {
+  if (!resources_.cancelled.load(std::memory_order_relaxed)) return Status::ok;
+  return resources_.fail(Status::cancelled, "the run was cancelled");
 }
 
 Status Executor::run_step(const StepRecord& step, const StepPlan& plan) {
@@ -116,7 +122,7 @@ Status Executor::run_step(const StepRecord& step, const StepPlan& plan) {
   FORGE_TRY(locate(
       plan.mode == Mode::in_arena ? run_shaped(kernel, context) : evaluate(kernel, context), step));
   if (kInDriver && observer_ != nullptr) observer_(observer_context_, step, context);
-  return Status::ok;
+  return check_cancelled();
 }
 
 Status Executor::locate(Status status, const StepRecord& step) {
@@ -141,7 +147,7 @@ void Executor::release(Slice<uint32_t> ids) {
 }
 
 void Executor::release_computed() {
-  for (uint32_t id = 0; id < program_.header().values.count; ++id) {
+  for (uint32_t id = 0; id < program_.model().values.count; ++id) {
     if (known_[id] < Known::input) resources_.memory.release(values_[id]);
   }
 }

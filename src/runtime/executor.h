@@ -16,10 +16,12 @@ class Executor {
   // Told of each step once it has run. Only forge itself can watch.
   using Observer = void (*)(void* context, const StepRecord& step, Context& operands);
 
-  Executor(Resources& resources, Program program) : resources_(resources), program_(program) {}
+  explicit Executor(Resources& resources) : resources_(resources) {}
 
-  // Finds the kernels and runs the prepare block. Call unload() afterwards, even if this fails.
-  Status load(const forge_kernel_entry* kernels, size_t kernel_count);
+  // Finds the kernels and the constants. Call unload() afterwards, even if this fails.
+  Status load(const Program& program, const forge_library& library);
+  // Runs the prepare block, whose parameters must be set.
+  Status prepare();
   void unload();
   Status reset_variables();
 
@@ -63,10 +65,10 @@ class Executor {
     Dim scratch_bytes = 0;
   };
 
-  Status find_kernels(const forge_kernel_entry* kernels, size_t kernel_count);
   Status load_constants();
   Operands operands(const StepRecord& step) const;
   Status run_step(const StepRecord& step, const StepPlan& plan);
+  Status check_cancelled();
   Status locate(Status status, const StepRecord& step);
 
   Resources& resources_;

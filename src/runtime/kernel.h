@@ -2,9 +2,21 @@
 
 #include "runtime/api.h"
 #include "runtime/context.h"
+#include "runtime/signature.h"
+
+namespace forge::rt {
+class Program;
+struct StepRecord;
+}  // namespace forge::rt
 
 // An op for one element type. It keeps no state, and gets all memory from its Context.
+//
+// A Program may come from anyone. So a kernel relies on nothing but its signature, which the loader
+// checks, and on what it checks itself: shapes, attributes and indices.
 struct forge_kernel {
+  // The operands' types, and those that T may stand for in them. See signature.h.
+  uint32_t types;
+  const char* signature;
   // Checks the operands and sets each output's shape. It may read the data of only those inputs
   // that the traits name with reads(). Null when the shapes depend on the data: run() then calls
   // allocate_output().
@@ -13,6 +25,8 @@ struct forge_kernel {
   // 0 is then input 0's memory under another shape.
   forge::rt::Status (*run)(forge::rt::Context&);
   uint32_t traits;
+  // For a kernel that uses blocks or variables: whether the step names them rightly.
+  bool (*fits)(const forge::rt::Program&, const forge::rt::StepRecord&) = nullptr;
 };
 
 namespace forge::rt {
@@ -41,6 +55,8 @@ constexpr uint32_t kUsesLibm = 1U << 20;
 constexpr uint32_t kEffect = 1U << 21;
 // Output 0 is the inputs joined along one axis, and run() skips a part that is in place already.
 constexpr uint32_t kJoins = 1U << 22;
+// One of the step's blocks runs, once. It may release the lists that the step would.
+constexpr uint32_t kBranches = 1U << 23;
 
 // Output 0 may be given the very memory of this input, one of the first 6, if both have one type
 // and size. So run() must read each element of the input before it writes that of the output, and
@@ -74,7 +90,7 @@ Status evaluate(const Kernel& kernel, Context& c);
 
 // Defines an op's kernels, one for each type tag of dtype.h, with T standing for the type:
 //
-//   FORGE_KERNEL(Softmax, (f32, f64), same_shape, softmax<T>, kFreeDims | kUsesLibm)
+//   FORGE_KERNEL(Softmax, (f32, f64), "T>T", same_shape, softmax<T>, kFreeDims | kUsesLibm)
 //
 // Write it at the start of a line, in namespace forge::rt: forge's build finds kernels by this
 // text. float16 and bfloat16 borrow the f32 kernel, and narrow integers the i32 or i64 one.
@@ -88,10 +104,10 @@ Status evaluate(const Kernel& kernel, Context& c);
 #else
 #define FORGE_KERNEL_OBJECT(op, tag) extern "C" const Kernel forge_kernel_##op##_##tag
 #endif
-#define FORGE_KERNEL_1(op, fields, tag)                       \
-  namespace op##_##tag {                                      \
-    using T [[maybe_unused]] = tag;                           \
-    FORGE_KERNEL_OBJECT(op, tag){FORGE_KERNEL_UNWRAP fields}; \
+#define FORGE_KERNEL_1(op, fields, tag)                                          \
+  namespace op##_##tag {                                                         \
+    using T [[maybe_unused]] = tag;                                              \
+    FORGE_KERNEL_OBJECT(op, tag){types_of_tag::tag, FORGE_KERNEL_UNWRAP fields}; \
   }
 // clang-format off
 #define FORGE_KERNEL_2(o, f, t, ...) FORGE_KERNEL_1(o, f, t) FORGE_KERNEL_1(o, f, __VA_ARGS__)

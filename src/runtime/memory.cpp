@@ -26,6 +26,7 @@ Memory::Memory(const forge_options& options)
       limit_(options.memory_limit != 0 ? options.memory_limit : SIZE_MAX) {}
 
 Buffer* Memory::acquire(Dim bytes) {
+  if (!reuses_) return acquire_exact(bytes);
   if (bytes < 0 || bytes > kLargestRequest) return nullptr;
   // A class's capacity is 5, 6, 7 or 8 times a power of two.
   size_t steps = bytes > 64 ? (static_cast<size_t>(bytes) - 1) >> 3 : 7;

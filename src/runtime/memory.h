@@ -41,6 +41,9 @@ class Memory {
   // Frees the buffers that wait for reuse.
   void trim();
 
+  // Without reuse, acquire() is acquire_exact().
+  void set_reuse(bool reuses) { reuses_ = reuses; }
+
   size_t held() const { return held_; }
   size_t limit() const { return limit_; }
 
@@ -56,6 +59,7 @@ class Memory {
   void* context_;
   size_t limit_;
   size_t held_ = 0;
+  bool reuses_ = true;
   Buffer* free_[kSizeClasses] = {};
 };
 

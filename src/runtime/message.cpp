@@ -1,5 +1,8 @@
 #include "runtime/message.h"
 
+#include "runtime/cold.h"
+FORGE_BEGIN_COLD
+
 namespace forge::rt {
 
 void Message::clear() {
@@ -69,3 +72,5 @@ void Message::put(const Shape& shape) {
 }
 
 }  // namespace forge::rt
+
+FORGE_END_COLD

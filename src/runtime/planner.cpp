@@ -1,6 +1,7 @@
 #include "runtime/planner.h"
 
-#include <cstring>
+#include "runtime/cold.h"
+FORGE_BEGIN_COLD
 
 namespace forge::rt {
 namespace {
@@ -22,18 +23,18 @@ bool joins_end_to_end(const Shape& part, const Shape& whole) {
 Planner::Planner(Executor& executor)
     : executor_(executor),
       program_(executor.program_),
-      steps_(program_[program_.header().main.steps]) {}
+      steps_(program_[program_.model().main.steps]) {}
 
 Status Planner::plan() {
   Resources& resources = executor_.resources_;
-  const size_t values = program_.header().values.count;
+  const size_t values = program_.model().values.count;
   // At most one lease for each value and one for each step's scratch memory.
   const size_t most_leases = values + steps_.size();
   leases_.steps = steps_.size() + 1;  // the results last one step longer
-  const size_t bytes = most_leases * (sizeof(Lease) + sizeof(void*)) + leases_.steps * sizeof(Dim);
-  Buffer* storage = resources.memory.acquire_exact(static_cast<Dim>(bytes));
-  if (storage == nullptr) return resources.out_of_memory(static_cast<Dim>(bytes));
-  std::memset(storage->data(), 0, bytes);
+  const Dim bytes =
+      dim_product(static_cast<Dim>(most_leases) + 1, sizeof(Lease) + sizeof(void*) + sizeof(Dim));
+  Buffer* storage = nullptr;
+  FORGE_TRY(resources.allocate_zeros(bytes, storage));
   leases_.list = static_cast<Lease*>(storage->data());
   lease_of_ = reinterpret_cast<Lease**>(leases_.list + most_leases);
   scratch_of_ = lease_of_ + values;
@@ -54,7 +55,7 @@ Status Planner::plan_all_steps() {
 
 Executor::Mode Planner::choose_mode(const StepRecord& step) const {
   const Kernel& kernel = executor_.kernel_of(step);
-  const Range<uint32_t> inputs = program_[step.inputs];
+  const Items<uint32_t> inputs = program_[step.inputs];
   bool all_data_known = true;
   for (uint32_t i = 0; i < inputs.size(); ++i) {
     const Known known = executor_.known_[inputs[i]];
@@ -73,7 +74,7 @@ Executor::Mode Planner::choose_mode(const StepRecord& step) const {
 Status Planner::plan_step(uint32_t index) {
   const StepRecord& step = steps_[index];
   const Kernel& kernel = executor_.kernel_of(step);
-  const Range<uint32_t> outputs = program_[step.outputs];
+  const Items<uint32_t> outputs = program_[step.outputs];
 
   Executor::StepPlan& plan = executor_.plans_[index];
   plan = {choose_mode(step), nullptr};
@@ -124,7 +125,7 @@ void Planner::settle(uint32_t value, Lease* lease) {
 Lease* Planner::lease_to_overwrite(const StepRecord& step) const {
   if (!may_share_memory(executor_.resources_)) return nullptr;
   const Kernel& kernel = executor_.kernel_of(step);
-  const Range<uint32_t> inputs = program_[step.inputs];
+  const Items<uint32_t> inputs = program_[step.inputs];
   const Tensor& output = executor_.value(program_[step.outputs][0]);
   for (uint32_t i = 0; i < inputs.size(); ++i) {
     Lease* lease = lease_of_[inputs[i]];
@@ -146,7 +147,7 @@ Lease* Planner::lease_to_overwrite(const StepRecord& step) const {
 void Planner::join_in_place(uint32_t index) {
   const StepRecord& step = steps_[index];
   if ((executor_.kernel_of(step).traits & kJoins) == 0) return;
-  const Range<uint32_t> parts = program_[step.inputs];
+  const Items<uint32_t> parts = program_[step.inputs];
   const uint32_t output = program_[step.outputs][0];
   Lease* whole = lease_of_[output];
   if (whole == nullptr || !may_share_memory(executor_.resources_) ||
@@ -185,7 +186,7 @@ Status Planner::make_arena() {
     for (; lease != nullptr; lease = lease->host) address += lease->offset;
     data = address;
   };
-  for (uint32_t id = 0; id < program_.header().values.count; ++id) {
+  for (uint32_t id = 0; id < program_.model().values.count; ++id) {
     point_at(lease_of_[id], executor_.value(id).data);
   }
   for (uint32_t index = 0; index < steps_.size(); ++index) {
@@ -195,3 +196,5 @@ Status Planner::make_arena() {
 }
 
 }  // namespace forge::rt
+
+FORGE_END_COLD

@@ -27,7 +27,7 @@ class Planner {
 
   Executor& executor_;
   const Program& program_;
-  Range<StepRecord> steps_;
+  Items<StepRecord> steps_;
   Leases leases_{};
   Lease** lease_of_ = nullptr;    // for each value
   Lease** scratch_of_ = nullptr;  // for each step

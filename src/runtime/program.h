@@ -5,19 +5,25 @@
 
 #include "runtime/dtype.h"
 
-// A Program is a compiled model: little-endian, free of pointers, the same for every target, and
-// used in place from an address that is a multiple of 64.
+// A Program holds one or more compiled models. It is little-endian, free of pointers, the same for
+// every target, and used in place from an address that is a multiple of 64.
 //
-//   ProgramHeader | records, index lists and texts | weights, aligned to 64 bytes if that long
+//   ProgramHeader | records, index lists and texts | weights | one to eight zeros
 //
-// Offsets count from the header's first byte. A text is the offset of NUL-terminated UTF-8. A value
-// is an index into the header's `values`; each is a constant, a block's parameter or the output of
-// one step. Kernels are named, never numbered, so that a Program does not depend on which others
-// a library holds.
+// Its size is a multiple of 8. Offsets count from the header's first byte, so models share equal
+// weights. Those are aligned to 8 bytes, or to 64 if they are that long. A text is the offset of
+// NUL-terminated UTF-8. A value is an index into a model's `values`; each is a constant, a block's
+// parameter or the output of one step. Kernels are named, never numbered, so that a Program does
+// not depend on which others a library holds.
+//
+// Apps store Programs, so a kernel's name, operands and attributes keep their meaning for as long
+// as the version does. program_check.h says what else a Program must observe.
 namespace forge::rt {
 
 constexpr char kProgramMagic[8] = {'F', 'O', 'R', 'G', 'E', 'P', 'R', 'G'};
-constexpr uint32_t kProgramVersion = 1;
+constexpr uint64_t kProgramVersion = 1;
+// Of blocks within blocks. It bounds the stack that a run needs.
+constexpr int kDeepestBlocks = 64;
 
 // An array elsewhere in the Program, aligned for its elements.
 template <typename Element>
@@ -37,7 +43,7 @@ struct ValueRecord {
 struct BlockRecord;
 
 struct StepRecord {
-  uint32_t kernel;  // an index into the header's `kernels`
+  uint32_t kernel;  // an index into the model's `kernels`
   uint32_t name;    // a text: the node that the step came from
   Slice<uint32_t> inputs;
   Slice<uint32_t> outputs;
@@ -60,24 +66,54 @@ struct PortRecord {
   Slice<int64_t> dims;  // -1 when free
 };
 
-struct ProgramHeader {
-  char magic[8];
-  uint32_t version;
+// How a picture becomes an input. Each channel is (pixel - mean) * scale, in the model's order.
+struct ImageRecord {
+  enum class Fit : int32_t { no_images, stretch, crop, letterbox };
+  Fit fit;
+  int32_t is_bgr;
+  float mean[3];
+  float scale[3];
+};
+
+// A node or a function of the GraphDef that a model takes its weights from.
+struct SourceRecord {
+  static constexpr int32_t kFixed = -1;   // its tensor, if any, is part of the fingerprint
+  static constexpr int32_t kUnused = -2;  // its tensor may hold anything
+
+  uint64_t fingerprint;  // see extras/graph_scan.h
+  uint32_t name;
+  uint32_t position;  // in the file
+  int32_t weight;     // which of the prepare block's parameters its tensor is, or one of the above
   uint32_t reserved;
-  uint64_t total_bytes;
+};
+
+struct ModelRecord {
+  uint32_t name;
   Slice<uint32_t> kernels;  // texts
   Slice<ValueRecord> values;
-  Slice<uint32_t> variables;  // each one's first value
+  Slice<uint32_t> variables;  // each one's first value, a constant
   Slice<PortRecord> inputs;   // one for each of main's parameters
   Slice<PortRecord> outputs;  // one for each of main's results
   BlockRecord prepare;        // runs at create, and its results stay
   BlockRecord main;
+  ImageRecord image;
+  // Sorted by name. Only a library's own Program has a model with these, which then holds no
+  // weights. They are its prepare block's parameters, whose records have dims.
+  Slice<SourceRecord> source;
+};
+
+struct ProgramHeader {
+  char magic[8];
+  uint64_t version;
+  uint64_t checksum;  // of all that follows it; see program_checksum()
+  uint64_t total_bytes;
+  Slice<ModelRecord> models;  // the first is the default
 };
 
 template <typename Element>
-class Range {
+class Items {
  public:
-  Range(const Element* first, uint32_t count) : first_(first), count_(count) {}
+  Items(const Element* first, uint32_t count) : first_(first), count_(count) {}
   const Element* begin() const { return first_; }
   const Element* end() const { return first_ + count_; }
   uint32_t size() const { return count_; }
@@ -88,20 +124,24 @@ class Range {
   uint32_t count_;
 };
 
+// A view of a Program, and of one model in it.
 class Program {
  public:
-  explicit Program(const void* bytes) : bytes_(static_cast<const char*>(bytes)) {}
+  explicit Program(const void* bytes = nullptr, const ModelRecord* model = nullptr)
+      : bytes_(static_cast<const char*>(bytes)), model_(model) {}
 
   const ProgramHeader& header() const { return *reinterpret_cast<const ProgramHeader*>(bytes_); }
+  const ModelRecord& model() const { return *model_; }
   const char* at(uint64_t offset) const { return bytes_ + offset; }
 
   template <typename Element>
-  Range<Element> operator[](Slice<Element> slice) const {
+  Items<Element> operator[](Slice<Element> slice) const {
     return {reinterpret_cast<const Element*>(at(slice.offset)), slice.count};
   }
 
  private:
   const char* bytes_;
+  const ModelRecord* model_;
 };
 
 }  // namespace forge::rt

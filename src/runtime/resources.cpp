@@ -2,7 +2,11 @@
 
 #include <cstring>
 
+#include "runtime/cold.h"
+
 namespace forge::rt {
+
+FORGE_BEGIN_COLD
 
 Status Resources::fail(Status status, const char* format, Message::Parts parts) {
   error.clear();
@@ -17,6 +21,15 @@ Status Resources::out_of_memory(Dim bytes) {
   return fail(Status::out_of_memory, "cannot allocate {} bytes with {} held and memory_limit {}",
               {bytes, memory.held(), memory.limit()});
 }
+
+Status Resources::allocate_zeros(Dim bytes, Buffer*& buffer) {
+  buffer = memory.acquire_exact(bytes);
+  if (buffer == nullptr) return out_of_memory(bytes);
+  std::memset(buffer->data(), 0, static_cast<size_t>(bytes));
+  return Status::ok;
+}
+
+FORGE_END_COLD
 
 Status Resources::measure(Tensor& tensor) {
   if (tensor.shape.too_many_dims) {

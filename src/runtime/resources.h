@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "runtime/isa.h"
 #include "runtime/memory.h"
 #include "runtime/message.h"
@@ -14,6 +16,8 @@ struct Resources {
   // Replaces the error message.
   Status fail(Status status, const char* format, Message::Parts parts = {});
   Status out_of_memory(Dim bytes);
+  // Gives a buffer of zeros, of just that size.
+  Status allocate_zeros(Dim bytes, Buffer*& buffer);
 
   // Sets a tensor's byte count from its type and shape, which it checks.
   Status measure(Tensor& tensor);
@@ -30,6 +34,7 @@ struct Resources {
   Isa isa;
   Buffer* arena = nullptr;
   Message error;
+  std::atomic<bool> cancelled{false};
 };
 
 }  // namespace forge::rt

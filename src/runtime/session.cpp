@@ -1,117 +1,96 @@
 #include "runtime/session.h"
 
-#include <cstring>
 #include <new>
 
+#include "runtime/cold.h"
 #include "runtime/float_mode.h"
 
 using namespace forge::rt;
+
+FORGE_BEGIN_COLD
 
 namespace {
 
 constexpr int32_t kMostThreads = 256;
 
-Status check_arguments(const forge_model& model, const forge_options& options, Message& error) {
-  if (options.threads < 0 || options.threads > kMostThreads) {
-    error.append("threads is {}, but must be from 0 to {}", {options.threads, kMostThreads});
-    return Status::invalid_argument;
+forge_status refuse(const forge_options& options, Status status, const char* reason) {
+  if (options.log != nullptr) options.log(options.log_context, FORGE_LOG_ERROR, reason);
+  if (options.error != nullptr && options.error_bytes != 0) {
+    size_t length = 0;
+    for (; length + 1 < options.error_bytes && reason[length] != '\0'; ++length) {
+      options.error[length] = reason[length];
+    }
+    options.error[length] = '\0';
   }
-  if ((options.allocate == nullptr) != (options.deallocate == nullptr)) {
-    error.append("allocate and deallocate must be set together");
-    return Status::invalid_argument;
-  }
-
-  const auto* header = static_cast<const ProgramHeader*>(model.program);
-  const size_t bytes = model.program_bytes != 0 ? model.program_bytes : SIZE_MAX;
-  if (header == nullptr || reinterpret_cast<uintptr_t>(header) % kAlignment != 0 ||
-      bytes < sizeof *header || bytes < header->total_bytes ||
-      std::memcmp(header->magic, kProgramMagic, sizeof kProgramMagic) != 0 ||
-      header->version != kProgramVersion) {
-    error.append("the model is not a whole, aligned Program of version {}", {kProgramVersion});
-    return Status::invalid_program;
-  }
-  return Status::ok;
+  return static_cast<forge_status>(status);
 }
 
 }  // namespace
 
-forge_session::forge_session(const Memory& memory, Buffer* storage, const forge_model& model,
-                             const forge_options& options, Isa isa)
-    : resources_(memory, isa),
-      executor_(resources_, Program(model.program)),
+forge_session::forge_session(const Memory& memory, Buffer* storage, const Request& request)
+    : resources_(memory, request.isa),
+      executor_(resources_),
       storage_(storage),
-      outputs_(reinterpret_cast<Output*>(reinterpret_cast<char*>(this) + align_up(sizeof *this))),
-      log_(options.log),
-      log_context_(options.log_context) {}
+      log_(request.options->log),
+      log_context_(request.options->log_context) {}
 
-Status forge_session::create(const forge_model& model, const forge_options& options, Isa isa,
-                             forge_session*& session) {
-  session = nullptr;
-  Message error;
-  Status status = check_arguments(model, options, error);
-  if (status == Status::ok) {
-    Memory memory(options);
-    const size_t bytes = align_up(sizeof(forge_session)) +
-                         Program(model.program).header().outputs.count * sizeof(Output);
-    if (Buffer* storage = memory.acquire_exact(static_cast<Dim>(bytes))) {
-      std::memset(storage->data(), 0, bytes);
-      auto* made = new (storage->data()) forge_session(memory, storage, model, options, isa);
-      status = made->start(model, options.threads);
-      made->report(status);
-      if (status == Status::ok) {
-        session = made;
-      } else {
-        made->destroy();
-      }
-      return status;
-    }
-    error.append("cannot allocate {} bytes for a session", {bytes});
-    status = Status::out_of_memory;
+forge_status forge_session::create(Request request, Open open, forge_session** session) {
+  const forge_options options = request.options != nullptr ? *request.options : forge_options{};
+  request.options = &options;
+  if (session == nullptr) {
+    return refuse(options, Status::invalid_argument, "the argument for the session is NULL");
   }
-  if (options.log != nullptr) options.log(options.log_context, FORGE_LOG_ERROR, error.text());
-  return status;
+  *session = nullptr;
+  if ((options.allocate == nullptr) != (options.deallocate == nullptr)) {
+    return refuse(options, Status::invalid_argument,
+                  "allocate and deallocate must be set together");
+  }
+  Memory memory(options);
+  Buffer* storage = memory.acquire_exact(sizeof(forge_session));
+  if (storage == nullptr)
+    return refuse(options, Status::out_of_memory, "cannot allocate a session");
+
+  auto* made = new (storage->data()) forge_session(memory, storage, request);
+  const Status status = made->start(request, open);
+  if (status == Status::ok) {
+    *session = made;
+  } else {
+    refuse(options, status, made->error());
+    made->destroy();
+  }
+  return static_cast<forge_status>(status);
 }
 
-Status forge_session::start(const forge_model& model, int32_t threads) {
+Status forge_session::start(const Request& request, Open open) {
+  const int32_t threads = request.options->threads;
+  if (threads < 0 || threads > kMostThreads) {
+    return resources_.fail(Status::invalid_argument, "threads is {}, but must be from 0 to {}",
+                           {threads, kMostThreads});
+  }
   const Status status = resources_.threads.start(threads, resources_.memory);
   if (status != Status::ok) return resources_.fail(status, "cannot start {} threads", {threads});
+
+  // Weights that are made here last, and what they are made from is not needed again.
+  resources_.memory.set_reuse(false);
   const FloatMode mode;
-  return executor_.load(model.kernels, model.kernel_count);
+  FORGE_TRY(open(*this, request));
+  FORGE_TRY(executor_.prepare());
+  resources_.memory.set_reuse(true);
+  FORGE_TRY(executor_.reset_variables());
+  return resources_.allocate_zeros(
+      dim_product(static_cast<Dim>(model().outputs.count), sizeof(Output)), outputs_);
 }
 
 void forge_session::destroy() {
-  release_outputs();
+  if (outputs_ != nullptr) release_outputs();
+  resources_.memory.release(outputs_);
   executor_.unload();
+  resources_.memory.release(program_copy_);
+  file_.close(resources_.memory);
   resources_.threads.stop(resources_.memory);
   resources_.memory.trim();
   Memory outliving_this = resources_.memory;
   outliving_this.release(storage_);
-}
-
-Status forge_session::run() {
-  release_outputs();
-  const Program& program = executor_.program();
-  const Range<uint32_t> params = program[header().main.params];
-  for (uint32_t i = 0; i < params.size(); ++i) {
-    if (executor_.value(params[i]).owner != nullptr) continue;
-    return resources_.fail(Status::invalid_argument, "input '{}' has not been set",
-                           {program.at(program[header().inputs][i].name)});
-  }
-
-  const FloatMode mode;
-  if (!planned_) FORGE_TRY(plan());
-  const Status status = executor_.run_main();
-  if (status != Status::ok) {
-    executor_.release_computed();
-    return status;
-  }
-  Output* output = outputs_;
-  for (const uint32_t id : program[header().main.results]) {
-    resources_.share((output++)->tensor, executor_.value(id));
-  }
-  executor_.release(header().main.releases);
-  has_outputs_ = true;
-  return Status::ok;
 }
 
 Status forge_session::plan() {
@@ -124,10 +103,39 @@ Status forge_session::plan() {
   return Status::ok;
 }
 
+FORGE_END_COLD
+
+Status forge_session::run() {
+  resources_.cancelled.store(false, std::memory_order_relaxed);
+  release_outputs();
+  const Program& program = executor_.program();
+  const Items<uint32_t> params = program[model().main.params];
+  for (uint32_t i = 0; i < params.size(); ++i) {
+    if (executor_.value(params[i]).owner != nullptr) continue;
+    return resources_.fail(Status::invalid_argument, "input '{}' has not been set",
+                           {program.at(program[model().inputs][i].name)});
+  }
+
+  const FloatMode mode;
+  if (!planned_) FORGE_TRY(plan());
+  const Status status = executor_.run_main();
+  if (status != Status::ok) {
+    executor_.release_computed();
+    return status;
+  }
+  Output* output = outputs();
+  for (const uint32_t id : program[model().main.results]) {
+    resources_.share((output++)->tensor, executor_.value(id));
+  }
+  executor_.release(model().main.releases);
+  has_outputs_ = true;
+  return Status::ok;
+}
+
 void forge_session::release_outputs() {
   has_outputs_ = false;
-  for (uint32_t i = 0; i < header().outputs.count; ++i) {
-    resources_.memory.release(outputs_[i].tensor);
+  for (uint32_t i = 0; i < model().outputs.count; ++i) {
+    resources_.memory.release(outputs()[i].tensor);
   }
 }
 

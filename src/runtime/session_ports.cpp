@@ -2,9 +2,13 @@
 
 #include <cstring>
 
+#include "runtime/cold.h"
 #include "runtime/session.h"
 
 using namespace forge::rt;
+
+// These run with every run, but do little beside the copy.
+FORGE_BEGIN_COLD
 
 Status forge_session::check_index(int32_t index, uint32_t count, const void* argument,
                                   const char* kind) {
@@ -21,21 +25,21 @@ Status forge_session::check_index(int32_t index, uint32_t count, const void* arg
 
 void forge_session::describe(const PortRecord& port, uint32_t value, forge_tensor_info& info) {
   const Program& program = executor_.program();
-  info = {program.at(port.name), static_cast<int32_t>(program[header().values][value].dtype),
+  info = {program.at(port.name), static_cast<int32_t>(program[model().values][value].dtype),
           port.rank, program[port.dims].begin()};
 }
 
 Status forge_session::input_info(int32_t index, forge_tensor_info* info) {
-  FORGE_TRY(check_index(index, header().inputs.count, info, "input"));
+  FORGE_TRY(check_index(index, model().inputs.count, info, "input"));
   const Program& program = executor_.program();
-  describe(program[header().inputs][index], program[header().main.params][index], *info);
+  describe(program[model().inputs][index], program[model().main.params][index], *info);
   return Status::ok;
 }
 
 Status forge_session::output_info(int32_t index, forge_tensor_info* info) {
-  FORGE_TRY(check_index(index, header().outputs.count, info, "output"));
+  FORGE_TRY(check_index(index, model().outputs.count, info, "output"));
   const Program& program = executor_.program();
-  describe(program[header().outputs][index], program[header().main.results][index], *info);
+  describe(program[model().outputs][index], program[model().main.results][index], *info);
   return Status::ok;
 }
 
@@ -78,30 +82,41 @@ Status forge_session::check_input(const forge_tensor_info& wanted, const forge_t
   return Status::ok;
 }
 
-Status forge_session::set_input(int32_t index, const forge_tensor* tensor) {
-  FORGE_TRY(check_index(index, header().inputs.count, tensor, "input"));
+Status forge_session::reserve_input(int32_t index, const forge_tensor& tensor, Tensor*& input) {
   forge_tensor_info wanted;
   FORGE_TRY(input_info(index, &wanted));
   Tensor checked;
-  FORGE_TRY(check_input(wanted, *tensor, checked));
+  FORGE_TRY(check_input(wanted, tensor, checked));
 
-  Tensor& input = executor_.value(executor_.program()[header().main.params][index]);
-  if (input.shape != checked.shape) planned_ = false;
-  resources_.share(input, checked);
-  FORGE_TRY(resources_.allocate(input));
-  if (input.bytes != 0) std::memcpy(input.data, tensor->data, input.bytes);
+  input = &executor_.value(executor_.program()[model().main.params][index]);
+  if (input->shape != checked.shape) planned_ = false;
+  resources_.share(*input, checked);
+  return resources_.allocate(*input);
+}
+
+Status forge_session::set_input(int32_t index, const forge_tensor* tensor) {
+  FORGE_TRY(check_index(index, model().inputs.count, tensor, "input"));
+  Tensor* input = nullptr;
+  FORGE_TRY(reserve_input(index, *tensor, input));
+  if (input->bytes != 0) std::memcpy(input->data, tensor->data, input->bytes);
+  // Compiled code may take a bool for 0 or 1.
+  for (size_t i = 0; input->dtype == DType::boolean && i < input->bytes; ++i) {
+    input->as<uint8_t>()[i] = input->as<uint8_t>()[i] != 0 ? 1 : 0;
+  }
   return Status::ok;
 }
 
 Status forge_session::get_output(int32_t index, forge_tensor* tensor) {
-  FORGE_TRY(check_index(index, header().outputs.count, tensor, "output"));
+  FORGE_TRY(check_index(index, model().outputs.count, tensor, "output"));
   if (!has_outputs_) {
     return resources_.fail(Status::invalid_argument, "there are no outputs until a run succeeds");
   }
-  Output& output = outputs_[index];
+  Output& output = outputs()[index];
   const Tensor& result = output.tensor;
   for (int axis = 0; axis < result.rank(); ++axis) output.dims[axis] = result.shape[axis];
   *tensor = {static_cast<int32_t>(result.dtype), result.rank(), output.dims, result.data,
              result.bytes};
   return Status::ok;
 }
+
+FORGE_END_COLD

@@ -13,7 +13,8 @@ enum class [[nodiscard]] Status : int32_t {
   run_failed = 3,        // a step cannot work on these inputs
   invalid_program = 4,
   missing_kernel = 5,
-  system_error = 6,      // a thread could not be started
+  system_error = 6,      // a thread could not be started, or a file opened
+  cancelled = 7,
 };
 // clang-format on
 

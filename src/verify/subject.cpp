@@ -74,8 +74,13 @@ std::vector<Array> run_graph(Graph graph, const Subject& subject, const std::vec
 std::vector<Array> run_plainly(Graph graph, const Subject& subject,
                                const std::vector<Array>& inputs) {
   const compiler::CompiledModel model = compiler::compile(std::move(graph), {.optimize = false});
+  return run_plainly(model, inputs_for(model, subject, inputs));
+}
+
+std::vector<Array> run_plainly(const compiler::CompiledModel& model,
+                               const std::vector<Array>& inputs) {
   compiler::LocalSession session(model, 1, rt::Isa::plain);
-  session.set_inputs(inputs_for(model, subject, inputs));
+  session.set_inputs(inputs);
   session.run();
   return session.outputs();
 }

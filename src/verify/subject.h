@@ -33,5 +33,7 @@ std::vector<Array> run_graph(Graph graph, const Subject& subject, const std::vec
 // The same with nothing fused, on the plain kernels: the reference for all the rest.
 std::vector<Array> run_plainly(Graph graph, const Subject& subject,
                                const std::vector<Array>& inputs);
+std::vector<Array> run_plainly(const compiler::CompiledModel& model,
+                               const std::vector<Array>& inputs);
 
 }  // namespace forge::verify

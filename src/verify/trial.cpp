@@ -76,7 +76,10 @@ Trial against_reference(const std::shared_ptr<const Subject>& subject, const Fee
                  .inputs = arrange(*subject, feeds, "--feed", Unfed::seed),
                  .expected = {},
                  .rules = resolve_rules(rules, *subject)};
-  trial.expected = run_plainly(model::load(subject->selection).graph, *subject, trial.inputs);
+  // Compact weights differ from the graph's by design, and a build measures by how much.
+  trial.expected = subject->options.weights == compiler::Weights::f32
+                       ? run_plainly(model::load(subject->selection).graph, *subject, trial.inputs)
+                       : run_plainly(subject->model, trial.inputs);
   return trial;
 }
 

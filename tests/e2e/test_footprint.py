@@ -38,6 +38,17 @@ def test_mobilenet_takes_at_most_100_kb_of_code(forge, mobilenet, tmp_path):
     assert ios_text_bytes(forge, mobilenet, tmp_path) <= 100_000
 
 
+def test_compact_weights_shrink_mobilenet(forge, mobilenet, tmp_path):
+    sizes = {
+        mode: build(forge, mobilenet, "ios-arm64", tmp_path, "--weights", mode)["ios-arm64"]
+        .archive.stat()
+        .st_size
+        for mode in ("fp32", "fp16", "int8")
+    }
+    assert sizes["fp32"] / sizes["fp16"] >= 1.9
+    assert sizes["fp32"] / sizes["int8"] >= 3.5
+
+
 def test_a_dense_model_takes_at_most_30_kb_of_code(forge, tmp_path):
     import keras
     import tensorflow as tf

@@ -6,35 +6,16 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
-from pathlib import Path
 
 import numpy as np
 import pytest
 from builder_helpers import write_files
 from foreign_programs import DENSE_ON_ZEROS, printed_outputs
 from libraries import DENSE, DIGITS, MEAN, build, run
+from python_packages import load, package, unpack
 from text_graphs import node, placeholder
 
 full = pytest.mark.full
-
-
-def package(forge, graph, out, *flags):
-    report = forge.json("package", "wheel", "--graph", graph, "--out", out, *flags)
-    return list(map(Path, report["written"]))
-
-
-def unpack(wheel, folder):
-    """This also checks each file against RECORD."""
-    run(sys.executable, "-m", "wheel", "unpack", wheel, "--dest", folder)
-    return next(folder.iterdir())
-
-
-def load(forge, graph, name, folder):
-    (wheel,) = package(forge, graph, folder, "--name", name)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(unpack(wheel, folder / "unpacked"))
-        return import_module(name)
 
 
 @pytest.fixture(scope="module")

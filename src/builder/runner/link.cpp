@@ -92,6 +92,7 @@ Executable link_for_runner(const Workspace& workspace, const Profile& profile, c
   std::vector<SourceFile> files = sources;
   if (profile.os == "windows") files.push_back(program_file("start_windows.c"));
   if (profile.os == "android") files.push_back(program_file("bionic.c"));
+  if (profile.os == "linux") files.push_back(program_file("large_files.c"));
   const Artifact library = archive_as_input(workspace, archive);
 
   Plan plan(workspace);

@@ -176,7 +176,7 @@ Array Checkpoint::read_stored(const std::string& key, const std::string& name) c
   }
   std::string bytes(entry.size(), '\0');
   std::ifstream(file, std::ios::binary).seekg(entry.offset()).read(bytes.data(), entry.size());
-  if (masked_crc32c(bytes) != entry.crc32c()) {
+  if (!has_checksum(bytes, entry.crc32c())) {
     refuse(file, fmt::format("the checksum of '{}' is wrong", name));
   }
   return to_array({type,

@@ -61,7 +61,7 @@ std::string take_block(std::string_view file, std::string_view& handle) {
   const uint64_t size = take_varint(handle);
   if (size > file.size()) damaged("a block runs past the end of the file");
   const std::string_view stored = take(file, size + kTrailerBytes);
-  if (masked_crc32c(stored.substr(0, size + 1)) != last_word(stored)) {
+  if (!has_checksum(stored.substr(0, size + 1), last_word(stored))) {
     damaged("a block's checksum is wrong");
   }
   const std::string_view contents = stored.substr(0, size);
@@ -106,6 +106,13 @@ std::map<std::string, std::string> read_sorted_table(std::string_view file) {
     for (auto& entry : entries_of(take_block(file, handle))) table.insert(std::move(entry));
   }
   return table;
+}
+
+bool has_checksum(std::string_view bytes, uint32_t stored) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+  return true;  // or a fuzzer would reach nothing behind the checksums
+#endif
+  return masked_crc32c(bytes) == stored;
 }
 
 uint32_t masked_crc32c(std::string_view bytes) {

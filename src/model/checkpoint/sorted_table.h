@@ -13,5 +13,6 @@ std::map<std::string, std::string> read_sorted_table(std::string_view file);
 
 // CRC-32C, rotated and offset as LevelDB and TensorFlow store it.
 uint32_t masked_crc32c(std::string_view bytes);
+bool has_checksum(std::string_view bytes, uint32_t stored);
 
 }  // namespace forge::model

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/blocks.h"
+#include "model/left_out_weights.h"
 #include "runtime/kernels/assert_params.h"
 
 namespace forge::model {
@@ -15,6 +16,10 @@ void import_const(Importer& /*importer*/, Op& op) {
   const auto* tensor = op.find<TfTensor>("value");
   if (tensor == nullptr) op.refuse("attribute 'value' is missing");
   const std::optional<Shape> shape = to_shape({tensor->dims});
+  if (op.node().is_left_out) {
+    op.set_output(left_out_weights(op.graph(), op.node().name, to_dtype(tensor->type), *shape));
+    return;
+  }
   const size_t size = rt::element_size(to_dtype(tensor->type));
   if (!shape || shape->count() <= kMostRepeats || size == 0 || tensor->elements->size() > size ||
       tensor->is_whole) {

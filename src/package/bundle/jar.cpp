@@ -46,12 +46,14 @@ OutputFiles java_sources(const TemplateData& data) {
   return files;
 }
 
-OutputFiles jni_libraries(const Build& build, const std::vector<Library>& libraries, const Jdk& jdk,
+OutputFiles jni_libraries(const Build& build, const Model& model,
+                          const std::vector<Library>& libraries, const Jdk& jdk,
                           const TemplateData& data) {
-  const std::vector<builder::SourceFile> sources = {{"glue.c", render("java/glue.c", data)},
-                                                    {"model.h", generic_header(build.name())},
-                                                    {"jni.h", jdk.jni_header()},
-                                                    {"jni_md.h", render("java/jni_md.h", data)}};
+  const std::vector<builder::SourceFile> sources = {
+      {"glue.c", render("java/glue.c", data)},
+      {"model.h", generic_header(build.name(), model.outline())},
+      {"jni.h", jdk.jni_header()},
+      {"jni_md.h", render("java/jni_md.h", data)}};
   std::vector<builder::SharedRequest> requests;
   requests.reserve(libraries.size());
   for (const Library& library : libraries) {
@@ -111,7 +113,7 @@ std::vector<fs::path> write_jar(const Build& build, Model& model, const std::str
   add_entries("META-INF/licenses/" + name,
               licence_files(stem + ".jar", libraries.at(0).archive.recipes), entries);
   add_entries("", jdk.compile(sources), entries);
-  add_entries("", jni_libraries(build, libraries, jdk, data), entries);
+  add_entries("", jni_libraries(build, model, libraries, jdk, data), entries);
   std::vector<ZipEntry> source_entries;
   add_entries("", sources, source_entries);
 

@@ -56,9 +56,7 @@ class TreeWriter {
   }
 
   void add_runtime() {
-    Words chosen;
-    for (const compiler::KernelUse& kernel : model_.kernels) chosen.push_back(kernel.source);
-    for (const std::string& source : builder::needed_sources(chosen)) {
+    for (const std::string& source : builder::needed_sources(chosen_sources(model_))) {
       add_runtime_file(source);
       for (const std::string& header : builder::included_headers(resource(source))) {
         add_runtime_file(header);
@@ -194,6 +192,10 @@ class TreeWriter {
 
 SourceTree source_tree(const Build& build, Model& model,
                        const std::vector<builder::Profile>& systems) {
+  if (model.outline().takes_graphdefs) {
+    throw Error(Fault::usage, "a project's own compiler cannot hide the graphdef-loader's protobuf",
+                "pass --prebuilt");
+  }
   TreeWriter writer(build, model.outline());
   writer.add_runtime();
   for (const builder::Profile& profile : systems) writer.add_system(profile);

@@ -120,37 +120,41 @@ float mish(float x) {
 
 }  // namespace
 
-FORGE_KERNEL(Relu, (f32, f64, i32, i64, u64), same_shape, relu<T>, kFreeDims | kInPlace)
-FORGE_KERNEL(Relu6, (f32, f64, i32, i64, u64), same_shape, relu6<T>, kFreeDims | kInPlace)
-FORGE_KERNEL(ClipByValue, (f32, f64, i32, i64, c64), clip_shape, clip_by_value<T>, kFreeDims)
-FORGE_KERNEL(LeakyRelu, (f32, f64), same_shape, leaky_relu<T>, kFreeDims | kInPlace)
-FORGE_KERNEL(Softsign, (f32, f64), same_shape, unary<softsign<T>>, kFreeDims)
-FORGE_KERNEL(Elu, (f32, f64), same_shape, elu<T>, kInexact | kInPlace)
-FORGE_KERNEL(Selu, (f32, f64), same_shape, selu<T>, kInexact | kInPlace)
+FORGE_KERNEL(Relu, (f32, f64, i32, i64, u64), "T>T", same_shape, relu<T>, kFreeDims | kInPlace)
+FORGE_KERNEL(Relu6, (f32, f64, i32, i64, u64), "T>T", same_shape, relu6<T>, kFreeDims | kInPlace)
+FORGE_KERNEL(ClipByValue, (f32, f64, i32, i64, c64), "TTT>T", clip_shape, clip_by_value<T>,
+             kFreeDims)
+FORGE_KERNEL(LeakyRelu, (f32, f64), "T>T", same_shape, leaky_relu<T>, kFreeDims | kInPlace)
+FORGE_KERNEL(Softsign, (f32, f64), "T>T", same_shape, unary<softsign<T>>, kFreeDims)
+FORGE_KERNEL(Elu, (f32, f64), "T>T", same_shape, elu<T>, kInexact | kInPlace)
+FORGE_KERNEL(Selu, (f32, f64), "T>T", same_shape, selu<T>, kInexact | kInPlace)
 
-FORGE_KERNEL(Sigmoid, (f32), same_shape, tuned_unary<logistic<T>, tuned_sigmoid_floats>,
+FORGE_KERNEL(Sigmoid, (f32), "T>T", same_shape, tuned_unary<logistic<T>, tuned_sigmoid_floats>,
              kInexact | kInPlace)
-FORGE_KERNEL(Sigmoid, (f64), same_shape, unary<logistic<T>, kLibmCost>, kInexact)
-FORGE_KERNEL(Tanh, (f32), same_shape, tuned_unary<tanh_of<T>, tuned_tanh_floats>,
+FORGE_KERNEL(Sigmoid, (f64), "T>T", same_shape, unary<logistic<T>, kLibmCost>, kInexact)
+FORGE_KERNEL(Tanh, (f32), "T>T", same_shape, tuned_unary<tanh_of<T>, tuned_tanh_floats>,
              kInexact | kInPlace)
-FORGE_KERNEL(Tanh, (f64), same_shape, unary<tanh_of<T>, kLibmCost>, kInexact)
-FORGE_KERNEL(Softplus, (f32), same_shape, tuned_unary<softplus<T>, tuned_softplus_floats>,
+FORGE_KERNEL(Tanh, (f64), "T>T", same_shape, unary<tanh_of<T>, kLibmCost>, kInexact)
+FORGE_KERNEL(Softplus, (f32), "T>T", same_shape, tuned_unary<softplus<T>, tuned_softplus_floats>,
              kInexact | kInPlace)
-FORGE_KERNEL(Softplus, (f64), same_shape, unary<softplus<T>, kLibmCost>, kInexact)
-FORGE_KERNEL(Exp, (f32), same_shape, tuned_unary<exp_of<T>, tuned_exp_floats>, kInexact | kInPlace)
-FORGE_KERNEL(Exp, (f64), same_shape, unary<exp_of<T>, kLibmCost>, kInexact)
-FORGE_KERNEL(Erf, (f32), same_shape, tuned_unary<erf_of<T>, tuned_erf_floats>, kInexact | kInPlace)
-FORGE_KERNEL(Erf, (f64), same_shape, unary<erf_of<T>, kLibmCost>, kInexact)
+FORGE_KERNEL(Softplus, (f64), "T>T", same_shape, unary<softplus<T>, kLibmCost>, kInexact)
+FORGE_KERNEL(Exp, (f32), "T>T", same_shape, tuned_unary<exp_of<T>, tuned_exp_floats>,
+             kInexact | kInPlace)
+FORGE_KERNEL(Exp, (f64), "T>T", same_shape, unary<exp_of<T>, kLibmCost>, kInexact)
+FORGE_KERNEL(Erf, (f32), "T>T", same_shape, tuned_unary<erf_of<T>, tuned_erf_floats>,
+             kInexact | kInPlace)
+FORGE_KERNEL(Erf, (f64), "T>T", same_shape, unary<erf_of<T>, kLibmCost>, kInexact)
 
 // The compiler makes these from the arithmetic that spells them out.
-FORGE_KERNEL(Swish, (f32), same_shape, tuned_unary<plain_swish, tuned_swish_floats>,
+FORGE_KERNEL(Swish, (f32), "T>T", same_shape, tuned_unary<plain_swish, tuned_swish_floats>,
              kInexact | kInPlace)
-FORGE_KERNEL(HardSwish, (f32), same_shape, tuned_unary<plain_hard_swish, tuned_hard_swish_floats>,
+FORGE_KERNEL(HardSwish, (f32), "T>T", same_shape,
+             tuned_unary<plain_hard_swish, tuned_hard_swish_floats>, kInexact | kInPlace)
+FORGE_KERNEL(Gelu, (f32), "T>T", same_shape, tuned_unary<plain_gelu, tuned_gelu_floats>,
              kInexact | kInPlace)
-FORGE_KERNEL(Gelu, (f32), same_shape, tuned_unary<plain_gelu, tuned_gelu_floats>,
+FORGE_KERNEL(GeluTanh, (f32), "T>T", same_shape,
+             tuned_unary<plain_gelu_tanh, tuned_gelu_tanh_floats>, kInexact | kInPlace)
+FORGE_KERNEL(Mish, (f32), "T>T", same_shape, tuned_unary<mish, tuned_mish_floats>,
              kInexact | kInPlace)
-FORGE_KERNEL(GeluTanh, (f32), same_shape, tuned_unary<plain_gelu_tanh, tuned_gelu_tanh_floats>,
-             kInexact | kInPlace)
-FORGE_KERNEL(Mish, (f32), same_shape, tuned_unary<mish, tuned_mish_floats>, kInexact | kInPlace)
 
 }  // namespace forge::rt

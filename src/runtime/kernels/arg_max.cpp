@@ -51,9 +51,9 @@ Status arg_extreme(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(ArgMax, (f32, f64, i32, i64, u64, boolean), arg_shape, arg_extreme<T, true>,
+FORGE_KERNEL(ArgMax, (f32, f64, i32, i64, u64, boolean), "Tn>n", arg_shape, arg_extreme<T, true>,
              reads(1) | kFreeDims)
-FORGE_KERNEL(ArgMin, (f32, f64, i32, i64, u64, boolean), arg_shape, arg_extreme<T, false>,
+FORGE_KERNEL(ArgMin, (f32, f64, i32, i64, u64, boolean), "Tn>n", arg_shape, arg_extreme<T, false>,
              reads(1) | kFreeDims)
 
 }  // namespace forge::rt

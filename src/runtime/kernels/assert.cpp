@@ -53,7 +53,7 @@ Status scalar_shape(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Assert, (any), no_outputs, check, kEffect)
-FORGE_KERNEL(Truth, (boolean), scalar_shape, truth, kFreeDims)
+FORGE_KERNEL(Assert, (any), "bn*>", no_outputs, check, kEffect)
+FORGE_KERNEL(Truth, (boolean), "T>T", scalar_shape, truth, kFreeDims)
 
 }  // namespace forge::rt

@@ -46,8 +46,14 @@ Shape permuted(const Shape& shape, const int32_t* order) {
 
 bool is_permutation(const int32_t* order, int rank) {
   unsigned seen = 0;
-  for (int axis = 0; axis < rank; ++axis) seen |= 1U << (order[axis] & 15) | (order[axis] & ~15);
+  for (int axis = 0; axis < rank; ++axis) {
+    if (order[axis] >= 0 && order[axis] < rank) seen |= 1U << order[axis];
+  }
   return seen == (1U << rank) - 1;
+}
+
+DType type_of(Term::Kind kind) {
+  return kind == Term::Kind::add || kind == Term::Kind::multiply ? DType::f32 : DType::boolean;
 }
 
 bool is_sound(const Context& c, const AttentionParams& params) {
@@ -57,9 +63,11 @@ bool is_sound(const Context& c, const AttentionParams& params) {
                params.output_order[rank - 1] == rank - 1;
   for (int i = 0; sound && i < c.input_count(); ++i) {
     sound = i < kOperands ? c.input(i).rank() == rank && is_permutation(params.orders[i], rank)
-                          : c.input(i).rank() <= rank;
+                          : c.input(i).rank() <= rank &&
+                                c.input(i).dtype == type_of(params.terms[i - kOperands].kind);
   }
-  return sound;
+  return sound && params.terms_before_softmax >= 0 &&
+         params.terms_before_softmax <= c.input_count() - kOperands;
 }
 
 Status find_sizes(Context& c, const AttentionParams& params, Sizes& sizes) {
@@ -94,7 +102,7 @@ Shape result_shape(const Sizes& sizes) {
 
 Status attention_shape(Context& c) {
   const auto params = c.params<AttentionParams>();
-  if (!is_sound(c, params)) return c.fail("the step is malformed");
+  if (!is_sound(c, params)) return c.malformed();
   Sizes sizes{};
   FORGE_TRY(find_sizes(c, params, sizes));
   c.output(0).shape = permuted(result_shape(sizes), params.output_order);
@@ -278,6 +286,6 @@ Status attention(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Attention, (f32), attention_shape, attention, kFreeDims | kUsesLibm)
+FORGE_KERNEL(Attention, (f32), "fff.*>f", attention_shape, attention, kFreeDims | kUsesLibm)
 
 }  // namespace forge::rt

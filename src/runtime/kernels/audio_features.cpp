@@ -153,7 +153,7 @@ Status mfcc(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(AudioSpectrogram, (f32), spectrogram_shape, spectrogram, kFreeDims | kUsesLibm)
-FORGE_KERNEL(Mfcc, (f32), mfcc_shape, mfcc, kFreeDims | kUsesLibm)
+FORGE_KERNEL(AudioSpectrogram, (f32), "T>T", spectrogram_shape, spectrogram, kFreeDims | kUsesLibm)
+FORGE_KERNEL(Mfcc, (f32), "Tn>T", mfcc_shape, mfcc, kFreeDims | kUsesLibm)
 
 }  // namespace forge::rt

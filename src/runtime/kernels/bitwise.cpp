@@ -59,15 +59,18 @@ Status clear_low_bits(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(BitwiseAnd, (b1, b2, b4, b8), broadcast_shape, broadcast<and_bits<T>>, kFreeDims)
-FORGE_KERNEL(BitwiseOr, (b1, b2, b4, b8), broadcast_shape, broadcast<or_bits<T>>, kFreeDims)
-FORGE_KERNEL(BitwiseXor, (b1, b2, b4, b8), broadcast_shape, broadcast<xor_bits<T>>, kFreeDims)
-FORGE_KERNEL(Invert, (b1, b2, b4, b8), same_shape, unary<invert_bits<T>>, kFreeDims)
-FORGE_KERNEL(PopulationCount, (b1, b2, b4, b8), same_shape, unary<count_bits<T>>, kFreeDims)
-FORGE_KERNEL(LeftShift, (i8, i16, i32, i64, u8, u16, u32, u64), broadcast_shape,
+FORGE_KERNEL(BitwiseAnd, (b1, b2, b4, b8), "TT>T", broadcast_shape, broadcast<and_bits<T>>,
+             kFreeDims)
+FORGE_KERNEL(BitwiseOr, (b1, b2, b4, b8), "TT>T", broadcast_shape, broadcast<or_bits<T>>, kFreeDims)
+FORGE_KERNEL(BitwiseXor, (b1, b2, b4, b8), "TT>T", broadcast_shape, broadcast<xor_bits<T>>,
+             kFreeDims)
+// Not b1, as an inverted bool would be neither 0 nor 1.
+FORGE_KERNEL(Invert, (i8, u8, b2, b4, b8), "T>T", same_shape, unary<invert_bits<T>>, kFreeDims)
+FORGE_KERNEL(PopulationCount, (b1, b2, b4, b8), "T>u", same_shape, unary<count_bits<T>>, kFreeDims)
+FORGE_KERNEL(LeftShift, (i8, i16, i32, i64, u8, u16, u32, u64), "TT>T", broadcast_shape,
              broadcast<shift_left<T>>, kFreeDims)
-FORGE_KERNEL(RightShift, (i8, i16, i32, i64, u8, u16, u32, u64), broadcast_shape,
+FORGE_KERNEL(RightShift, (i8, i16, i32, i64, u8, u16, u32, u64), "TT>T", broadcast_shape,
              broadcast<shift_right<T>>, kFreeDims)
-FORGE_KERNEL(ClearLowBits, (f32, f64), same_shape, clear_low_bits<T>, kFreeDims)
+FORGE_KERNEL(ClearLowBits, (f32, f64), "T>T", same_shape, clear_low_bits<T>, kFreeDims)
 
 }  // namespace forge::rt

@@ -107,6 +107,7 @@ Status block_lstm(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(BlockLstm, (f32), block_lstm_shape, block_lstm, kFreeDims | kUsesLibm)
+FORGE_KERNEL(BlockLstm, (f32), "nffffffff>fffffff", block_lstm_shape, block_lstm,
+             kFreeDims | kUsesLibm)
 
 }  // namespace forge::rt

@@ -24,7 +24,7 @@ class Rows {
       : cell_(cell), rows_(rows), shares_products_(shares_products), worker_(worker) {}
 
   void run() {
-    for (round_ = 0; round_ < cell_.rounds; ++round_) {
+    for (round_ = 0; round_ < cell_.rounds && !cell_.c.is_cancelled(); ++round_) {
       const CellSource* target = cell_.sources + cell_.first_step();
       for (const CellStep& step : cell_.steps) {
         if (step.function.operation == Operation::product) {

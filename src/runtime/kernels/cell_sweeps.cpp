@@ -160,7 +160,7 @@ void run_by_sweeps(const Cell& cell) {
   }
   const Dim worth = larger<Dim>(multiplies / kLeastShareOfRound, 1);
   const Dim shares = smaller(smaller<Dim>(cell.c.threads(), panels), worth);
-  for (Dim round = 0; round < cell.rounds; ++round) {
+  for (Dim round = 0; round < cell.rounds && !cell.c.is_cancelled(); ++round) {
     cell.c.parallel_for(shares, kMaxDim, [&cell, round, panels, shares](Dim begin, Dim end, int) {
       for (Dim i = begin; i < end; ++i) {
         Sweep(cell, {i * panels / shares * kPanel, (i + 1) * panels / shares * kPanel}, round)

@@ -119,10 +119,10 @@ Status adjust_contrast(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(RGBToHSV, (f32, f64), pixels_shape, rgb_to_hsv<T>, kFreeDims)
-FORGE_KERNEL(HSVToRGB, (f32, f64), pixels_shape, hsv_to_rgb<T>, kFreeDims)
-FORGE_KERNEL(AdjustHue, (f32), pixels_shape, adjust_hue, kFreeDims)
-FORGE_KERNEL(AdjustSaturation, (f32), pixels_shape, adjust_saturation, kFreeDims)
-FORGE_KERNEL(AdjustContrast, (f32), contrast_shape, adjust_contrast, kFreeDims)
+FORGE_KERNEL(RGBToHSV, (f32, f64), "T>T", pixels_shape, rgb_to_hsv<T>, kFreeDims)
+FORGE_KERNEL(HSVToRGB, (f32, f64), "T>T", pixels_shape, hsv_to_rgb<T>, kFreeDims)
+FORGE_KERNEL(AdjustHue, (f32), "TT>T", pixels_shape, adjust_hue, kFreeDims)
+FORGE_KERNEL(AdjustSaturation, (f32), "TT>T", pixels_shape, adjust_saturation, kFreeDims)
+FORGE_KERNEL(AdjustContrast, (f32), "TT>T", contrast_shape, adjust_contrast, kFreeDims)
 
 }  // namespace forge::rt

@@ -118,7 +118,7 @@ Status combined(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(CombinedNonMaxSuppression, (f32), combined_shape, combined,
+FORGE_KERNEL(CombinedNonMaxSuppression, (f32), "ffnnff>fffn", combined_shape, combined,
              reads(2) | reads(3) | kFreeDims)
 
 }  // namespace forge::rt

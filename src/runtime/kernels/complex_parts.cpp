@@ -34,11 +34,11 @@ c64 direction(c64 z) {
 
 }  // namespace
 
-FORGE_KERNEL(Complex, (f32), broadcast_shape, broadcast<from_parts>, kFreeDims)
-FORGE_KERNEL(Imag, (c64), same_shape, unary<imaginary_part>, kFreeDims)
-FORGE_KERNEL(Conj, (c64), same_shape, unary<conjugate>, kFreeDims)
-FORGE_KERNEL(ComplexAbs, (c64), same_shape, unary<magnitude>, kFreeDims)
-FORGE_KERNEL(Angle, (c64), same_shape, unary<angle, kLibmCost>, kInexact)
-FORGE_KERNEL(Sign, (c64), same_shape, unary<direction>, kFreeDims)
+FORGE_KERNEL(Complex, (f32), "ff>c", broadcast_shape, broadcast<from_parts>, kFreeDims)
+FORGE_KERNEL(Imag, (c64), "T>f", same_shape, unary<imaginary_part>, kFreeDims)
+FORGE_KERNEL(Conj, (c64), "T>T", same_shape, unary<conjugate>, kFreeDims)
+FORGE_KERNEL(ComplexAbs, (c64), "T>f", same_shape, unary<magnitude>, kFreeDims)
+FORGE_KERNEL(Angle, (c64), "T>f", same_shape, unary<angle, kLibmCost>, kInexact)
+FORGE_KERNEL(Sign, (c64), "T>T", same_shape, unary<direction>, kFreeDims)
 
 }  // namespace forge::rt

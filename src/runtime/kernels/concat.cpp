@@ -195,10 +195,10 @@ constexpr uint32_t kTraits = kFreeDims | kRearranges;
 
 }  // namespace
 
-FORGE_KERNEL(Concat, (any), concat_shape, concat, kReadsLast | kJoins | kTraits)
-FORGE_KERNEL(Pack, (any), pack_shape, pack, kTraits)
-FORGE_KERNEL(Unpack, (any), unpack_shape, unpack, kTraits)
-FORGE_KERNEL(Split, (any), split_shape, split, reads(1) | kTraits)
-FORGE_KERNEL(SplitV, (any), split_sizes_shape, split, reads(1) | reads(2) | kTraits)
+FORGE_KERNEL(Concat, (any), "TT*n>T", concat_shape, concat, kReadsLast | kJoins | kTraits)
+FORGE_KERNEL(Pack, (any), "TT*>T", pack_shape, pack, kTraits)
+FORGE_KERNEL(Unpack, (any), "T>T*", unpack_shape, unpack, kTraits)
+FORGE_KERNEL(Split, (any), "Tn>TT*", split_shape, split, reads(1) | kTraits)
+FORGE_KERNEL(SplitV, (any), "Tnn>TT*", split_sizes_shape, split, reads(1) | reads(2) | kTraits)
 
 }  // namespace forge::rt

@@ -18,7 +18,7 @@ Status collect_results(Context& c, const BlockRecord& block) {
 
 Status run_case(Context& c) {
   Executor& executor = c.executor();
-  const Range<BlockRecord> blocks = executor.program()[executor.current_step().blocks];
+  const Items<BlockRecord> blocks = executor.program()[executor.current_step().blocks];
   if (c.input(0).count() != 1) {
     return c.fail("a condition must be one value, not {}", {c.input(0).shape});
   }
@@ -49,7 +49,7 @@ Status test_condition(Context& c, const BlockRecord& condition, bool& holds) {
 
 Status run_while(Context& c) {
   Executor& executor = c.executor();
-  const Range<BlockRecord> blocks = executor.program()[executor.current_step().blocks];
+  const Items<BlockRecord> blocks = executor.program()[executor.current_step().blocks];
   const BlockRecord& body = blocks[1];
   for (int i = 0; i < c.input_count(); ++i) FORGE_TRY(c.resources().keep(c.output(i), c.input(i)));
   for (;;) {
@@ -64,9 +64,38 @@ Status run_while(Context& c) {
   }
 }
 
+bool have_same_types(const Program& program, Slice<uint32_t> a, Slice<uint32_t> b) {
+  const Items<ValueRecord> values = program[program.model().values];
+  bool same = a.count == b.count;
+  for (uint32_t i = 0; same && i < a.count; ++i) {
+    same = values[program[a][i]].dtype == values[program[b][i]].dtype;
+  }
+  return same;
+}
+
+bool case_fits(const Program& program, const StepRecord& step) {
+  for (const BlockRecord& block : program[step.blocks]) {
+    if (block.params.count != 0 || !have_same_types(program, block.results, step.outputs)) {
+      return false;
+    }
+  }
+  return step.blocks.count != 0;
+}
+
+bool while_fits(const Program& program, const StepRecord& step) {
+  if (step.blocks.count != 2) return false;
+  const BlockRecord& condition = program[step.blocks][0];
+  const BlockRecord& body = program[step.blocks][1];
+  for (const Slice<uint32_t> state : {step.inputs, condition.params, body.params, body.results}) {
+    if (!have_same_types(program, state, step.outputs)) return false;
+  }
+  return condition.results.count == 1 &&
+         program[program.model().values][program[condition.results][0]].dtype == DType::boolean;
+}
+
 }  // namespace
 
-FORGE_KERNEL(Case, (any), nullptr, run_case, kEffect)
-FORGE_KERNEL(While, (any), nullptr, run_while, kEffect)
+FORGE_KERNEL(Case, (any), "i>?*", nullptr, run_case, kEffect | kBranches, case_fits)
+FORGE_KERNEL(While, (any), "?*>?*", nullptr, run_while, kEffect, while_fits)
 
 }  // namespace forge::rt

@@ -56,6 +56,6 @@ Status conv(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Conv, (f32, f64, i32), conv_shape, conv<T>, kFreeDims)
+FORGE_KERNEL(Conv, (f32, f64, i32), "TTT*>T", conv_shape, conv<T>, kFreeDims)
 
 }  // namespace forge::rt

@@ -83,7 +83,7 @@ Status Chain::resolve(Context& c) {
   const auto params = c.params<ChainParams>();
   length_ = params.length;
   if (length_ < 1 || length_ > kLongestChain || (c.input_count() - 1) / 2 != length_) {
-    return c.fail("the step is malformed");
+    return c.malformed();
   }
   isa_ = c.isa();
   Shape shape = c.input(0).shape;
@@ -99,7 +99,7 @@ Status Chain::resolve(Context& c) {
     if (!shape.is_known()) continue;
     const bool fits = link.slides ? slides(size.window) && size.window.channels == size.columns
                                   : size.groups() == 1 && (i == 0 || is_pointwise(size));
-    if (!fits || size.window.rank != 2) return c.fail("the step is malformed");
+    if (!fits || size.window.rank != 2) return c.malformed();
     link.panels = c.input(1 + 2 * i).as<f32>();
     link.activator = {isa_, conv.activation};
     link.output = clamped_output(nullptr, size.columns, conv.clamp);
@@ -250,6 +250,6 @@ Status chain(Context& c) {
 }  // namespace
 
 // Having no plain loops, it must not be folded.
-FORGE_KERNEL(ConvChain, (f32), chain_shape, chain, kFreeDims | kUsesLibm)
+FORGE_KERNEL(ConvChain, (f32), "ffff*>f", chain_shape, chain, kFreeDims | kUsesLibm)
 
 }  // namespace forge::rt

@@ -172,8 +172,9 @@ Status sum_patches(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(ConvTranspose, (f32, f64, i32), transpose_shape, conv_transpose<T>,
+FORGE_KERNEL(ConvTranspose, (f32, f64, i32), "TTnT*>T", transpose_shape, conv_transpose<T>,
              reads(2) | kFreeDims | kFreeSizes)
-FORGE_KERNEL(SumPatches, (f32), patches_shape, sum_patches, reads(1) | kFreeDims | kFreeSizes)
+FORGE_KERNEL(SumPatches, (f32), "fnf*>f", patches_shape, sum_patches,
+             reads(1) | kFreeDims | kFreeSizes)
 
 }  // namespace forge::rt

@@ -107,7 +107,7 @@ Status crop_and_resize(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(CropAndResize, (f32, u8), crops_shape, crop_and_resize<T>,
+FORGE_KERNEL(CropAndResize, (f32, u8), "Tfnn>f", crops_shape, crop_and_resize<T>,
              reads(3) | kFreeDims | kFreeSizes)
 
 }  // namespace forge::rt

@@ -30,6 +30,6 @@ Status cross(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Cross, (f32, f64, i32, i64, u64), cross_shape, cross<T>, kFreeDims)
+FORGE_KERNEL(Cross, (f32, f64, i32, i64, u64), "TT>T", cross_shape, cross<T>, kFreeDims)
 
 }  // namespace forge::rt

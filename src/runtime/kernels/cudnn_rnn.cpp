@@ -111,6 +111,7 @@ Status rnn_shape(Context& c) {
   const auto params = c.params<CudnnRnnParams>();
   FORGE_TRY(c.require_rank(c.input(kX), 3, "the input"));
   FORGE_TRY(c.require_rank(c.input(kHidden), 3, "the hidden state"));
+  if (params.cell < Cell::lstm || params.cell > Cell::tanh) return c.malformed();
   const Sequences in(c, params);
   Shape state = c.input(kHidden).shape;
   state[in.time_major ? 1 : 0] = in.batch;
@@ -216,7 +217,8 @@ Status rnn(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(PackCudnnRnn, (f32), pack_shape, pack, reads(1) | reads(2) | reads(3) | kFreeDims)
-FORGE_KERNEL(CudnnRnn, (f32), rnn_shape, rnn, kFreeDims | kUsesLibm)
+FORGE_KERNEL(PackCudnnRnn, (f32), "fnnn>f", pack_shape, pack,
+             reads(1) | reads(2) | reads(3) | kFreeDims)
+FORGE_KERNEL(CudnnRnn, (f32), "ffffn*>fff", rnn_shape, rnn, kFreeDims | kUsesLibm)
 
 }  // namespace forge::rt

@@ -92,7 +92,7 @@ Status sliding_shape(Context& c) {
   FORGE_TRY(depthwise_shape(c));
   ConvSize size;
   FORGE_TRY(resolve_packed(c, size));
-  return slides(widened(size)) ? Status::ok : c.fail("the step is malformed");
+  return slides(widened(size)) ? Status::ok : c.malformed();
 }
 
 template <auto convolve>
@@ -117,7 +117,8 @@ Status depthwise(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(PackedDepthwiseConv, (f32), depthwise_shape, depthwise<convolve_by_table>, kFreeDims)
-FORGE_KERNEL(SlidingConv, (f32), sliding_shape, depthwise<slide>, kFreeDims)
+FORGE_KERNEL(PackedDepthwiseConv, (f32), "TTT*>T", depthwise_shape, depthwise<convolve_by_table>,
+             kFreeDims)
+FORGE_KERNEL(SlidingConv, (f32), "TTT*>T", sliding_shape, depthwise<slide>, kFreeDims)
 
 }  // namespace forge::rt

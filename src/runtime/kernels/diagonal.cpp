@@ -203,11 +203,11 @@ Status band_part(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(MatrixDiag, (any), diag_shape, diag, reads(1) | reads(2) | reads(3))
-FORGE_KERNEL(MatrixDiagPart, (any), diag_part_shape, diag_part, reads(1))
-FORGE_KERNEL(MatrixSetDiag, (any), set_diag_shape, set_diag, reads(2))
-FORGE_KERNEL(Diag, (any), tensor_diag_shape, tensor_diag, kFreeDims)
-FORGE_KERNEL(DiagPart, (any), tensor_diag_part_shape, tensor_diag_part, kFreeDims)
-FORGE_KERNEL(MatrixBandPart, (any), same_shape, band_part, kFreeDims)
+FORGE_KERNEL(MatrixDiag, (any), "TnnnT>T", diag_shape, diag, reads(1) | reads(2) | reads(3))
+FORGE_KERNEL(MatrixDiagPart, (any), "TnT>T", diag_part_shape, diag_part, reads(1))
+FORGE_KERNEL(MatrixSetDiag, (any), "TTn>T", set_diag_shape, set_diag, reads(2))
+FORGE_KERNEL(Diag, (any), "T>T", tensor_diag_shape, tensor_diag, kFreeDims)
+FORGE_KERNEL(DiagPart, (any), "T>T", tensor_diag_part_shape, tensor_diag_part, kFreeDims)
+FORGE_KERNEL(MatrixBandPart, (any), "Tnn>T", same_shape, band_part, kFreeDims)
 
 }  // namespace forge::rt

@@ -64,12 +64,14 @@ Status integer_power(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(TruncateDiv, (i32, i64, u64), broadcast_shape, divide<T, quotient<T>>, kFreeDims)
-FORGE_KERNEL(FloorDiv, (i32, i64, u64), broadcast_shape, divide<T, floored_quotient<T>>, kFreeDims)
-FORGE_KERNEL(TruncateMod, (f32, f64, i32, i64), broadcast_shape, divide<T, truncated_remainder<T>>,
+FORGE_KERNEL(TruncateDiv, (i32, i64, u64), "TT>T", broadcast_shape, divide<T, quotient<T>>,
              kFreeDims)
-FORGE_KERNEL(FloorMod, (f32, f64, i32, i64, u64), broadcast_shape, divide<T, floored_remainder<T>>,
+FORGE_KERNEL(FloorDiv, (i32, i64, u64), "TT>T", broadcast_shape, divide<T, floored_quotient<T>>,
              kFreeDims)
-FORGE_KERNEL(Pow, (i32, i64), broadcast_shape, integer_power<T>, kFreeDims)
+FORGE_KERNEL(TruncateMod, (f32, f64, i32, i64), "TT>T", broadcast_shape,
+             divide<T, truncated_remainder<T>>, kFreeDims)
+FORGE_KERNEL(FloorMod, (f32, f64, i32, i64, u64), "TT>T", broadcast_shape,
+             divide<T, floored_remainder<T>>, kFreeDims)
+FORGE_KERNEL(Pow, (i32, i64), "TT>T", broadcast_shape, integer_power<T>, kFreeDims)
 
 }  // namespace forge::rt

@@ -41,7 +41,7 @@ Status for_each_axis(const EinsumParams::Term& term, int ellipsis_rank, const Vi
 
 // The attributes come from a Program, which may be damaged.
 Status require_sane(Context& c, bool sane) {
-  return sane ? Status::ok : c.fail("the step is malformed");
+  return sane ? Status::ok : c.malformed();
 }
 
 bool is_sane(const EinsumParams::Term& term) {
@@ -93,6 +93,7 @@ Status plan_loops(Context& c, Loops& loops) {
   if (axis > kMaxRank) return c.fail("the output has more than {} dimensions", {kMaxRank});
   loops.output.rank = axis;
   return for_each_axis(params.output, loops.ellipsis_rank, [&](int index) {
+    FORGE_TRY(require_sane(c, !loops.all[index].in_output));
     loops.all[index].in_output = true;
     loops.of_output[--axis] = index;
     loops.output[axis] = loops.all[index].size;
@@ -174,8 +175,8 @@ Status split_shape(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Einsum, (f32, f64, i32, i64, c64), einsum_shape, einsum<T>, kFreeDims)
-FORGE_KERNEL(MergeAxes, (any), merge_shape, nullptr, kFreeDims)
-FORGE_KERNEL(SplitProduct, (any), split_shape, nullptr, kFreeDims)
+FORGE_KERNEL(Einsum, (f32, f64, i32, i64, c64), "TT*>T", einsum_shape, einsum<T>, kFreeDims)
+FORGE_KERNEL(MergeAxes, (any), "T>T", merge_shape, nullptr, kFreeDims)
+FORGE_KERNEL(SplitProduct, (any), "T..>T", split_shape, nullptr, kFreeDims)
 
 }  // namespace forge::rt

@@ -66,7 +66,7 @@ Status round_trip_shape(Context& c) {
 // Zero stays zero, so the tighter side of the range sets the step.
 template <typename T>
 auto round_tripper(T min, T max, int bits, const QuantizeAndDequantizeParams& params) {
-  const i64 positive = i64{1} << (bits - params.is_signed);
+  const i64 positive = i64{1} << (params.is_signed != 0 ? bits - 1 : bits);
   const auto lowest = static_cast<T>(params.is_signed != 0 ? params.narrow_range - positive : 0);
   const auto highest = static_cast<T>(positive - 1);
   const T scale_below = lowest * min > 0 ? lowest / min : std::numeric_limits<T>::max();
@@ -107,7 +107,8 @@ Status round_trip(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(FakeQuant, (f32), fake_quant_shape, fake_quant, kFreeDims | overwrites(0))
-FORGE_KERNEL(QuantizeAndDequantize, (f32, f64), round_trip_shape, round_trip<T>, kFreeDims)
+FORGE_KERNEL(FakeQuant, (f32), "TTT>T", fake_quant_shape, fake_quant, kFreeDims | overwrites(0))
+FORGE_KERNEL(QuantizeAndDequantize, (f32, f64), "TTTn>T", round_trip_shape, round_trip<T>,
+             kFreeDims)
 
 }  // namespace forge::rt

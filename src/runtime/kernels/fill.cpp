@@ -73,9 +73,10 @@ Status tile_shape(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Fill, (any), fill_shape, fill, reads(0) | kFreeDims | kFreeSizes)
-FORGE_KERNEL(ZerosLike, (any), same_shape, zeros, kFreeDims | kShapeOnly)
-FORGE_KERNEL(BroadcastTo, (any), broadcast_to_shape, tile, reads(1) | kFreeDims | kFreeSizes)
-FORGE_KERNEL(Tile, (any), tile_shape, tile, reads(1) | kFreeDims | kFreeSizes)
+FORGE_KERNEL(Fill, (any), "nT>T", fill_shape, fill, reads(0) | kFreeDims | kFreeSizes)
+FORGE_KERNEL(ZerosLike, (any), "T>T", same_shape, zeros, kFreeDims | kShapeOnly)
+FORGE_KERNEL(BroadcastTo, (any), "Tn>T", broadcast_to_shape, tile,
+             reads(1) | kFreeDims | kFreeSizes)
+FORGE_KERNEL(Tile, (any), "Tn>T", tile_shape, tile, reads(1) | kFreeDims | kFreeSizes)
 
 }  // namespace forge::rt

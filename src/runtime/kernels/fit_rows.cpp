@@ -39,6 +39,6 @@ Status fit_rows(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(FitRows, (any), fit_rows_shape, fit_rows, reads(1) | kFreeDims | kFreeSizes)
+FORGE_KERNEL(FitRows, (any), "Tn>T", fit_rows_shape, fit_rows, reads(1) | kFreeDims | kFreeSizes)
 
 }  // namespace forge::rt

@@ -18,20 +18,22 @@ struct Job {
 bool is_sound(const FormulaParams& formula, int inputs) {
   bool sound = inputs <= FormulaParams::kMaxInputs && formula.count > 0 &&
                formula.count <= FormulaParams::kMaxInstructions;
+  // A bit for each operand that has a value so far.
+  unsigned defined = ((1U << FormulaParams::kMaxNumbers) - 1) << FormulaParams::kFirstNumber;
+  if (sound) defined |= (1U << inputs) - 1;
   for (int i = 0; sound && i < formula.count; ++i) {
     const FormulaParams::Instruction& instruction = formula.instructions[i];
     sound = instruction.result >= 0 && instruction.result < FormulaParams::kRegisters;
     for (const int32_t operand : instruction.operands) {
-      sound = sound && operand >= 0 &&
-              (operand < inputs || operand >= FormulaParams::kFirstRegister) &&
-              operand < FormulaParams::kFirstNumber + FormulaParams::kMaxNumbers;
+      sound = sound && operand >= 0 && operand < 32 && (defined >> operand & 1) != 0;
     }
+    if (sound) defined |= 1U << (FormulaParams::kFirstRegister + instruction.result);
   }
   return sound;
 }
 
 Status formula_shape(Context& c) {
-  if (!is_sound(c.params<FormulaParams>(), c.input_count())) return c.fail("the step is malformed");
+  if (!is_sound(c.params<FormulaParams>(), c.input_count())) return c.malformed();
   return broadcast_shape(c);
 }
 
@@ -82,7 +84,7 @@ Status formula(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Formula, (f32), formula_shape, formula,
+FORGE_KERNEL(Formula, (f32), "TT*>T", formula_shape, formula,
              kInexact | kInPlace | overwrites(2) | overwrites(3) | overwrites(4) | overwrites(5))
 
 }  // namespace forge::rt

@@ -164,9 +164,11 @@ constexpr uint32_t kTraits = kFreeDims | kUsesLibm;
 
 }  // namespace
 
-FORGE_KERNEL(FFT, (c64), same_shape, complex_transform<false>, kTraits)
-FORGE_KERNEL(IFFT, (c64), same_shape, complex_transform<true>, kTraits)
-FORGE_KERNEL(RFFT, (f32), real_transform_shape<false>, real_transform<false>, reads(1) | kTraits)
-FORGE_KERNEL(IRFFT, (c64), real_transform_shape<true>, real_transform<true>, reads(1) | kTraits)
+FORGE_KERNEL(FFT, (c64), "T>T", same_shape, complex_transform<false>, kTraits)
+FORGE_KERNEL(IFFT, (c64), "T>T", same_shape, complex_transform<true>, kTraits)
+FORGE_KERNEL(RFFT, (f32), "fn>c", real_transform_shape<false>, real_transform<false>,
+             reads(1) | kTraits)
+FORGE_KERNEL(IRFFT, (c64), "cn>f", real_transform_shape<true>, real_transform<true>,
+             reads(1) | kTraits)
 
 }  // namespace forge::rt

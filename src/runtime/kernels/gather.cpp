@@ -71,6 +71,6 @@ Status gather(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Gather, (any), gather_shape, gather, reads(2) | kFreeDims | kRearranges)
+FORGE_KERNEL(Gather, (any), "Tnn>T", gather_shape, gather, reads(2) | kFreeDims | kRearranges)
 
 }  // namespace forge::rt

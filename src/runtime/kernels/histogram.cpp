@@ -96,10 +96,10 @@ Status bucketize(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Bincount, (f32, f64, i32, i64, u64, c64), bincount_shape, bincount<T>,
+FORGE_KERNEL(Bincount, (f32, f64, i32, i64, u64, c64), "nnT>T", bincount_shape, bincount<T>,
              reads(1) | kFreeDims)
-FORGE_KERNEL(HistogramFixedWidth, (f32, f64, i32, i64, u64), fixed_width_shape, fixed_width<T>,
-             reads(2) | kFreeDims)
-FORGE_KERNEL(Bucketize, (f32, f64, i32, i64), same_shape, bucketize<T>, kFreeDims)
+FORGE_KERNEL(HistogramFixedWidth, (f32, f64, i32, i64, u64), "TTn>n", fixed_width_shape,
+             fixed_width<T>, reads(2) | kFreeDims)
+FORGE_KERNEL(Bucketize, (f32, f64, i32, i64), "Tf>i", same_shape, bucketize<T>, kFreeDims)
 
 }  // namespace forge::rt

@@ -62,8 +62,8 @@ Status sparse_cross_entropy(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(InTopK, (f32), in_top_k_shape, in_top_k, kFreeDims)
-FORGE_KERNEL(SparseCrossEntropy, (f32, f64), cross_entropy_shape, sparse_cross_entropy<T>,
+FORGE_KERNEL(InTopK, (f32), "fnn>b", in_top_k_shape, in_top_k, kFreeDims)
+FORGE_KERNEL(SparseCrossEntropy, (f32, f64), "Tn>TT", cross_entropy_shape, sparse_cross_entropy<T>,
              kFreeDims | kUsesLibm)
 
 }  // namespace forge::rt

@@ -47,6 +47,6 @@ Status layer_norm(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(LayerNorm, (f32), layer_norm_shape, layer_norm, kInexact)
+FORGE_KERNEL(LayerNorm, (f32), "TTT>T", layer_norm_shape, layer_norm, kInexact)
 
 }  // namespace forge::rt

@@ -161,11 +161,11 @@ Status item_shape_of(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(ListReserve, (any), nullptr, reserve, 0)
-FORGE_KERNEL(ListResize, (any), nullptr, resize, 0)
-FORGE_KERNEL(ListSet, (any), nullptr, set, 0)
-FORGE_KERNEL(ListGet, (any), nullptr, get, 0)
-FORGE_KERNEL(ListLength, (any), nullptr, length, 0)
-FORGE_KERNEL(ListItemShape, (any), nullptr, item_shape_of, 0)
+FORGE_KERNEL(ListReserve, (any), "nn>L", nullptr, reserve, 0)
+FORGE_KERNEL(ListResize, (any), "Ln>L", nullptr, resize, 0)
+FORGE_KERNEL(ListSet, (any), "Ln.n>L", nullptr, set, 0)
+FORGE_KERNEL(ListGet, (any), "Lnn>.", nullptr, get, 0)
+FORGE_KERNEL(ListLength, (any), "L>n", nullptr, length, 0)
+FORGE_KERNEL(ListItemShape, (any), "L>n", nullptr, item_shape_of, 0)
 
 }  // namespace forge::rt

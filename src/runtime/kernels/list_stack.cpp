@@ -187,11 +187,11 @@ Status concat(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(ListFromTensor, (any), nullptr, from_tensor, 0)
-FORGE_KERNEL(ListScatter, (any), nullptr, scatter, 0)
-FORGE_KERNEL(ListSplit, (any), nullptr, split, 0)
-FORGE_KERNEL(ListStack, (any), nullptr, stack, 0)
-FORGE_KERNEL(ListGather, (any), nullptr, gather, 0)
-FORGE_KERNEL(ListConcat, (any), nullptr, concat, 0)
+FORGE_KERNEL(ListFromTensor, (any), ".n>L", nullptr, from_tensor, 0)
+FORGE_KERNEL(ListScatter, (any), "Ln.n>L", nullptr, scatter, 0)
+FORGE_KERNEL(ListSplit, (any), "L.n>L", nullptr, split, 0)
+FORGE_KERNEL(ListStack, (any), "Ln>.", nullptr, stack, 0)
+FORGE_KERNEL(ListGather, (any), "Lnn>.", nullptr, gather, 0)
+FORGE_KERNEL(ListConcat, (any), "Lnn>.n", nullptr, concat, 0)
 
 }  // namespace forge::rt

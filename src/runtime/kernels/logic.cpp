@@ -85,17 +85,18 @@ Status select_rows(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Equal, (f32, f64, i32, i64, u64, boolean, c64), broadcast_shape, broadcast<equal<T>>,
-             kFreeDims)
-FORGE_KERNEL(EqualOrFalse, (f32, f64, i32, i64, u64, boolean, c64), lenient_shape,
+FORGE_KERNEL(Equal, (f32, f64, i32, i64, u64, boolean, c64), "TT>b", broadcast_shape,
+             broadcast<equal<T>>, kFreeDims)
+FORGE_KERNEL(EqualOrFalse, (f32, f64, i32, i64, u64, boolean, c64), "TT>b", lenient_shape,
              equal_or_false<T>, 0)
-FORGE_KERNEL(Less, (f32, f64, i32, i64, u64), broadcast_shape, broadcast<less<T>>, kFreeDims)
-FORGE_KERNEL(LessEqual, (f32, f64, i32, i64, u64), broadcast_shape, broadcast<less_equal<T>>,
+FORGE_KERNEL(Less, (f32, f64, i32, i64, u64), "TT>b", broadcast_shape, broadcast<less<T>>,
              kFreeDims)
-FORGE_KERNEL(LogicalAnd, (boolean), broadcast_shape, broadcast<both>, kFreeDims)
-FORGE_KERNEL(LogicalOr, (boolean), broadcast_shape, broadcast<either>, kFreeDims)
-FORGE_KERNEL(LogicalNot, (boolean), same_shape, unary<opposite>, kFreeDims)
-FORGE_KERNEL(Select, (b1, b2, b4, b8), select_shape, select_rows<T>, kFreeDims)
-FORGE_KERNEL(SelectV2, (b1, b2, b4, b8), broadcast_shape, broadcast<pick<T>>, kFreeDims)
+FORGE_KERNEL(LessEqual, (f32, f64, i32, i64, u64), "TT>b", broadcast_shape,
+             broadcast<less_equal<T>>, kFreeDims)
+FORGE_KERNEL(LogicalAnd, (boolean), "TT>T", broadcast_shape, broadcast<both>, kFreeDims)
+FORGE_KERNEL(LogicalOr, (boolean), "TT>T", broadcast_shape, broadcast<either>, kFreeDims)
+FORGE_KERNEL(LogicalNot, (boolean), "T>T", same_shape, unary<opposite>, kFreeDims)
+FORGE_KERNEL(Select, (b1, b2, b4, b8), "bTT>T", select_shape, select_rows<T>, kFreeDims)
+FORGE_KERNEL(SelectV2, (b1, b2, b4, b8), "bTT>T", broadcast_shape, broadcast<pick<T>>, kFreeDims)
 
 }  // namespace forge::rt

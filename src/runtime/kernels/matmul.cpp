@@ -147,7 +147,7 @@ Status activated_matmul(Context& c) {
 Status batched_matmul_shape(Context& c) {
   const auto params = c.params<MatMulParams>();
   FORGE_TRY(matmul_shape(c));
-  if (params.transpose_a != 0 || c.input_count() != 2) return c.fail("the step is malformed");
+  if (params.transpose_a != 0 || c.input_count() != 2) return c.malformed();
   const MatrixSize b = size_of(c.input(1), params.transpose_b);
   const Dim workers = batch_of(c.output(0)).count() == 1 ? 1 : c.threads();
   c.reserve_scratch(dim_product(packed_shape(b.rows, b.columns).count(), workers * sizeof(float)));
@@ -184,9 +184,10 @@ Status batched_matmul(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(MatMul, (f32, f64, i32, i64, c64), matmul_shape, matmul<T>, kFreeDims)
-FORGE_KERNEL(PackedMatMul, (f32), packed_matmul_shape, packed_matmul, kFreeDims | overwrites(3))
-FORGE_KERNEL(ActivatedMatMul, (f32), packed_matmul_shape, activated_matmul, kFreeDims)
-FORGE_KERNEL(BatchedMatMul, (f32), batched_matmul_shape, batched_matmul, kFreeDims)
+FORGE_KERNEL(MatMul, (f32, f64, i32, i64, c64), "TTT*>T", matmul_shape, matmul<T>, kFreeDims)
+FORGE_KERNEL(PackedMatMul, (f32), "TTT*>T", packed_matmul_shape, packed_matmul,
+             kFreeDims | overwrites(3))
+FORGE_KERNEL(ActivatedMatMul, (f32), "TTT*>T", packed_matmul_shape, activated_matmul, kFreeDims)
+FORGE_KERNEL(BatchedMatMul, (f32), "ff>f", batched_matmul_shape, batched_matmul, kFreeDims)
 
 }  // namespace forge::rt

@@ -81,10 +81,10 @@ Status dilation(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(MaxPoolWithArgmax, (f32, f64, i32, i64, u64), argmax_shape, max_pool_with_argmax<T>,
-             kFreeDims)
+FORGE_KERNEL(MaxPoolWithArgmax, (f32, f64, i32, i64, u64), "T>Tn", argmax_shape,
+             max_pool_with_argmax<T>, kFreeDims)
 // Narrow integers wrap before they are compared, so they cannot borrow a wider kernel.
-FORGE_KERNEL(Dilation, (f32, f64, i8, i16, i32, i64, u8, u16, u32, u64), dilation_shape,
+FORGE_KERNEL(Dilation, (f32, f64, i8, i16, i32, i64, u8, u16, u32, u64), "TT>T", dilation_shape,
              dilation<T>, kFreeDims)
 
 }  // namespace forge::rt

@@ -51,6 +51,6 @@ Status narrow(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(NarrowConv, (f32), narrow_shape, narrow, kFreeDims)
+FORGE_KERNEL(NarrowConv, (f32), "TTT*>T", narrow_shape, narrow, kFreeDims)
 
 }  // namespace forge::rt

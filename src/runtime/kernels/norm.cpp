@@ -95,9 +95,9 @@ Status local_response(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(BiasAddChannelsFirst, (f32, f64, i32, i64, u64, c64), bias_shape, add_bias<T>,
+FORGE_KERNEL(BiasAddChannelsFirst, (f32, f64, i32, i64, u64, c64), "TT>T", bias_shape, add_bias<T>,
              kFreeDims)
-FORGE_KERNEL(ChannelMoments, (f32), moments_shape, moments, kFreeDims)
-FORGE_KERNEL(LRN, (f32), local_response_shape, local_response, kFreeDims | kUsesLibm)
+FORGE_KERNEL(ChannelMoments, (f32), "f>fff", moments_shape, moments, kFreeDims)
+FORGE_KERNEL(LRN, (f32), "T>T", local_response_shape, local_response, kFreeDims | kUsesLibm)
 
 }  // namespace forge::rt

@@ -89,6 +89,6 @@ Status conv(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(PackedConv, (f32), conv_shape, conv, kFreeDims | overwrites(3))
+FORGE_KERNEL(PackedConv, (f32), "TTT*>T", conv_shape, conv, kFreeDims | overwrites(3))
 
 }  // namespace forge::rt

@@ -63,6 +63,6 @@ Status pack(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(PackPanels, (f32), pack_shape, pack, kFreeDims)
+FORGE_KERNEL(PackPanels, (f32), "T>T", pack_shape, pack, kFreeDims)
 
 }  // namespace forge::rt

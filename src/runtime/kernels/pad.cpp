@@ -120,7 +120,7 @@ Status mirror_pad(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Pad, (any), pad_shape, pad, reads(1) | kFreeDims | kFreeSizes)
-FORGE_KERNEL(MirrorPad, (any), mirror_pad_shape, mirror_pad, reads(1) | kFreeDims)
+FORGE_KERNEL(Pad, (any), "TnT>T", pad_shape, pad, reads(1) | kFreeDims | kFreeSizes)
+FORGE_KERNEL(MirrorPad, (any), "Tn>T", mirror_pad_shape, mirror_pad, reads(1) | kFreeDims)
 
 }  // namespace forge::rt

@@ -79,7 +79,7 @@ Status stitch(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(DynamicPartition, (any), nullptr, partition, 0)
-FORGE_KERNEL(DynamicStitch, (any), nullptr, stitch, 0)
+FORGE_KERNEL(DynamicPartition, (any), "Tn>TT*", nullptr, partition, 0)
+FORGE_KERNEL(DynamicStitch, (any), "nn*TT*>T", nullptr, stitch, 0)
 
 }  // namespace forge::rt

@@ -155,11 +155,11 @@ Status run_pool(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(MaxPool, (f32, f64, i32, i64, u64), pool_shape<from_params>,
+FORGE_KERNEL(MaxPool, (f32, f64, i32, i64, u64), "T>T", pool_shape<from_params>,
              run_pool<T, Fold::largest, from_params>, kFreeDims)
-FORGE_KERNEL(MaxPoolV2, (f32, f64, i32, i64, u64), pool_shape<from_inputs>,
+FORGE_KERNEL(MaxPoolV2, (f32, f64, i32, i64, u64), "Tnn>T", pool_shape<from_inputs>,
              run_pool<T, Fold::largest, from_inputs>, reads(1) | reads(2) | kFreeDims)
-FORGE_KERNEL(AvgPool, (f32, f64), pool_shape<from_params>, run_pool<T, Fold::mean, from_params>,
-             kFreeDims)
+FORGE_KERNEL(AvgPool, (f32, f64), "T>T", pool_shape<from_params>,
+             run_pool<T, Fold::mean, from_params>, kFreeDims)
 
 }  // namespace forge::rt

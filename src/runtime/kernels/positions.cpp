@@ -94,9 +94,9 @@ Status bound(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Where, (boolean), nullptr, where, 0)
-FORGE_KERNEL(OneHot, (any), one_hot_shape, one_hot, reads(1) | kFreeDims | kFreeSizes)
-FORGE_KERNEL(LowerBound, (f32, f64, i32, i64, u64), bound_shape, bound<T, false>, kFreeDims)
-FORGE_KERNEL(UpperBound, (f32, f64, i32, i64, u64), bound_shape, bound<T, true>, kFreeDims)
+FORGE_KERNEL(Where, (boolean), "b>l", nullptr, where, 0)
+FORGE_KERNEL(OneHot, (any), "nnTT>T", one_hot_shape, one_hot, reads(1) | kFreeDims | kFreeSizes)
+FORGE_KERNEL(LowerBound, (f32, f64, i32, i64, u64), "TT>n", bound_shape, bound<T, false>, kFreeDims)
+FORGE_KERNEL(UpperBound, (f32, f64, i32, i64, u64), "TT>n", bound_shape, bound<T, true>, kFreeDims)
 
 }  // namespace forge::rt

@@ -117,7 +117,7 @@ Status transform(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(ProjectiveTransform, (f32, f64, i32, i64), transform_shape, transform<T>,
+FORGE_KERNEL(ProjectiveTransform, (f32, f64, i32, i64), "TnfT>T", transform_shape, transform<T>,
              kResizeTraits)
 
 }  // namespace forge::rt

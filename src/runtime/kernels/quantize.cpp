@@ -103,7 +103,7 @@ Status dequantize(Context& c) {
 }  // namespace
 
 // Picked by the type of the levels.
-FORGE_KERNEL(Quantize, (u8, i8, u16, i16, i32), quantize_shape, quantize<T>, kFreeDims)
-FORGE_KERNEL(Dequantize, (u8, i8, u16, i16, i32), quantize_shape, dequantize<T>, kFreeDims)
+FORGE_KERNEL(Quantize, (u8, i8, u16, i16, i32), "fff>Tff", quantize_shape, quantize<T>, kFreeDims)
+FORGE_KERNEL(Dequantize, (u8, i8, u16, i16, i32), "Tff>f", quantize_shape, dequantize<T>, kFreeDims)
 
 }  // namespace forge::rt

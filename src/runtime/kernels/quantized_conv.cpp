@@ -138,6 +138,6 @@ Status conv(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(QuantizedConv, (u8), conv_shape, conv, kFreeDims)
+FORGE_KERNEL(QuantizedConv, (u8), "uuffff>i", conv_shape, conv, kFreeDims)
 
 }  // namespace forge::rt

@@ -59,6 +59,6 @@ Status resize_levels(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(ResizeLevels, (u8, i32), resize_shape, resize_levels<T>, kResizeTraits)
+FORGE_KERNEL(ResizeLevels, (u8, i32), "Tn>T", resize_shape, resize_levels<T>, kResizeTraits)
 
 }  // namespace forge::rt

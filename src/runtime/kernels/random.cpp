@@ -211,15 +211,17 @@ constexpr uint32_t kFills = reads(0) | kFreeDims | kFreeSizes;
 
 }  // namespace
 
-FORGE_KERNEL(RandomUniform, (f32, f64, f16, bf16), asked_shape, fill_with<T, uniform>, kFills)
-FORGE_KERNEL(RandomBits, (b4, b8), asked_shape, fill_with<T, random_bits>, kFills)
-FORGE_KERNEL(RandomIntegers, (i32, i64), asked_shape, uniform_integers<T>, kFills)
-FORGE_KERNEL(RandomNormal, (f32, f64), asked_shape, normals<T, false>, kFills | kUsesLibm)
-FORGE_KERNEL(TruncatedNormal, (f32, f64), asked_shape, normals<T, true>, kFills | kUsesLibm)
-FORGE_KERNEL(Multinomial, (f32, f64), multinomial_shape, multinomial<T>,
+FORGE_KERNEL(RandomUniform, (f32, f64, f16, bf16), "nqqn>T", asked_shape, fill_with<T, uniform>,
+             kFills)
+FORGE_KERNEL(RandomBits, (b4, b8), "nqqn>T", asked_shape, fill_with<T, random_bits>, kFills)
+FORGE_KERNEL(RandomIntegers, (i32, i64), "nqqnTT>T", asked_shape, uniform_integers<T>, kFills)
+FORGE_KERNEL(RandomNormal, (f32, f64), "nqqn>T", asked_shape, normals<T, false>, kFills | kUsesLibm)
+FORGE_KERNEL(TruncatedNormal, (f32, f64), "nqqn>T", asked_shape, normals<T, true>,
+             kFills | kUsesLibm)
+FORGE_KERNEL(Multinomial, (f32, f64), "Tqqnn>n", multinomial_shape, multinomial<T>,
              reads(4) | kFreeDims | kUsesLibm)
-FORGE_KERNEL(RandomShuffle, (any), same_shape, shuffle, kFreeDims)
-FORGE_KERNEL(RandomKeyCounter, (i64), key_counter_shape, key_counter, kFreeDims)
-FORGE_KERNEL(RandomAdvance, (u64), same_shape, advance, kFreeDims)
+FORGE_KERNEL(RandomShuffle, (any), "Tqqn>T", same_shape, shuffle, kFreeDims)
+FORGE_KERNEL(RandomKeyCounter, (i64), "l>qq", key_counter_shape, key_counter, kFreeDims)
+FORGE_KERNEL(RandomAdvance, (u64), "q.>q", same_shape, advance, kFreeDims)
 
 }  // namespace forge::rt

@@ -77,7 +77,8 @@ Status lin_space(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Range, (f32, f64, i32, i64), range_shape<T>, range<T>, reads(0) | reads(1) | reads(2))
-FORGE_KERNEL(LinSpace, (f32, f64), lin_space_shape, lin_space<T>, reads(2) | kFreeSizes)
+FORGE_KERNEL(Range, (f32, f64, i32, i64), "TTT>T", range_shape<T>, range<T>,
+             reads(0) | reads(1) | reads(2))
+FORGE_KERNEL(LinSpace, (f32, f64), "TTn>T", lin_space_shape, lin_space<T>, reads(2) | kFreeSizes)
 
 }  // namespace forge::rt

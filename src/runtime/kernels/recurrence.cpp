@@ -53,16 +53,18 @@ bool is_sound_step(const Cell& cell, Dim index) {
 bool is_sound(const Cell& cell) {
   const Context& c = cell.c;
   const RecurrenceParams& params = cell.params;
-  bool sound = params.states > 0 && params.sequences >= 0 && params.fixed >= 0 &&
-               cell.first_weights() <= c.input_count() && cell.results.size() == c.output_count() &&
-               params.states <= c.output_count();
+  bool sound =
+      params.states > 0 && params.sequences >= 0 && params.fixed >= 0 &&
+      int64_t{params.states} + params.sequences + params.fixed <= c.input_count() - kFirstState &&
+      cell.results.size() == c.output_count() && params.states <= c.output_count();
   for (int i = kFirstState; sound && i < cell.first_weights(); ++i) {
     sound = c.input(i).rank() == (cell.is_sequence(i) ? 3 : 2);
   }
   for (Dim i = 0; sound && i < cell.steps.size(); ++i) sound = is_sound_step(cell, i);
   for (int i = 0; sound && i < c.output_count(); ++i) {
     const auto& [kind, value] = cell.results[i];
-    sound = fits(cell, value, cell.steps.size()) &&
+    sound = fits(cell, value, cell.steps.size()) && kind >= CellResult::Kind::state &&
+            kind <= CellResult::Kind::last_round &&
             (i < params.states) == (kind == CellResult::Kind::state) &&
             (i >= params.states || value.width == width_of(cell, kFirstState + i, 0));
   }
@@ -114,7 +116,7 @@ Dim step_floats(const Cell& cell, const CellStep& step) {
 Status recurrence_shape(Context& c) {
   FORGE_TRY(require_single(c, c.input(0), "the number of rounds"));
   Cell cell(c);
-  if (!is_sound(cell)) return c.fail("the step is malformed");
+  if (!is_sound(cell)) return c.malformed();
   FORGE_TRY(find_batch(cell));
   for (int i = 0; i < c.output_count(); ++i) c.output(i).shape = result_shape(cell, i);
   if (!is_known(cell.batch)) return Status::ok;
@@ -170,7 +172,7 @@ Status recurrence(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Recurrence, (f32), recurrence_shape, recurrence,
+FORGE_KERNEL(Recurrence, (f32), "niiff*>ff*", recurrence_shape, recurrence,
              reads(0) | reads(1) | reads(2) | kFreeDims | kFreeSizes | kUsesLibm)
 
 }  // namespace forge::rt

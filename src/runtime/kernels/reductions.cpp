@@ -64,13 +64,14 @@ constexpr uint32_t kReduction = reads(1) | kFreeDims;
 
 }  // namespace
 
-FORGE_KERNEL(Sum, (f32, f64, i32, i64, u64, c64), reduce_shape, sum<T>, kReduction)
-FORGE_KERNEL(Mean, (f32, f64, i64, u64, c64), reduce_shape, mean<T>, kReduction)
-FORGE_KERNEL(Prod, (f32, f64, i32, i64, u64, c64), reduce_shape, reduce<T, ProdFold>, kReduction)
+FORGE_KERNEL(Sum, (f32, f64, i32, i64, u64, c64), "Tn>T", reduce_shape, sum<T>, kReduction)
+FORGE_KERNEL(Mean, (f32, f64, i64, u64, c64), "Tn>T", reduce_shape, mean<T>, kReduction)
+FORGE_KERNEL(Prod, (f32, f64, i32, i64, u64, c64), "Tn>T", reduce_shape, reduce<T, ProdFold>,
+             kReduction)
 // Each integer type has its own, as the result for no elements is that type's extreme.
-FORGE_KERNEL(Max, (f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, boolean), reduce_shape,
+FORGE_KERNEL(Max, (f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, boolean), "Tn>T", reduce_shape,
              tuned_reduce<T, MaxFold, tuned_max_slab>, kReduction)
-FORGE_KERNEL(Min, (f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, boolean), reduce_shape,
+FORGE_KERNEL(Min, (f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, boolean), "Tn>T", reduce_shape,
              tuned_reduce<T, MinFold, tuned_min_slab>, kReduction)
 
 }  // namespace forge::rt

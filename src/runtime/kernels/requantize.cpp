@@ -126,14 +126,14 @@ Status align_bias(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(ToLevels, (u8, i32), ranged_shape<1>, to_levels<T>, kFreeDims)
-FORGE_KERNEL(FromLevels, (u8, i32), ranged_shape<1>, from_levels<T>, kFreeDims)
-FORGE_KERNEL(QuantizeInRange, (u8), ranged_shape<1>, quantize_in_range, kFreeDims)
-FORGE_KERNEL(ChangeRange, (u8, i32), ranged_shape<1>, change_range<T>, kFreeDims)
-FORGE_KERNEL(Requantize, (i32), ranged_shape<1>, requantize, kFreeDims)
-FORGE_KERNEL(CenterLevels, (u8), ranged_shape<1>, center, kFreeDims)
-FORGE_KERNEL(ProductRange, (u8), ranged_shape<0>, product_range, kFreeDims)
-FORGE_KERNEL(AlignAddends, (u8), ranged_shape<2>, align_addends, kFreeDims)
-FORGE_KERNEL(AlignBias, (u8, i8), ranged_shape<2>, align_bias<T>, kFreeDims)
+FORGE_KERNEL(ToLevels, (u8, i32), "fff>T", ranged_shape<1>, to_levels<T>, kFreeDims)
+FORGE_KERNEL(FromLevels, (u8, i32), "Tff>f", ranged_shape<1>, from_levels<T>, kFreeDims)
+FORGE_KERNEL(QuantizeInRange, (u8), "fff>T", ranged_shape<1>, quantize_in_range, kFreeDims)
+FORGE_KERNEL(ChangeRange, (u8, i32), "Tffff>T", ranged_shape<1>, change_range<T>, kFreeDims)
+FORGE_KERNEL(Requantize, (i32), "iffff>u", ranged_shape<1>, requantize, kFreeDims)
+FORGE_KERNEL(CenterLevels, (u8), "uff>i", ranged_shape<1>, center, kFreeDims)
+FORGE_KERNEL(ProductRange, (u8), "ffff>ff", ranged_shape<0>, product_range, kFreeDims)
+FORGE_KERNEL(AlignAddends, (u8), "TTffff>iiff", ranged_shape<2>, align_addends, kFreeDims)
+FORGE_KERNEL(AlignBias, (u8, i8), "TTffff>iiff", ranged_shape<2>, align_bias<T>, kFreeDims)
 
 }  // namespace forge::rt

@@ -201,9 +201,10 @@ Status filtered_spans(Context& c, int image_axis, Spans& spans) {
 
 }  // namespace
 
-FORGE_KERNEL(ResizeBicubic, (f32, u8), resize_shape, resample<T, bicubic_spans>, kResizeTraits)
-FORGE_KERNEL(ResizeArea, (f32, u8), resize_shape, resample<T, area_spans>, kResizeTraits)
-FORGE_KERNEL(ScaleAndTranslate, (f32, u8), resize_shape, resample<T, filtered_spans>,
+FORGE_KERNEL(ResizeBicubic, (f32, u8), "Tn>f", resize_shape, resample<T, bicubic_spans>,
+             kResizeTraits)
+FORGE_KERNEL(ResizeArea, (f32, u8), "Tn>f", resize_shape, resample<T, area_spans>, kResizeTraits)
+FORGE_KERNEL(ScaleAndTranslate, (f32, u8), "Tnff>f", resize_shape, resample<T, filtered_spans>,
              kResizeTraits | kUsesLibm)
 
 }  // namespace forge::rt

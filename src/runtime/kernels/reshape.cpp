@@ -127,10 +127,10 @@ constexpr uint32_t kView = kFreeDims | kRearranges;
 
 }  // namespace
 
-FORGE_KERNEL(Reshape, (any), reshape_shape, nullptr, reads(1) | kView | kFreeSizes)
-FORGE_KERNEL(ExpandDims, (any), expand_dims_shape, nullptr, reads(1) | kView)
-FORGE_KERNEL(Squeeze, (any), squeeze_shape, nullptr, reads(1) | kView)
-FORGE_KERNEL(SqueezeAll, (any), squeeze_all_shape, nullptr, kRearranges)
-FORGE_KERNEL(EnsureShape, (any), ensure_shape, nullptr, reads(1) | kView)
+FORGE_KERNEL(Reshape, (any), "Vn>V", reshape_shape, nullptr, reads(1) | kView | kFreeSizes)
+FORGE_KERNEL(ExpandDims, (any), "Vn>V", expand_dims_shape, nullptr, reads(1) | kView)
+FORGE_KERNEL(Squeeze, (any), "Vn>V", squeeze_shape, nullptr, reads(1) | kView)
+FORGE_KERNEL(SqueezeAll, (any), "V>V", squeeze_all_shape, nullptr, kRearranges)
+FORGE_KERNEL(EnsureShape, (any), "Vn>V", ensure_shape, nullptr, reads(1) | kView)
 
 }  // namespace forge::rt

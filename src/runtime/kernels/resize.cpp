@@ -134,7 +134,7 @@ Status resize_bilinear(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(ResizeNearestNeighbor, (any), resize_shape, resize_nearest, kResizeTraits)
-FORGE_KERNEL(ResizeBilinear, (f32, u8), resize_shape, resize_bilinear<T>, kResizeTraits)
+FORGE_KERNEL(ResizeNearestNeighbor, (any), "Tn>T", resize_shape, resize_nearest, kResizeTraits)
+FORGE_KERNEL(ResizeBilinear, (f32, u8), "Tn>f", resize_shape, resize_bilinear<T>, kResizeTraits)
 
 }  // namespace forge::rt

@@ -16,6 +16,7 @@ Status reversed_axes(Context& c, bool* reversed) {
     for (int axis = 0; axis < rank; ++axis) reversed[axis] = axes.as<bool>()[axis];
     return Status::ok;
   }
+  if (axes.dtype != DType::i32 && axes.dtype != DType::i64) return c.malformed();
   for (Dim i = 0; i < axes.count() && rank > 0; ++i) {
     int axis = 0;
     FORGE_TRY(c.resolve_axis(axes.index(i), rank, axis));
@@ -115,8 +116,8 @@ Status roll(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Reverse, (any), same_shape, reverse, kFreeDims)
-FORGE_KERNEL(ReverseSequence, (any), same_shape, reverse_sequence, kFreeDims)
-FORGE_KERNEL(Roll, (any), same_shape, roll, kFreeDims)
+FORGE_KERNEL(Reverse, (any), "T.>T", same_shape, reverse, kFreeDims)
+FORGE_KERNEL(ReverseSequence, (any), "Tn>T", same_shape, reverse_sequence, kFreeDims)
+FORGE_KERNEL(Roll, (any), "Tln>T", same_shape, roll, kFreeDims)
 
 }  // namespace forge::rt

@@ -47,9 +47,11 @@ Status scan(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Cumsum, (f32, f64, i32, i64, u64, c64), scan_shape, scan<T, SumFold>, kFreeDims)
-FORGE_KERNEL(Cumprod, (f32, f64, i32, i64, u64, c64), scan_shape, scan<T, ProdFold>, kFreeDims)
-FORGE_KERNEL(CumulativeLogsumexp, (f32, f64), scan_shape, scan<T, LogSumExpFold>,
+FORGE_KERNEL(Cumsum, (f32, f64, i32, i64, u64, c64), "Tn>T", scan_shape, scan<T, SumFold>,
+             kFreeDims)
+FORGE_KERNEL(Cumprod, (f32, f64, i32, i64, u64, c64), "Tn>T", scan_shape, scan<T, ProdFold>,
+             kFreeDims)
+FORGE_KERNEL(CumulativeLogsumexp, (f32, f64), "Tn>T", scan_shape, scan<T, LogSumExpFold>,
              kFreeDims | kUsesLibm)
 
 }  // namespace forge::rt

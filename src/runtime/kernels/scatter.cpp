@@ -146,15 +146,17 @@ Status sparse_to_dense(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(GatherNd, (any), gather_nd_shape, gather_nd, 0)
-FORGE_KERNEL(ScatterUpdate, (any), same_shape, scatter_update, kFreeDims)
-FORGE_KERNEL(ScatterAdd, (f32, f64, i32, i64, u64, c64), same_shape, scatter_with<T, add>,
+FORGE_KERNEL(GatherNd, (any), "Tn>T", gather_nd_shape, gather_nd, 0)
+FORGE_KERNEL(ScatterUpdate, (any), "TnT>T", same_shape, scatter_update, kFreeDims)
+FORGE_KERNEL(ScatterAdd, (f32, f64, i32, i64, u64, c64), "TnT>T", same_shape, scatter_with<T, add>,
              kFreeDims)
-FORGE_KERNEL(ScatterSub, (f32, f64, i32, i64, u64, c64), same_shape, scatter_with<T, subtract>,
+FORGE_KERNEL(ScatterSub, (f32, f64, i32, i64, u64, c64), "TnT>T", same_shape,
+             scatter_with<T, subtract>, kFreeDims)
+FORGE_KERNEL(ScatterMin, (f32, f64, i32, i64, u64), "TnT>T", same_shape, scatter_with<T, smaller>,
              kFreeDims)
-FORGE_KERNEL(ScatterMin, (f32, f64, i32, i64, u64), same_shape, scatter_with<T, smaller>, kFreeDims)
-FORGE_KERNEL(ScatterMax, (f32, f64, i32, i64, u64), same_shape, scatter_with<T, larger>, kFreeDims)
-FORGE_KERNEL(SparseToDense, (any), sparse_to_dense_shape, sparse_to_dense,
+FORGE_KERNEL(ScatterMax, (f32, f64, i32, i64, u64), "TnT>T", same_shape, scatter_with<T, larger>,
+             kFreeDims)
+FORGE_KERNEL(SparseToDense, (any), "nnTT>T", sparse_to_dense_shape, sparse_to_dense,
              reads(1) | kFreeDims | kFreeSizes)
 
 }  // namespace forge::rt

@@ -30,7 +30,10 @@ Status segment_count(Context& c) {
 Status segment_shape(Context& c) {
   const Shape& data = c.input(0).shape;
   const Tensor& ids = c.input(1);
-  if (c.params<SegmentParams>().sorted != 0) FORGE_TRY(c.require_rank(ids, 1, "the segment ids"));
+  if (c.params<SegmentParams>().sorted != 0 || is_sparse(c)) {
+    FORGE_TRY(c.require_rank(ids, 1, "the segment ids"));
+  }
+  FORGE_TRY(require_single(c, c.input(3), "the value of an empty segment"));
   FORGE_TRY(require_min_rank(c, c.input(0), ids.rank(), "the data"));
   Shape leading;
   leading.append(data, 0, ids.rank());
@@ -92,14 +95,14 @@ constexpr uint32_t kSegments = reads(2) | kFreeDims;
 
 }  // namespace
 
-FORGE_KERNEL(SegmentCount, (any), scalar_shape, segment_count, kFreeDims)
-FORGE_KERNEL(SegmentSum, (f32, f64, i32, i64, u64, c64), segment_shape, fold_segments<T, SumFold>,
-             kSegments)
-FORGE_KERNEL(SegmentProd, (f32, f64, i32, i64, u64, c64), segment_shape, fold_segments<T, ProdFold>,
-             kSegments)
-FORGE_KERNEL(SegmentMax, (f32, f64, i32, i64, u64), segment_shape, fold_segments<T, MaxFold>,
-             kSegments)
-FORGE_KERNEL(SegmentMin, (f32, f64, i32, i64, u64), segment_shape, fold_segments<T, MinFold>,
-             kSegments)
+FORGE_KERNEL(SegmentCount, (any), "n>n", scalar_shape, segment_count, kFreeDims)
+FORGE_KERNEL(SegmentSum, (f32, f64, i32, i64, u64, c64), "TnnTn*>T", segment_shape,
+             fold_segments<T, SumFold>, kSegments)
+FORGE_KERNEL(SegmentProd, (f32, f64, i32, i64, u64, c64), "TnnTn*>T", segment_shape,
+             fold_segments<T, ProdFold>, kSegments)
+FORGE_KERNEL(SegmentMax, (f32, f64, i32, i64, u64), "TnnTn*>T", segment_shape,
+             fold_segments<T, MaxFold>, kSegments)
+FORGE_KERNEL(SegmentMin, (f32, f64, i32, i64, u64), "TnnTn*>T", segment_shape,
+             fold_segments<T, MinFold>, kSegments)
 
 }  // namespace forge::rt

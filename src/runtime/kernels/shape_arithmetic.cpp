@@ -73,7 +73,7 @@ Status bitcast_shape(Context& c) {
   const auto to = static_cast<Dim>(element_size(c.output(0).dtype));
   const bool fits =
       from >= to || (in.rank() > 0 && may_equal(dim_product(in.shape.back(), from), to));
-  if (from == 0 || to == 0 || !fits) {
+  if (c.output(0).dtype == DType::boolean || !fits) {
     return c.fail("cannot take {} of shape {} as {}", {in.dtype, in.shape, c.output(0).dtype});
   }
   Shape result;
@@ -91,9 +91,9 @@ Status bitcast(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(BroadcastArgs, (i32, i64), broadcast_args_shape, broadcast_args, 0)
-FORGE_KERNEL(BroadcastGradientArgs, (i32, i64), nullptr, broadcast_gradient_args, 0)
-FORGE_KERNEL(InvertPermutation, (i32, i64), same_shape, invert_permutation, kFreeDims)
-FORGE_KERNEL(Bitcast, (any), bitcast_shape, bitcast, kFreeDims)
+FORGE_KERNEL(BroadcastArgs, (i32, i64), "TT>T", broadcast_args_shape, broadcast_args, 0)
+FORGE_KERNEL(BroadcastGradientArgs, (i32, i64), "TT>TT", nullptr, broadcast_gradient_args, 0)
+FORGE_KERNEL(InvertPermutation, (i32, i64), "T>T", same_shape, invert_permutation, kFreeDims)
+FORGE_KERNEL(Bitcast, (any), ".>.", bitcast_shape, bitcast, kFreeDims)
 
 }  // namespace forge::rt

@@ -37,8 +37,8 @@ Status rank(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Shape, (any), dims_shape, dims, kFreeDims | kShapeOnly)
-FORGE_KERNEL(Size, (any), scalar_shape, size, kFreeDims | kShapeOnly)
-FORGE_KERNEL(Rank, (any), scalar_shape, rank, kFreeDims | kShapeOnly)
+FORGE_KERNEL(Shape, (any), "?>n", dims_shape, dims, kFreeDims | kShapeOnly)
+FORGE_KERNEL(Size, (any), "?>n", scalar_shape, size, kFreeDims | kShapeOnly)
+FORGE_KERNEL(Rank, (any), "?>n", scalar_shape, rank, kFreeDims | kShapeOnly)
 
 }  // namespace forge::rt

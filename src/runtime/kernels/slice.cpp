@@ -189,8 +189,9 @@ constexpr uint32_t kTraits = reads(1) | reads(2) | kFreeDims | kRearranges;
 
 }  // namespace
 
-FORGE_KERNEL(Slice, (any), slice_shape<plain_box>, slice<plain_box>, kTraits)
-FORGE_KERNEL(StridedSlice, (any), slice_shape<strided_box>, slice<strided_box>, kTraits | reads(3))
-FORGE_KERNEL(StridedSliceUpdate, (any), same_shape, update, kFreeDims)
+FORGE_KERNEL(Slice, (any), "Tnn>T", slice_shape<plain_box>, slice<plain_box>, kTraits)
+FORGE_KERNEL(StridedSlice, (any), "Tnnn>T", slice_shape<strided_box>, slice<strided_box>,
+             kTraits | reads(3))
+FORGE_KERNEL(StridedSliceUpdate, (any), "TnnnT>T", same_shape, update, kFreeDims)
 
 }  // namespace forge::rt

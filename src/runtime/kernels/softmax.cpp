@@ -61,7 +61,7 @@ void softmax_floats(Isa isa, const float* in, float* out, Dim rows, Dim length) 
   tuned_softmax_rows(isa)(in, out, rows, length);
 }
 
-FORGE_KERNEL(Softmax, (f32, f64), softmax_shape, softmax<T>, kInexact | kInPlace)
-FORGE_KERNEL(LogSoftmax, (f32, f64), softmax_shape, log_softmax<T>, kInexact)
+FORGE_KERNEL(Softmax, (f32, f64), "T>T", softmax_shape, softmax<T>, kInexact | kInPlace)
+FORGE_KERNEL(LogSoftmax, (f32, f64), "T>T", softmax_shape, log_softmax<T>, kInexact)
 
 }  // namespace forge::rt

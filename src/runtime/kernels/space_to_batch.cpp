@@ -163,8 +163,10 @@ constexpr uint32_t kShuffleTraits = reads(1) | reads(2) | kFreeDims;
 
 }  // namespace
 
-FORGE_KERNEL(SpaceToBatchND, (any), space_to_batch_shape, shuffle_batch<true>, kShuffleTraits)
-FORGE_KERNEL(BatchToSpaceND, (any), batch_to_space_shape, shuffle_batch<false>, kShuffleTraits)
-FORGE_KERNEL(ExtractImagePatches, (any), patches_shape, patches, kFreeDims)
+FORGE_KERNEL(SpaceToBatchND, (any), "Tnn>T", space_to_batch_shape, shuffle_batch<true>,
+             kShuffleTraits)
+FORGE_KERNEL(BatchToSpaceND, (any), "Tnn>T", batch_to_space_shape, shuffle_batch<false>,
+             kShuffleTraits)
+FORGE_KERNEL(ExtractImagePatches, (any), "T>T", patches_shape, patches, kFreeDims)
 
 }  // namespace forge::rt

@@ -32,19 +32,23 @@ double bessel_i(double x) {
 
 }  // namespace
 
-FORGE_KERNEL(Lgamma, (f32, f64), same_shape, evaluate<special::log_gamma, T>, kInexact)
-FORGE_KERNEL(Digamma, (f32, f64), same_shape, evaluate<special::digamma, T>, kInexact)
-FORGE_KERNEL(Erfinv, (f32, f64), same_shape, evaluate<special::inverse_erf, T>, kInexact)
-FORGE_KERNEL(Ndtri, (f32, f64), same_shape, evaluate<special::normal_quantile, T>, kInexact)
-FORGE_KERNEL(BesselI0, (f32, f64), same_shape, evaluate<bessel_i<0>, T>, kInexact)
-FORGE_KERNEL(BesselI1, (f32, f64), same_shape, evaluate<bessel_i<1>, T>, kInexact)
-FORGE_KERNEL(BesselI0e, (f32, f64), same_shape, evaluate<bessel_ie<0>, T>, kInexact)
-FORGE_KERNEL(BesselI1e, (f32, f64), same_shape, evaluate<bessel_ie<1>, T>, kInexact)
-FORGE_KERNEL(Polygamma, (f32, f64), broadcast_shape, evaluate<special::polygamma, T, T>, kInexact)
-FORGE_KERNEL(Zeta, (f32, f64), broadcast_shape, evaluate<special::hurwitz_zeta, T, T>, kInexact)
-FORGE_KERNEL(Igamma, (f32, f64), broadcast_shape, evaluate<special::lower_gamma, T, T>, kInexact)
-FORGE_KERNEL(Igammac, (f32, f64), broadcast_shape, evaluate<special::upper_gamma, T, T>, kInexact)
-FORGE_KERNEL(Betainc, (f32, f64), broadcast_shape, evaluate<special::incomplete_beta, T, T, T>,
+FORGE_KERNEL(Lgamma, (f32, f64), "T>T", same_shape, evaluate<special::log_gamma, T>, kInexact)
+FORGE_KERNEL(Digamma, (f32, f64), "T>T", same_shape, evaluate<special::digamma, T>, kInexact)
+FORGE_KERNEL(Erfinv, (f32, f64), "T>T", same_shape, evaluate<special::inverse_erf, T>, kInexact)
+FORGE_KERNEL(Ndtri, (f32, f64), "T>T", same_shape, evaluate<special::normal_quantile, T>, kInexact)
+FORGE_KERNEL(BesselI0, (f32, f64), "T>T", same_shape, evaluate<bessel_i<0>, T>, kInexact)
+FORGE_KERNEL(BesselI1, (f32, f64), "T>T", same_shape, evaluate<bessel_i<1>, T>, kInexact)
+FORGE_KERNEL(BesselI0e, (f32, f64), "T>T", same_shape, evaluate<bessel_ie<0>, T>, kInexact)
+FORGE_KERNEL(BesselI1e, (f32, f64), "T>T", same_shape, evaluate<bessel_ie<1>, T>, kInexact)
+FORGE_KERNEL(Polygamma, (f32, f64), "TT>T", broadcast_shape, evaluate<special::polygamma, T, T>,
              kInexact)
+FORGE_KERNEL(Zeta, (f32, f64), "TT>T", broadcast_shape, evaluate<special::hurwitz_zeta, T, T>,
+             kInexact)
+FORGE_KERNEL(Igamma, (f32, f64), "TT>T", broadcast_shape, evaluate<special::lower_gamma, T, T>,
+             kInexact)
+FORGE_KERNEL(Igammac, (f32, f64), "TT>T", broadcast_shape, evaluate<special::upper_gamma, T, T>,
+             kInexact)
+FORGE_KERNEL(Betainc, (f32, f64), "TTT>T", broadcast_shape,
+             evaluate<special::incomplete_beta, T, T, T>, kInexact)
 
 }  // namespace forge::rt

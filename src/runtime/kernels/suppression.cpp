@@ -131,8 +131,8 @@ Status suppress_by_overlaps(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(NonMaxSuppression, (f32), nullptr, suppress_boxes, 0)
-FORGE_KERNEL(SoftNonMaxSuppression, (f32), nullptr, suppress_softly, kUsesLibm)
-FORGE_KERNEL(NonMaxSuppressionWithOverlaps, (f32), nullptr, suppress_by_overlaps, 0)
+FORGE_KERNEL(NonMaxSuppression, (f32), "ffnff>nfn", nullptr, suppress_boxes, 0)
+FORGE_KERNEL(SoftNonMaxSuppression, (f32), "ffnfff>nfn", nullptr, suppress_softly, kUsesLibm)
+FORGE_KERNEL(NonMaxSuppressionWithOverlaps, (f32), "ffnff>nfn", nullptr, suppress_by_overlaps, 0)
 
 }  // namespace forge::rt

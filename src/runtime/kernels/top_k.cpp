@@ -99,8 +99,8 @@ Status nth_element(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(TopK, (f32, f64, i32, i64, u64), top_k_shape, top_k<T>, reads(1) | kFreeDims)
-FORGE_KERNEL(NthElement, (f32, f64, i32, i64, u64), nth_element_shape, nth_element<T>,
+FORGE_KERNEL(TopK, (f32, f64, i32, i64, u64), "Tn>Ti", top_k_shape, top_k<T>, reads(1) | kFreeDims)
+FORGE_KERNEL(NthElement, (f32, f64, i32, i64, u64), "Tn>T", nth_element_shape, nth_element<T>,
              reads(1) | kFreeDims)
 
 }  // namespace forge::rt

@@ -93,8 +93,9 @@ Status space_to_depth(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Transpose, (any), transpose_shape, transpose, reads(1) | kFreeDims | kRearranges)
-FORGE_KERNEL(DepthToSpace, (any), depth_shuffle_shape<true>, depth_to_space, kFreeDims)
-FORGE_KERNEL(SpaceToDepth, (any), depth_shuffle_shape<false>, space_to_depth, kFreeDims)
+FORGE_KERNEL(Transpose, (any), "Tn>T", transpose_shape, transpose,
+             reads(1) | kFreeDims | kRearranges)
+FORGE_KERNEL(DepthToSpace, (any), "T>T", depth_shuffle_shape<true>, depth_to_space, kFreeDims)
+FORGE_KERNEL(SpaceToDepth, (any), "T>T", depth_shuffle_shape<false>, space_to_depth, kFreeDims)
 
 }  // namespace forge::rt

@@ -61,17 +61,17 @@ bool is_finite(T x) {
 
 }  // namespace
 
-FORGE_KERNEL(Abs, (f32, f64, i32, i64), same_shape, unary<absolute<T>>, kFreeDims)
-FORGE_KERNEL(Neg, (f32, f64, i32, i64, c64), same_shape, unary<negate<T>>, kFreeDims)
-FORGE_KERNEL(Sign, (f32, f64, i32, i64), same_shape, unary<sign<T>>, kFreeDims)
-FORGE_KERNEL(Sqrt, (f32, f64), same_shape, unary<root<T>>, kFreeDims)
-FORGE_KERNEL(Rsqrt, (f32, f64), same_shape, unary<inverse_root<T>>, kFreeDims)
-FORGE_KERNEL(Floor, (f32, f64), same_shape, unary<round_down<T>>, kFreeDims)
-FORGE_KERNEL(Ceil, (f32, f64), same_shape, unary<round_up<T>>, kFreeDims)
-FORGE_KERNEL(Trunc, (f32, f64), same_shape, unary<round_to_zero<T>>, kFreeDims)
-FORGE_KERNEL(Rint, (f32, f64), same_shape, unary<round_to_even<T>>, kFreeDims)
-FORGE_KERNEL(IsNan, (f32, f64), same_shape, unary<is_nan<T>>, kFreeDims)
-FORGE_KERNEL(IsInf, (f32, f64), same_shape, unary<is_infinite<T>>, kFreeDims)
-FORGE_KERNEL(IsFinite, (f32, f64), same_shape, unary<is_finite<T>>, kFreeDims)
+FORGE_KERNEL(Abs, (f32, f64, i32, i64), "T>T", same_shape, unary<absolute<T>>, kFreeDims)
+FORGE_KERNEL(Neg, (f32, f64, i32, i64, c64), "T>T", same_shape, unary<negate<T>>, kFreeDims)
+FORGE_KERNEL(Sign, (f32, f64, i32, i64), "T>T", same_shape, unary<sign<T>>, kFreeDims)
+FORGE_KERNEL(Sqrt, (f32, f64), "T>T", same_shape, unary<root<T>>, kFreeDims)
+FORGE_KERNEL(Rsqrt, (f32, f64), "T>T", same_shape, unary<inverse_root<T>>, kFreeDims)
+FORGE_KERNEL(Floor, (f32, f64), "T>T", same_shape, unary<round_down<T>>, kFreeDims)
+FORGE_KERNEL(Ceil, (f32, f64), "T>T", same_shape, unary<round_up<T>>, kFreeDims)
+FORGE_KERNEL(Trunc, (f32, f64), "T>T", same_shape, unary<round_to_zero<T>>, kFreeDims)
+FORGE_KERNEL(Rint, (f32, f64), "T>T", same_shape, unary<round_to_even<T>>, kFreeDims)
+FORGE_KERNEL(IsNan, (f32, f64), "T>b", same_shape, unary<is_nan<T>>, kFreeDims)
+FORGE_KERNEL(IsInf, (f32, f64), "T>b", same_shape, unary<is_infinite<T>>, kFreeDims)
+FORGE_KERNEL(IsFinite, (f32, f64), "T>b", same_shape, unary<is_finite<T>>, kFreeDims)
 
 }  // namespace forge::rt

@@ -231,8 +231,8 @@ Status table_find(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(Unique, (any), nullptr, unique, 0)
-FORGE_KERNEL(ListDiff, (any), nullptr, list_diff, 0)
-FORGE_KERNEL(TableFind, (any), table_find_shape, table_find, kFreeDims)
+FORGE_KERNEL(Unique, (any), "Tn>Tnn", nullptr, unique, 0)
+FORGE_KERNEL(ListDiff, (any), "TT>Tn", nullptr, list_diff, 0)
+FORGE_KERNEL(TableFind, (any), "TUTU>U", table_find_shape, table_find, kFreeDims)
 
 }  // namespace forge::rt

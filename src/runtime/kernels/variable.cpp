@@ -25,9 +25,19 @@ Status assign_variable(Context& c) {
   return Status::ok;
 }
 
+bool variable_fits(const Program& program, const StepRecord& step) {
+  const Items<uint32_t> variables = program[program.model().variables];
+  const Items<ValueRecord> values = program[program.model().values];
+  uint32_t index = 0;
+  if (step.blocks.count != 0 || step.params.count != sizeof(VariableParams)) return false;
+  std::memcpy(&index, program.at(step.params.offset), sizeof index);
+  const uint32_t operand = program[step.inputs.count != 0 ? step.inputs : step.outputs][0];
+  return index < variables.size() && values[variables[index]].dtype == values[operand].dtype;
+}
+
 }  // namespace
 
-FORGE_KERNEL(ReadVariable, (any), nullptr, read_variable, kEffect)
-FORGE_KERNEL(AssignVariable, (any), nullptr, assign_variable, kEffect)
+FORGE_KERNEL(ReadVariable, (any), ">?", nullptr, read_variable, kEffect, variable_fits)
+FORGE_KERNEL(AssignVariable, (any), "?>", nullptr, assign_variable, kEffect, variable_fits)
 
 }  // namespace forge::rt

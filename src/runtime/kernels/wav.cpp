@@ -110,7 +110,7 @@ Status decode_fixed(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(DecodeWav, (f32), nullptr, decode, 0)
-FORGE_KERNEL(DecodeWavFixed, (f32), fixed_shape, decode_fixed, kFreeDims)
+FORGE_KERNEL(DecodeWav, (f32), "t>fi", nullptr, decode, 0)
+FORGE_KERNEL(DecodeWavFixed, (f32), "t>fi", fixed_shape, decode_fixed, kFreeDims)
 
 }  // namespace forge::rt

@@ -259,6 +259,6 @@ Status winograd(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(WinogradConv, (f32), winograd_shape, winograd, kFreeDims)
+FORGE_KERNEL(WinogradConv, (f32), "TTT*>T", winograd_shape, winograd, kFreeDims)
 
 }  // namespace forge::rt

@@ -76,8 +76,8 @@ struct Harness {
   }
 
   forge_status create() {
-    const forge_model model{aligned, 0, kernels.data(), kernels.size()};
-    return forge_create(&model, &options, &session);
+    const forge_library library{aligned, kernels.data(), kernels.size()};
+    return forge_create_from_memory(&library, aligned, sizeof aligned, &options, &session);
   }
 
   forge_status run(const std::vector<float>& x, int32_t rounds) const {

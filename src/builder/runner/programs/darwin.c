@@ -1,10 +1,13 @@
 /* What libSystem has beyond standard C. Darwin's mutexes and conditions are no smaller than the
  * host's, and the library initialises each by a call, so the host's functions serve as they are. */
+#include <fcntl.h>
 #include <math.h>
 #include <sched.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "loader.h"
 
@@ -52,6 +55,13 @@ static int read_monotonic_clock(int clock, struct timespec* now) {
   return clock_gettime(CLOCK_MONOTONIC, now);
 }
 
+/* The systems number their flags differently, and the library only reads. The flags that it gives
+ * mmap and lseek are the same. */
+static int open_to_read(const char* path, int flags) {
+  (void)flags;
+  return open(path, O_RDONLY);
+}
+
 static void bind_lazily(void) {
   fail("left an import unbound", "dyld_stub_binder was called");
 }
@@ -65,8 +75,13 @@ const Import system_imports[] = {
     {"__sincosf_stret", sine_and_cosine_of_float},
     {"bzero", bzero},
     {"clock_gettime", read_monotonic_clock},
+    {"close", close},
     {"dyld_stub_binder", bind_lazily},
+    {"lseek", lseek},
     {"memset_pattern16", fill_with_pattern},
+    {"mmap", mmap},
+    {"munmap", munmap},
+    {"open", open_to_read},
     {"pthread_cond_broadcast", pthread_cond_broadcast},
     {"pthread_cond_destroy", pthread_cond_destroy},
     {"pthread_cond_init", pthread_cond_init},

@@ -55,12 +55,12 @@ __attribute__((naked)) void skip_stack_probe(void) {
   __asm__("ret");
 }
 
-static const uint8_t* map_file(const char* path) {
+const uint8_t* map_file(const char* path) {
   struct stat status;
   const int file = open(path, O_RDONLY);
-  if (file < 0 || fstat(file, &status) != 0) fail("cannot open the program", strerror(errno));
+  if (file < 0 || fstat(file, &status) != 0) fail("cannot open a file", strerror(errno));
   const void* bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-  if (bytes == MAP_FAILED) fail("cannot read the program", strerror(errno));
+  if (bytes == MAP_FAILED) fail("cannot read a file", strerror(errno));
   return bytes;
 }
 

@@ -1,7 +1,7 @@
 /* A loader runs a program that was linked for Apple's systems or for Windows, on a POSIX host of
  * the same architecture: loader PROGRAM ARGUMENT... It maps the file and gives it the host's C
  * library and threads under their foreign names. That is enough because a library has no
- * thread-locals and calls nothing variadic.
+ * thread-locals and passes no variable arguments.
  *
  * loader.c and c_library.c go with either macho.c and darwin.c, or pe.c and windows.c. The file
  * comes straight from the linker, and is trusted.
@@ -33,6 +33,7 @@ _Noreturn void fail(const char* problem, const char* detail);
 uint64_t read_number(const uint8_t* at, size_t bytes);
 uint8_t* reserve(size_t bytes); /* zeroed and writable */
 void protect(uint8_t* start, size_t bytes, bool writable, bool executable);
+const uint8_t* map_file(const char* path);
 void* find_import(const char* name);
 int start_thread(pthread_t* thread, void* (*body)(void*), void* argument);
 void skip_stack_probe(void);

@@ -2,7 +2,10 @@
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "loader.h"
 
@@ -44,8 +47,44 @@ static GUEST uint32_t WaitForSingleObject(Thread* thread, uint32_t milliseconds)
   return pthread_join(thread->thread, NULL);
 }
 
-static GUEST int CloseHandle(Thread* thread) {
-  free(thread);
+/* Every handle is memory from malloc. */
+static GUEST int CloseHandle(void* handle) {
+  free(handle);
+  return true;
+}
+
+/* The harness's paths are ASCII, so a "wide" one can stay as it is. */
+static GUEST int MultiByteToWideChar(uint32_t page, uint32_t flags, const char* text, int length,
+                                     char* wide) {
+  (void)page;
+  (void)flags;
+  (void)length;
+  if (wide) strcpy(wide, text);
+  return (int)strlen(text) + 1;
+}
+
+/* The handle of a file, or of its mapping, is its path. */
+static GUEST char* CreateFileW(const char* path) {
+  return access(path, R_OK) == 0 ? strdup(path) : (char*)-1;
+}
+
+static GUEST char* CreateFileMappingW(const char* file) {
+  return strdup(file);
+}
+
+static GUEST int GetFileSizeEx(const char* file, int64_t* bytes) {
+  struct stat status;
+  if (stat(file, &status) != 0) return false;
+  *bytes = status.st_size;
+  return true;
+}
+
+static GUEST const void* MapViewOfFile(const char* mapping) {
+  return map_file(mapping);
+}
+
+/* The view goes when the harness ends, which is next. */
+static GUEST int UnmapViewOfFile(void) {
   return true;
 }
 
@@ -121,14 +160,20 @@ static GUEST float hypotenuse_of_floats(float a, float b) {
 const Import system_imports[] = {
     {"AcquireSRWLockExclusive", AcquireSRWLockExclusive},
     {"CloseHandle", CloseHandle},
+    {"CreateFileMappingW", CreateFileMappingW},
+    {"CreateFileW", CreateFileW},
     {"CreateThread", CreateThread},
+    {"GetFileSizeEx", GetFileSizeEx},
     {"InitializeConditionVariable", clear_word},
     {"InitializeSRWLock", clear_word},
+    {"MapViewOfFile", MapViewOfFile},
+    {"MultiByteToWideChar", MultiByteToWideChar},
     {"QueryPerformanceCounter", QueryPerformanceCounter},
     {"QueryPerformanceFrequency", QueryPerformanceFrequency},
     {"ReleaseSRWLockExclusive", ReleaseSRWLockExclusive},
     {"SleepConditionVariableSRW", SleepConditionVariableSRW},
     {"SwitchToThread", SwitchToThread},
+    {"UnmapViewOfFile", UnmapViewOfFile},
     {"WaitForSingleObject", WaitForSingleObject},
     {"WakeAllConditionVariable", WakeAllConditionVariable},
     {"WakeConditionVariable", WakeAllConditionVariable},

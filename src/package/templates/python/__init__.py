@@ -9,10 +9,12 @@ from __future__ import annotations
 
 import ctypes
 import logging
+import os
 import threading
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,9 +49,19 @@ class Session:
     """Runs the model. Calls from several threads take turns; separate sessions run at once.
 
     `memory_limit` is in bytes, and 0 is none. The library's messages go to this module's logger.
+    `model` names one of several. In place of the model inside, it can run a `program` that
+    `forge export` wrote, as a path or as bytes, or the bytes of a retrained `graphdef`.
     """
 
-    def __init__(self, *, threads: int = 1, memory_limit: int = 0) -> None:
+    def __init__(
+        self,
+        *,
+        threads: int = 1,
+        memory_limit: int = 0,
+        model: str | None = None,
+        program: str | os.PathLike[str] | bytes | None = None,
+        graphdef: bytes | None = None,
+    ) -> None:
         if not 0 <= threads < 2**31 or memory_limit < 0:
             raise ValueError("threads and memory_limit must be counts of 0 or more")
         errors: list[str] = []
@@ -62,10 +74,13 @@ class Session:
             _log.log(logging.ERROR if level == c.LOG_ERROR else logging.INFO, "%s", text)
 
         self._log_function = log  # the library keeps a pointer to it
+        self._program = program  # and to these bytes, if they are aligned
         self._lock = threading.Lock()
+        self._closing = threading.Lock()
         self._handle = ctypes.c_void_p()
         options = c.Options(threads, min(memory_limit, ctypes.c_size_t(-1).value), log)
-        if status := c.create(options, self._handle):
+        options.model = None if model is None else model.encode()
+        if status := _create(program, graphdef)(options, self._handle):
             raise ModelError("".join(errors), c.STATUSES[status])
         self._destroy = weakref.finalize(self, c.destroy, self._handle)
         # At exit, another thread may still be running it.
@@ -89,6 +104,32 @@ class Session:
             self._check(c.run(self._handle))
             return {info.name: self._output(index) for index, info in enumerate(self.outputs)}
 
+    def set_image(
+        self, name: str, pixels: ArrayLike, *, format: str = "rgb", rotation: int = 0
+    ) -> None:
+        """Resizes and normalises rows of uint8 pixels into an input, for the next run.
+
+        `format` is rgb, rgba, bgra or grey, and `rotation` is in degrees clockwise.
+        """
+        if c.set_image is None:
+            raise ModelError("this package was not made --with image-input")
+        if format not in c.IMAGE_FORMATS:
+            raise ModelError(f"the format must be one of {', '.join(c.IMAGE_FORMATS)}")
+        code, channels = c.IMAGE_FORMATS[format]
+        array = np.ascontiguousarray(np.atleast_3d(pixels))
+        if array.dtype != np.uint8 or array.shape[2:] != (channels,):
+            raise ModelError(f"a {format} image is uint8, of shape (height, width, {channels})")
+        image = c.Image(code, array.shape[1], array.shape[0], rotation, array.ctypes.data)
+        with self._lock:
+            self._require_open()
+            self._check(c.set_image(self._handle, self._input_index(name), image))
+
+    def cancel(self) -> None:
+        """From another thread: ends the run in progress, which raises a CANCELLED ModelError."""
+        with self._closing:
+            if self._destroy.alive:
+                c.cancel(self._handle)
+
     def reset_state(self) -> None:
         """Gives the model's variables their first values again."""
         with self._lock:
@@ -97,7 +138,7 @@ class Session:
 
     def close(self) -> None:
         """Frees the session's memory and ends its threads, as collecting it would."""
-        with self._lock:
+        with self._lock, self._closing:
             self._destroy()
 
     def __enter__(self) -> Session:
@@ -127,11 +168,14 @@ class Session:
         return tuple(found)
 
     def _prepare(self, name: str, value: ArrayLike) -> tuple[int, NDArray[Any]]:
+        index = self._input_index(name)
+        return index, _converted(value, self.inputs[index])
+
+    def _input_index(self, name: str) -> int:
         names = [info.name for info in self.inputs]
         for spelling in (name, name.removesuffix(":0")):
             if spelling in names:
-                index = names.index(spelling)
-                return index, _converted(value, self.inputs[index])
+                return names.index(spelling)
         raise ModelError(f"the model has no input {name!r}; it has {', '.join(map(repr, names))}")
 
     def _set_input(self, index: int, array: NDArray[Any]) -> None:
@@ -152,6 +196,19 @@ class Session:
         if dtype == "bfloat16":
             return np.asarray(array.astype(np.uint32) << np.uint32(16)).view(np.float32)
         return array
+
+
+def _create(program: str | os.PathLike[str] | bytes | None, graphdef: bytes | None) -> Any:
+    """The C function for that source, which then takes the options and the handle."""
+    if graphdef is not None:
+        if program is not None:
+            raise ValueError("give a program or a graphdef, not both")
+        if c.create_from_graphdef is None:
+            raise ModelError("this package was not made --with graphdef-loader")
+        return partial(c.create_from_graphdef, graphdef, len(graphdef))
+    if isinstance(program, bytes):
+        return partial(c.create_from_memory, program, len(program))
+    return c.create if program is None else partial(c.create_from_file, os.fsencode(program))
 
 
 def _converted(value: ArrayLike, info: TensorInfo) -> NDArray[Any]:

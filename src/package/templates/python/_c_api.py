@@ -14,6 +14,8 @@ _library = ctypes.CDLL(str(_FOLDER / _MODEL["library"]))
 DTYPES = [str(name).lower() for name in _MODEL["dtypes"]]
 STATUSES: list[str] = _MODEL["statuses"]
 LOG_ERROR = 1
+# The C API's number for each, and the bytes of a pixel.
+IMAGE_FORMATS = {"bgra": (1, 4), "rgba": (2, 4), "rgb": (3, 3), "grey": (4, 1)}
 
 LogFunction = ctypes.CFUNCTYPE(None, c_void_p, c_int32, c_char_p)
 
@@ -27,6 +29,9 @@ class Options(ctypes.Structure):
         ("allocate", c_void_p),
         ("deallocate", c_void_p),
         ("allocator_context", c_void_p),
+        ("model", c_char_p),
+        ("error", c_void_p),
+        ("error_bytes", c_size_t),
     )
 
 
@@ -49,21 +54,44 @@ class TensorInfo(ctypes.Structure):
     )
 
 
+class Image(ctypes.Structure):
+    _fields_ = (
+        ("format", c_int32),
+        ("width", c_int32),
+        ("height", c_int32),
+        ("rotation", c_int32),
+        ("data", c_void_p),
+        ("row_bytes", c_size_t),
+        ("chroma", c_void_p),
+        ("chroma_row_bytes", c_size_t),
+        ("yuv", c_int32),
+    )
+
+
 def _function(name: str, *parameters: Any, result: Any = c_int32) -> Any:
-    function = _library[f"{_MODEL['name']}_{name}"]
+    """None for an optional part that the library lacks."""
+    function = getattr(_library, f"{_MODEL['name']}_{name}", None)
+    if function is None:
+        return None
     function.argtypes = parameters
     function.restype = result
     return function
 
 
-create = _function("create", POINTER(Options), POINTER(c_void_p))
+_CREATED = (POINTER(Options), POINTER(c_void_p))
+create = _function("create", *_CREATED)
+create_from_memory = _function("create_from_memory", c_char_p, c_size_t, *_CREATED)
+create_from_file = _function("create_from_file", c_char_p, *_CREATED)
+create_from_graphdef = _function("create_from_graphdef", c_char_p, c_size_t, *_CREATED)
 destroy = _function("destroy", c_void_p, result=None)
 input_count = _function("input_count", c_void_p)
 output_count = _function("output_count", c_void_p)
 input_info = _function("input_info", c_void_p, c_int32, POINTER(TensorInfo))
 output_info = _function("output_info", c_void_p, c_int32, POINTER(TensorInfo))
 set_input = _function("set_input", c_void_p, c_int32, POINTER(Tensor))
+set_image = _function("set_image", c_void_p, c_int32, POINTER(Image))
 run = _function("run", c_void_p)
+cancel = _function("cancel", c_void_p, result=None)
 get_output = _function("get_output", c_void_p, c_int32, POINTER(Tensor))
 reset_state = _function("reset_state", c_void_p)
 error = _function("error", c_void_p, result=c_char_p)

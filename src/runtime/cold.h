@@ -1,0 +1,12 @@
+#pragma once
+
+// The functions between these two run once for a session or a shape, or only on failure. Clang
+// compiles them for size, which saves a sixth of the smallest library.
+#ifdef __clang__
+#define FORGE_BEGIN_COLD \
+  _Pragma("clang attribute push(__attribute__((cold, minsize)), apply_to = function)")
+#define FORGE_END_COLD _Pragma("clang attribute pop")
+#else
+#define FORGE_BEGIN_COLD
+#define FORGE_END_COLD
+#endif

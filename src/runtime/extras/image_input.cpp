@@ -1,0 +1,202 @@
+// Rotates, resizes and normalises a picture straight into an input tensor.
+
+#include <cmath>
+
+#include "runtime/extras/image_layout.h"
+#include "runtime/extras/picture.h"
+#include "runtime/float_mode.h"
+#include "runtime/kernels/number.h"
+#include "runtime/session.h"
+
+namespace forge::rt {
+namespace {
+
+using Fit = ImageRecord::Fit;
+constexpr int kPixels = PixelBlock::kPixels;
+
+struct Span {
+  Dim first;
+  Dim size;
+
+  bool holds(Dim at) const { return at >= first && at < first + size; }
+};
+
+// Along one axis, which part of the picture goes to which part of the tensor.
+struct Stretch {
+  Span from;
+  Span to;
+
+  // As tf.image.resize, whose pixels' centres lie at halves. Gives the weight of `high`.
+  float locate(const Picture::Axis& axis, Dim at, Picture::Offset& low,
+               Picture::Offset& high) const {
+    const float scale = static_cast<float>(from.size) / static_cast<float>(to.size);
+    const float source = (static_cast<float>(at - to.first) + 0.5F) * scale - 0.5F;
+    const float before = std::floor(source);
+    const auto offset_of = [&](Dim pixel) {
+      return axis.offset_of(from.first + larger<Dim>(smaller(pixel, from.size - 1), 0));
+    };
+    low = offset_of(static_cast<Dim>(before));
+    high = offset_of(static_cast<Dim>(before) + 1);
+    return source - before;
+  }
+};
+
+// Rounds where Keras's smart_resize and tf.image.resize_with_pad do.
+Stretch fit_axis(Fit fit, Dim from, Dim to, Dim other_from, Dim other_to) {
+  Stretch stretch{{0, from}, {0, to}};
+  if (fit == Fit::crop) {
+    const double kept = static_cast<double>(other_from) * to / other_to;
+    stretch.from.size = static_cast<Dim>(larger(smaller<double>(kept, from), 1.0));
+    stretch.from.first = (from - stretch.from.size) / 2;
+  } else if (fit == Fit::letterbox) {
+    const auto ratio = [](Dim a, Dim b) { return static_cast<float>(a) / static_cast<float>(b); };
+    const float size = from / larger(ratio(from, to), ratio(other_from, other_to));
+    stretch.to.size = larger<Dim>(smaller(static_cast<Dim>(size), to), 1);
+    stretch.to.first = larger<Dim>(static_cast<Dim>((static_cast<float>(to) - size) / 2), 0);
+    stretch.to.first = smaller(stretch.to.first, to - stretch.to.size);
+  }
+  return stretch;
+}
+
+template <typename T>
+T to_element(float value) {
+  if constexpr (std::is_same_v<T, u8>) {
+    return static_cast<u8>(value > 0 ? (value < 255 ? value + 0.5F : 255) : 0);
+  } else {
+    return value;
+  }
+}
+
+class Painter {
+ public:
+  Painter(const Picture& picture, const ImageRecord& settings, const ImageLayout& layout,
+          Tensor& tensor, Isa isa)
+      : picture_(picture),
+        tensor_(tensor),
+        isa_(isa),
+        height_(tensor.shape[layout.rows]),
+        width_(tensor.shape[layout.rows + 1]),
+        is_planar_(layout.channels < layout.rows || tensor.shape[layout.channels] == 1),
+        formula_(picture.formula(settings, static_cast<int>(tensor.shape[layout.channels]))),
+        down_(fit_axis(settings.fit, picture.rows().size, height_, picture.columns().size, width_)),
+        across_(
+            fit_axis(settings.fit, picture.columns().size, width_, picture.rows().size, height_)) {}
+
+  void paint(ThreadPool& threads) const {
+    constexpr Dim kCostOfPixel = 100;
+    threads.run(height_, dim_product(width_, kCostOfPixel), this,
+                [](const void* self, Dim begin, Dim end, int) {
+                  static_cast<const Painter*>(self)->paint_rows(begin, end);
+                });
+  }
+
+ private:
+  // In strips, so that the columns' places are worked out once, and a rotated picture's rows stay
+  // in the cache.
+  void paint_rows(Dim begin, Dim end) const {
+    PixelBlock block{};
+    Picture::Offset columns[2][kPixels];
+    for (Dim first = 0; first < width_;) {
+      const bool is_inside = across_.to.holds(first);
+      const Dim edge = is_inside                  ? across_.to.first + across_.to.size
+                       : first < across_.to.first ? across_.to.first
+                                                  : width_;
+      const auto count = static_cast<int>(smaller<Dim>(edge - first, kPixels));
+      for (int i = 0; is_inside && i < count; ++i) {
+        block.across[i] =
+            across_.locate(picture_.columns(), first + i, columns[0][i], columns[1][i]);
+      }
+      for (Dim row = begin; row < end; ++row) {
+        if (is_inside && down_.to.holds(row)) {
+          Picture::Offset rows[2];
+          block.down = down_.locate(picture_.rows(), row, rows[0], rows[1]);
+          for (int i = 0; i < 4; ++i) {
+            picture_.gather(rows[i / 2], columns[i % 2], count, block.corners[i]);
+          }
+          tuned_blend_pixels(isa_)(formula_, block);
+        } else {
+          paint_black(block);
+        }
+        const Dim pixel = row * width_ + first;
+        tensor_.dtype == DType::u8 ? store<u8>(block, pixel, count)
+                                   : store<f32>(block, pixel, count);
+      }
+      first += count;
+    }
+  }
+
+  void paint_black(PixelBlock& block) const {
+    for (int k = 0; k < 3; ++k) {
+      for (float& value : block.channels[k]) value = (0 - formula_.mean[k]) * formula_.scale[k];
+    }
+  }
+
+  template <typename T>
+  void store(const PixelBlock& block, Dim pixel, int count) const {
+    if (is_planar_) {
+      for (int k = 0; k < formula_.channels; ++k) {
+        T* out = tensor_.as<T>() + k * height_ * width_ + pixel;
+        for (int i = 0; i < count; ++i) out[i] = to_element<T>(block.channels[k][i]);
+      }
+      return;
+    }
+    T* out = tensor_.as<T>() + 3 * pixel;
+    for (int i = 0; i < count; ++i) {
+      for (int k = 0; k < 3; ++k) out[3 * i + k] = to_element<T>(block.channels[k][i]);
+    }
+  }
+
+  const Picture& picture_;
+  Tensor& tensor_;
+  Isa isa_;
+  Dim height_;
+  Dim width_;
+  bool is_planar_;
+  PixelFormula formula_;
+  Stretch down_;
+  Stretch across_;
+};
+
+Status set_image(forge_session& session, int32_t index, const forge_image* image) {
+  Resources& resources = session.resources();
+  const auto refuse = [&](const char* format, Message::Parts parts) {
+    return resources.fail(Status::invalid_argument, format, parts);
+  };
+  forge_tensor_info wanted;
+  FORGE_TRY(session.input_info(index, &wanted));
+  if (image == nullptr) return refuse("the argument for the image is NULL", {});
+  const ImageRecord& settings = session.model().image;
+  if (settings.fit == Fit::no_images) {
+    return refuse("the model has no settings for images; export it --with image-input", {});
+  }
+  ImageLayout layout{};
+  if (!find_image_layout(wanted, layout)) {
+    return refuse("input '{}' is not one image of float32 or uint8, with 1 or 3 channels",
+                  {wanted.name});
+  }
+  Picture picture;
+  FORGE_TRY(picture.open(*image, resources));
+
+  int64_t dims[4] = {1};
+  dims[layout.rows] = picture.rows().size;
+  dims[layout.rows + 1] = picture.columns().size;
+  dims[layout.channels] = 3;
+  for (int axis = 0; axis < wanted.rank; ++axis) {
+    if (wanted.dims[axis] >= 0) dims[axis] = wanted.dims[axis];
+  }
+  Tensor* input = nullptr;
+  FORGE_TRY(session.reserve_input(index, {wanted.dtype, wanted.rank, dims, image->data, 0}, input));
+  if (input->bytes == 0) return Status::ok;
+  const FloatMode mode;
+  Painter(picture, settings, layout, *input, resources.isa).paint(resources.threads);
+  return Status::ok;
+}
+
+}  // namespace
+}  // namespace forge::rt
+
+forge_status forge_set_image(forge_session* session, int32_t index, const forge_image* image) {
+  using forge::rt::Status;
+  if (session == nullptr) return static_cast<forge_status>(Status::invalid_argument);
+  return session->report(forge::rt::set_image(*session, index, image));
+}

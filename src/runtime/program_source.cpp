@@ -1,0 +1,79 @@
+#include "runtime/program_source.h"
+
+#include <cstring>
+
+#include "runtime/cold.h"
+#include "runtime/program_check.h"
+
+FORGE_BEGIN_COLD
+
+namespace forge::rt {
+namespace {
+
+Status require_source(Resources& resources, const Request& request) {
+  if (request.source != nullptr) return Status::ok;
+  return resources.fail(Status::invalid_argument, "the argument for the Program is NULL");
+}
+
+Status load_checked(forge_session& session, const Request& request, const void* bytes,
+                    size_t size) {
+  Resources& resources = session.resources();
+  Program program(bytes);
+  FORGE_TRY(check_program(resources, bytes, size));
+  FORGE_TRY(choose_model(resources, request, false, program));
+  FORGE_TRY(check_model(resources, program, *request.library));
+  return session.executor().load(program, *request.library);
+}
+
+}  // namespace
+
+Status choose_model(Resources& resources, const Request& request, bool takes_graphdef,
+                    Program& program) {
+  const char* wanted = request.options->model;
+  Message others;
+  for (const ModelRecord& model : program[program.header().models]) {
+    if ((model.source.count != 0) != takes_graphdef) continue;
+    if (wanted == nullptr || std::strcmp(wanted, program.at(model.name)) == 0) {
+      program = Program(program.at(0), &model);
+      return Status::ok;
+    }
+    others.append(" '{}'", {program.at(model.name)});
+  }
+  if (*others.text() == '\0') {
+    return resources.fail(Status::invalid_argument,
+                          "there is no model inside; load one with create_from_file");
+  }
+  return resources.fail(Status::invalid_argument, "there is no model '{}', only{}",
+                        {wanted, others.text()});
+}
+
+Status open_linked(forge_session& session, const Request& request) {
+  Program program(request.library->program);
+  FORGE_TRY(choose_model(session.resources(), request, false, program));
+  return session.executor().load(program, *request.library);
+}
+
+Status open_memory(forge_session& session, const Request& request) {
+  FORGE_TRY(require_source(session.resources(), request));
+  const void* bytes = request.source;
+  if (reinterpret_cast<uintptr_t>(bytes) % kAlignment != 0) {
+    Buffer*& copy = session.program_copy();
+    FORGE_TRY(session.resources().allocate_zeros(static_cast<Dim>(request.source_bytes), copy));
+    bytes = std::memcpy(copy->data(), bytes, request.source_bytes);
+  }
+  return load_checked(session, request, bytes, request.source_bytes);
+}
+
+Status open_file(forge_session& session, const Request& request) {
+  Resources& resources = session.resources();
+  FORGE_TRY(require_source(resources, request));
+  const auto* path = static_cast<const char*>(request.source);
+  MappedFile& file = session.file();
+  const Status status = file.open(path, resources.memory);
+  if (status != Status::ok) return resources.fail(status, "cannot read '{}'", {path});
+  return load_checked(session, request, file.data(), file.size());
+}
+
+}  // namespace forge::rt
+
+FORGE_END_COLD

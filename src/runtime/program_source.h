@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runtime/session.h"
+
+// The places that a session's Program may come from. Each is a forge_session::Open.
+namespace forge::rt {
+
+using Request = forge_session::Request;
+
+Status open_linked(forge_session& session, const Request& request);
+// In place if the bytes are aligned, and else from a copy.
+Status open_memory(forge_session& session, const Request& request);
+// The source is a path.
+Status open_file(forge_session& session, const Request& request);
+
+// Finds the model that the options name, among those that do or do not take a GraphDef's weights.
+Status choose_model(Resources& resources, const Request& request, bool takes_graphdef,
+                    Program& program);
+
+}  // namespace forge::rt

@@ -1,0 +1,70 @@
+"""`--weights fp16` and `--weights int8`."""
+
+import numpy as np
+import pytest
+from libraries import DIGITS
+from text_graphs import node
+from tf_cases import floats, write_frozen_case
+
+
+def rounded(weights, mode):
+    """What the mode keeps of a matrix whose channels are its columns."""
+    if mode == "fp16":
+        return weights.astype(np.float16).astype(np.float32)
+    scales = np.abs(weights).max(axis=0) / np.float32(127)
+    return np.round(weights / np.where(scales > 0, scales, 1)) * scales
+
+
+def write_model(folder, table, matrix):
+    import tensorflow as tf
+
+    folder.mkdir()
+    function = tf.function(lambda ids: tf.gather(table, ids) @ matrix + floats(matrix.shape[1]))
+    inputs = {"ids": np.arange(len(table), dtype=np.int32)}
+    return write_frozen_case(folder, function, inputs, lower_control_flow=True)
+
+
+@pytest.mark.parametrize("mode", ["fp16", "int8"])
+def test_it_computes_what_tensorflow_does_with_the_rounded_weights(forge, tmp_path, mode):
+    # Channels of very different sizes would not survive one scale for all.
+    table = floats(50, 40) * np.geomspace(0.1, 10, 50, dtype=np.float32)[:, None]
+    matrix = floats(40, 37, seed=1) * np.geomspace(0.01, 1, 37, dtype=np.float32)
+    matrix[:, 5] = 0
+    exact = write_model(tmp_path / "exact", table, matrix)
+    compact = write_model(tmp_path / "compact", rounded(table.T, mode).T, rounded(matrix, mode))
+    verify = ["verify", "--graph", exact / "model.pb", "--weights", mode, "--tolerance=2e-6"]
+    forge(*verify, "--case", compact, "--target=host", "--threads=2")
+    forge(*verify, "--case", exact, status=1)
+
+    results = [np.load(case / "outputs0.npy") for case in (exact, compact)]
+    error = np.abs(results[0] - results[1]).max() / np.abs(results[0]).max()
+    export = ["export", "--graph", exact / "model.pb", "--out", tmp_path / "p", "--weights", mode]
+    report = forge.json(*export, f"--feed=ids={exact / 'inputs0.npy'}")
+    assert report["weight_errors"][0]["error"] == pytest.approx(error, rel=0.02)
+
+
+def test_weights_that_a_half_cannot_hold_stay_as_they_are(forge, tmp_path):
+    case = write_model(tmp_path / "large", floats(9, 40) * 1e6, floats(40, 9) * 1e6)
+    forge("verify", "--case", case, "--weights=fp16", "--tolerance=2e-6")
+
+
+def test_a_build_prints_the_error_and_fails_past_the_limit(forge, digits_case, tmp_path):
+    command = ["build", "--graph", DIGITS, "--target=host", "--out", tmp_path, "--weights=int8"]
+    refusal = forge(*command, "--max-error=1e-6", status=1).stderr
+    assert "over --max-error 1e-6" in refusal and "--weights fp16" in refusal
+    assert not list(tmp_path.iterdir())
+    # The second time from the cache.
+    for _ in range(2):
+        assert "int8 weights move output 'scores' by" in forge(*command, "--max-error=0.1").stderr
+    seeded = forge.json(*command, "--verify")["weight_errors"]
+    fed = forge.json(*command, f"--feed=image={digits_case / 'image.npy'}")["weight_errors"]
+    assert 0 < fed[0]["error"] != seeded[0]["error"]
+    assert "not a number" in forge(*command, "--max-error=small", status=2).stderr
+
+
+def test_a_limit_that_cannot_be_checked_is_not_passed(forge, tmp_path):
+    graph = tmp_path / "any.pbtxt"
+    graph.write_text(node("x", "Placeholder", dtype="type: DT_FLOAT") + node("y", "Relu", "x"))
+    command = ["export", "--graph", graph, "--out", tmp_path / "p", "--weights=fp16"]
+    assert "unknown" in forge(*command).stderr
+    assert "--feed" in forge(*command, "--max-error=1", status=1).stderr
