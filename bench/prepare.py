@@ -53,14 +53,15 @@ def make_cases(models: list[str], work: Path, convert: bool) -> list[Case]:
     return cases
 
 
-def build_library(forge: Path, case: Case) -> Path:
+def build_library(forge: Path, case: Case, weights: str = "fp32") -> Path:
     """The `host` archive, linked into a shared library."""
-    folder = case.work / f"forge-{hashlib.sha256(bytes(forge)).hexdigest()[:8]}"
+    folder = case.work / f"forge-{hashlib.sha256(bytes(forge)).hexdigest()[:8]}-{weights}"
     library = folder / "model.so"
     if library.exists() and library.stat().st_mtime > forge.stat().st_mtime:
         return library
     print(f"building {case.name}", file=sys.stderr)
-    run_forge(forge, "build", *case.model_flags(), "--target=host", "--name=model", "--out", folder)
+    flags = ["--target=host", "--name=model", f"--weights={weights}", f"--out={folder}"]
+    run_forge(forge, "build", *case.model_flags(), *flags)
     source, host = BENCH / "forge_engine.c", folder / "host"
     command = ["cc", "-shared", "-fPIC", "-I", host / "include", source, host / "lib/libmodel.a"]
     subprocess.run([*map(str, command), "-lm", "-lpthread", "-o", library], check=True)

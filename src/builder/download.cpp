@@ -3,15 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
-#include "builder/host_tool.h"
 #include "builder/transfer.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/log.h"
-#include "support/process.h"
 #include "support/scratch.h"
 #include "support/text.h"
 #include "support/this_process.h"
@@ -146,8 +143,7 @@ class Fetcher {
 };
 
 std::string read_sha256(const Setting& setting) {
-  std::string hash = setting.text;
-  for (char& c : hash) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  std::string hash = lower_case(setting.text);
   if (hash.size() != 64 || hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
     refuse(setting.place, "'sha256' must be 64 hexadecimal digits",
            "`cmake -E sha256sum ARCHIVE` prints them");
@@ -200,22 +196,6 @@ FetchedArchive fetch_into(const fs::path& folder, const Workspace& workspace,
   archive.path = fs::absolute(folder / archive.download->file_names[0]);
   publish(scratch.path() / "copy", archive.path);
   return archive;
-}
-
-fs::path unpack(const FetchedArchive& archive, const fs::path& folder) {
-  fs::create_directories(folder);
-  run_or_throw({.arguments = {host_tool("cmake"), "-E", "tar", "xf", archive.path.string()},
-                .folder = folder},
-               "unpack " + archive.path.string());
-  if (const std::string& wanted = archive.download->folder; !wanted.empty()) {
-    const fs::path part = (folder / wanted).lexically_normal();
-    if (!is_within(part, folder) || !fs::is_directory(part)) {
-      refuse(archive.path.string(), fmt::format("the archive holds no folder '{}'", wanted));
-    }
-    return part;
-  }
-  const std::vector<fs::path> top(fs::directory_iterator(folder), fs::directory_iterator{});
-  return top.size() == 1 && fs::is_directory(top[0]) ? top[0] : folder;
 }
 
 }  // namespace forge::builder

@@ -33,7 +33,4 @@ FetchedArchive fetch(const Workspace& workspace, const std::string& title,
 FetchedArchive fetch_into(const fs::path& folder, const Workspace& workspace,
                           const std::string& title, const std::vector<Download>& alternatives);
 
-// Unpacks into an empty folder, and returns the part that is wanted.
-fs::path unpack(const FetchedArchive& archive, const fs::path& folder);
-
 }  // namespace forge::builder

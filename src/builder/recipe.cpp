@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "builder/unpack.h"
 #include "support/hash.h"
 #include "support/scratch.h"
 #include "support/text.h"

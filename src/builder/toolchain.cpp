@@ -7,6 +7,7 @@
 
 #include "builder/discovery.h"
 #include "builder/plan.h"
+#include "builder/unpack.h"
 #include "support/error.h"
 #include "support/host.h"
 #include "support/log.h"

@@ -9,7 +9,8 @@ namespace {
 
 // Aliases can make a short file endless or huge.
 constexpr int kDeepest = 16;
-constexpr int kMostValues = 100000;
+constexpr int kMostValues = 20'000;
+constexpr size_t kMostBytes = 1'000'000;
 
 class Reader {
  public:
@@ -22,7 +23,8 @@ class Reader {
   Setting read(const YAML::Node& node, int depth) {
     Setting setting;
     setting.place = place(node.Mark());
-    if (depth > kDeepest || ++count_ > kMostValues) {
+    bytes_ += node.Scalar().size();
+    if (depth > kDeepest || ++count_ > kMostValues || bytes_ > kMostBytes) {
       refuse(setting.place, "the settings are nested too deeply, or are too many",
              "look for an alias (*name) that repeats itself");
     }
@@ -50,6 +52,7 @@ class Reader {
     for (const auto& entry : node) {
       Setting value = read(entry.second, depth + 1);
       value.key = entry.first.Scalar();
+      bytes_ += value.key.size();
       value.place = place(entry.first.Mark());
       if (const Setting* first = map.find(value.key)) {
         refuse(value.place, fmt::format("the key '{}' is given twice", value.key),
@@ -61,6 +64,7 @@ class Reader {
 
   std::string file_;
   int count_ = 0;
+  size_t bytes_ = 0;
 };
 
 // YAML counts a lone CR as a line's end, but yaml-cpp does not. It reads UTF-16 itself, in which a
@@ -80,6 +84,7 @@ std::string yaml_scalar(const std::string& text) {
 }
 
 Setting parse_yaml(const std::string& text, const std::string& file) {
+  if (text.size() > kMostBytes) refuse(file, "settings take at most 1 MB; is this the right file?");
   Reader reader(file);
   std::vector<Setting> documents;
   try {

@@ -6,10 +6,22 @@
 #include "runtime/resources.h"
 
 namespace forge::compiler {
+namespace {
+
+// For a kernel's working memory, and for outputs whose size no rule gives.
+constexpr Dim kSpareBytes = 256'000'000;
+
+rt::Memory memory_for(const Graph& graph) {
+  forge_options options{};
+  options.memory_limit = static_cast<size_t>(graph.fold_allowance + kSpareBytes);
+  return rt::Memory(options);
+}
+
+}  // namespace
 
 Evaluator::Evaluator(const Graph& graph)
     : graph_(graph),
-      resources_(std::make_unique<rt::Resources>(rt::Memory(forge_options{}), rt::Isa::plain)) {}
+      resources_(std::make_unique<rt::Resources>(memory_for(graph), rt::Isa::plain)) {}
 
 Evaluator::~Evaluator() = default;
 

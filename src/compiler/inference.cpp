@@ -1,6 +1,7 @@
 #include "compiler/inference.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "compiler/catalogue.h"
 #include "runtime/kernels/product_params.h"
@@ -12,6 +13,13 @@ namespace {
 // would swell the library, so it is left to the prepare block.
 constexpr Dim kFoldGrowthFactor = 16;
 constexpr Dim kFoldGrowthBytes = Dim{64} * 1024;
+
+// All folding together may make this much, beside kFoldGrowthFactor times the weights.
+constexpr Dim kFoldAllowanceBytes = 128'000'000;
+// Sizes and indices are folded even past it.
+constexpr Dim kAlwaysFoldedBytes = 256;
+// Roughly as many operations take the time in which a byte is made.
+constexpr Dim kOperationsPerByte = 8;
 
 constexpr Dim kMostTracedSizes = 4 * rt::kMaxRank;
 
@@ -50,6 +58,16 @@ rt::Tensor tensor_of(const Value& value) {
 }
 
 }  // namespace
+
+void allow_folding(Graph& graph) {
+  // The calls of one function share its constants.
+  std::unordered_set<const char*> counted;
+  graph.fold_allowance = kFoldAllowanceBytes;
+  for (const Value& value : graph.values) {
+    const bool is_new = value.constant && counted.insert(value.constant->bytes().data()).second;
+    if (is_new) graph.fold_allowance += kFoldGrowthFactor * bytes_of(value);
+  }
+}
 
 std::optional<Shape> common_shape(std::optional<Shape> a, const std::optional<Shape>& b) {
   if (!a || !b || a->rank != b->rank) return std::nullopt;
@@ -186,7 +204,28 @@ bool Inference::should_fold(const Node& node, const rt::Kernel& kernel) const {
     if (graph_[id].dtype == DType::list) return false;
     if (graph_[id].shape) bytes = rt::dim_sum(bytes, bytes_of(graph_[id]));
   }
-  return bytes <= allowance;
+  if (kernel.run == nullptr || bytes <= kAlwaysFoldedBytes) bytes = 0;
+  return bytes <= allowance && rt::dim_sum(bytes, extra_work(node)) <= graph_.fold_allowance;
+}
+
+// At most what a node's arithmetic takes from the allowance, if it grows faster than its operands.
+Dim Inference::extra_work(const Node& node) const {
+  constexpr std::string_view kFamilies[] = {"Conv",     "Pool", "MatMul",  "Einsum",
+                                            "Dilation", "LRN",  "Suppress"};
+  if (std::ranges::none_of(kFamilies,
+                           [&](auto part) { return node.op.find(part) != std::string::npos; })) {
+    return 0;
+  }
+  Dim for_each_output = 1;
+  for (const ValueId id : node.inputs) {
+    const Shape& shape = *graph_[id].shape;
+    const bool is_matrix = node.op.ends_with("MatMul") && shape.rank >= 2;
+    for_each_output = std::max(
+        for_each_output, is_matrix ? std::max(shape[shape.rank - 2], shape.back()) : shape.count());
+  }
+  const std::optional<Shape>& output = graph_[node.outputs[0]].shape;
+  const Dim outputs = output ? output->count() : for_each_output;
+  return rt::dim_product(outputs, for_each_output) / kOperationsPerByte;
 }
 
 std::optional<std::string> Inference::fold(const Node& node, const rt::Kernel& kernel) {
@@ -203,12 +242,15 @@ std::optional<std::string> Inference::fold(const Node& node, const rt::Kernel& k
   for (const ValueId id : node.inputs) inputs.push_back(tensor_of(graph_[id]));
   auto results = evaluator_.run(kernel, node, std::move(inputs));
   if (!results) return evaluator_.error();
+  Dim spent = extra_work(node);
   for (size_t i = 0; i < results->size(); ++i) {
     Value& output = graph_[node.outputs[i]];
     output.shape = (*results)[i].shape();
     output.constant = std::move((*results)[i]);
     output.is_packed = node.op == "PackPanels" || node.op == "PackCudnnRnn";
+    spent += bytes_of(output);
   }
+  graph_.fold_allowance = std::max<Dim>(graph_.fold_allowance - spent, 0);
   return std::nullopt;
 }
 

@@ -9,6 +9,9 @@ namespace forge::compiler {
 // What holds of both shapes.
 std::optional<Shape> common_shape(std::optional<Shape> a, const std::optional<Shape>& b);
 
+// Sets Graph::fold_allowance, so that a short file cannot ask for endless memory or arithmetic.
+void allow_folding(Graph& graph);
+
 // Works out what can be known of a node's outputs at build time: their shapes, their values if
 // the node folds, or which of their elements are free sizes. The last is how a graph that takes a
 // Shape apart and rebuilds it keeps its known dimensions around a free batch.
@@ -35,6 +38,7 @@ class Inference {
   void try_out(const Block& block);
   void infer_from_item_shape(const Node& node);
   bool should_fold(const Node& node, const rt::Kernel& kernel) const;
+  Dim extra_work(const Node& node) const;
   std::optional<std::string> fold(const Node& node, const rt::Kernel& kernel);
   void trace_sizes(const Node& node, const rt::Kernel& kernel);
   // A short integer tensor's elements, with free sizes for those not known. Null for other values.

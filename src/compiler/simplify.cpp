@@ -14,6 +14,10 @@ namespace {
 
 // Constants up to this size are merged by content, so that equal nodes have equal inputs.
 constexpr size_t kMostBytesToIntern = 64;
+// A loop is walked twice, so each one around it would double the work.
+constexpr int kMostFirstWalks = 2;
+// No larger tensor fits in a graph's file, so only a repeated value can claim more.
+constexpr Dim kLargestConstant = INT32_MAX;
 
 template <typename Range>
 void append_bytes(std::string& key, const Range& range) {
@@ -98,6 +102,10 @@ class Simplifier {
     return graph_[id].constant && graph_[id].constant->count() == 1;
   }
 
+  bool is_constant_true(ValueId id) const {
+    return is_constant_scalar(id) && graph_[id].constant->number(0) != 0;
+  }
+
   void inline_branch(Node& node, std::vector<Node>& kept) {
     const auto wanted = static_cast<size_t>(graph_[node.inputs[0]].constant->integers()[0]);
     Block& taken = node.blocks[std::min(wanted, node.blocks.size() - 1)];
@@ -132,11 +140,19 @@ class Simplifier {
       }
     }
     set_loop_shapes(node, std::vector<std::optional<Shape>>(node.inputs.size()));
+    ++first_walks_;
     walk_inner(node);
-    // Only now are the body's inputs resolved, so that its shapes can be tried out.
-    set_loop_shapes(node, inference_.steady_shapes(node));
-    walk_inner(node);
+    if (--first_walks_ < kMostFirstWalks) {
+      // Only now are the body's inputs resolved, so that its shapes can be tried out.
+      set_loop_shapes(node, inference_.steady_shapes(node));
+      walk_inner(node);
+    }
     for (size_t i = 0; i < node.inputs.size(); ++i) again_ = again_ || is_invariant(i);
+    if (depth_ == 0 && is_constant_true(node.blocks[0].results[0])) {
+      node.blocks.clear();
+      refuse(node, {"the loop never ends, as its condition is always true",
+                    "if an input should end it, name that tensor with --input"});
+    }
   }
 
   void set_loop_shapes(const Node& loop, const std::vector<std::optional<Shape>>& shapes) {
@@ -154,19 +170,14 @@ class Simplifier {
     if (std::ranges::any_of(node.inputs, is_untyped)) return true;
     const rt::Kernel* kernel = kernel_of(node);
     if (kernel == nullptr) {
-      refuse(node, fmt::format("no kernel for {} on {}", node.origin.op, rt::dtype_name(node.type)),
-             true);
+      refuse_types(node, rt::dtype_name(node.type));
       return true;
     }
     if (!fits_signature(graph_, node, *kernel)) {
-      refuse(node, fmt::format("no kernel for {} on {}", node.origin.op, describe_types(node)),
-             true);
+      refuse_types(node, describe_types(node));
       return true;
     }
-    if (node.op == "Assert" && is_constant_scalar(node.inputs[0]) &&
-        graph_[node.inputs[0]].constant->number(0) != 0) {
-      return false;
-    }
+    if (node.op == "Assert" && is_constant_true(node.inputs[0])) return false;
 
     const bool pure = (kernel->traits & rt::kEffect) == 0;
     std::string key = pure ? identity_of(node) : std::string();
@@ -177,7 +188,7 @@ class Simplifier {
 
     if (const auto failure = inference_.infer(node, *kernel)) {
       // An inner block may never run, so its failures wait until it does.
-      if (depth_ == 0) refuse(node, *failure, false);
+      if (depth_ == 0) refuse(node, {*failure, describe_inputs(node)});
       return true;
     }
     if (changes_nothing(node, *kernel)) {
@@ -187,6 +198,7 @@ class Simplifier {
 
     const auto is_constant = [&](ValueId id) { return graph_[id].constant.has_value(); };
     const bool folded = pure && (std::ranges::all_of(node.outputs, is_constant) || prepare(node));
+    if (!folded && refuse_vast_constant(node)) return true;
     if (!folded && std::ranges::any_of(node.outputs, is_constant)) detach_constants(node);
     if (pure) {
       std::vector<ValueId> outputs;
@@ -253,11 +265,30 @@ class Simplifier {
     return key;
   }
 
-  void refuse(Node& node, std::string message, bool missing_kernel) {
-    Refusal refusal{{std::move(message), {}}, missing_kernel};
-    if (!missing_kernel) refusal.problem.hint = describe_inputs(node);
+  static void refuse(Node& node, Problem problem, bool missing_kernel = false) {
     node.op.clear();
-    node.refusal = std::make_shared<const Refusal>(std::move(refusal));
+    node.refusal = std::make_shared<const Refusal>(Refusal{std::move(problem), missing_kernel});
+  }
+
+  static void refuse_types(Node& node, std::string_view types) {
+    refuse(node, {fmt::format("no kernel for {} on {}", node.origin.op, types), {}}, true);
+  }
+
+  // True if it does.
+  bool refuse_vast_constant(Node& node) const {
+    const auto is_constant = [&](ValueId id) { return graph_[id].constant.has_value(); };
+    if (!std::ranges::all_of(node.inputs, is_constant)) return false;
+    for (const ValueId id : node.outputs) {
+      const Value& output = graph_[id];
+      const auto size = static_cast<Dim>(rt::element_size(output.dtype));
+      if (!output.shape || rt::dim_product(output.shape->count(), size) <= kLargestConstant)
+        continue;
+      refuse(node,
+             {fmt::format("a constant of shape {} is larger than 2 GB", to_string(output.shape)),
+              "the file may be damaged; export or copy it again"});
+      return true;
+    }
+    return false;
   }
 
   std::string describe_types(const Node& node) const {
@@ -287,12 +318,14 @@ class Simplifier {
   std::unordered_map<std::string, std::vector<ValueId>> computed_;  // by identity_of()
   std::vector<std::string> scoped_keys_;
   int depth_ = 0;
+  int first_walks_ = 0;  // of the loops around this point
   bool again_ = false;
 };
 
 }  // namespace
 
 void simplify(Graph& graph) {
+  if (graph.fold_allowance < 0) allow_folding(graph);
   prune(graph);
   freeze_variables(graph);
   for (bool again = true; again;) {

@@ -110,6 +110,9 @@ struct Graph {
   // AssignVariable name a variable by its place here.
   std::vector<ValueId> variables;
   std::string source;  // the model's file, for messages
+  // What constant folding may still spend, in bytes that it makes. Past it, nodes are left to the
+  // prepare block. Negative until the first simplify().
+  Dim fold_allowance = -1;
   // Only if the weights are left out: the file's nodes, and by their names the weights, which are
   // the prepare block's parameters.
   std::vector<SourceNode> source_nodes;

@@ -40,6 +40,7 @@ ValueId as_selector(Importer& importer, Emitter& at, ValueId condition) {
 
 std::vector<ValueId> emit_case(Importer& importer, Emitter& at, ValueId selector,
                                size_t branch_count, const BranchBuilder& build_branch) {
+  const Importer::Nesting nesting(importer);
   if (branch_count == 1) return build_branch(0, at);
   Node node = block_node("Case", branch_count);
   node.inputs = {selector};
@@ -83,6 +84,7 @@ std::vector<ValueId> emit_case(Importer& importer, Emitter& at, ValueId selector
 std::vector<ValueId> emit_while(Importer& importer, Emitter& at, std::vector<ValueId> first_state,
                                 const RoundBuilder& build_condition,
                                 const RoundBuilder& build_body) {
+  const Importer::Nesting nesting(importer);
   Node node = block_node("While", 2);
   std::vector<size_t> carried;
   for (size_t i = 0; i < first_state.size(); ++i) {

@@ -15,14 +15,11 @@ constexpr std::string_view kFrameOps[] = {
     "Enter",   "Exit",     "LoopCond",         "Merge",     "NextIteration", "Switch", "RefEnter",
     "RefExit", "RefMerge", "RefNextIteration", "RefSwitch", "_SwitchN"};
 
-constexpr int kDeepestBlocks = 100;
-
 // The nodes imported so far into one block. It also sees those of the blocks around it.
 struct Scope {
   const Scope* outer;
   std::vector<Node>& nodes;
   std::unordered_map<int, std::vector<ValueId>> outputs = {};
-  int depth = outer != nullptr ? outer->depth + 1 : 0;
 
   const std::vector<ValueId>* find(int node) const {
     for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
@@ -59,10 +56,6 @@ class BodyImporter {
 
   // Imports what the edges need into the scope, and gives the values of those that are tensors.
   std::vector<ValueId> import(Scope& scope, const std::vector<Edge>& edges) {
-    if (scope.depth > kDeepestBlocks) {
-      throw std::length_error(
-          fmt::format("loops and conditionals are nested more than {} deep", kDeepestBlocks));
-    }
     in_postorder(
         body_, structure_.sources(edges), [&](int node) { return structure_.dependencies(node); },
         [&](int node) { return scope.find(node) != nullptr; },
@@ -119,7 +112,7 @@ class BodyImporter {
       scope.outputs[node] = import_frame_op(scope, at, node);
     } else {
       scope.outputs[node] = importer_.import_node(at, body_[node], inputs_of(scope, at, node));
-      if (!is_function_ && scope.depth == 0) note_where_to_cut(scope, node);
+      if (!is_function_ && scope.outer == nullptr) note_where_to_cut(scope, node);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "model/body_importer.h"
+#include "support/text.h"
 
 namespace forge::model {
 namespace {
@@ -88,7 +89,7 @@ class Cutter {
   }
 
   static Array parse_element(DType dtype, std::string text) {
-    std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+    text = lower_case(text);
     if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
     std::istringstream stream(text);
     if (is_float(dtype) || dtype == DType::c64) {

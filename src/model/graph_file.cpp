@@ -33,7 +33,12 @@ class FirstError : public pb::io::ErrorCollector {
 
 class Reader {
  public:
-  explicit Reader(const fs::path& path) : name_(path.string()), bytes_(read_file(path)) {
+  explicit Reader(const fs::path& path) : name_(path.string()) {
+    if (fs::is_regular_file(path) && fs::file_size(path) > INT32_MAX) {
+      refuse("the file is larger than the 2 GB that protobuf allows",
+             "export a SavedModel, which keeps its weights in a checkpoint");
+    }
+    bytes_ = read_file(path);
     if (bytes_.starts_with("\xef\xbb\xbf")) bytes_.erase(0, 3);
     if (const auto other = recognise_other_file(bytes_)) refuse(other->message, other->hint);
     is_text_ = is_text(bytes_);
@@ -51,7 +56,7 @@ class Reader {
     } else {
       parse(*meta_graph.mutable_graph_def());
     }
-    bytes_ = {};
+    std::string().swap(bytes_);  // assignment would keep the memory
 
     const tf::Graph& graph = meta_graph.graph_def();
     if (graph.node().empty() || graph.node(0).op().empty()) {
@@ -91,7 +96,7 @@ class Reader {
   Container binary_container() const {
     if (bytes_[0] == '\x08') return Container::saved_model;
     pb::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes_.data()),
-                                    static_cast<int>(std::min<size_t>(bytes_.size(), INT32_MAX)));
+                                    static_cast<int>(bytes_.size()));
     uint32_t length = 0;
     std::string first;
     tf::Node node;
@@ -105,10 +110,6 @@ class Reader {
   }
 
   void parse(pb::Message& message) const {
-    if (bytes_.size() > INT32_MAX) {
-      refuse("the file is larger than the 2 GB that protobuf allows",
-             "export a SavedModel, which keeps its weights in a checkpoint");
-    }
     const pb::LogSilencer quiet;
     if (!is_text_) {
       if (message.ParseFromString(bytes_)) return;

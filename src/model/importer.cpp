@@ -7,13 +7,15 @@
 #include "model/body_importer.h"
 #include "model/load.h"
 #include "model/op_table.h"
+#include "runtime/program.h"
 
 namespace forge::model {
 namespace {
 
 constexpr size_t kDeepestCalls = 100;
 // Functions that call each other twice over can make a small file stand for any number of nodes.
-constexpr size_t kMostNodes = 2'000'000;
+constexpr size_t kMostNodes = 1'000'000;
+constexpr size_t kMostValues = 2 * kMostNodes;
 
 const std::unordered_map<std::string_view, const StructuralRule*>& structural_rules() {
   static const auto table = [] {
@@ -41,11 +43,22 @@ std::string way_around(std::string_view op) {
 
 }  // namespace
 
+Importer::Nesting::Nesting(Importer& importer) : depth_(importer.depth_) {
+  if (depth_ == rt::kDeepestBlocks) {
+    throw std::length_error(
+        fmt::format("loops and conditionals are nested more than {} deep", rt::kDeepestBlocks));
+  }
+  ++depth_;
+}
+
 std::vector<ValueId> Importer::import_node(Emitter& at, const TfNode& node,
                                            std::vector<ValueId> inputs) {
   if (++imported_nodes_ > kMostNodes) {
     throw std::length_error(
         fmt::format("with its functions inlined, the graph has more than {} nodes", kMostNodes));
+  }
+  if (graph_.values.size() > kMostValues) {
+    throw std::length_error(fmt::format("the graph has more than {} tensors", kMostValues));
   }
   Refusal refusal;
   refusal.has_effect = changes_state(node, inputs);

@@ -27,8 +27,21 @@ class Importer {
   Importer(const TfGraph& source, Graph& graph, VariableReader read_variable)
       : source_(source), graph_(graph), read_variable_(std::move(read_variable)) {}
 
+  // Lives while a loop or a conditional is imported, and refuses one that lies too deep.
+  class Nesting {
+   public:
+    explicit Nesting(Importer& importer);
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { --depth_; }
+
+   private:
+    int& depth_;
+  };
+
   Graph& graph() { return graph_; }
   const TfGraph& source() const { return source_; }
+  RepeatAllowance& repeats() { return repeats_; }
   Array saved_value(const TfNode& variable) const { return read_variable_(variable); }
 
   // Gives the node's outputs. A node that cannot be imported gives one refused value instead.
@@ -63,6 +76,8 @@ class Importer {
   std::map<std::pair<const std::vector<Node>*, ValueId>, ValueId> next_flows_;  // by block
   std::vector<const TfFunction*> call_stack_;
   size_t imported_nodes_ = 0;
+  int depth_ = 0;
+  RepeatAllowance repeats_;
 };
 
 // A line of the table of ops that need more than Op offers: they take handles or refused values

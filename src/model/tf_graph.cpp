@@ -9,9 +9,6 @@
 namespace forge::model {
 namespace {
 
-// No larger tensor fits in a protobuf file, so only a repeated value could claim more.
-constexpr Dim kLargestConstant = INT32_MAX;
-
 struct TypeFacts {
   std::string_view name;
   DType dtype;
@@ -76,7 +73,7 @@ const TfFunction* called_function(const TfGraph& graph, const TfNode& node) {
   return function != graph.functions.end() ? &function->second : nullptr;
 }
 
-Array to_array(const TfTensor& tensor) {
+Array to_array(const TfTensor& tensor, RepeatAllowance& repeats) {
   const DType dtype = to_dtype(tensor.type);
   if (dtype == DType::invalid) refuse(fmt::format("forge has no type {}", type_name(tensor.type)));
   const std::optional<Shape> shape = to_shape({tensor.dims});
@@ -91,18 +88,22 @@ Array to_array(const TfTensor& tensor) {
   const auto wanted = static_cast<size_t>(rt::dim_product(shape->count(), static_cast<Dim>(size)));
   const std::string_view given = *tensor.elements;
   if (given.size() == wanted) return {dtype, *shape, tensor.elements};
-  if (wanted > kLargestConstant) {
-    refuse(fmt::format("a constant of shape {} is larger than 2 GB", to_string(*shape)));
-  }
   if (given.size() % size != 0 || tensor.is_whole) {
     refuse(fmt::format("a constant of shape {} holds {} bytes, not {}", to_string(*shape),
                        given.size(), wanted));
   }
+  if (wanted > repeats.bytes_left) {
+    refuse(fmt::format("with a constant of shape {}, those that repeat their last value pass {} MB",
+                       to_string(*shape), RepeatAllowance::kBytes / 1'000'000));
+  }
+  repeats.bytes_left -= wanted;
   std::string bytes(given.substr(0, wanted));
   bytes.reserve(wanted);
   const std::string last(given.empty() ? std::string(size, '\0')
                                        : given.substr(given.size() - size));
-  while (bytes.size() < wanted) bytes += last;
+  const size_t repeated_from = bytes.size();
+  if (repeated_from < wanted) bytes += last;
+  while (bytes.size() < wanted) bytes.append(bytes, repeated_from, wanted - bytes.size());
   return {dtype, *shape, std::move(bytes)};
 }
 

@@ -38,8 +38,15 @@ struct TfTensor {
   std::vector<std::string> strings;
 };
 
+// How much a model's constants may still make by repeating their last element, which would let a
+// short file stand for any amount.
+struct RepeatAllowance {
+  static constexpr size_t kBytes = 128'000'000;
+  size_t bytes_left = kBytes;
+};
+
 // Throws an Error that says why the tensor cannot be used.
-Array to_array(const TfTensor& tensor);
+Array to_array(const TfTensor& tensor, RepeatAllowance& repeats);
 
 // The name of a function in the graph's library.
 struct TfFunctionName {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace forge::package {
 namespace {
@@ -93,12 +94,6 @@ std::string library_name(const std::string& asked_for, const fs::path& model) {
     throw refuse("would clash with a header, library or function of the system or the runtime");
   }
   return asked_for;
-}
-
-std::string upper_case(std::string_view text) {
-  std::string upper;
-  for (const unsigned char c : text) upper += static_cast<char>(std::toupper(c));
-  return upper;
 }
 
 std::string snake_case(std::string_view text) {

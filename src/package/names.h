@@ -13,7 +13,6 @@ namespace forge::package {
 // made from the model's file: "Face Mask.pb" gives face_mask, and "kws/saved_model.pb" kws.
 std::string library_name(const std::string& asked_for, const fs::path& model);
 
-std::string upper_case(std::string_view text);
 // Lower-case letters and digits, with one underscore for whatever lies between them.
 std::string snake_case(std::string_view text);
 // "face_mask" gives FaceMask.

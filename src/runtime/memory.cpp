@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "runtime/cold.h"
+
 namespace forge::rt {
 namespace {
 
@@ -62,6 +64,8 @@ void Memory::release(Tensor& tensor) {
   tensor.owner = nullptr;
 }
 
+FORGE_BEGIN_COLD
+
 void Memory::trim() {
   for (Buffer*& list : free_) {
     while (Buffer* buffer = list) {
@@ -91,5 +95,7 @@ void Memory::deallocate(Buffer* buffer) {
   held_ -= total;
   deallocate_(context_, buffer->allocation, total);
 }
+
+FORGE_END_COLD
 
 }  // namespace forge::rt

@@ -23,7 +23,7 @@ namespace forge::rt {
 constexpr char kProgramMagic[8] = {'F', 'O', 'R', 'G', 'E', 'P', 'R', 'G'};
 constexpr uint64_t kProgramVersion = 1;
 // Of blocks within blocks. It bounds the stack that a run needs.
-constexpr int kDeepestBlocks = 64;
+constexpr int kDeepestBlocks = 100;
 
 // An array elsewhere in the Program, aligned for its elements.
 template <typename Element>

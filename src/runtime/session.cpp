@@ -103,8 +103,6 @@ Status forge_session::plan() {
   return Status::ok;
 }
 
-FORGE_END_COLD
-
 Status forge_session::run() {
   resources_.cancelled.store(false, std::memory_order_relaxed);
   release_outputs();
@@ -147,3 +145,5 @@ forge_status forge_session::report(Status status) const {
 void forge_session::log(int32_t level, const char* message) const {
   if (log_ != nullptr) log_(log_context_, level, message);
 }
+
+FORGE_END_COLD

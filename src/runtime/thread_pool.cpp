@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "runtime/cold.h"
 #include "runtime/float_mode.h"
 #include "runtime/pieces.h"
 
@@ -17,6 +18,8 @@ constexpr Dim kChunksForEachThread = 4;
 constexpr Dim kMostChunks = 0x7fff;
 
 }  // namespace
+
+FORGE_BEGIN_COLD
 
 Status ThreadPool::start(int threads, Memory& memory) {
   if (threads <= 1 || !kHasThreads) return Status::ok;
@@ -41,6 +44,8 @@ void ThreadPool::stop(Memory& memory) {
   memory.release(storage_);
   storage_ = nullptr;
 }
+
+FORGE_END_COLD
 
 void ThreadPool::run(Dim count, Dim cost, const void* closure, Work work) {
   if (count <= 0) return;

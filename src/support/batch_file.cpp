@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/host.h"
 #include "support/scratch.h"
+#include "support/text.h"
 
 namespace forge {
 namespace {
@@ -28,9 +29,7 @@ Environment parse_listing(const std::string& listing) {
     if (line.ends_with('\r')) line.pop_back();
     const size_t equals = line.find('=');
     if (equals == std::string::npos) continue;
-    std::string name = line.substr(0, equals);
-    for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-    environment[name] = line.substr(equals + 1);
+    environment[upper_case(line.substr(0, equals))] = line.substr(equals + 1);
   }
   return environment;
 }

@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <cstdlib>
 #include <map>
 
 #include "support/error.h"
+
+#include "support/text.h"
 
 namespace forge {
 
@@ -17,8 +18,7 @@ uint64_t parse_byte_size(std::string_view text, std::string_view place) {
       {"", 1},          {"b", 1},          {"k", 1'000},         {"kb", 1'000},
       {"m", 1'000'000}, {"mb", 1'000'000}, {"g", 1'000'000'000}, {"gb", 1'000'000'000},
       {"kib", 1 << 10}, {"mib", 1 << 20},  {"gib", 1 << 30}};
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string lower = lower_case(text);
 
   const size_t unit_start = std::min(lower.find_first_not_of("0123456789."), lower.size());
   const std::string number = lower.substr(0, unit_start);

@@ -1,19 +1,14 @@
 #include "support/suggest.h"
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
+
+#include "support/text.h"
 
 namespace forge {
 namespace {
 
 constexpr size_t kMostSuggestions = 3;
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
 
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);

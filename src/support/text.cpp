@@ -1,5 +1,7 @@
 #include "support/text.h"
 
+#include <cctype>
+
 namespace forge {
 
 std::string join(const std::vector<std::string>& items, std::string_view separator) {
@@ -16,6 +18,18 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower;
+  for (const unsigned char c : text) lower += static_cast<char>(std::tolower(c));
+  return lower;
+}
+
+std::string upper_case(std::string_view text) {
+  std::string upper;
+  for (const unsigned char c : text) upper += static_cast<char>(std::toupper(c));
+  return upper;
 }
 
 }  // namespace forge

@@ -14,6 +14,10 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
 // `from` must not be empty.
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+// Of ASCII letters.
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+
 template <class T, class Wanted>
 bool contains(const std::vector<T>& items, const Wanted& wanted) {
   return std::find(items.begin(), items.end(), wanted) != items.end();

@@ -18,6 +18,7 @@ PAGES = {
     "android": r"CMakeLists\.txt",
     "python": r"TensorInfo.*\n\d",
     "java": r"\[(\S+, ){9}\S+\]",
+    "updates": r"libdigits\.a .*",
     "projects": r"scores \[1,10\].*",
 }
 

@@ -141,6 +141,7 @@ Array Checkpoint::read(const std::string& key, const Box& box) const {
     const Dim common = shape_of(overlap(*part, *wanted)).count();
     if (common == 0) continue;
     covered = rt::dim_sum(covered, common);
+    if (covered > shape_of(*wanted).count()) refuse(index, misfit);
     parts.emplace_back(*part,
                        read_stored(entry.slices().empty() ? key : key_of_part(key, stored), key));
   }
@@ -179,11 +180,13 @@ Array Checkpoint::read_stored(const std::string& key, const std::string& name) c
   if (!has_checksum(bytes, entry.crc32c())) {
     refuse(file, fmt::format("the checksum of '{}' is wrong", name));
   }
+  RepeatAllowance none{0};
   return to_array({type,
                    from_proto(entry.shape()).dims.value_or(std::vector<int64_t>{}),
                    std::make_shared<const std::string>(std::move(bytes)),
                    true,
-                   {}});
+                   {}},
+                  none);
 }
 
 }  // namespace forge::model

@@ -56,17 +56,33 @@ uint32_t last_word(std::string_view bytes) {
   return word;
 }
 
-std::string take_block(std::string_view file, std::string_view& handle) {
+// Shared keys, compression and handles that name one block many times all let a short file stand
+// for a long one.
+class Allowance {
+ public:
+  void spend(size_t bytes) {
+    if (bytes > left_) damaged("it unpacks to more than 256 MB");
+    left_ -= bytes;
+  }
+
+ private:
+  size_t left_ = 256'000'000;
+};
+
+std::string take_block(std::string_view file, std::string_view handle, Allowance& allowance) {
   take(file, take_varint(handle));
   const uint64_t size = take_varint(handle);
   if (size > file.size()) damaged("a block runs past the end of the file");
   const std::string_view stored = take(file, size + kTrailerBytes);
+  allowance.spend(stored.size());
   if (!has_checksum(stored.substr(0, size + 1), last_word(stored))) {
     damaged("a block's checksum is wrong");
   }
   const std::string_view contents = stored.substr(0, size);
   if (stored[size] == 0) return std::string(contents);
   std::string block;
+  size_t unpacked = 0;
+  if (snappy::GetUncompressedLength(contents.data(), size, &unpacked)) allowance.spend(unpacked);
   if (stored[size] != 1 || !snappy::IsValidCompressedBuffer(contents.data(), contents.size()) ||
       !snappy::Uncompress(contents.data(), contents.size(), &block)) {
     damaged("a block cannot be uncompressed");
@@ -74,7 +90,8 @@ std::string take_block(std::string_view file, std::string_view& handle) {
   return block;
 }
 
-std::vector<std::pair<std::string, std::string>> entries_of(std::string_view block) {
+std::vector<std::pair<std::string, std::string>> entries_of(std::string_view block,
+                                                            Allowance& allowance) {
   const uint64_t restart_bytes = 4 * (uint64_t{last_word(block)} + 1);
   if (restart_bytes > block.size()) damaged("a block is too short");
   block.remove_suffix(restart_bytes);
@@ -87,6 +104,7 @@ std::vector<std::pair<std::string, std::string>> entries_of(std::string_view blo
     if (shared > key.size()) damaged("a key shares more than the last one has");
     key.resize(shared);
     key += take(block, added);
+    allowance.spend(key.size() + sizeof entries[0]);
     entries.emplace_back(key, take(block, value_size));
   }
   return entries;
@@ -101,9 +119,12 @@ std::map<std::string, std::string> read_sorted_table(std::string_view file) {
   take_varint(footer);
 
   std::map<std::string, std::string> table;
-  for (const auto& [last_key, value] : entries_of(take_block(file, footer))) {
-    std::string_view handle = value;
-    for (auto& entry : entries_of(take_block(file, handle))) table.insert(std::move(entry));
+  Allowance allowance;
+  const auto entries_at = [&](std::string_view handle) {
+    return entries_of(take_block(file, handle, allowance), allowance);
+  };
+  for (const auto& [last_key, handle] : entries_at(footer)) {
+    for (auto& entry : entries_at(handle)) table.insert(std::move(entry));
   }
   return table;
 }

@@ -27,7 +27,7 @@ inline ValueId widen_half(Op& op, ValueId value) {
 
 // The types of an op's outputs, whose number an attribute gives.
 inline std::vector<DType> output_types(Op& op, const std::string& count_attr, int least) {
-  constexpr int kMostOutputs = 1 << 20;
+  constexpr int kMostOutputs = 1 << 16;
   const int32_t count = op.int32(count_attr);
   if (count < least || count > kMostOutputs) {
     op.refuse(count_attr + " is " + std::to_string(count) + ", but must be from " +

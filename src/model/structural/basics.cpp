@@ -12,7 +12,7 @@ namespace {
 // A constant that repeats one value more often than this is stored as that value alone.
 constexpr Dim kMostRepeats = 1024;
 
-void import_const(Importer& /*importer*/, Op& op) {
+void import_const(Importer& importer, Op& op) {
   const auto* tensor = op.find<TfTensor>("value");
   if (tensor == nullptr) op.refuse("attribute 'value' is missing");
   const std::optional<Shape> shape = to_shape({tensor->dims});
@@ -23,12 +23,12 @@ void import_const(Importer& /*importer*/, Op& op) {
   const size_t size = rt::element_size(to_dtype(tensor->type));
   if (!shape || shape->count() <= kMostRepeats || size == 0 || tensor->elements->size() > size ||
       tensor->is_whole) {
-    op.set_output(op.constant(to_array(*tensor)));
+    op.set_output(op.constant(to_array(*tensor, importer.repeats())));
     return;
   }
   TfTensor element = *tensor;
   element.dims.clear();
-  const ValueId value = op.constant(to_array(element));
+  const ValueId value = op.constant(to_array(element, importer.repeats()));
   const ValueId dims = op.constant(Array::of(DType::i64, {shape->rank}, tensor->dims));
   op.set_outputs(op.emit_node("Fill", op.dtype(value), {dims, value}, {op.dtype(value)}));
 }

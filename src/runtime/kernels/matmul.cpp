@@ -1,5 +1,6 @@
 // Matrix products. MatMul is the reference, and serves all types but float32. PackedMatMul has one
 // matrix of weights that PackPanels has laid out, and BatchedMatMul lays out its own as it runs.
+#include "runtime/cold.h"
 #include "runtime/kernel.h"
 #include "runtime/kernels/activator.h"
 #include "runtime/kernels/blocking.h"
@@ -104,6 +105,8 @@ Status matmul(Context& c) {
   return Status::ok;
 }
 
+FORGE_BEGIN_COLD
+
 Status packed_matmul_shape(Context& c) {
   const auto params = c.params<MatMulParams>();
   const MatrixSize b{params.packed.depth, params.packed.columns};
@@ -114,6 +117,8 @@ Status packed_matmul_shape(Context& c) {
   shape[shape.rank - 1] = b.columns;
   return set_product_shape(c, 2, shape);
 }
+
+FORGE_END_COLD
 
 Status multiply_packed(Context& c, const Activator* activator) {
   const auto params = c.params<MatMulParams>();
