@@ -50,7 +50,7 @@ def cost_table(forge: Path, case: Case) -> str:
             f"{fastest[mode] / fastest['fp32']:.1%}",
             f"{engines[mode].create_milliseconds:.1f} ms",
         ]
-        rows.append([mode, *archives, *times, f"{bench['held_bytes'] / 1e6:.1f} MB"])
+        rows.append([mode, *archives, *times, f"{bench['session_bytes'] / 1e6:.1f} MB"])
     return table(rows)
 
 

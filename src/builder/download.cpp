@@ -192,7 +192,7 @@ FetchedArchive fetch_into(const fs::path& folder, const Workspace& workspace,
   if (fs::exists(folder) && fs::equivalent(archive.path.parent_path(), folder)) return archive;
 
   const ScratchFolder scratch(folder);
-  fs::copy_file(archive.path, scratch.path() / "copy");
+  write_copy(scratch.path() / "copy", archive.path);
   archive.path = fs::absolute(folder / archive.download->file_names[0]);
   publish(scratch.path() / "copy", archive.path);
   return archive;

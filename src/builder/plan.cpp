@@ -170,8 +170,7 @@ void Plan::write_inputs(const Steps& steps, const fs::path& folder) const {
       if (writers_.contains(input.path)) {
         writers_.at(input.path)(file);
       } else if (step_index_.contains(input.path)) {
-        fs::create_directories(file.parent_path());
-        fs::copy_file(cached_path(input), file);
+        write_copy(file, cached_path(input));
       }
     }
     provided.insert(step->output.path);

@@ -11,13 +11,19 @@ bool rewrite(Graph& graph, const Rewriter::Rule& rule) {
   return changed;
 }
 
+// Each round walks the whole graph, so a long chain that yields one step a round is cut short.
+void repeat(const std::function<bool()>& round) {
+  constexpr int kMostRounds = 64;
+  for (int rounds = 0; rounds < kMostRounds && round(); ++rounds) {
+  }
+}
+
 }  // namespace
 
 void fuse(Graph& graph) {
   rewrite(graph, fuse_activation);
   // Each loop that is fused tells the shapes of the next one's input.
-  while (rewrite(graph, fuse_lists) || rewrite(graph, fuse_recurrence)) {
-  }
+  repeat([&] { return rewrite(graph, fuse_lists) || rewrite(graph, fuse_recurrence); });
   const Rewriter::Rule rules[] = {take_shape_from_source, spell_out_batch_norm_of_rows,
                                   norm_fuser(),           drop_row_reshapes,
                                   lower_einsum,           delay_product_view,
@@ -26,8 +32,7 @@ void fuse(Graph& graph) {
                                   fuse_dilation,          fuse_padding,
                                   fuse_epilogue};
   for (const Rewriter::Rule& rule : rules) rewrite(graph, rule);
-  while (rewrite(graph, stride_hoister())) {
-  }
+  repeat([&] { return rewrite(graph, stride_hoister()); });
   rewrite(graph, view_idle_transpose);
   rewrite(graph, fuse_formula);
 }

@@ -12,19 +12,28 @@ bool Rewriter::apply(Graph& graph, const Rule& rule) {
   return !rewriter.replacements_.empty();
 }
 
+Rewriter::Rewriter(Graph& graph) : graph_(graph), uses_(count_uses(graph)) {}
+
+void Rewriter::index(const Block& block, bool is_current) {
+  producers_.resize(graph_.values.size());
+  consumers_.resize(graph_.values.size());
+  for (const Node& node : block.nodes) {
+    const Node* entry = is_current ? &node : nullptr;
+    for (const ValueId input : node.inputs) consumers_[input] = entry;
+    for (const ValueId output : node.outputs) producers_[output] = entry;
+  }
+}
+
 void Rewriter::walk(Block& block, const Rule& rule) {
   nodes_ = block.nodes.data();
-  producers_.clear();
-  consumers_.clear();
   claimed_.assign(block.nodes.size(), false);
   inserted_.assign(block.nodes.size(), {});
-  for (const Node& node : block.nodes) {
-    for (const ValueId input : node.inputs) consumers_[input] = &node;
-    for (const ValueId output : node.outputs) producers_[output] = &node;
-  }
+  index(block, true);
   for (const Node& node : block.nodes) rule(*this, node);
+  index(block, false);
 
   std::vector<Node> nodes;
+  nodes.reserve(block.nodes.size());
   for (Node& node : block.nodes) {
     for (Node& added : inserted_[index_of(node)]) nodes.push_back(std::move(added));
     const bool replaced = !node.outputs.empty() && replacements_.contains(node.outputs[0]);
@@ -40,8 +49,7 @@ void Rewriter::substitute(std::vector<ValueId>& values) const {
 }
 
 const Node* Rewriter::producer(ValueId id) const {
-  const auto found = producers_.find(id);
-  return found != producers_.end() ? found->second : nullptr;
+  return id < producers_.size() ? producers_[id] : nullptr;
 }
 
 const Node* Rewriter::producer(ValueId id, std::string_view op) const {
@@ -50,9 +58,8 @@ const Node* Rewriter::producer(ValueId id, std::string_view op) const {
 }
 
 const Node* Rewriter::sole_consumer(ValueId id) const {
-  const auto found = consumers_.find(id);
-  if (found == consumers_.end() || !has_one_use(id)) return nullptr;
-  return claimed_[index_of(*found->second)] ? nullptr : found->second;
+  const Node* consumer = id < consumers_.size() ? consumers_[id] : nullptr;
+  return consumer != nullptr && has_one_use(id) && !is_claimed(*consumer) ? consumer : nullptr;
 }
 
 Emitter Rewriter::emitter_at(const Node& place, const Node& named) {

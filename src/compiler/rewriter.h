@@ -41,8 +41,9 @@ class Rewriter {
   void replace(const Node& node, const std::vector<ValueId>& values);
 
  private:
-  explicit Rewriter(Graph& graph) : graph_(graph), uses_(count_uses(graph)) {}
+  explicit Rewriter(Graph& graph);
   void walk(Block& block, const Rule& rule);
+  void index(const Block& block, bool is_current);
   void substitute(std::vector<ValueId>& values) const;
   size_t index_of(const Node& node) const { return &node - nodes_; }
 
@@ -51,8 +52,8 @@ class Rewriter {
   std::unordered_map<ValueId, ValueId> replacements_;
   // Of the current block.
   const Node* nodes_ = nullptr;
-  std::unordered_map<ValueId, const Node*> producers_;
-  std::unordered_map<ValueId, const Node*> consumers_;
+  std::vector<const Node*> producers_;  // by value
+  std::vector<const Node*> consumers_;
   std::vector<bool> claimed_;
   std::vector<std::vector<Node>> inserted_;
 };

@@ -104,6 +104,11 @@ class PortFinder {
     const char* shape_attr = is_placeholder ? "shape" : "output_shapes";
     if (const auto* shape = attr_for_port<TfShape>(node, shape_attr, edge.port)) {
       port.shape = to_shape(*shape);
+      if (shape->dims && !port.shape) {
+        throw Error(Fault::model,
+                    fmt::format("input '{}' has more than {} dimensions", port.name, rt::kMaxRank),
+                    "to cut the graph at a later tensor, name that with --input");
+      }
     }
     // A pipeline's batch size was chosen for training.
     if (!is_placeholder && port.shape && port.shape->rank > 1) (*port.shape)[0] = rt::kFreeDim;

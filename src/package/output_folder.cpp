@@ -37,14 +37,7 @@ bool needs_writing(const fs::path& folder, const std::string& path, const Output
 
 void write_output_file(const fs::path& path, const OutputFile& file) {
   if (file.original.empty()) return write_file(path, file.text);
-  std::error_code error;
-  fs::create_directories(path.parent_path(), error);
-  // The original may lie in a cache that was made read-only.
-  if (fs::copy_file(file.original, path, error)) {
-    fs::permissions(path, fs::perms::owner_write, fs::perm_options::add, error);
-  }
-  if (!error) return;
-  throw Error(Fault::tool, fmt::format("cannot write {}: {}", path.string(), error.message()));
+  write_copy(path, file.original);
 }
 
 void remove_with_empty_folders(const fs::path& root, fs::path path) {

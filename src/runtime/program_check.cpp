@@ -133,7 +133,7 @@ class Checker {
   }
 
   void check_block(const BlockRecord& block, uint8_t depth) {
-    if (!require(depth <= kDeepestBlocks)) return;
+    if (!require(depth - 1 <= kDeepestBlocks)) return;  // the outermost is at 1
     move(block.params, kUndefined, depth);
     for (const StepRecord& step : read(block.steps)) {
       if (!check_text(step.name)) return;

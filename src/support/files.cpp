@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <fmt/core.h>
+#include <uv.h>
 
 #include <cerrno>
 #include <cstring>
@@ -35,6 +36,22 @@ void write_file(const fs::path& path, std::string_view contents) {
     throw Error(Fault::tool,
                 fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
   }
+}
+
+void write_copy(const fs::path& path, const fs::path& original) {
+  std::error_code reported_by_the_copy;
+  fs::create_directories(path.parent_path(), reported_by_the_copy);
+  // fs::copy_file would report a full disk as an input/output error.
+  uv_fs_t request;
+  const int status = uv_fs_copyfile(nullptr, &request, original.string().c_str(),
+                                    path.string().c_str(), UV_FS_COPYFILE_FICLONE, nullptr);
+  uv_fs_req_cleanup(&request);
+  if (status != 0) {
+    throw Error(Fault::tool,
+                fmt::format("cannot write {}: {}", path.string(), uv_strerror(status)));
+  }
+  // The original may lie in a cache that was made read-only.
+  fs::permissions(path, fs::perms::owner_write, fs::perm_options::add);
 }
 
 bool is_within(const fs::path& path, const fs::path& folder) {

@@ -14,6 +14,9 @@ std::string read_file(const fs::path& path);
 // Writes the whole file, and makes its folder if need be. A failure is a tool error.
 void write_file(const fs::path& path, std::string_view contents);
 
+// Writes a copy, as write_file() does. Its owner may write to it.
+void write_copy(const fs::path& path, const fs::path& original);
+
 // Whether a path is the folder or lies below it, by their spelling alone.
 bool is_within(const fs::path& path, const fs::path& folder);
 

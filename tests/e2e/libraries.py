@@ -73,10 +73,10 @@ def build(forge, graph, targets, out, *flags):
     }
 
 
-def link_for_host(source, libraries, program):
+def link_for_host(source, libraries, program, *flags):
     """Links every member of each archive into a C99 program, with no C++ runtime."""
     run(
-        *("gcc", "-std=c99", *STRICT, source, "-o", program, "-Wl,--fatal-warnings"),
+        *("gcc", "-std=c99", *STRICT, source, "-o", program, "-Wl,--fatal-warnings", *flags),
         *(f"-I{library.include}" for library in libraries),
         *("-Wl,--whole-archive", *(library.archive for library in libraries)),
         *("-Wl,--no-whole-archive", "-lm", "-lpthread"),

@@ -7,7 +7,6 @@ import platform
 import re
 import shlex
 import shutil
-import subprocess
 
 import pytest
 from libraries import DENSE, DIGITS, PROGRAMS, ROOT, STRICT, build, link_for_host, run
@@ -33,11 +32,6 @@ def classifier(digits, out):
     return link_for_host(ROOT / "examples" / "classify_digit.c", [digits], out / "classify")
 
 
-@pytest.fixture(scope="module")
-def c_api(digits, out):
-    return link_for_host(PROGRAMS / "c_api.c", [digits], out / "c_api")
-
-
 def test_the_digits_example_classifies_its_sample(classifier):
     assert run(classifier).startswith("This is a 3 ")
 
@@ -46,12 +40,6 @@ def test_the_digits_example_classifies_its_sample(classifier):
 @pytest.mark.parametrize("cpu", ["qemu64", "SandyBridge", "Haswell"])
 def test_the_host_library_runs_on_older_processors(classifier, cpu):
     assert run("qemu-x86_64", "-cpu", cpu, classifier) == run(classifier)
-
-
-@pytest.mark.parametrize("check", ["queries", "threads", "allocator", "memory_limit", "misuse"])
-def test_the_c_api(c_api, check):
-    result = subprocess.run([c_api, check], capture_output=True, text=True)
-    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,8 @@ def test_a_bad_frame_is_a_status_and_a_message(forge, project, tmp_path):
     }.items():
         command = ["./main", "stretch", "frame", "input", *map(str, fields), "1"]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert result.returncode == 1 and words in result.stderr, fields
+        assert result.returncode == 1, fields
+        assert words in result.stderr
 
 
 def test_python_classifies_a_large_drawing(forge, digits_case, tmp_path):

@@ -197,7 +197,7 @@ def test_batch_norm_and_lone_weights_are_folded_on_the_device(forge, tmp_path):
     gain = tf.Variable(1.0)
     function = tf.function(lambda x: model(x) * gain)
     cases = []
-    # The first keeps its zeros and ones, which are stored as one repeated number, and are all equal.
+    # The first keeps its zeros and ones, which are all equal, and stored as one number.
     for name in ("untrained", "trained"):
         (tmp_path / name).mkdir()
         inputs = {"x": floats(2, 12, 12, 3)}

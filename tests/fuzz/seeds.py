@@ -119,8 +119,9 @@ def arrays():
 def objects(work):
     source = work / "small.c"
     source.write_text("int used(int); static int n = 3; int mine(int x) { return used(x + n++); }")
-    for triple in ("x86_64-linux", "armv7-linux-gnueabihf", "aarch64-linux-android", "wasm32",
-                   "arm64-apple-ios13", "x86_64-apple-macos11", "aarch64-windows-msvc"):  # fmt: skip
+    elf = ["x86_64-linux", "armv7-linux-gnueabihf", "aarch64-linux-android"]
+    others = ["wasm32", "arm64-apple-ios13", "x86_64-apple-macos11", "aarch64-windows-msvc"]
+    for triple in elf + others:
         compiled, archive = work / f"{triple}.o", work / f"{triple}.a"
         subprocess.run(["clang-19", f"--target={triple}", "-c", source, "-o", compiled], check=True)
         subprocess.run(["llvm-ar-19", "rcs", archive, compiled], check=True)

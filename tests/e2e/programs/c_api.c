@@ -1,63 +1,6 @@
 /* Uses and misuses the digits library as an app might: c_api CHECK. Prints only when a check fails.
  */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "digits.h"
-
-#define EXPECT(condition) expect(condition, #condition, __LINE__)
-
-enum { BATCH = 64, PIXELS = BATCH * 8 * 8 };
-static const int64_t image_dims[] = {BATCH, 8, 8, 1};
-static float pixels[PIXELS];
-static const digits_tensor image = {DIGITS_FLOAT32, 4, image_dims, pixels, 0};
-
-static void expect(int condition, const char* text, int line) {
-  if (condition) return;
-  printf("line %d: %s\n", line, text);
-  exit(1);
-}
-
-typedef struct {
-  size_t held, peak;
-  int calls;
-  int failing_call; /* counted from 1 */
-  int errors_logged;
-} Watch;
-
-/* Returns odd addresses, as the API asks for no alignment. */
-static void* allocate(void* context, size_t bytes) {
-  Watch* watch = context;
-  if (++watch->calls == watch->failing_call) return NULL;
-  watch->held += bytes;
-  if (watch->held > watch->peak) watch->peak = watch->held;
-  return (char*)malloc(bytes + 1) + 1;
-}
-
-static void deallocate(void* context, void* memory, size_t bytes) {
-  ((Watch*)context)->held -= bytes;
-  free((char*)memory - 1);
-}
-
-static void count_errors(void* context, int32_t level, const char* message) {
-  if (level == DIGITS_LOG_ERROR && message[0] != '\0') ++((Watch*)context)->errors_logged;
-}
-
-static digits_options watched_by(Watch* watch) {
-  digits_options options = digits_default_options();
-  options.allocate = allocate;
-  options.deallocate = deallocate;
-  options.allocator_context = watch;
-  options.log = count_errors;
-  options.log_context = watch;
-  return options;
-}
-
-static digits_status feed_and_run(digits_session* session) {
-  const digits_status status = digits_set_input(session, DIGITS_INPUT_IMAGE, &image);
-  return status == DIGITS_OK ? digits_run(session) : status;
-}
+#include "digits_checks.h"
 
 static digits_status run_once(const digits_options* options, float* scores) {
   digits_session* session;
@@ -88,16 +31,6 @@ static void check_queries(void) {
   EXPECT(output.rank == 2 && output.dims[0] == BATCH && output.bytes == sizeof(float[BATCH][10]));
   EXPECT(digits_reset_state(session) == DIGITS_OK);
   digits_destroy(session);
-}
-
-static int thread_count(void) {
-  char line[256];
-  int count = 0;
-  FILE* status = fopen("/proc/self/status", "r");
-  EXPECT(status != NULL);
-  while (fgets(line, sizeof line, status)) sscanf(line, "Threads: %d", &count);
-  fclose(status);
-  return count;
 }
 
 static void check_threads(void) {
@@ -132,7 +65,11 @@ static void check_allocator(void) {
 
   for (int failing = 1; failing <= calls; ++failing) {
     watch = (Watch){.failing_call = failing};
-    EXPECT(run_once(&options, NULL) == DIGITS_OUT_OF_MEMORY);
+    digits_status status = digits_create(&options, &session);
+    if (status == DIGITS_OK) status = feed_and_run(session);
+    EXPECT(status == DIGITS_OUT_OF_MEMORY);
+    EXPECT(session == NULL || feed_and_run(session) == DIGITS_OK);
+    digits_destroy(session);
     EXPECT(watch.held == 0 && watch.errors_logged > 0);
   }
 }
@@ -200,20 +137,28 @@ static void check_misuse(void) {
   digits_destroy(session);
 }
 
-int main(int argc, char** argv) {
-  const char* check = argc == 2 ? argv[1] : "";
-  for (int at = 0; at < PIXELS; ++at) pixels[at] = (float)(at * 7 % 17);
-  if (strcmp(check, "queries") == 0) {
-    check_queries();
-  } else if (strcmp(check, "threads") == 0) {
-    check_threads();
-  } else if (strcmp(check, "allocator") == 0) {
-    check_allocator();
-  } else if (strcmp(check, "memory_limit") == 0) {
-    check_memory_limit();
-  } else {
-    EXPECT(strcmp(check, "misuse") == 0);
-    check_misuse();
+/* Sizes that a 32-bit size_t would wrap around to the size of one image, or to none. */
+static void check_overflow(void) {
+  const int64_t batches[] = {(1ll << 24) + 1, 1ll << 24, (1ll << 32) + 1, (1ll << 56) + 1};
+  const digits_options options = {.memory_limit = 1 << 30};
+  digits_session* session;
+  EXPECT(digits_create(&options, &session) == DIGITS_OK);
+  for (size_t at = 0; at < sizeof batches / sizeof *batches; ++at) {
+    const int64_t dims[] = {batches[at], 8, 8, 1};
+    const digits_tensor tensor = {DIGITS_FLOAT32, 4, dims, pixels, 0};
+    EXPECT(digits_set_input(session, 0, &tensor) != DIGITS_OK && digits_error(session)[0]);
+    EXPECT(feed_and_run(session) == DIGITS_OK);
   }
-  return 0;
+  digits_destroy(session);
+}
+
+int main(int argc, char** argv) {
+  const Check checks[] = {{"queries", check_queries},
+                          {"threads", check_threads},
+                          {"allocator", check_allocator},
+                          {"memory_limit", check_memory_limit},
+                          {"misuse", check_misuse},
+                          {"overflow", check_overflow},
+                          {NULL, NULL}};
+  return run_check(checks, argc, argv);
 }

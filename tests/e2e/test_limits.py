@@ -1,0 +1,194 @@
+"""Short files that ask for endless work, and archives that reach out of their folder."""
+
+import io
+import subprocess
+import tarfile
+
+import numpy as np
+import pytest
+from builder_helpers import sha256, write_files
+from text_graphs import call, constant, function, integers, library, loop, node, placeholder
+
+EXPORT = ["export", "--graph", "net.pbtxt", "--out", "net.program"]
+X = placeholder("x", 1)
+TRUE = node("yes", "Const", value="tensor { dtype: DT_BOOL bool_val: true }")
+BELOW_TEN = function(
+    "below_ten",
+    "less:z:0",
+    constant("ten", 10),
+    node("less", "Less", "a", "ten:output:0"),
+    result_type="DT_BOOL",
+)
+DOUBLE = function("double", "sum:z:0", node("sum", "AddV2", "a", "a"))
+
+
+@pytest.fixture
+def capped(forge, tmp_path):
+    """Runs forge within 2 GB. The cap on processor time only ends a hang."""
+
+    def run(*arguments, status):
+        caps = ["prlimit", "--as=2000000000", "--cpu=120"]
+        command = list(map(str, [*caps, forge.program, *arguments]))
+        result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+        assert result.returncode == status, result.stderr
+        return result.stderr
+
+    return run
+
+
+def calls(depth, each):
+    """Each function calls the next `each` times."""
+    functions = [DOUBLE]
+    for level in range(depth):
+        callee = f"f{level - 1}" if level else "double"
+        steps = [call(f"c{i}", callee, f"c{i - 1}:output:0" if i else "a") for i in range(each)]
+        functions.append(function(f"f{level}", f"c{each - 1}:output:0", *steps))
+    return X + call("y", f"f{depth - 1}", "x") + library(*functions)
+
+
+def nested_loops(depth):
+    functions = [BELOW_TEN, DOUBLE]
+    body = "double"
+    for level in range(depth - 1):
+        functions.append(function(f"f{level}", "in:output:0", loop("in", "below_ten", body, "a")))
+        body = f"f{level}"
+    return placeholder("x") + loop("y", "below_ten", body, "x") + library(*functions)
+
+
+def repeating_constants():
+    nodes = [constant(f"c{i}", [1, i], 20_000_000) for i in range(40)]
+    terms = [f"c{i}" for i in range(40)]
+    return X + "".join(nodes) + node("y", "AddN", "x", *terms, N="i: 41")
+
+
+REFUSED = {
+    "a cycle": (X + node("y", "AddV2", "x", "z") + node("z", "Neg", "y"), "cycle"),
+    "a recursive function": (
+        X + call("y", "f", "x") + library(function("f", "c:output:0", call("c", "f", "a"))),
+        "calls itself",
+    ),
+    "a constant of terabytes": (
+        X + constant("c", 1, 1_000_000, 1_000_000) + node("y", "AddV2", "x", "c"),
+        "[1000000,1000000] is larger than 2 GB",
+    ),
+    "constants that repeat their last value": (repeating_constants(), "pass 128 MB"),
+    "a loop that never ends": (
+        constant("one", 1)
+        + loop("y", "always", "double", "one")
+        + library(DOUBLE, function("always", "yes:output:0", TRUE, result_type="DT_BOOL")),
+        "never ends",
+    ),
+    "calls that double at each level": (calls(60, 2), "more than 1000000 nodes"),
+    "deep calls": (calls(101, 1), "100 calls deep"),
+    "deep loops": (nested_loops(101), "100 deep"),
+    "deep text": ("node { " + "attr { value { func { " * 100_000, "too deep"),
+    "countless outputs": (
+        X + node("y", "Unpack", "x", num="i: 2000000000"),
+        "must be from 0 to 65536",
+    ),
+    "nine dimensions": (placeholder("x", *[1] * 9) + node("y", "Neg", "x"), "8 dimensions"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_graph_past_a_limit_is_refused(capped, tmp_path, name):
+    graph, words = REFUSED[name]
+    (tmp_path / "net.pbtxt").write_text(graph)
+    assert words in capped(*EXPORT, "--output", "y", status=1)
+    assert not (tmp_path / "net.program").exists()
+
+
+def test_a_file_of_over_2_gb_is_refused_unread(capped, tmp_path):
+    with (tmp_path / "net.pb").open("wb") as file:
+        file.truncate(2**31)
+    assert "larger than the 2 GB" in capped("inspect", "--graph", "net.pb", status=1)
+
+
+def test_the_deepest_loops_still_run(capped, tmp_path):
+    (tmp_path / "net.pbtxt").write_text(nested_loops(100))
+    np.save(tmp_path / "x.npy", np.float32(3))
+    capped("run", "--graph", "net.pbtxt", "--feed", "x=x.npy", "--save", ".", status=0)
+    assert np.load(tmp_path / "out0.npy") == 12
+
+
+def tiles():
+    nodes = [constant("t0", [1, 2], 2), integers("times", 8)]
+    nodes += [node(f"t{i + 1}", "Tile", f"t{i}", "times") for i in range(9)]
+    return "".join(nodes) + node("large", "Neg", "t9")
+
+
+def products():
+    nodes = [constant("t0", [1, 2], 4000, 4000)]
+    nodes += [node(f"t{i + 1}", "MatMul", f"t{i}", f"t{i}") for i in range(9)]
+    return "".join(nodes) + node("large", "Neg", "t9")
+
+
+@pytest.mark.parametrize("graph", [tiles, products])
+def test_what_is_too_much_to_fold_is_left_for_the_run(capped, tmp_path, graph):
+    (tmp_path / "net.pbtxt").write_text(graph() + X + node("y", "AddV2", "x", "large"))
+    capped(*EXPORT, status=0)
+    assert (tmp_path / "net.program").stat().st_size < 200_000_000
+
+
+def repeated_aliases():
+    lines = ["a0: &a0 [x, x, x, x, x, x, x, x]"]
+    lines += [f"a{i}: &a{i} [{', '.join([f'*a{i - 1}'] * 8)}]" for i in range(1, 12)]
+    return "\n".join(lines)
+
+
+SETTINGS = {
+    "aliases of aliases": (repeated_aliases(), "alias"),
+    "an alias within itself": ("targets: &a [*a]", "alias"),
+    "deep lists": ("targets: " + "[" * 100_000, "forge.yaml"),
+    "two megabytes": ("# note\n" * 300_000, "at most 1 MB"),
+}
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_settings_past_a_limit_are_refused(capped, tmp_path, name):
+    text, words = SETTINGS[name]
+    (tmp_path / "forge.yaml").write_text(text)
+    assert words in capped("build", status=2)
+
+
+def entry(name, kind=tarfile.REGTYPE, target=""):
+    member = tarfile.TarInfo(name)
+    member.type, member.linkname = kind, target
+    return member
+
+
+def escapes(outside):
+    up = "../" * 30 + str(outside)
+    return {
+        "dots": [entry(f"top/{up}/planted")],
+        "an absolute name": [entry(f"{outside}/planted")],
+        "through a link": [entry("top/to", tarfile.SYMTYPE, str(outside)), entry("top/to/planted")],
+        "onto a link": [entry("top/to", tarfile.SYMTYPE, f"{outside}/kept"), entry("top/to")],
+        "a link to read": [entry("top/LICENSE", tarfile.SYMTYPE, f"{up}/kept")],
+        "a hard link": [entry("top/LICENSE", tarfile.LNKTYPE, f"{outside}/kept")],
+    }
+
+
+def unpack_as_recipe(forge, folder, members, status):
+    with tarfile.open(folder / "toy.tar", "w") as archive:
+        for member in [entry("top/toy.h"), *members]:
+            archive.addfile(member, io.BytesIO())
+    source = f"{{url: '{(folder / 'toy.tar').as_uri()}', sha256: {sha256(folder / 'toy.tar')}}}"
+    recipe = f"version: 1\nlicense: MIT\nsource: {source}\nexports: {{include_paths: [.]}}"
+    write_files(folder, {"recipes/toy.yaml": recipe})
+    flags = ["--target", "rpi64", "--toolchain", "gcc", "--config", folder]
+    return forge("deps", "toy", *flags, env={"FORGE_HOME": folder / "home"}, status=status)
+
+
+@pytest.mark.parametrize("name", escapes(""))
+def test_no_entry_of_an_archive_reaches_outside(forge, tmp_path, name):
+    outside = write_files(tmp_path / "outside", {"kept": "mine"})
+    result = unpack_as_recipe(forge, tmp_path, escapes(outside)[name], status=2)
+    assert "leads out of the archive's folder" in result.stderr
+    assert {path.name: path.read_text() for path in outside.iterdir()} == {"kept": "mine"}
+
+
+def test_a_link_within_an_archive_is_kept(forge, tmp_path):
+    unpack_as_recipe(forge, tmp_path, [entry("top/a/b.h", tarfile.SYMTYPE, "../toy.h")], status=0)
+    [link] = (tmp_path / "home").rglob("b.h")
+    assert link.resolve().name == "toy.h"
