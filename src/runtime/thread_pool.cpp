@@ -47,7 +47,8 @@ void ThreadPool::stop(Memory& memory) {
 
 FORGE_END_COLD
 
-void ThreadPool::run(Dim count, Dim cost, const void* closure, Work work) {
+// Or each kernel of a small library gets a copy.
+[[gnu::noinline]] void ThreadPool::run(Dim count, Dim cost, const void* closure, Work work) {
   if (count <= 0) return;
   Dim chunks = dim_product(count, cost) / kLeastCostOfChunk;
   for (const Dim most : {threads() * kChunksForEachThread, count, kMostChunks}) {
