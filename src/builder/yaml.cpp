@@ -1,5 +1,8 @@
 #include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
+
+#include <sstream>
 
 #include "builder/setting.h"
 #include "support/text.h"
@@ -74,6 +77,37 @@ std::string with_newlines(const std::string& text) {
   return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }
 
+// At a token that can start no value, such as a comma, yaml-cpp gives empty documents for ever.
+class StallDetector : public YAML::EventHandler {
+ public:
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+
+  void OnDocumentStart(Mark mark) override {
+    if (mark.pos == last_start_) throw YAML::ParserException(mark, "no value can start like this");
+    last_start_ = mark.pos;
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
+std::vector<YAML::Node> load_documents(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  for (StallDetector detector; parser.HandleNextDocument(detector);) {
+  }
+  return YAML::LoadAll(text);
+}
+
 }  // namespace
 
 std::string yaml_scalar(const std::string& text) {
@@ -88,7 +122,7 @@ Setting parse_yaml(const std::string& text, const std::string& file) {
   Reader reader(file);
   std::vector<Setting> documents;
   try {
-    for (const YAML::Node& node : YAML::LoadAll(with_newlines(text))) {
+    for (const YAML::Node& node : load_documents(with_newlines(text))) {
       if (!node.IsNull()) documents.push_back(reader.read(node, 0));
     }
   } catch (const YAML::Exception& error) {

@@ -140,6 +140,8 @@ SETTINGS = {
     "aliases of aliases": (repeated_aliases(), "alias"),
     "an alias within itself": ("targets: &a [*a]", "alias"),
     "deep lists": ("targets: " + "[" * 100_000, "forge.yaml"),
+    "a stray comma": (",", "forge.yaml:1"),
+    "a comma after the settings": ("{targets: rpi}\n,", "forge.yaml:2"),
     "two megabytes": ("# note\n" * 300_000, "at most 1 MB"),
 }
 
