@@ -4,6 +4,7 @@
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/stubs/logging.h>
 #include <google/protobuf/text_format.h>
+#include <google/protobuf/wire_format_lite.h>
 
 #include <algorithm>
 
@@ -30,6 +31,26 @@ class FirstError : public pb::io::ErrorCollector {
   }
   std::string text;
 };
+
+// Counted before a binary file is parsed, as a node takes far more memory than its bytes.
+size_t count_nodes(pb::io::CodedInputStream& stream, const pb::Descriptor& message) {
+  using Wire = pb::internal::WireFormatLite;
+  size_t nodes = 0;
+  while (const uint32_t tag = stream.ReadTag()) {
+    const pb::FieldDescriptor* field = message.FindFieldByNumber(Wire::GetTagFieldNumber(tag));
+    const bool has_length = Wire::GetTagWireType(tag) == Wire::WIRETYPE_LENGTH_DELIMITED;
+    const pb::Descriptor* inner = field != nullptr && has_length ? field->message_type() : nullptr;
+    if (inner == tf::Node::descriptor()) ++nodes;
+    if (inner != nullptr && inner != tf::Node::descriptor()) {
+      const auto limit = stream.ReadLengthAndPushLimit();
+      nodes += count_nodes(stream, *inner);
+      stream.PopLimit(limit);
+    } else if (!Wire::SkipField(&stream, tag)) {
+      break;
+    }
+  }
+  return nodes;
+}
 
 class Reader {
  public:
@@ -77,6 +98,11 @@ class Reader {
     throw Error(Fault::model, fmt::format("{}: {}", name_, message), std::move(hint));
   }
 
+  pb::io::CodedInputStream as_stream() const {
+    return pb::io::CodedInputStream(reinterpret_cast<const uint8_t*>(bytes_.data()),
+                                    static_cast<int>(bytes_.size()));
+  }
+
   // By the name of the first field.
   Container text_container() const {
     size_t at = bytes_.find_first_not_of(" \t\r\n");
@@ -95,8 +121,7 @@ class Reader {
   // a node, which has a name and then an op.
   Container binary_container() const {
     if (bytes_[0] == '\x08') return Container::saved_model;
-    pb::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes_.data()),
-                                    static_cast<int>(bytes_.size()));
+    pb::io::CodedInputStream stream = as_stream();
     uint32_t length = 0;
     std::string first;
     tf::Node node;
@@ -112,6 +137,11 @@ class Reader {
   void parse(pb::Message& message) const {
     const pb::LogSilencer quiet;
     if (!is_text_) {
+      pb::io::CodedInputStream stream = as_stream();
+      if (count_nodes(stream, *message.GetDescriptor()) > kMostNodes) {
+        refuse(fmt::format("the graph has more than {} nodes", kMostNodes),
+               "export it for inference alone, and with its loops not unrolled");
+      }
       if (message.ParseFromString(bytes_)) return;
       refuse("the file is cut short or damaged, or is no TensorFlow model",
              fmt::format("it has {} bytes; compare that with the original, and copy it again",

@@ -13,8 +13,6 @@ namespace forge::model {
 namespace {
 
 constexpr size_t kDeepestCalls = 100;
-// Functions that call each other twice over can make a small file stand for any number of nodes.
-constexpr size_t kMostNodes = 1'000'000;
 constexpr size_t kMostValues = 2 * kMostNodes;
 
 const std::unordered_map<std::string_view, const StructuralRule*>& structural_rules() {

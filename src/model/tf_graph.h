@@ -11,6 +11,9 @@
 // TensorFlow's graph as plain structs, so that few files need to include protobuf.
 namespace forge::model {
 
+// In a file, and again once functions are inlined, as calls can multiply them without end.
+constexpr size_t kMostNodes = 1'000'000;
+
 // A TensorFlow DataType number, with any _REF removed.
 enum class TfType : int {};
 

@@ -82,6 +82,8 @@ REFUSED = {
     "deep calls": (calls(101, 1), "100 calls deep"),
     "deep loops": (nested_loops(101), "100 deep"),
     "deep text": ("node { " + "attr { value { func { " * 100_000, "too deep"),
+    "deep text in an unknown field": ("other { " * 100_000, "too deep"),
+    "deep lists in an unknown field": ("other: " + "[" * 100_000, "too deep"),
     "countless outputs": (
         X + node("y", "Unpack", "x", num="i: 2000000000"),
         "must be from 0 to 65536",
@@ -102,6 +104,11 @@ def test_a_file_of_over_2_gb_is_refused_unread(capped, tmp_path):
     with (tmp_path / "net.pb").open("wb") as file:
         file.truncate(2**31)
     assert "larger than the 2 GB" in capped("inspect", "--graph", "net.pb", status=1)
+
+
+def test_too_many_nodes_are_refused_unparsed(capped, tmp_path):
+    (tmp_path / "net.pb").write_bytes(b"\n\t\n\1x\x12\4NoOp" + b"\n\0" * 30_000_000)
+    assert "more than 1000000 nodes" in capped("inspect", "--graph", "net.pb", status=1)
 
 
 def test_the_deepest_loops_still_run(capped, tmp_path):

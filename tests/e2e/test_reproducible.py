@@ -70,7 +70,7 @@ def rebuild(forge, expected, tmp_path):
 
 
 def test_whatever_the_folder(rebuild, expected, tmp_path):
-    assert rebuild(folder=tmp_path / "a b" / "$ü'") == expected
+    assert rebuild(folder=tmp_path / "a b #1" / "c:$ü'") == expected
 
 
 def test_whatever_the_time(forge, rebuild, expected):

@@ -1,7 +1,9 @@
 """verify's rules of comparison, its warnings and its reports."""
 
 import json
+import shutil
 import xml.etree.ElementTree as ElementTree
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -264,3 +266,14 @@ def test_junit_shows_a_run_that_ended_early(forge, tmp_path):
     report = ElementTree.parse(tmp_path / "r.xml").getroot()
     assert (report.get("tests"), report.get("errors")) == ("2", "1")
     assert "outputs0.npy" in report.find(".//error").text
+
+
+def test_every_path_may_hold_odd_characters(forge, digits_case, tmp_path):
+    odd = tmp_path / "a b #1 c:$d é模"
+    shutil.copytree(digits_case, odd / "case")
+    (odd / "tmp").mkdir()
+    flags = ["--graph", odd / "case/digits.pb", "--case", odd / "case", "--out", odd / "out"]
+    flags += ["--target", "rpi,ios-arm64", "--verify", "--junit", odd / "report.xml"]
+    report = forge.json("build", *flags, cwd=odd, env={"TMPDIR": odd / "tmp"})
+    assert all(Path(entry["archive"]).is_relative_to(odd) for entry in report["libraries"])
+    assert 'failures="0"' in (odd / "report.xml").read_text()

@@ -10,6 +10,8 @@ namespace {
 
 using namespace std::string_literals;
 
+constexpr const char* kMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
+
 std::string word(uint32_t value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
@@ -42,7 +44,7 @@ std::string two_block_table(bool compressed) {
   std::string footer =
       "\0\0"s + append_block(file, entry(0, "m", first) + entry(0, "t", second), compressed);
   footer.resize(40);
-  return file + footer + "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
+  return file + footer + kMagic;
 }
 
 const std::map<std::string, std::string>& contents() {
@@ -74,6 +76,14 @@ TEST_CASE("a damaged table is refused, unless the damage is to padding") {
     }
   }
   CHECK(refused >= whole.size() - 38);
+}
+
+TEST_CASE("a block that claims to unpack to gigabytes is refused") {
+  const std::string block = "\xff\xff\xff\xff\x0f\1";
+  std::string footer = "\0\0\0\5"s;
+  footer.resize(40);
+  CHECK_THROWS_WITH(read_sorted_table(block + word(masked_crc32c(block)) + footer + kMagic),
+                    Catch::Contains("256 MB"));
 }
 
 }  // namespace
