@@ -94,6 +94,8 @@ TfAttr convert_attr(tf::Attr& attr) {
 
 TfNode convert_node(tf::Node& node) {
   TfNode result{node.name(), node.op(), {node.input().begin(), node.input().end()}, {}};
+  // As TensorFlow writes them, so that an input's place is the same with and without controls.
+  std::ranges::stable_partition(result.inputs, [](auto& input) { return !input.starts_with('^'); });
   for (tf::AttrEntry& attr : *node.mutable_attr()) {
     result.attrs[attr.key()] = convert_attr(*attr.mutable_value());
   }

@@ -230,3 +230,11 @@ def test_each_command_has_help_with_examples(forge):
         assert f"forge {command}" in text.partition("Examples:")[2]
         assert "--json" in text
     assert "did you mean 'build'" in forge("biuld", status=2).stderr
+
+
+def test_a_control_input_may_come_first(forge, tmp_path):
+    graph = placeholder("x", 1) + node("nothing", "NoOp") + node("m", "Merge", "^nothing", "x")
+    (tmp_path / "model.pbtxt").write_text(graph + node("y", "Neg", "^nothing", "m"))
+    np.save(tmp_path / "x.npy", np.float32([3]))
+    forge("run", "--graph", "model.pbtxt", "--feed", "x=x.npy", "--save", ".", cwd=tmp_path)
+    assert np.load(tmp_path / "out0.npy") == [-3]

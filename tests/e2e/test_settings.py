@@ -127,3 +127,13 @@ def test_the_manual_names_every_key(root):
     keys = set(re.findall(r'(?:(?<!= )\{|map_of\(|fact\()"([a-z_0-9]+)"', schema))
     assert {"min_os", "part_flags", "file_names", "license_files"} <= keys
     assert {key for key in keys if f"`{key}`" not in MANUAL.read_text()} == set()
+
+
+def test_the_stored_profile_and_recipe_of_version_1_still_build(
+    forge, root, forge_home_with_zig, tmp_path
+):
+    config = root / "tests/e2e/stored/settings-1"
+    assert targets(forge, "--config", config)["board"]["min_os"] == "2.31"
+    command = ["deps", "--config", config, "--target", "board", "nsync", "-v"]
+    log = forge(*command, env={"FORGE_CACHE": tmp_path, "FORGE_HOME": forge_home_with_zig}).stderr
+    assert all(flag in log for flag in ("cortex_a76", "-DON_BOARD", "-fno-omit-frame-pointer"))

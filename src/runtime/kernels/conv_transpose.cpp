@@ -14,7 +14,7 @@ namespace {
 Status read_output_shape(Context& c, const Tensor& sizes, Dim channels, Shape& shape) {
   const Shape& input = c.input(0).shape;
   const auto params = c.params<ConvParams>();
-  FORGE_TRY(c.require_rank(c.input(0), params.window.rank + 2, "the input"));
+  FORGE_TRY(require_window_rank(c, params.window, input));
   Shape given;
   FORGE_TRY(c.read_shape(sizes, given));
   const bool whole = given.rank == input.rank;

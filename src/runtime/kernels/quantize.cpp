@@ -47,7 +47,7 @@ auto combined_quantizer(FloatRange range) {
 // Zero stays zero, and `range` becomes what the levels then span.
 template <typename T>
 auto scaling_quantizer(FloatRange& range, const QuantizeParams& params) {
-  const auto lowest = static_cast<float>(Levels<T>::kLowest + params.narrow_range);
+  const auto lowest = static_cast<float>(Levels<T>::kLowest + (params.narrow_range != 0 ? 1 : 0));
   const auto highest = static_cast<float>(Levels<T>::kHighest);
   constexpr float kNoLimit = std::numeric_limits<float>::max();
   const float scale = smaller(lowest * range.min > 0 ? lowest / range.min : kNoLimit,
@@ -91,7 +91,8 @@ Status dequantize(Context& c) {
       const float step = range.width() / static_cast<float>(Levels<T>::kSteps);
       channels.map<T>(c, i, [=](T level) { return (level + kShift<T>)*step + range.min; });
     } else {
-      const auto lowest = static_cast<float>(Levels<T>::kLowest + params.narrow_range);
+      const auto lowest =
+          static_cast<float>(Levels<T>::kLowest + (params.narrow_range != 0 ? 1 : 0));
       const float upwards = range.max / static_cast<float>(Levels<T>::kHighest);
       const float step = std::is_signed_v<T> ? larger(range.min / lowest, upwards) : upwards;
       channels.map<T>(c, i, [=](T level) { return level * step; });

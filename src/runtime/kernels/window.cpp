@@ -62,12 +62,17 @@ Window::Place Window::place_of(Dim pixel) const {
   return place;
 }
 
+Status require_window_rank(Context& c, const WindowParams& params, const Shape& input) {
+  if (params.rank >= 1 && params.rank <= kMaxWindowRank && input.rank == params.rank + 2) {
+    return Status::ok;
+  }
+  return c.fail("the input must have {} dimensions, but has shape {}",
+                {int64_t{params.rank} + 2, input});
+}
+
 Status resolve_window(Context& c, const WindowParams& params, const Shape& input,
                       const Shape* filter, Window& window) {
-  if (params.rank < 1 || params.rank > kMaxWindowRank || input.rank != params.rank + 2) {
-    return c.fail("the input must have {} dimensions, but has shape {}",
-                  {Dim{params.rank} + 2, input});
-  }
+  FORGE_TRY(require_window_rank(c, params, input));
   window.rank = params.rank;
   window.batch = input[0];
   window.channels = input.back();

@@ -33,6 +33,8 @@ struct Window {
   Place place_of(Dim pixel) const;
 };
 
+Status require_window_rank(Context& c, const WindowParams& params, const Shape& input);
+
 // The window has the sizes of the filter's first axes, or those in `params` if there is no filter.
 Status resolve_window(Context& c, const WindowParams& params, const Shape& input,
                       const Shape* filter, Window& window);

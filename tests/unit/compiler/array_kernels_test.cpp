@@ -6,6 +6,7 @@
 #include "compiler/catalogue.h"
 #include "compiler/evaluator.h"
 #include "runtime/kernels/array_params.h"
+#include "runtime/kernels/product_params.h"
 #include "runtime/kernels/signal_params.h"
 
 namespace forge::compiler {
@@ -163,6 +164,13 @@ TEST_CASE("a table gives each query the row of its last key, or the default") {
   CHECK(floats(found) == std::vector<float>{6, 7, -1, -2, 0, 1, 6, 7});
   CHECK(floats(Call("TableFind").result({longs({}), counting({0}), queries, counting({2, 2})})) ==
         std::vector<float>{0, 1, 2, 3});
+}
+
+TEST_CASE("a window of any rank but the input's is refused") {
+  rt::ConvParams params{};
+  params.window.rank = INT32_MAX;
+  const std::vector operands = {counting({1, 2, 1}), counting({1, 1, 1}), longs({2})};
+  CHECK_THAT(Call("ConvTranspose", params).error(operands), Contains("2147483649 dimensions"));
 }
 
 TEST_CASE("a WAV file that is cut off anywhere is refused") {

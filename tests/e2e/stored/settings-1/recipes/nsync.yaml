@@ -1,0 +1,4 @@
+extends: nsync
+when:
+  - if: {os: linux}
+    build: {flags: [-fno-omit-frame-pointer]}
