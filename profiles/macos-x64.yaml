@@ -1,4 +1,4 @@
-description: macOS 11 or later on Intel; uses AVX2 if it can
+description: macOS 11 or later on Intel; uses AVX2 or AVX-512 if it can
 extends: apple
 os: macos
 arch: x86_64

@@ -141,10 +141,6 @@ std::vector<Archive> build_archives(const Workspace& workspace,
   return archives;
 }
 
-Archive build_archive(const Workspace& workspace, const ArchiveRequest& request) {
-  return build_archives(workspace, {request})[0];
-}
-
 Artifact archive_as_input(const Workspace& workspace, const fs::path& archive) {
   return {open_cache(workspace).sha256_of(archive), fs::absolute(archive).string()};
 }

@@ -59,7 +59,6 @@ struct Archive {
 // the requests.
 std::vector<Archive> build_archives(const Workspace& workspace,
                                     const std::vector<ArchiveRequest>& requests);
-Archive build_archive(const Workspace& workspace, const ArchiveRequest& request);
 
 // For a step that links an archive which is already built.
 Artifact archive_as_input(const Workspace& workspace, const fs::path& archive);

@@ -19,12 +19,6 @@ bool is_settings_file(const fs::path& path) {
   return !is_hidden(path) && (path.extension() == ".yaml" || path.extension() == ".yml");
 }
 
-bool holds(const Setting& condition, const Variables& facts) {
-  return std::ranges::all_of(condition.items, [&](const Setting& test) {
-    return contains(test.words(), facts.expand_one({'$' + test.key, test.place}));
-  });
-}
-
 Setting apply_conditions(const Setting& file, const Variables& facts) {
   Setting settings = file;
   settings.erase("when");
@@ -38,8 +32,14 @@ Setting apply_conditions(const Setting& file, const Variables& facts) {
 
 }  // namespace
 
+bool holds(const Setting& condition, const Variables& facts) {
+  return std::ranges::all_of(condition.items, [&](const Setting& test) {
+    return contains(test.words(), facts.expand_one({'$' + test.key, test.place}));
+  });
+}
+
 std::string Catalog::File::text() const {
-  return built_in ? std::string(resource(path.generic_string())) : read_file(path);
+  return built_in ? std::string(resource(path.generic_string())) : read_settings_file(path);
 }
 
 FileTree Catalog::File::carried_files() const {

@@ -19,6 +19,9 @@ struct Document {
   FileTree carried_files;  // from the folder of the same name beside each file
 };
 
+// Whether each fact that the map names is one of its words.
+bool holds(const Setting& condition, const Variables& facts);
+
 // All the files of one kind, in the user's folders and built in.
 class Catalog {
  public:

@@ -16,7 +16,8 @@ namespace {
 std::vector<Artifact> inputs_of(const InstalledToolchain& toolchain, const fs::path& home) {
   Words identity = {toolchain.name, toolchain.version};
   for (const Setting& variable : toolchain.settings["environment"].items) {
-    append(identity, {variable.key, variable.text});
+    const std::string& value = toolchain.environment.at(variable.key);
+    append(identity, {variable.key, replace_all(value, home.string(), "home")});
   }
   append(identity, toolchain.found);
   // Only a pinned version tells one program from another of the same name.

@@ -186,7 +186,8 @@ FetchedArchive fetch_into(const fs::path& folder, const Workspace& workspace,
     if (!fs::exists(file)) continue;
     if (sha256_of_file(file) == download.sha256) return {&download, fs::absolute(file)};
     refuse(file.string(), fmt::format("this is not the pinned {}, and is in its way", title),
-           "remove it, or choose another folder");
+           "remove it, or choose another folder; if it is another recipe's, give this one other "
+           "`file_names`");
   }
   FetchedArchive archive = Fetcher(workspace, folder, title).fetch(alternatives);
   if (fs::exists(folder) && fs::equivalent(archive.path.parent_path(), folder)) return archive;

@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 
 #include "builder/cache.h"
 #include "builder/host_tool.h"
@@ -59,15 +56,6 @@ Words flags_of(const Step& step) {
   return flags;
 }
 
-void write_pieces(const fs::path& path, const std::vector<std::string_view>& pieces) {
-  write_file(path, "");
-  std::ofstream file(path, std::ios::binary);
-  for (const std::string_view piece : pieces) file << piece;
-  file.close();
-  if (file) return;
-  throw Error(Fault::tool, fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
-}
-
 Environment environment_in(const fs::path& folder, Environment environment) {
   for (auto& [name, value] : environment) {
     value = replace_all(value, Step::kWorkFolder, folder.string());
@@ -79,6 +67,7 @@ Words with_environment(const Environment& environment, const Words& command) {
   if (environment.empty()) return command;
   Words words = {host_tool("cmake"), "-E", "env"};
   for (const auto& [name, value] : environment) words.push_back(fmt::format("{}={}", name, value));
+  words.emplace_back("--");  // the program's path may hold a '='
   append(words, command);
   return words;
 }
@@ -102,7 +91,7 @@ Artifact Plan::add_data(const Data& data, std::string before, std::string after)
   Artifact file = {key, "data/" + key.substr(0, kKeyDigits), "the compiled model"};
   writers_[file.path] = [data, before = std::move(before),
                          after = std::move(after)](const fs::path& to) {
-    write_pieces(to, {before, data.bytes(), after});
+    write_file_of_pieces(to, {before, data.bytes(), after});
   };
   return file;
 }
@@ -134,7 +123,7 @@ void Plan::build(const std::vector<Artifact>& goals) {
   write_inputs(steps, folder.path());
   try {
     run_ninja(run);
-  } catch (const Error&) {
+  } catch (...) {
     keep_finished(steps, folder.path());
     throw;
   }

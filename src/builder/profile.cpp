@@ -27,11 +27,6 @@ std::vector<InstructionSet> read_instruction_sets(const Setting& sets) {
   return all;
 }
 
-bool read_flag(const Setting& settings, std::string_view key) {
-  const Setting* flag = settings.find(key);
-  return flag != nullptr && flag->choice({"false", "true"}) == 1;
-}
-
 Words read_reserved_registers(const Setting& registers) {
   for (const Setting& name : registers.items) name.choice({"x18"});  // all that the audit can check
   return registers.words();
@@ -87,7 +82,7 @@ Variables variables_of(const Profile& profile, const Setting& settings) {
   variables.set("format", std::string(format_name(profile.format)));
   variables.set("toolchain", profile.toolchain.text);
   variables.set("sysroot", sysroot.empty() ? Words{} : Words{fs::absolute(sysroot).string()});
-  variables.set("debug_info", truth(read_flag(settings, "debug_info")));
+  variables.set("debug_info", truth(settings.flag("debug_info")));
   variables.set("profile_link_flags", profile.link_flags);
   variables.define("triple", settings.at("triple").patterns());
   variables.define("profile_flags", settings["flags"].patterns());
@@ -131,7 +126,7 @@ Profile read_profile(const std::string& name, const Setting& settings) {
   profile.place = settings.place.substr(0, settings.place.rfind(':'));
   profile.os = settings.at("os").text;
   profile.arch = settings.at("arch").text;
-  profile.simulator = read_flag(settings, "simulator");
+  profile.simulator = settings.flag("simulator");
   profile.cpu = read_cpu(settings.at("cpu"));
   profile.min_os = read_min_os(settings.at("min_os"), profile.os);
   profile.format = read_format(settings.at("format"));

@@ -21,7 +21,7 @@ class Resolver {
       : workspace_(workspace), profile_(profile) {}
 
   // Returns what the recipe depends on.
-  Words visit(const Pattern& name) {
+  std::set<std::string> visit(const Pattern& name) {
     const auto known = std::ranges::find(ordered_, name.text, &Recipe::name);
     if (known != ordered_.end()) return known->needs;
     const bool is_cycle = contains(chain_, name.text);
@@ -33,8 +33,8 @@ class Resolver {
     UnpackedRecipe recipe = {workspace_.settings.recipe(name, profile_), {}, {}};
     recipe.folder = workspace_.home / "sources" / (recipe.name + '-' + recipe.source_key());
     for (const Pattern& dependency : recipe.settings["dependencies"].patterns()) {
-      append(recipe.needs, visit(dependency));
-      recipe.needs.push_back(dependency.text);
+      recipe.needs.merge(visit(dependency));
+      recipe.needs.insert(dependency.text);
     }
     chain_.pop_back();
     return ordered_.emplace_back(std::move(recipe)).needs;

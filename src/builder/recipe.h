@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include <string>
 #include <vector>
 
@@ -30,7 +32,7 @@ Recipe read_recipe(const std::string& name, const Document& document, const Prof
 // A recipe whose sources are on this machine.
 struct UnpackedRecipe : Recipe {
   fs::path folder;
-  Words needs;  // the recipes that it depends on, directly or not
+  std::set<std::string> needs;  // the recipes that it depends on, directly or not
 
   // The files or folders that a list names, each of which must exist.
   Words paths(const Setting& list) const;

@@ -22,7 +22,7 @@ std::vector<UnpackedRecipe> with_dependencies(const UnpackedRecipe& recipe,
                                               const std::vector<UnpackedRecipe>& all) {
   std::vector<UnpackedRecipe> chosen;
   for (const UnpackedRecipe& other : all) {
-    if (contains(recipe.needs, other.name)) chosen.push_back(other);
+    if (recipe.needs.contains(other.name)) chosen.push_back(other);
   }
   chosen.push_back(recipe);
   return chosen;

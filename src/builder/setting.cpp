@@ -53,6 +53,11 @@ size_t Setting::choice(const Words& choices) const {
   return chosen - choices.begin();
 }
 
+bool Setting::flag(std::string_view name) const {
+  const Setting* entry = find(name);
+  return entry != nullptr && entry->choice({"false", "true"}) == 1;
+}
+
 void Setting::merge(const Setting& over) {
   if (over.replaces || over.kind != kind || kind == Kind::text) {
     *this = over;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,11 +34,15 @@ struct Setting {
   Words words() const;
   // The position of this text among the choices.
   size_t choice(const Words& choices) const;
+  // An entry that is true or false. False when there is none.
+  bool flag(std::string_view name) const;
 
   // Lays another over this one: maps merge, lists grow, and anything else is replaced.
   void merge(const Setting& over);
 };
 
+// As read_file(), but refuses one that is too large to be settings.
+std::string read_settings_file(const std::filesystem::path& path);
 // Reads a file that holds one YAML map.
 Setting parse_yaml(const std::string& text, const std::string& file);
 // The text as YAML, on one line, and in quotes if it needs them.

@@ -18,14 +18,10 @@ Setting load_profile(const Catalog& profiles, const std::string& name) {
   return profiles.load({name, ""}, facts).settings;
 }
 
-bool is_abstract(const Setting& profile) {
-  const Setting* abstract = profile.find("abstract");
-  return abstract != nullptr && abstract->choice({"false", "true"}) == 1;
-}
-
 Words target_names(const Catalog& profiles) {
   Words names = profiles.names();
-  std::erase_if(names, [&](const auto& name) { return is_abstract(load_profile(profiles, name)); });
+  std::erase_if(names,
+                [&](const auto& name) { return load_profile(profiles, name).flag("abstract"); });
   return names;
 }
 
@@ -41,7 +37,7 @@ void Settings::override_profile(const std::string& target, const std::string& ke
 
 void Settings::check_target(const Pattern& name) const {
   const Catalog profiles(profile_schema(), folders_);
-  if (contains(profiles.names(), name.text) && !is_abstract(load_profile(profiles, name.text)))
+  if (contains(profiles.names(), name.text) && !load_profile(profiles, name.text).flag("abstract"))
     return;
   refuse(name.place, fmt::format("unknown target '{}'", name.text),
          known_names_hint(name.text, target_names(profiles)) + " (`forge targets` describes them)");

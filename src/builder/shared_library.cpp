@@ -31,9 +31,8 @@ SharedLibrary add_steps(const Workspace& workspace, const SharedRequest& request
   std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, request.sources));
   inputs.push_back(archive_as_input(workspace, request.archive));
   const Setting& toolchain = compiler.toolchain().settings;
-  Variables variables = toolchain["has_no_sdk"].text == "true"
-                            ? link_against_stubs(compiler, plan, inputs)
-                            : compiler.variables_for(inputs);
+  Variables variables = toolchain.flag("has_no_sdk") ? link_against_stubs(compiler, plan, inputs)
+                                                     : compiler.variables_for(inputs);
   variables.set("file_name", file);
   variables.set("exports", request.exports);
   variables.set("exports_file", exports.path);

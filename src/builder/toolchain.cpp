@@ -5,6 +5,7 @@
 #include <optional>
 #include <sstream>
 
+#include "builder/catalog.h"
 #include "builder/discovery.h"
 #include "builder/plan.h"
 #include "builder/unpack.h"
@@ -26,12 +27,8 @@ std::string version_line(const ProcessResult& result) {
   return "";
 }
 
-bool holds(const Setting& test, const Profile& profile) {
-  return contains(test.words(), profile.variables.expand_one({'$' + test.key, test.place}));
-}
-
 void require_service(const Toolchain& toolchain) {
-  if (toolchain.settings["abstract"].text == "true") {
+  if (toolchain.settings.flag("abstract")) {
     refuse("", fmt::format("the toolchain '{}' exists only to be extended", toolchain.name));
   }
   if (toolchain.serves_target) return;
@@ -141,8 +138,7 @@ class Installer {
 
 Toolchain read_toolchain(const Setting& settings, const Profile& profile) {
   Toolchain toolchain = {profile.toolchain.text, settings, profile.variables, {}};
-  for (const Setting& test : settings["serves"].items)
-    toolchain.serves_target &= holds(test, profile);
+  toolchain.serves_target = holds(settings["serves"], profile.variables);
   for (const Setting& download : settings["downloads"].items) {
     toolchain.downloads.push_back(read_download(download));
   }

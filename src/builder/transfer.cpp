@@ -123,7 +123,10 @@ std::string public_url(const std::string& url) {
   const size_t scheme_end = url.find("://");
   if (scheme_end == std::string::npos) return url;
   const size_t start = scheme_end + 3;
-  const size_t at_sign = url.substr(0, url.find('/', start)).rfind('@');
+  const size_t path_start = url.find('/', start);
+  // A password may hold a '/' that should have been escaped.
+  const bool may_be_cut = url.find(':', start) < path_start && url.find('@', start) > path_start;
+  const size_t at_sign = url.rfind('@', may_be_cut ? std::string::npos : path_start);
   return at_sign == std::string::npos ? url : url.substr(0, start) + url.substr(at_sign + 1);
 }
 

@@ -6,8 +6,12 @@
 #include <map>
 
 #include "builder/host_tool.h"
+#include "support/error.h"
+#include "support/hash.h"
+#include "support/host.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "support/this_process.h"
 
 namespace forge::builder {
 namespace {
@@ -15,10 +19,21 @@ namespace {
 // The lines that `cmake -E tar` prints.
 Words tar(const char* action, const fs::path& archive, const fs::path& folder) {
   Words lines;
-  run_or_throw({.arguments = {host_tool("cmake"), "-E", "tar", action, archive.string()},
-                .folder = folder,
-                .on_line = [&](std::string_view line) { lines.emplace_back(line); }},
-               "unpack " + archive.string());
+  Environment environment = own_environment();
+  // Or a name that is not ASCII fails wherever no locale is set, as in a container.
+  if (host::os() == "linux") environment["LC_ALL"] = "C.UTF-8";
+  const ProcessResult result =
+      run_or_throw({.arguments = {host_tool("cmake"), "-E", "tar", action, archive.string()},
+                    .folder = folder,
+                    .environment = environment,
+                    .on_line = [&](std::string_view line) { lines.emplace_back(line); }},
+                   "unpack " + archive.string());
+  // On a full disk it only warns, and leaves holes in the files.
+  if (!result.err.empty()) {
+    throw Error(Fault::tool, "cannot unpack " + archive.string(),
+                fmt::format("perhaps there is no space left for {}; CMake says: {}",
+                            folder.string(), result.err.substr(0, result.err.find('\n'))));
+  }
   return lines;
 }
 
@@ -70,13 +85,7 @@ void check_links(const fs::path& archive, const fs::path& folder) {
   }
 }
 
-}  // namespace
-
-fs::path unpack(const FetchedArchive& archive, const fs::path& folder) {
-  fs::create_directories(folder);
-  check_entries(archive.path, folder);
-  tar("xf", archive.path, folder);
-  check_links(archive.path, folder);
+fs::path wanted_part(const FetchedArchive& archive, const fs::path& folder) {
   if (const std::string& wanted = archive.download->folder; !wanted.empty()) {
     const fs::path part = (folder / wanted).lexically_normal();
     if (!is_within(part, folder) || !fs::is_directory(part)) {
@@ -86,6 +95,21 @@ fs::path unpack(const FetchedArchive& archive, const fs::path& folder) {
   }
   const std::vector<fs::path> top(fs::directory_iterator(folder), fs::directory_iterator{});
   return top.size() == 1 && fs::is_directory(top[0]) ? top[0] : folder;
+}
+
+}  // namespace
+
+fs::path unpack(const FetchedArchive& archive, const fs::path& folder) {
+  fs::create_directories(folder);
+  check_entries(archive.path, folder);
+  tar("xf", archive.path, folder);
+  // Another build may have downloaded another archive of that name meanwhile.
+  if (sha256_of_file(archive.path) != archive.download->sha256) {
+    throw Error(Fault::tool, archive.path.string() + " changed while it was unpacked", "try again");
+  }
+  fs::path part = wanted_part(archive, folder);
+  check_links(archive.path, part);
+  return part;
 }
 
 }  // namespace forge::builder

@@ -13,6 +13,7 @@ namespace forge::builder {
 namespace {
 
 constexpr int kDeepest = 32;
+constexpr size_t kMostBytes = 32'000'000;
 
 // Literal text, and the variable that follows it, if any.
 struct Piece {
@@ -47,6 +48,13 @@ std::vector<Piece> split_at_variables(std::string_view word, const std::string& 
 
 }  // namespace
 
+void Variables::Effort::add(size_t more, const std::string& place) {
+  bytes += sizeof(std::string) + more;
+  if (bytes <= kMostBytes) return;
+  refuse(place, "the variables here expand to more than 32 MB",
+         "look for a word that names several lists");
+}
+
 void Variables::set(const std::string& name, const Words& value) {
   std::vector<Pattern> escaped;
   escaped.reserve(value.size());
@@ -59,7 +67,8 @@ void Variables::define(const std::string& name, std::vector<Pattern> value) {
 }
 
 Words Variables::expand(const std::vector<Pattern>& patterns) const {
-  return expand(patterns, 0);
+  Effort effort;
+  return expand(patterns, effort);
 }
 
 std::string Variables::expand_one(const Pattern& pattern) const {
@@ -74,6 +83,7 @@ std::string Variables::expand_one(const Pattern& pattern) const {
 Words Variables::expand_command(const Pattern& command) const {
   Words words;
   Words group;
+  Effort effort;
   bool in_brackets = false;
   std::istringstream text(command.text);
   for (std::string word; text >> word;) {
@@ -87,7 +97,7 @@ Words Variables::expand_command(const Pattern& command) const {
     }
     if (!word.empty()) group.push_back(word);
     if (in_brackets) continue;
-    append(words, expand_group(group, command.place, 0));
+    append(words, expand_group(group, command.place, effort));
     group.clear();
   }
   if (in_brackets) refuse(command.place, "a '[' in the command is never closed");
@@ -95,25 +105,29 @@ Words Variables::expand_command(const Pattern& command) const {
   return words;
 }
 
-Words Variables::expand(const std::vector<Pattern>& patterns, int depth) const {
+Words Variables::expand(const std::vector<Pattern>& patterns, Effort& effort) const {
   Words words;
   for (const Pattern& pattern : patterns) {
-    append(words, expand_group({pattern.text}, pattern.place, depth));
+    append(words, expand_group({pattern.text}, pattern.place, effort));
   }
   return words;
 }
 
 // Gives the group once for each combination of its variables' items.
-Words Variables::expand_group(const Words& group, const std::string& place, int depth) const {
+Words Variables::expand_group(const Words& group, const std::string& place, Effort& effort) const {
   std::vector<Words> copies(1);
   for (const std::string& word : group) {
+    effort.add(word.size(), place);
     for (Words& copy : copies) copy.emplace_back();
     for (const Piece& piece : split_at_variables(word, place)) {
       const Words items =
-          piece.variable.empty() ? Words{""} : value_of(piece.variable, place, depth);
+          piece.variable.empty() ? Words{""} : value_of(piece.variable, place, effort);
       std::vector<Words> longer;
       for (const Words& copy : copies) {
-        for (const std::string& item : items) longer.emplace_back(copy).back() += piece.text + item;
+        for (const std::string& item : items) {
+          longer.emplace_back(copy).back() += piece.text + item;
+          for (const std::string& made : longer.back()) effort.add(made.size(), place);
+        }
       }
       copies = std::move(longer);
     }
@@ -123,14 +137,17 @@ Words Variables::expand_group(const Words& group, const std::string& place, int 
   return words;
 }
 
-Words Variables::value_of(const std::string& name, const std::string& place, int depth) const {
+Words Variables::value_of(const std::string& name, const std::string& place, Effort& effort) const {
   const auto value = values_.find(name);
   if (value == values_.end()) {
     refuse(place, fmt::format("unknown variable '{}'", name),
            known_names_hint(name, keys_of(values_)));
   }
-  if (depth > kDeepest) refuse(place, fmt::format("the variable '{}' is made of itself", name));
-  return expand(value->second, depth + 1);
+  if (++effort.depth > kDeepest)
+    refuse(place, fmt::format("the variable '{}' is made of itself", name));
+  Words words = expand(value->second, effort);
+  --effort.depth;
+  return words;
 }
 
 }  // namespace forge::builder

@@ -31,9 +31,17 @@ class Variables {
   Words expand_command(const Pattern& command) const;
 
  private:
-  Words expand(const std::vector<Pattern>& patterns, int depth) const;
-  Words expand_group(const Words& group, const std::string& place, int depth) const;
-  Words value_of(const std::string& name, const std::string& place, int depth) const;
+  // Variables that name each other can make a short file endless.
+  struct Effort {
+    int depth = 0;
+    size_t bytes = 0;
+
+    void add(size_t more, const std::string& place);
+  };
+
+  Words expand(const std::vector<Pattern>& patterns, Effort& effort) const;
+  Words expand_group(const Words& group, const std::string& place, Effort& effort) const;
+  Words value_of(const std::string& name, const std::string& place, Effort& effort) const;
 
   std::map<std::string, std::vector<Pattern>> values_;
 };

@@ -8,8 +8,10 @@ namespace {
 
 fs::path folder_from(const std::string& variable, const fs::path& below_user_cache) {
   const auto value = host::variable(variable);
-  return fs::absolute(value ? fs::path(*value) : host::cache_folder() / below_user_cache)
-      .lexically_normal();
+  const fs::path folder =
+      fs::absolute(value ? fs::path(*value) : host::cache_folder() / below_user_cache)
+          .lexically_normal();
+  return folder.has_filename() ? folder : folder.parent_path();
 }
 
 std::vector<fs::path> settings_folders(const std::vector<std::string>& from_flags) {

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "builder/setting.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace forge::builder {
@@ -117,8 +118,14 @@ std::string yaml_scalar(const std::string& text) {
   return {emitter.c_str() + 1, emitter.size() - 2};
 }
 
+std::string read_settings_file(const fs::path& path) {
+  if (fs::is_regular_file(path) && fs::file_size(path) > kMostBytes) {
+    refuse(path.string(), "settings take at most 1 MB; is this the right file?");
+  }
+  return read_file(path);
+}
+
 Setting parse_yaml(const std::string& text, const std::string& file) {
-  if (text.size() > kMostBytes) refuse(file, "settings take at most 1 MB; is this the right file?");
   Reader reader(file);
   std::vector<Setting> documents;
   try {

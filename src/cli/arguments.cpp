@@ -122,15 +122,19 @@ Flag update_flag(Arguments& arguments) {
           "Have the archive load this Program or frozen graph in place of its model"};
 }
 
+Flag runner_flag(Arguments& arguments) {
+  return Flag("--runner", &arguments.runner, "[T=]RUNNER",
+              "Where to run the archive, such as ssh://pi@board (default: on this machine)")
+      .key("runner");
+}
+
 Flags run_flags(Arguments& arguments) {
   return {
       feed_flag(arguments),
       Flag("--threads", &arguments.threads, "N", "Threads to run on (default 1)")
           .key("threads")
           .range(1, 256),
-      Flag("--runner", &arguments.runner, "[T=]RUNNER",
-           "Where to run the archive, such as ssh://pi@board (default: on this machine)")
-          .key("runner"),
+      runner_flag(arguments),
   };
 }
 

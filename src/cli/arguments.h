@@ -93,6 +93,7 @@ Flag with_flag(Arguments& arguments);
 Flag feed_flag(Arguments& arguments);
 Flag update_flag(Arguments& arguments);
 // --feed, --threads and --runner.
+Flag runner_flag(Arguments& arguments);
 Flags run_flags(Arguments& arguments);
 // `form` is "T" or "T[,T...]".
 Flag target_flag(Arguments& arguments, const std::string& form, const std::string& help);

@@ -84,6 +84,7 @@ struct Job {
   Arguments arguments;
   package::Build build;
   std::unique_ptr<package::Model> model;
+  std::vector<Package> packages;
 };
 
 // By target. A case is named without its folder, so that a build's place leaves no trace.
@@ -116,13 +117,19 @@ void refuse_idle_flags(const Arguments& arguments) {
   }
 }
 
-Json write_libraries(std::list<Job>& jobs, const Verifier& verifier) {
-  Json reports = Json::array();
+// Unless all of them can be written, none is.
+Json write_libraries(std::list<Job>& jobs, const Verifier& verifier, const Lock& lock) {
+  std::list<package::StagedOutput> outputs;
   for (Job& job : jobs) {
-    const std::vector<Package> packages =
-        job.build.write(*job.model, verifications_of(job, verifier));
-    reports.push_back(report(job.build.name(), job.model->record(), packages));
-    if (!job.arguments.json) print_text(job.model->outline(), packages);
+    job.packages = job.build.stage(*job.model, verifications_of(job, verifier), outputs);
+  }
+  lock.save();
+  for (const package::StagedOutput& output : outputs) output.put_in_place();
+
+  Json reports = Json::array();
+  for (const Job& job : jobs) {
+    reports.push_back(report(job.build.name(), job.model->record(), job.packages));
+    if (!job.arguments.json) print_text(job.model->outline(), job.packages);
   }
   return reports.size() == 1 ? reports[0] : Json{{"models", reports}};
 }
@@ -143,10 +150,8 @@ Json build_all(const Arguments& arguments, const Options& options, Verifier& ver
     jobs.emplace_back(workspace, library, options);
 
   // Nothing is written until every archive has passed all of its checks.
-  if (options.verify || jobs.size() > 1) {
-    for (Job& job : jobs) job.build.make_archives(*job.model);
-  }
   if (options.verify) {
+    for (Job& job : jobs) job.build.make_archives(*job.model);
     for (Job& job : jobs) {
       size_t index = 0;
       for (const Arguments& one : each_model(job.arguments)) {
@@ -156,9 +161,7 @@ Json build_all(const Arguments& arguments, const Options& options, Verifier& ver
     if (!arguments.json) verifier.print_summary();
     if (!verifier.passed()) return report_mismatch();
   }
-  Json json = write_libraries(jobs, verifier);
-  lock.save();
-  return json;
+  return write_libraries(jobs, verifier, lock);
 }
 
 int build(const Arguments& arguments, const Options& options) {

@@ -86,7 +86,8 @@ class Configurer {
       if (!flag.is_required || given_.contains(flag.name())) continue;
       throw Error(Fault::usage, flag.name() + " is required", hint_for_missing(flag));
     }
-    if (is_typed("--library") && arguments_.models.empty()) {
+    const bool reads_models = command_.project_use != ProjectUse::nothing;
+    if (is_typed("--library") && reads_models && arguments_.models.empty()) {
       throw Error(Fault::usage, "--library gathers the models in forge.yaml, and none is in use",
                   "to name the library of one model, pass --name");
     }

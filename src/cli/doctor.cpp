@@ -67,7 +67,8 @@ struct TargetReport {
   bool can_build() const { return std::ranges::all_of(to_build, &Finding::ok); }
 };
 
-TargetReport examine_target(const builder::Workspace& workspace, const builder::Profile& profile) {
+TargetReport examine_target(const builder::Workspace& workspace, const builder::Profile& profile,
+                            const std::string& runner) {
   TargetReport report = {profile.name, {}, {}};
   report.to_build.push_back(examine("toolchain", [&](Json& details) {
     details["name"] = profile.toolchain.text;
@@ -84,7 +85,7 @@ TargetReport examine_target(const builder::Workspace& workspace, const builder::
     }));
   }
   report.runner = examine("runner", [&](Json& details) {
-    std::string description = builder::find_runner(profile).description;
+    std::string description = builder::find_runner(profile, runner).description;
     details["description"] = description;
     return description;
   });
@@ -155,7 +156,7 @@ int doctor(const Arguments& arguments) {
   std::vector<TargetReport> targets;
   size_t buildable = 0;
   for (const builder::Profile& profile : profiles) {
-    targets.push_back(examine_target(workspace, profile));
+    targets.push_back(examine_target(workspace, profile, arguments.runner.of(profile.name).text));
     buildable += targets.back().can_build() ? 1 : 0;
     if (!arguments.json) print(targets.back());
   }
@@ -182,7 +183,8 @@ Subcommand doctor_command(Arguments& arguments) {
       .examples = {"forge doctor", "forge doctor --target rpi64 --toolchain gcc --json"},
       .flags = all_of({{target_flag(arguments, "T[,T...]",
                                     "The targets to check (default: forge.yaml's, or all)")
-                            .key("targets")},
+                            .key("targets"),
+                        runner_flag(arguments)},
                        builder_flags(arguments)}),
       .run = [&arguments] { return doctor(arguments); },
   };

@@ -25,12 +25,12 @@ std::string single_target(const Arguments& arguments) {
 }
 
 void require_runner(const std::string& target, const Arguments& arguments) {
-  const builder::Pattern runner = arguments.runner.of(target);
   if (target != kInProcess) {
-    builder::find_runner(workspace_for(arguments).settings.profile(target), runner.text);
+    builder::find_runner(workspace_for(arguments).settings.profile(target),
+                         arguments.runner.of(target).text);
   } else if (!arguments.update.empty()) {
     throw Error(Fault::usage, "--update needs a --target", "it is an archive that loads the file");
-  } else if (runner.place == "--runner") {
+  } else if (arguments.typed.contains("--runner")) {
     throw Error(Fault::usage, "--runner needs a --target",
                 "without one, forge runs the model itself");
   }

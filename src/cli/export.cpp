@@ -74,9 +74,7 @@ void write_whole(const fs::path& path, const std::string& bytes) {
     throw Error(Fault::usage, path.string() + " is in the way, and is no Program",
                 "name another file with --out");
   }
-  const ScratchFolder scratch(fs::absolute(path).parent_path());
-  write_file(scratch.path() / "program", bytes);
-  publish(scratch.path() / "program", fs::absolute(path));
+  replace_file(path, bytes);
 }
 
 int export_program(const Arguments& all, const Options& options) {

@@ -10,6 +10,7 @@
 #include "cli/project_text.h"
 #include "cli/workspace.h"
 #include "package/names.h"
+#include "support/scratch.h"
 #include "support/text.h"
 
 namespace forge::cli {
@@ -78,7 +79,7 @@ int init(Arguments& arguments, const Options& options) {
   Notes notes;
   record_choices(arguments.model, notes);
 
-  write_file(kProjectFile, project_text(name, options.stored, arguments, notes));
+  replace_file(kProjectFile, project_text(name, options.stored, arguments, notes));
   lock.save();
   if (arguments.json) {
     print_json({{"project", kProjectFile},

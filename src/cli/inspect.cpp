@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "compiler/dot.h"
 #include "compiler/summary.h"
+#include "package/manifest.h"
 #include "support/log.h"
 
 namespace forge::cli {
@@ -61,23 +62,17 @@ void print_text(const model::LoadedGraph& loaded, const compiler::Summary& summa
   }
 }
 
-Json to_json(const std::vector<compiler::Port>& ports) {
-  Json list = Json::array();
-  for (const compiler::Port& port : ports) list.push_back(cli::to_json(port));
-  return list;
-}
-
 Json to_json(const model::LoadedGraph& loaded, const compiler::Summary& summary) {
   Json steps = Json::array();
   for (const compiler::StepSummary& step : summary.steps) {
-    Json outputs = to_json(step.outputs);
+    Json outputs = package::to_json(step.outputs);
     for (Json& output : outputs) output.erase("name");
     steps.push_back({{"node", step.node}, {"kernel", step.kernel}, {"outputs", outputs}});
   }
   return {{"signatures", loaded.signatures},
           {"signature", loaded.signature.empty() ? Json() : Json(loaded.signature)},
-          {"inputs", to_json(summary.inputs)},
-          {"outputs", to_json(summary.outputs)},
+          {"inputs", package::to_json(summary.inputs)},
+          {"outputs", package::to_json(summary.outputs)},
           {"ops", summary.ops},
           {"kernels", summary.kernels},
           {"parameter_bytes", summary.parameter_bytes},

@@ -4,6 +4,7 @@
 
 #include "builder/archive.h"
 #include "builder/pins.h"
+#include "builder/setting.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/workspace.h"
@@ -47,7 +48,7 @@ Lock::Lock(const Arguments& arguments, const builder::Workspace& workspace) {
   }
   path_ = fs::path(arguments.project).replace_extension(".lock");
   if (fs::exists(path_)) {
-    stored_ = builder::parse_lock(read_file(path_), path_.string());
+    stored_ = builder::parse_lock(builder::read_settings_file(path_), path_.string());
   } else if (arguments.locked) {
     throw Error(Fault::usage, fmt::format("--locked, but there is no {}", path_.string()),
                 "run `forge lock` and commit the file");
@@ -87,9 +88,7 @@ bool Lock::save() const {
     if (drift.empty() || !stored_.contains(what) || !builder::bears_on_this_host(what)) continue;
     log::warning(fmt::format("{}: {}; the file now has this one", path_.string(), drift));
   }
-  const ScratchFolder scratch(fs::absolute(path_).parent_path());
-  write_file(scratch.path() / "lock", builder::lock_text(pins_));
-  publish(scratch.path() / "lock", fs::absolute(path_));
+  replace_file(path_, builder::lock_text(pins_));
   return true;
 }
 

@@ -16,7 +16,6 @@ class Lock {
   Lock(const Arguments& arguments, const builder::Workspace& workspace);
 
   const fs::path& path() const { return path_; }
-  const builder::Pins& pins() const { return pins_; }
 
   // Forgets the recipes and toolchains that no target uses.
   void drop_unused();

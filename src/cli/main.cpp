@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "builder/coff_writer.h"
+#include "builder/prefix_symbols.h"
 #include "cli/completion.h"
 #include "cli/configure.h"
 #include "cli/output.h"
@@ -53,7 +53,9 @@ int main(int argc, char** argv) {
   // Known early, for a command line that cannot be parsed.
   arguments.json = std::find(argv, argv + argc, std::string_view("--json")) != argv + argc;
   try {
-    return cli::dispatch(argc, argv, arguments);
+    const int status = cli::dispatch(argc, argv, arguments);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    return cli::report(Error(Fault::tool, "cannot write the standard output"), false);
   } catch (const Error& error) {
     return cli::report(error, arguments.json);
   } catch (const std::bad_alloc&) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/load.h"
+#include "package/manifest.h"
 #include "support/log.h"
 
 namespace forge::cli {
@@ -25,19 +26,12 @@ Json to_json(const std::vector<Problem>& problems) {
   return list;
 }
 
-Json to_json(const compiler::Port& port) {
-  Json dims = port.shape ? Json::array() : Json();
-  for (const Dim dim : port.shape.value_or(Shape{})) dims.push_back(rt::is_known(dim) ? dim : -1);
-  return {{"name", port.name}, {"dtype", rt::dtype_name(port.dtype)}, {"shape", dims}};
-}
-
 namespace {
 
 Json interface_json(const std::string& name, const compiler::Interface& model) {
-  Json json = {{"name", name}, {"inputs", Json::array()}, {"outputs", Json::array()}};
-  for (const compiler::Port& port : model.inputs) json["inputs"].push_back(to_json(port));
-  for (const compiler::Port& port : model.outputs) json["outputs"].push_back(to_json(port));
-  return json;
+  return {{"name", name},
+          {"inputs", package::to_json(model.inputs)},
+          {"outputs", package::to_json(model.outputs)}};
 }
 
 }  // namespace

@@ -15,8 +15,6 @@ void print_json(const Json& json);
 void log_errors(const std::vector<Problem>& problems);
 
 Json to_json(const std::vector<Problem>& problems);
-// The shape is null for an unknown rank, and has -1 for a free size.
-Json to_json(const compiler::Port& port);
 
 // A library's name, inputs and outputs.
 Json ports_json(const std::string& name, const compiler::CompiledModel& model);

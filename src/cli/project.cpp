@@ -128,7 +128,8 @@ void refuse_misplaced_models(const Setting& file, const Flags& flags) {
 }  // namespace
 
 Project::Project(const fs::path& file, const Flags& flags)
-    : folder_(file.parent_path()), settings_(builder::parse_yaml(read_file(file), file.string())) {
+    : folder_(file.parent_path()),
+      settings_(builder::parse_yaml(builder::read_settings_file(file), file.string())) {
   builder::check_format_version(settings_, kProjectVersion);
   refuse_misplaced_models(settings_, flags);
   normalise(settings_, flags);

@@ -4,7 +4,9 @@
 #include "cli/execute.h"
 #include "cli/load.h"
 #include "cli/output.h"
+#include "package/manifest.h"
 #include "support/log.h"
+#include "support/scratch.h"
 #include "verify/npy.h"
 
 namespace forge::cli {
@@ -40,11 +42,11 @@ int run(const Arguments& arguments, const Options& options) {
   for (size_t i = 0; i < result.outputs.size(); ++i) {
     const Array& array = result.outputs[i];
     const compiler::Port port{model.compiled.outputs[i].name, array.dtype(), array.shape()};
-    outputs.push_back(to_json(port));
+    outputs.push_back(package::to_json(port));
     std::string detail = preview(array);
     if (!options.save.empty()) {
       const fs::path file = fs::path(options.save) / fmt::format("out{}.npy", i);
-      write_file(file, verify::to_npy(array));
+      replace_file(file, verify::to_npy(array));
       outputs.back()["file"] = file.string();
       detail = " " + file.string();
     }

@@ -142,7 +142,7 @@ Subcommand targets_command(Arguments& arguments) {
       .name = "targets",
       .summary = "List the targets that forge builds for",
       .examples = {"forge targets", "forge targets --config my-settings --json"},
-      .flags = profile_flags(arguments),
+      .flags = all_of({profile_flags(arguments), {runner_flag(arguments)}}),
       .run = [&arguments] { return list_targets(arguments); },
   };
 }

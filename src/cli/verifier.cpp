@@ -8,6 +8,7 @@
 #include "cli/load.h"
 #include "model/fingerprint.h"
 #include "support/log.h"
+#include "support/scratch.h"
 #include "support/text.h"
 #include "verify/junit.h"
 #include "verify/weakness.h"
@@ -34,6 +35,10 @@ std::vector<fs::path> cases_in(const Words& folders) {
   return all;
 }
 
+std::string place_of(const fs::path& path) {
+  return path.empty() ? "" : fs::weakly_canonical(fs::absolute(path)).string();
+}
+
 // The project's model that a case is from, if any.
 const Arguments* owner_of(const verify::Case& recorded, const std::vector<Arguments>& models) {
   if (recorded.selection.graph.empty()) {
@@ -41,16 +46,20 @@ const Arguments* owner_of(const verify::Case& recorded, const std::vector<Argume
     throw Error(Fault::usage, recorded.file.string() + ": the case names no graph",
                 models.empty() ? "add \"graph\" to it, or pass --graph" : "pass --model");
   }
+  const Arguments* first = nullptr;
   for (const Arguments& model : models) {
     std::error_code either_is_missing;
     const std::string& signature = recorded.selection.signature;
-    if (fs::equivalent(model.model.graph, recorded.selection.graph, either_is_missing) &&
-        (signature.empty() || model.model.signature.empty() ||
-         signature == model.model.signature)) {
-      return &model;
+    if (!fs::equivalent(model.model.graph, recorded.selection.graph, either_is_missing)) continue;
+    if (!signature.empty() && !model.model.signature.empty() &&
+        signature != model.model.signature) {
+      continue;
     }
+    // One graph may serve several checkpoints.
+    if (place_of(model.model.checkpoint) == place_of(recorded.selection.checkpoint)) return &model;
+    if (first == nullptr) first = &model;
   }
-  return nullptr;
+  return first;
 }
 
 // Cases mostly come in runs of one model, which takes longer to compile than to run.
@@ -59,7 +68,7 @@ class LastSubject {
   SharedSubject get(const model::Selection& selection, const compiler::Options& options) {
     Words key = model::to_words(selection);
     for (const fs::path& path : {selection.graph, selection.checkpoint}) {
-      key.push_back(path.empty() ? "" : fs::weakly_canonical(path).string());
+      key.push_back(place_of(path));
     }
     if (key != key_)
       subject_ = std::make_shared<verify::Subject>(verify::load_subject(selection, options));
@@ -156,7 +165,7 @@ void require_runners(const Arguments& arguments) {
 
 void Verifier::report_on(const std::function<void()>& work) {
   const auto write_report = [&] {
-    if (!arguments_.junit.empty()) write_file(arguments_.junit, verify::junit_text(results_));
+    if (!arguments_.junit.empty()) replace_file(arguments_.junit, verify::junit_text(results_));
   };
   current_ = {"", "outside any case", "forge"};
   try {
@@ -194,7 +203,10 @@ void Verifier::verify_loose_cases() {
       arguments_.models.empty() ? std::vector<Arguments>() : each_model(arguments_);
   Arguments alone = arguments_;
   alone.name.clear();
+  alone.model.name.clear();
   alone.model.graph.clear();
+  if (!alone.typed.contains("--weights")) alone.model.weights.clear();
+  if (!alone.typed.contains("--optimize")) alone.model.optimize.clear();
   LastSubject last;
   for (const fs::path& folder : cases_in(arguments_.model.cases)) {
     const verify::Case recorded = verify::read_case(folder);

@@ -17,16 +17,18 @@ std::vector<Array> run(const compiler::CompiledModel& model, const std::vector<A
 }
 
 // Among several models, each takes the feeds that it has an input for.
-std::vector<Array> inputs_for(const verify::Subject& exact, const ModelArguments& arguments) {
+std::vector<Array> inputs_for(const verify::Subject& exact, const ModelArguments& arguments,
+                              const compiler::CompiledModel& library) {
   verify::Feeds feeds;
   std::map<std::string, std::string> names;
-  for (const auto& [name, array] : read_feeds(arguments)) {
-    const auto& ports = exact.model.inputs;
-    if (!arguments.name.empty() && std::ranges::count(ports, name, &compiler::Port::name) == 0) {
-      continue;
-    }
-    names[name] = ports[exact.find_input(name, "--feed")].name;
-    feeds.emplace_back(name, array);
+  for (const auto& feed : read_feeds(arguments)) {
+    const std::string& name = feed.first;
+    const auto takes_it = [&](const auto& model) { return verify::has_port(model.inputs, name); };
+    const bool is_anothers = !verify::has_port(exact.model.inputs, name) &&
+                             std::ranges::any_of(library.models, takes_it);
+    if (is_anothers) continue;
+    names[name] = exact.model.inputs[exact.find_input(name, "--feed")].name;
+    feeds.push_back(feed);
   }
   return verify::arrange_inputs(exact.model.inputs, names, feeds, verify::Unfed::seed);
 }
@@ -35,7 +37,7 @@ void measure(const compiler::CompiledModel& compact, size_t index, const ModelAr
              std::vector<package::WeightError>& errors) {
   const verify::Subject exact =
       verify::load_subject(to_selection(arguments), {.goal = compile_options(arguments).goal});
-  const std::vector<Array> inputs = inputs_for(exact, arguments);
+  const std::vector<Array> inputs = inputs_for(exact, arguments, compact);
   const std::vector<Array> expected = run(exact.model, inputs);
   const std::vector<Array> actual = run(compact, inputs);
   for (size_t i = 0; i < actual.size(); ++i) {

@@ -12,6 +12,9 @@ builder::Workspace workspace_for(const Arguments& arguments) {
       workspace.settings.override_profile(target, key, value);
     }
   }
+  for (const auto& [target, value] : arguments.runner.values) {
+    if (!target.empty()) workspace.settings.check_target({target, value.place});
+  }
   if (arguments.debug_info) {
     workspace.settings.override_profile("", "debug_info", {"true", "--debug-info"});
   }

@@ -46,6 +46,15 @@ bool fits_signature(const Graph& graph, const Node& node, const rt::Kernel& kern
   return true;
 }
 
+forge_library library_of(const void* program) {
+  static const auto kernels = [] {
+    std::vector<forge_kernel_entry> all;
+    for (const CatalogueEntry& entry : catalogue()) all.push_back({entry.name, entry.kernel});
+    return all;
+  }();
+  return {program, kernels.data(), kernels.size()};
+}
+
 const CatalogueEntry* find_kernel(std::string_view op, DType type) {
   const auto found = entries_by_op().find(op);
   if (found == entries_by_op().end()) return nullptr;

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "graph/graph.h"
+#include "runtime/api.h"
 #include "runtime/kernel.h"
 
 // Every kernel that forge has, as found in the runtime's sources when forge was built.
@@ -19,6 +20,9 @@ struct CatalogueEntry {
 };
 
 std::span<const CatalogueEntry> catalogue();
+
+// With every kernel.
+forge_library library_of(const void* program);
 
 // The kernel for that very type, else for its size, else for any type, else null.
 const CatalogueEntry* find_kernel(std::string_view op, DType type);

@@ -5,7 +5,7 @@
 
 #include "compiler/catalogue.h"
 #include "compiler/elementwise.h"
-#include "runtime/kernels/formula_params.h"
+#include "runtime/kernels/array_params.h"
 #include "runtime/kernels/product_params.h"
 
 namespace forge::compiler {
@@ -56,14 +56,24 @@ void CountedLoop::find_counters(const Node& loop) {
 }
 
 std::optional<ValueId> CountedLoop::rounds_while(ValueId condition) {
-  const Node* node = producer(condition);
-  if (node == nullptr || graph_.rank(condition) != 0) return std::nullopt;
-  if (node->op == "Less" && is_counter(node->inputs[0])) return fixed(node->inputs[1]);
-  if (node->op != "LogicalAnd" || node->inputs[0] == node->inputs[1]) return std::nullopt;
-  const std::optional<ValueId> a = rounds_while(node->inputs[0]);
-  const std::optional<ValueId> b = a ? rounds_while(node->inputs[1]) : std::nullopt;
-  if (!a || !b) return std::nullopt;
-  return a == b ? *a : out_.emit("Minimum", {*a, *b});
+  std::optional<ValueId> rounds;
+  std::unordered_set<ValueId> seen;
+  for (std::vector<ValueId> terms = {condition}; !terms.empty();) {
+    const ValueId term = terms.back();
+    terms.pop_back();
+    if (!seen.insert(term).second) continue;
+    const Node* node = producer(term);
+    if (node == nullptr || graph_.rank(term) != 0) return std::nullopt;
+    if (node->op == "LogicalAnd") {
+      terms.insert(terms.end(), node->inputs.rbegin(), node->inputs.rend());
+      continue;
+    }
+    if (node->op != "Less" || !is_counter(node->inputs[0])) return std::nullopt;
+    const std::optional<ValueId> limit = fixed(node->inputs[1]);
+    if (!limit) return std::nullopt;
+    rounds = !rounds || rounds == limit ? *limit : out_.emit("Minimum", {*rounds, *limit});
+  }
+  return rounds;
 }
 
 std::optional<ValueId> CountedLoop::fixed(ValueId id) {

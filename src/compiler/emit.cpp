@@ -6,6 +6,7 @@
 #include "compiler/liveness.h"
 #include "compiler/passes.h"
 #include "compiler/program_writer.h"
+#include "runtime/program_check.h"
 
 namespace forge::compiler {
 namespace {
@@ -146,6 +147,19 @@ class ModelWriter {
   std::unordered_map<const CatalogueEntry*, uint32_t> kernel_numbers_;
 };
 
+// A library trusts its own Program, so a fault of the compiler's must show here.
+void require_loadable(const std::string& bytes) {
+  rt::Resources resources(rt::Memory(forge_options{}), rt::Isa::plain);
+  rt::Status status = rt::check_program(resources, bytes.data(), bytes.size());
+  const rt::Program program(bytes.data());
+  for (const rt::ModelRecord& model : program[program.header().models]) {
+    if (status != rt::Status::ok || model.source.count != 0) continue;
+    status = rt::check_model(resources, rt::Program(bytes.data(), &model), library_of(nullptr));
+  }
+  if (status == rt::Status::ok) return;
+  throw std::logic_error(std::string("forge miscompiled the model: ") + resources.error.text());
+}
+
 }  // namespace
 
 std::string emit(const std::vector<const Part*>& parts, CompiledModel& model) {
@@ -158,6 +172,7 @@ std::string emit(const std::vector<const Part*>& parts, CompiledModel& model) {
     model.step_count += writer.step_count();
   }
   std::string program = out.finish(records);
+  require_loadable(program);
   model.weight_bytes += out.weight_bytes();
   return program;
 }

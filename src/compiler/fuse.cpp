@@ -24,12 +24,12 @@ void fuse(Graph& graph) {
   rewrite(graph, fuse_activation);
   // Each loop that is fused tells the shapes of the next one's input.
   repeat([&] { return rewrite(graph, fuse_lists) || rewrite(graph, fuse_recurrence); });
-  const Rewriter::Rule rules[] = {take_shape_from_source, spell_out_batch_norm_of_rows,
-                                  norm_fuser(),           drop_row_reshapes,
-                                  lower_einsum,           delay_product_view,
-                                  fuse_attention,         lower_channels_first_bias,
-                                  transpose_sinker(),     narrow_conv,
-                                  fuse_dilation,          fuse_padding,
+  const Rewriter::Rule rules[] = {shape_tracer(),     spell_out_batch_norm_of_rows,
+                                  norm_fuser(),       drop_row_reshapes,
+                                  lower_einsum,       delay_product_view,
+                                  fuse_attention,     lower_channels_first_bias,
+                                  transpose_sinker(), narrow_conv,
+                                  fuse_dilation,      fuse_padding,
                                   fuse_epilogue};
   for (const Rewriter::Rule& rule : rules) rewrite(graph, rule);
   repeat([&] { return rewrite(graph, stride_hoister()); });

@@ -26,7 +26,7 @@ ValueId emit_list_of_rows(Emitter& out, const Node& reserve, ValueId rows, bool 
 void fuse_recurrence(Rewriter& graph, const Node& node);
 
 // A Shape or a ZerosLike reads an earlier tensor with the same sizes, where that saves work.
-void take_shape_from_source(Rewriter& graph, const Node& node);
+Rewriter::Rule shape_tracer();
 // The length of an axis, as an int32.
 ValueId emit_size(Emitter& out, ValueId tensor, int axis);
 

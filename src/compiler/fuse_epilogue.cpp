@@ -137,10 +137,7 @@ class Chain {
 
   // Scales the weights, and gives the bias.
   ValueId emit_steps(Emitter& out, ValueId& weights) const {
-    const auto filled = [&](float value) {
-      const std::vector<float> elements(product_.channels, value);
-      return out.constant(Array::of(DType::f32, {product_.channels}, elements));
-    };
+    const auto filled = [&](float value) { return out.filled({product_.channels}, value); };
     ValueId bias = filled(0);
     std::optional<ValueId> scale;
     for (const ChannelStep& step : steps_) {

@@ -2,7 +2,7 @@
 // all of such a list then reads the tensor instead.
 #include "compiler/fuse.h"
 #include "graph/permutation.h"
-#include "runtime/kernels/formula_params.h"
+#include "runtime/kernels/array_params.h"
 
 namespace forge::compiler {
 namespace {

@@ -119,7 +119,7 @@ bool take(Factors& factors, ValueId factor) {
 }
 
 ValueId emit_row(Emitter& out, const Polynomial& constants, const Shape& row) {
-  ValueId sum = out.constant(Array::of(DType::f32, row, std::vector<float>(row.count())));
+  ValueId sum = out.filled(row, 0);
   for (const auto& [factors, coefficient] : constants) {
     ValueId product = out.scalar(DType::f32, coefficient);
     for (const ValueId factor : factors) product = out.emit("Mul", {product, factor});

@@ -21,6 +21,9 @@ constexpr Dim kAlwaysFoldedBytes = 256;
 // Roughly as many operations take the time in which a byte is made.
 constexpr Dim kOperationsPerByte = 8;
 
+// Each trial may give up as little as one size of one variable, and walks the loop's whole body.
+constexpr int kMostShapeTrials = 32;
+
 constexpr Dim kMostTracedSizes = 4 * rt::kMaxRank;
 
 bool has(const rt::Kernel& kernel, uint32_t traits) {
@@ -107,7 +110,9 @@ std::vector<std::optional<Shape>> Inference::steady_shapes(const Node& loop) {
   std::vector<std::optional<Shape>> shapes;
   shapes.reserve(loop.inputs.size());
   for (const ValueId input : loop.inputs) shapes.push_back(graph_[input].shape);
-  for (std::vector<std::optional<Shape>> tried; tried != shapes;) {
+  std::vector<std::optional<Shape>> tried;
+  for (int trials = 0; tried != shapes; ++trials) {
+    if (trials == kMostShapeTrials) return std::vector<std::optional<Shape>>(shapes.size());
     tried = shapes;
     for (size_t i = 0; i < shapes.size(); ++i) assume(body.params[i], shapes[i]);
     try_out(body);
@@ -188,24 +193,30 @@ void Inference::infer_from_item_shape(const Node& node) {
   if (!shape.too_many_dims) graph_[node.outputs[0]].shape = name_free_dims(shape);
 }
 
-bool Inference::should_fold(const Node& node, const rt::Kernel& kernel) const {
-  if (has(kernel, rt::kEffect | rt::kUsesLibm)) return false;
+Dim Inference::growth_allowance(const Node& node) const {
   Dim allowance = kFoldGrowthBytes;
   for (const ValueId id : node.inputs) {
+    if (graph_[id].constant) allowance += kFoldGrowthFactor * bytes_of(graph_[id]);
+  }
+  return allowance;
+}
+
+bool Inference::should_fold(const Node& node, const rt::Kernel& kernel) const {
+  if (has(kernel, rt::kEffect | rt::kUsesLibm)) return false;
+  for (const ValueId id : node.inputs) {
     const Value& input = graph_[id];
-    if (input.constant) {
-      allowance += kFoldGrowthFactor * bytes_of(input);
-    } else if (!has(kernel, rt::kShapeOnly) || !input.shape || !input.shape->is_known()) {
-      return false;
-    }
+    if (input.constant) continue;
+    if (!has(kernel, rt::kShapeOnly) || !input.shape || !input.shape->is_known()) return false;
   }
   Dim bytes = 0;
   for (const ValueId id : node.outputs) {
     if (graph_[id].dtype == DType::list) return false;
+    if (kernel.shape == nullptr && graph_.fold_allowance == 0) return false;
     if (graph_[id].shape) bytes = rt::dim_sum(bytes, bytes_of(graph_[id]));
   }
   if (kernel.run == nullptr || bytes <= kAlwaysFoldedBytes) bytes = 0;
-  return bytes <= allowance && rt::dim_sum(bytes, extra_work(node)) <= graph_.fold_allowance;
+  return bytes <= growth_allowance(node) &&
+         rt::dim_sum(bytes, extra_work(node)) <= graph_.fold_allowance;
 }
 
 // At most what a node's arithmetic takes from the allowance, if it grows faster than its operands.
@@ -242,15 +253,17 @@ std::optional<std::string> Inference::fold(const Node& node, const rt::Kernel& k
   for (const ValueId id : node.inputs) inputs.push_back(tensor_of(graph_[id]));
   auto results = evaluator_.run(kernel, node, std::move(inputs));
   if (!results) return evaluator_.error();
-  Dim spent = extra_work(node);
+  Dim bytes = 0;
+  for (const Array& result : *results) bytes += static_cast<Dim>(result.bytes().size());
+  graph_.fold_allowance = std::max<Dim>(graph_.fold_allowance - bytes - extra_work(node), 0);
+  // Only now is a size known that depends on the data.
+  const bool is_kept = kernel.shape != nullptr || bytes <= growth_allowance(node);
   for (size_t i = 0; i < results->size(); ++i) {
     Value& output = graph_[node.outputs[i]];
     output.shape = (*results)[i].shape();
-    output.constant = std::move((*results)[i]);
+    if (is_kept) output.constant = std::move((*results)[i]);
     output.is_packed = node.op == "PackPanels" || node.op == "PackCudnnRnn";
-    spent += bytes_of(output);
   }
-  graph_.fold_allowance = std::max<Dim>(graph_.fold_allowance - spent, 0);
   return std::nullopt;
 }
 

@@ -37,6 +37,7 @@ class Inference {
   std::optional<std::vector<rt::Tensor>> rule_inputs(const Node& node, const rt::Kernel& kernel);
   void try_out(const Block& block);
   void infer_from_item_shape(const Node& node);
+  Dim growth_allowance(const Node& node) const;
   bool should_fold(const Node& node, const rt::Kernel& kernel) const;
   Dim extra_work(const Node& node) const;
   std::optional<std::string> fold(const Node& node, const rt::Kernel& kernel);

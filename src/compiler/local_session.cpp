@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "compiler/catalogue.h"
-#include "runtime/program_check.h"
 #include "runtime/program_source.h"
 
 namespace forge::compiler {
@@ -68,18 +67,6 @@ class Profiler {
   Clock::time_point started_ = Clock::now();
 };
 
-// A library trusts its own Program, but would check this one if it came as an update.
-void require_loadable(const void* bytes, size_t size, const forge_library& library) {
-  rt::Resources resources(rt::Memory(forge_options{}), rt::Isa::plain);
-  rt::Status status = rt::check_program(resources, bytes, size);
-  const rt::Program program(bytes);
-  for (const rt::ModelRecord& model : program[program.header().models]) {
-    if (status != rt::Status::ok || model.source.count != 0) continue;
-    status = rt::check_model(resources, rt::Program(bytes, &model), library);
-  }
-  if (status != rt::Status::ok) throw Error(Fault::model, resources.error.text());
-}
-
 }  // namespace
 
 LocalSession::LocalSession(const CompiledModel& model, int threads, rt::Isa isa)
@@ -87,8 +74,6 @@ LocalSession::LocalSession(const CompiledModel& model, int threads, rt::Isa isa)
       session_(nullptr, forge_destroy) {
   const std::string& program = model.program_with_models();
   std::memcpy(program_.data(), program.data(), program.size());
-  std::vector<forge_kernel_entry> kernels;
-  for (const CatalogueEntry& entry : catalogue()) kernels.push_back({entry.name, entry.kernel});
 
   forge_options options{};
   options.threads = threads;
@@ -98,8 +83,7 @@ LocalSession::LocalSession(const CompiledModel& model, int threads, rt::Isa isa)
   };
   forge_session* session = nullptr;
   options.model = model.name.c_str();
-  const forge_library library{program_.data(), kernels.data(), kernels.size()};
-  require_loadable(program_.data(), program.size(), library);
+  const forge_library library = library_of(program_.data());
   const Clock::time_point started = Clock::now();
   require_ok(
       forge_session::create({&library, &options, nullptr, 0, isa}, rt::open_linked, &session));

@@ -1,5 +1,7 @@
 #include "compiler/rewriter.h"
 
+#include <algorithm>
+
 namespace forge::compiler {
 
 bool Rewriter::apply(Graph& graph, const Rule& rule) {
@@ -29,7 +31,16 @@ void Rewriter::walk(Block& block, const Rule& rule) {
   claimed_.assign(block.nodes.size(), false);
   inserted_.assign(block.nodes.size(), {});
   index(block, true);
-  for (const Node& node : block.nodes) rule(*this, node);
+  const size_t replaced_before = replacements_.size();
+  for (const Node& node : block.nodes) {
+    const auto has_changed = [&](const Block& inner) { return changed_.contains(&inner); };
+    if (std::ranges::any_of(node.blocks, has_changed)) {
+      changed_.insert(&block);
+    } else {
+      rule(*this, node);
+    }
+  }
+  if (replacements_.size() != replaced_before) changed_.insert(&block);
   index(block, false);
 
   std::vector<Node> nodes;

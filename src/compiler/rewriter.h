@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "graph/emitter.h"
 
@@ -17,6 +18,7 @@ class Rewriter {
   using Rule = std::function<void(Rewriter&, const Node&)>;
 
   // Calls the rule on each node, in order within each block. True if it replaced any.
+  // A loop or branch with a replaced node inside waits for the next walk, as it is not whole yet.
   static bool apply(Graph& graph, const Rule& rule);
 
   const Graph& graph() const { return graph_; }
@@ -50,6 +52,7 @@ class Rewriter {
   Graph& graph_;
   std::vector<int> uses_;
   std::unordered_map<ValueId, ValueId> replacements_;
+  std::unordered_set<const Block*> changed_;  // also those around a block that has changed
   // Of the current block.
   const Node* nodes_ = nullptr;
   std::vector<const Node*> producers_;  // by value

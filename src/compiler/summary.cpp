@@ -119,7 +119,9 @@ Summary summarise(Graph graph, const Options& options) {
   }
   list_steps(graph, graph.prepare, summary);
   list_steps(graph, graph.main, summary);
-  const CompiledModel model = link({{"", graph}});
+  std::vector<Part> parts;
+  parts.push_back({"", std::move(graph)});
+  const CompiledModel model = link(parts);
   for (const KernelUse& kernel : model.kernels) summary.kernels.push_back(kernel.name);
   summary.program_bytes = model.program.size();
   return summary;

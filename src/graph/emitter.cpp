@@ -40,6 +40,15 @@ ValueId Emitter::emit_refused(std::vector<ValueId> inputs, Refusal refusal) {
   return output;
 }
 
+ValueId Emitter::filled(const Shape& shape, float value) {
+  constexpr Dim kMostStored = 1 << 16;
+  if (shape.count() <= kMostStored) {
+    return constant(Array::of(DType::f32, shape, std::vector(shape.count(), value)));
+  }
+  const ValueId dims = ints({shape.begin(), shape.end()});
+  return emit_node("Fill", DType::f32, {dims, scalar(DType::f32, value)}, {DType::f32})[0];
+}
+
 ValueId Emitter::cast(ValueId value, DType type) {
   return dtype(value) == type ? value : emit_as(type, cast_op(type), {value});
 }

@@ -30,6 +30,8 @@ class Emitter {
   ValueId constant(Array array) { return graph_.add_constant(std::move(array)); }
   ValueId scalar(DType type, double value) { return constant(Array::scalar(type, value)); }
   ValueId ints(const std::vector<int64_t>& elements) { return constant(Array::ints(elements)); }
+  // Of float32. A large one is a Fill, as a graph may declare any shape.
+  ValueId filled(const Shape& shape, float value);
 
   // Emits nothing when the value has that type already.
   ValueId cast(ValueId value, DType type);

@@ -110,6 +110,7 @@ class BodyImporter {
       import_conditional(scope, at, *conditional);
     } else if (std::ranges::count(kFrameOps, body_[node].op) > 0) {
       scope.outputs[node] = import_frame_op(scope, at, node);
+      importer_.count_node(scope.outputs[node].size());
     } else {
       scope.outputs[node] = importer_.import_node(at, body_[node], inputs_of(scope, at, node));
       if (!is_function_ && scope.outer == nullptr) note_where_to_cut(scope, node);

@@ -1,12 +1,21 @@
 // The part of Structure that finds conditionals.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "model/postorder.h"
 #include "model/structure.h"
+#include "runtime/program.h"
 
 namespace forge::model {
+
+void check_nesting(size_t depth) {
+  if (depth <= rt::kDeepestBlocks) return;
+  throw std::length_error(
+      fmt::format("loops and conditionals are nested more than {} deep", rt::kDeepestBlocks));
+}
 
 void Structure::find_conditionals() {
   std::map<Edge, std::vector<Conditional::Result>> by_predicate;
@@ -23,6 +32,7 @@ void Structure::find_conditionals() {
     } else {
       for (const Edge input : body_.inputs(node)) guard.merge(guard_of(input));
     }
+    check_nesting(guard.size());
     guards_[node] = std::move(guard);
   };
   in_postorder(

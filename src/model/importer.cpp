@@ -7,7 +7,7 @@
 #include "model/body_importer.h"
 #include "model/load.h"
 #include "model/op_table.h"
-#include "runtime/program.h"
+#include "model/structure.h"
 
 namespace forge::model {
 namespace {
@@ -42,22 +42,30 @@ std::string way_around(std::string_view op) {
 }  // namespace
 
 Importer::Nesting::Nesting(Importer& importer) : depth_(importer.depth_) {
-  if (depth_ == rt::kDeepestBlocks) {
-    throw std::length_error(
-        fmt::format("loops and conditionals are nested more than {} deep", rt::kDeepestBlocks));
-  }
+  check_nesting(depth_ + 1);
   ++depth_;
 }
 
-std::vector<ValueId> Importer::import_node(Emitter& at, const TfNode& node,
-                                           std::vector<ValueId> inputs) {
+void Importer::count_node(size_t aliases) {
+  aliases_ += aliases;
   if (++imported_nodes_ > kMostNodes) {
     throw std::length_error(
         fmt::format("with its functions inlined, the graph has more than {} nodes", kMostNodes));
   }
-  if (graph_.values.size() > kMostValues) {
+  if (graph_.values.size() + aliases_ > kMostValues) {
     throw std::length_error(fmt::format("the graph has more than {} tensors", kMostValues));
   }
+}
+
+ValueId Importer::import_part(Op& whole, const TfNode& part, std::vector<ValueId> inputs) {
+  const std::vector<ValueId> outputs = import_node(whole, part, std::move(inputs));
+  if (outputs.empty()) whole.refuse(part.op + " gives no tensor");
+  return outputs[0];
+}
+
+std::vector<ValueId> Importer::import_node(Emitter& at, const TfNode& node,
+                                           std::vector<ValueId> inputs) {
+  count_node();
   Refusal refusal;
   refusal.has_effect = changes_state(node, inputs);
   if (!structural_rules().contains(node.op) && find_op_rule(node.op) == nullptr &&
@@ -109,8 +117,12 @@ std::vector<ValueId> Importer::apply_rule(Emitter& at, const TfNode& node,
 }
 
 // A TensorArray is shared state, so an op sees the block's earlier writes whatever flow it names.
-ValueId Importer::latest_flow(Emitter& at, ValueId flow) const {
-  while (next_flows_.contains({&at.nodes(), flow})) flow = next_flows_.at({&at.nodes(), flow});
+ValueId Importer::latest_flow(Emitter& at, ValueId flow) {
+  std::vector<ValueId*> passed;
+  while (next_flows_.contains({&at.nodes(), flow})) {
+    flow = *passed.emplace_back(&next_flows_.at({&at.nodes(), flow}));
+  }
+  for (ValueId* next : passed) *next = flow;
   return flow;
 }
 

@@ -46,6 +46,10 @@ class Importer {
 
   // Gives the node's outputs. A node that cannot be imported gives one refused value instead.
   std::vector<ValueId> import_node(Emitter& at, const TfNode& node, std::vector<ValueId> inputs);
+  // For a rule that takes its op apart: the part's first output.
+  ValueId import_part(Op& whole, const TfNode& part, std::vector<ValueId> inputs);
+  // Counts a node towards the limits, and the outputs that it has beside new values.
+  void count_node(size_t aliases = 0);
   std::vector<ValueId> call(Emitter& at, std::string_view function,
                             const std::vector<ValueId>& arguments);
 
@@ -64,7 +68,7 @@ class Importer {
 
  private:
   std::vector<ValueId> apply_rule(Emitter& at, const TfNode& node, std::vector<ValueId>& inputs);
-  ValueId latest_flow(Emitter& at, ValueId flow) const;
+  ValueId latest_flow(Emitter& at, ValueId flow);
   bool changes_state(const TfNode& node, const std::vector<ValueId>& inputs);
 
   const TfGraph& source_;
@@ -76,6 +80,7 @@ class Importer {
   std::map<std::pair<const std::vector<Node>*, ValueId>, ValueId> next_flows_;  // by block
   std::vector<const TfFunction*> call_stack_;
   size_t imported_nodes_ = 0;
+  size_t aliases_ = 0;
   int depth_ = 0;
   RepeatAllowance repeats_;
 };

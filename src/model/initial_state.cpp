@@ -1,7 +1,5 @@
 #include "model/initial_state.h"
 
-#include <algorithm>
-
 #include "model/structure.h"
 
 namespace forge::model {
@@ -24,19 +22,26 @@ std::optional<Array> value_at(const Body& body, Edge edge, RepeatAllowance& repe
   return to_array(filled, repeats);
 }
 
+int assigned_by(const Body& body, int node) {
+  return body.op(node).starts_with("Assign") ? body.input(node, 0).node : Edge::kNoNode;
+}
+
 }  // namespace
 
-std::optional<Array> initial_state(const Body& body, const Ports& ports, const TfNode& variable,
-                                   RepeatAllowance& repeats) {
-  const int self = body.find(variable.name).node;
-  const int initializer = body.find(variable.name + "/Assign").node;
-  const auto assigns = [&](int node) {
-    return body.op(node).starts_with("Assign") && body.input(node, 0).node == self;
-  };
-  if (self == Edge::kNoNode || !assigns(initializer)) return std::nullopt;
-  const Structure structure(body, ports.results(), ports.given());
-  if (std::ranges::none_of(structure.needed(), assigns)) return std::nullopt;
-  return value_at(body, body.input(initializer, 1), repeats);
+const std::set<int>& InitialState::assigned() {
+  if (assigned_) return *assigned_;
+  assigned_.emplace();
+  const Structure structure(body_, ports_.results(), ports_.given());
+  for (const int node : structure.needed()) assigned_->insert(assigned_by(body_, node));
+  return *assigned_;
+}
+
+std::optional<Array> InitialState::of(const TfNode& variable) {
+  const int self = body_.find(variable.name).node;
+  const int initializer = body_.find(variable.name + "/Assign").node;
+  if (self == Edge::kNoNode || assigned_by(body_, initializer) != self) return std::nullopt;
+  if (!assigned().contains(self)) return std::nullopt;
+  return value_at(body_, body_.input(initializer, 1), repeats_);
 }
 
 }  // namespace forge::model

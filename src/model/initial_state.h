@@ -7,7 +7,19 @@ namespace forge::model {
 // The constant that the graph initialises a variable with, if the variable is state: one that the
 // outputs assign, as a streaming RNN does. Checkpoints and frozen graphs often leave those out.
 // Weights never get their initial values, as that would silently give an untrained model.
-std::optional<Array> initial_state(const Body& body, const Ports& ports, const TfNode& variable,
-                                   RepeatAllowance& repeats);
+class InitialState {
+ public:
+  InitialState(const Body& body, const Ports& ports) : body_(body), ports_(ports) {}
+
+  std::optional<Array> of(const TfNode& variable);
+
+ private:
+  const std::set<int>& assigned();
+
+  const Body& body_;
+  const Ports& ports_;
+  std::optional<std::set<int>> assigned_;
+  RepeatAllowance repeats_;
+};
 
 }  // namespace forge::model

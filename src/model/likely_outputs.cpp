@@ -55,8 +55,11 @@ class Finder {
     // In a training graph, the data that never meets a weight is labels or a learning rate.
     std::vector<int> from_inputs;
     std::vector<int> from_labels;
+    const std::vector<bool> before = before_weights();
     for (const auto& [edge, consumers] : sources_) {
-      auto& group = !is_training_graph_ || reach_weights(consumers) ? from_inputs : from_labels;
+      const bool meets_weights =
+          std::ranges::any_of(consumers, [&](int node) { return before[node]; });
+      auto& group = !is_training_graph_ || meets_weights ? from_inputs : from_labels;
       group.insert(group.end(), consumers.begin(), consumers.end());
     }
     if (from_inputs.empty()) from_inputs.swap(from_labels);
@@ -101,9 +104,19 @@ class Finder {
     return nodes;
   }
 
-  bool reach_weights(const std::vector<int>& nodes) const {
-    const std::vector<bool> reached = downstream(nodes);
-    return std::ranges::any_of(weighted_nodes(), [&](int node) { return reached[node]; });
+  // The nodes from which downstream() reaches a weighted one.
+  std::vector<bool> before_weights() const {
+    std::vector<bool> reached(body_.size());
+    for (std::vector<int> pending = weighted_nodes(); !pending.empty();) {
+      const int node = pending.back();
+      pending.pop_back();
+      if (reached[node] || is_housekeeping(body_[node])) continue;
+      reached[node] = true;
+      for (const Edge input : body_.inputs(node)) {
+        if (input.node != Edge::kNoNode && !input.is_control()) pending.push_back(input.node);
+      }
+    }
+    return reached;
   }
 
   // Left over from building the graph, or made only to be logged. An Identity is how people name

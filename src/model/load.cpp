@@ -43,13 +43,13 @@ LoadedGraph load_from(const GraphFile& file, const fs::path& path, const Selecti
   std::optional<SavedVariables> variables;
   if (!checkpoint.empty()) variables.emplace(checkpoint, file.graph, body);
 
-  RepeatAllowance repeats;
+  InitialState initial_state(body, ports);
   LoadedGraph loaded;
   loaded.files = {path};
   if (variables) loaded.files.push_back(fs::path(variables->prefix()) += ".index");
   loaded.graph = import_between(file.graph, body, ports, [&](const TfNode& variable) {
     if (!variables || !variables->contains(variable)) {
-      if (std::optional<Array> state = initial_state(body, ports, variable, repeats)) {
+      if (std::optional<Array> state = initial_state.of(variable)) {
         log::info(fmt::format("state '{}' is not saved, so it starts from its initialiser",
                               variable.name));
         return *state;

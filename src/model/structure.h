@@ -82,4 +82,7 @@ class Structure {
   std::unordered_map<int, const Conditional*> conditional_of_merge_;
 };
 
+// Throws std::length_error for loops and conditionals that lie deeper than a Program allows.
+void check_nesting(size_t depth);
+
 }  // namespace forge::model

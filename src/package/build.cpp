@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <list>
 #include <set>
 
 #include "package/c_api.h"
@@ -13,6 +12,7 @@
 #include "package/output_folder.h"
 #include "support/byte_size.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace forge::package {
 namespace {
@@ -21,7 +21,8 @@ std::string header_path(const Library& library) {
   return fmt::format("include/{}.h", library.name);
 }
 
-OutputFiles package_files(const Library& library, Model& whole, const Verification* verification) {
+// But for the manifest.
+OutputFiles package_files(const Library& library, Model& whole) {
   const ModelRecord& model = whole.record();
   const std::string& name = library.name;
   const TemplateData data = library_data(library);
@@ -33,9 +34,18 @@ OutputFiles package_files(const Library& library, Model& whole, const Verificati
   if (model.outline.is_external) {
     files[program_file(name)] = OutputFile::of_text(whole.compiled().external_program);
   }
-  const std::string manifest = manifest_text(library, model, verification, files);
-  files[kManifestFile] = OutputFile::of_text(manifest);
   return files;
+}
+
+// What forge wrote to the folder before, such as a library of another name, and that stays.
+FileHashes earlier_files(const fs::path& folder, const OutputFiles& files,
+                         const builder::Words& outdated) {
+  FileHashes earlier = recorded_files(folder).value_or(FileHashes());
+  std::erase_if(earlier, [&](const auto& entry) {
+    const std::string& path = entry.first;
+    return files.contains(path) || contains(outdated, path) || !fs::exists(folder / path);
+  });
+  return earlier;
 }
 
 void check_sizes(const std::vector<Library>& libraries, const ModelRecord& model, uint64_t limit) {
@@ -81,22 +91,24 @@ std::vector<Library> Build::make_archives(Model& model) const {
   return libraries;
 }
 
-std::vector<Package> Build::write(Model& model,
-                                  const std::map<std::string, Verification>& verifications) const {
+std::vector<Package> Build::stage(Model& model,
+                                  const std::map<std::string, Verification>& verifications,
+                                  std::list<StagedOutput>& outputs) const {
   const std::vector<Library> libraries = make_archives(model);
   model.repeat_messages();
 
-  std::list<StagedOutput> outputs;
   std::vector<Package> packages;
   for (const Library& library : libraries) {
     const std::string& target = library.profile.name;
     const fs::path folder = out_ / target;
     const Verification* verification =
         verifications.contains(target) ? &verifications.at(target) : nullptr;
-    const OutputFiles files = package_files(library, model, verification);
+    OutputFiles files = package_files(library, model);
     // A linker prefers a shared library, so an earlier build's would bring back the old model.
     const builder::Words outdated = {shared_path(library), import_library_path(library),
                                      program_file(name_)};
+    files[kManifestFile] = OutputFile::of_text(manifest_text(
+        library, model.record(), verification, files, earlier_files(folder, files, outdated)));
     outputs.emplace_back(folder, files, changes_for_build(folder, files, outdated));
     packages.push_back(
         {.target = target,
@@ -110,7 +122,6 @@ std::vector<Package> Build::write(Model& model,
          .archive_bytes = library.bytes,
          .code_bytes = library.audit.code_bytes});
   }
-  for (const StagedOutput& output : outputs) output.put_in_place();
   return packages;
 }
 

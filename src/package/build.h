@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -48,10 +49,10 @@ class Build {
   // Builds every target's archive in the cache, audits it and checks its size.
   std::vector<Library> make_archives(Model& model) const;
 
-  // That, and then writes <out>/<target>/ for each target. Unless all of them can be written, none
-  // is. `verifications` are by target.
-  std::vector<Package> write(Model& model,
-                             const std::map<std::string, Verification>& verifications = {}) const;
+  // That, and then adds <out>/<target>/ for each target to `outputs`, which the caller puts in
+  // place. `verifications` are by target.
+  std::vector<Package> stage(Model& model, const std::map<std::string, Verification>& verifications,
+                             std::list<StagedOutput>& outputs) const;
 
  private:
   const builder::Workspace& workspace_;

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "package/run_archive.h"
+#include "support/json_file.h"
 #include "support/text.h"
 
 namespace forge::package {
@@ -15,23 +14,10 @@ using Json = nlohmann::ordered_json;
 // Rises when a key is removed or changes its meaning, not when one is added.
 constexpr int kFormatVersion = 1;
 
-Json describe(const std::vector<compiler::Port>& ports) {
-  Json list = Json::array();
-  for (const compiler::Port& port : ports) {
-    Json shape;
-    if (port.shape) {
-      shape = Json::array();
-      for (const Dim dim : *port.shape) shape.push_back(rt::is_known(dim) ? dim : -1);
-    }
-    list.push_back({{"name", port.name}, {"dtype", rt::dtype_name(port.dtype)}, {"shape", shape}});
-  }
-  return list;
-}
-
 Json describe(const std::vector<compiler::Interface>& models) {
   Json list = Json::array();
   for (const auto& [name, inputs, outputs] : models) {
-    list.push_back({{"name", name}, {"inputs", describe(inputs)}, {"outputs", describe(outputs)}});
+    list.push_back({{"name", name}, {"inputs", to_json(inputs)}, {"outputs", to_json(outputs)}});
   }
   return list;
 }
@@ -84,6 +70,18 @@ std::string link_line(const Library& library) {
 
 }  // namespace
 
+Json to_json(const compiler::Port& port) {
+  Json dims = port.shape ? Json::array() : Json();
+  for (const Dim dim : port.shape.value_or(Shape{})) dims.push_back(rt::is_known(dim) ? dim : -1);
+  return {{"name", port.name}, {"dtype", rt::dtype_name(port.dtype)}, {"shape", dims}};
+}
+
+Json to_json(const std::vector<compiler::Port>& ports) {
+  Json list = Json::array();
+  for (const compiler::Port& port : ports) list.push_back(to_json(port));
+  return list;
+}
+
 std::string archive_path(const Library& library) {
   return "lib/" + library.profile.library_file(library.name);
 }
@@ -98,7 +96,8 @@ std::string import_library_path(const Library& library) {
 }
 
 std::string manifest_text(const Library& library, const ModelRecord& record,
-                          const Verification* verification, const OutputFiles& files) {
+                          const Verification* verification, const OutputFiles& files,
+                          const FileHashes& earlier) {
   const compiler::CompiledModel& model = record.outline;
   const builder::Profile& profile = library.profile;
   const builder::Component& toolchain = library.archive.toolchain;
@@ -119,8 +118,8 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
       {"external_weights", model.is_external},
       {"program_version", rt::kProgramVersion},
       {"models", describe(model.models)},
-      {"inputs", describe(model.inputs)},
-      {"outputs", describe(model.outputs)},
+      {"inputs", to_json(model.inputs)},
+      {"outputs", to_json(model.outputs)},
       {"kernels", Json::array()},
       {"sizes",
        {{"archive", library.bytes},
@@ -141,13 +140,14 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
     manifest["recipes"].push_back(describe(recipe));
   }
   for (const auto& [path, file] : files) manifest["files"][path] = file.sha256;
+  if (!earlier.empty()) manifest["earlier_files"] = earlier;
   return manifest.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 ShippedLibrary read_manifest(const fs::path& path) {
   const fs::path file = fs::is_directory(path) ? path / kManifestFile : path;
   try {
-    const Json manifest = Json::parse(read_file(file));
+    const Json manifest = read_json(file);
     ShippedLibrary library = {
         .name = manifest.at("name"),
         .program_version = manifest.at("program_version"),
@@ -172,9 +172,11 @@ std::string interface_text(const compiler::Interface& model) {
 std::optional<FileHashes> recorded_files(const fs::path& folder) {
   if (!fs::is_regular_file(folder / kManifestFile)) return std::nullopt;
   try {
-    const Json manifest = Json::parse(read_file(folder / kManifestFile));
+    const Json manifest = read_json(folder / kManifestFile);
     if (!manifest.contains("forge_version")) return std::nullopt;
-    return manifest.at("files").get<FileHashes>();
+    FileHashes files = manifest.at("files");
+    files.merge(manifest.value("earlier_files", FileHashes()));
+    return files;
   } catch (const Json::exception&) {
     return std::nullopt;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
@@ -26,15 +27,20 @@ struct Verification {
   std::vector<std::string> compared_with;  // the names of cases, or of some other reference
 };
 
+// The shape is null for an unknown rank, and has -1 for a free size.
+nlohmann::ordered_json to_json(const compiler::Port& port);
+nlohmann::ordered_json to_json(const std::vector<compiler::Port>& ports);
+
 // Paths below a target's folder.
 std::string archive_path(const Library& library);
 std::string shared_path(const Library& library);
 std::string import_library_path(const Library& library);
 
 // docs/c-api.md describes each key. `verification` is null for an archive that was not run, and
-// `files` are the package's other files.
+// `files` are the package's other files. `earlier` are those that other builds left in its folder.
 std::string manifest_text(const Library& library, const ModelRecord& record,
-                          const Verification* verification, const OutputFiles& files);
+                          const Verification* verification, const OutputFiles& files,
+                          const FileHashes& earlier);
 
 // What decides whether a library can run a Program.
 struct ShippedLibrary {
@@ -52,7 +58,7 @@ ShippedLibrary read_manifest(const fs::path& path);
 // "x float32 [-1,3] -> y float32 [-1]"
 std::string interface_text(const compiler::Interface& model);
 
-// What an earlier build wrote to a folder; none if forge's manifest is not there.
+// What earlier builds wrote to a folder; none if forge's manifest is not there.
 std::optional<FileHashes> recorded_files(const fs::path& folder);
 
 }  // namespace forge::package

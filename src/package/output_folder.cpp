@@ -19,18 +19,19 @@ bool needs_writing(const fs::path& folder, const std::string& path, const Output
   if (!fs::exists(file)) return true;
   // A library of new weights would be read in vain.
   if (recorded && !path.starts_with("example/") && recorded->contains(path) &&
-      recorded->at(path) != wanted.sha256)
+      recorded->at(path) != wanted.sha256) {
     return true;
+  }
   const std::string present = sha256_of_file(file);
   if (present == wanted.sha256) return false;
-  if (!recorded) {
+  if (!recorded || (!recorded->contains(path) && path != kManifestFile)) {
     throw Error(Fault::usage,
                 fmt::format("{} is in the way, and no {} shows that forge wrote it", file.string(),
                             kManifestFile),
                 "move it, or choose another folder with --out");
   }
   if (!path.starts_with("example/")) return true;
-  if (recorded->contains(path) && recorded->at(path) == present) return true;
+  if (recorded->at(path) == present) return true;
   log::warning(fmt::format("kept {}, as it was edited; delete it for a new one", file.string()));
   return false;
 }

@@ -32,7 +32,7 @@ struct FolderChanges {
 
 // What a build changes in a target's folder, which may also hold the user's files, or a library of
 // another name. An example that the user changed is kept, with a warning. It is a usage error if
-// files are in the way and no manifest shows the folder to be forge's.
+// a file is in the way that the manifest does not list.
 //
 // `outdated` are removed if the manifest shows them to be forge's, and the build has none.
 FolderChanges changes_for_build(const fs::path& folder, const OutputFiles& files,

@@ -9,7 +9,6 @@
 #include "package/c_api.h"
 #include "package/library.h"
 #include "support/error.h"
-#include "support/hash.h"
 
 // templates/harness.c.mustache describes the two files that pass between forge and the harness.
 namespace forge::package {
@@ -113,7 +112,7 @@ RunResult run_archive(const builder::Workspace& workspace, const builder::Profil
   result.runner = runner.description;
   result.runner_name = runner.name;
   result.emulated = runner.emulated;
-  result.archive_sha256 = sha256(read_file(library.archive.path));
+  result.archive_sha256 = library.sha256;
   decode_results(results, model.outputs.size(), result);
   return result;
 }

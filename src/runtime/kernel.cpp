@@ -9,6 +9,11 @@ Status same_shape(Context& c) {
   return Status::ok;
 }
 
+Status scalar_shape(Context& c) {
+  c.output(0).shape = {};
+  return Status::ok;
+}
+
 Status infer_shapes(const Kernel& kernel, Context& c) {
   // A rule may push onto its outputs' shapes, which hold the previous run's.
   for (int i = 0; i < c.output_count(); ++i) c.output(i).shape = {};

@@ -79,6 +79,7 @@ inline bool shape_reads(const Kernel& kernel, int input, int input_count) {
 
 // The shape rule of a kernel whose one output has the shape of input 0.
 Status same_shape(Context& c);
+Status scalar_shape(Context& c);
 
 // A planned step takes these two calls: the first when the session plans, the second at each run.
 Status infer_shapes(const Kernel& kernel, Context& c);

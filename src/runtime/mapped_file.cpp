@@ -56,12 +56,12 @@ namespace {
 
 #ifdef __wasm__
 
-void* map(int file, size_t size, Memory& memory) {
+Status map(int file, size_t size, Memory& memory, void*& data) {
   Buffer* buffer = memory.acquire_exact(static_cast<Dim>(size));
-  if (buffer == nullptr) return nullptr;
-  if (pread(file, buffer->data(), size, 0) == static_cast<ssize_t>(size)) return buffer->data();
-  memory.release(buffer);
-  return nullptr;
+  if (buffer == nullptr) return Status::out_of_memory;
+  data = buffer->data();
+  return pread(file, data, size, 0) == static_cast<ssize_t>(size) ? Status::ok
+                                                                  : Status::system_error;
 }
 
 void unmap(void* data, size_t /*size*/, Memory& memory) {
@@ -70,9 +70,11 @@ void unmap(void* data, size_t /*size*/, Memory& memory) {
 
 #else
 
-void* map(int file, size_t size, Memory& /*memory*/) {
-  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  return data != MAP_FAILED ? data : nullptr;
+Status map(int file, size_t size, Memory& /*memory*/, void*& data) {
+  void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  if (mapped == MAP_FAILED) return Status::system_error;
+  data = mapped;
+  return Status::ok;
 }
 
 void unmap(void* data, size_t size, Memory& /*memory*/) {
@@ -89,9 +91,10 @@ Status MappedFile::open(const char* path, Memory& memory) {
   // Not fstat(), for which Apple would have the app declare a reason in its privacy manifest.
   const off_t size = lseek(file, 0, SEEK_END);
   size_ = static_cast<size_t>(size);
-  if (size > 0 && size < kMaxDim) data_ = map(file, size_, memory);
+  Status status = size == 0 ? Status::ok : Status::system_error;
+  if (size > 0 && size < kMaxDim) status = map(file, size_, memory, data_);
   ::close(file);
-  return data_ != nullptr || size == 0 ? Status::ok : Status::system_error;
+  return status;
 }
 
 void MappedFile::close(Memory& memory) {

@@ -77,10 +77,12 @@ void Memory::trim() {
 
 Buffer* Memory::allocate(size_t capacity, int32_t size_class) {
   const size_t total = capacity + kOverhead;
-  if (total > limit_ - held_) trim();
-  if (total > limit_ - held_) return nullptr;
-  void* allocation = allocate_(context_, total);
-  if (allocation == nullptr) return nullptr;
+  void* allocation = total <= limit_ - held_ ? allocate_(context_, total) : nullptr;
+  if (allocation == nullptr) {
+    const size_t before = held_;
+    trim();
+    return held_ != before ? allocate(capacity, size_class) : nullptr;
+  }
   held_ += total;
 
   const auto start = reinterpret_cast<uintptr_t>(allocation);

@@ -19,4 +19,9 @@ inline Dim piece_start(Dim total, Dim pieces, Dim i) {
   return total / pieces * i + total % pieces * i / pieces;
 }
 
+// The same for any number of pieces. The longer ones come first.
+inline Dim run_start(Dim total, Dim pieces, Dim i) {
+  return total / pieces * i + (i < total % pieces ? i : total % pieces);
+}
+
 }  // namespace forge::rt

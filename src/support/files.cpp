@@ -27,10 +27,14 @@ std::string read_file(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
+  write_file_of_pieces(path, {contents});
+}
+
+void write_file_of_pieces(const fs::path& path, const std::vector<std::string_view>& pieces) {
   std::error_code reported_by_the_write;
   fs::create_directories(path.parent_path(), reported_by_the_write);
   std::ofstream file(path, std::ios::binary);
-  file.write(contents.data(), static_cast<std::streamsize>(contents.size()));
+  for (const std::string_view piece : pieces) file << piece;
   file.close();
   if (!file) {
     throw Error(Fault::tool,

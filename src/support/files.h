@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace forge {
 
@@ -13,6 +14,7 @@ std::string read_file(const fs::path& path);
 
 // Writes the whole file, and makes its folder if need be. A failure is a tool error.
 void write_file(const fs::path& path, std::string_view contents);
+void write_file_of_pieces(const fs::path& path, const std::vector<std::string_view>& pieces);
 
 // Writes a copy, as write_file() does. Its owner may write to it.
 void write_copy(const fs::path& path, const fs::path& original);

@@ -118,7 +118,8 @@ class Child {
     out_.start_reading();
     err_.start_reading();
     uv_run(&loop_, UV_RUN_DEFAULT);
-    if (interrupted_) throw Error(Fault::tool, "interrupted");
+    // No Error, which a caller might take for the tool's failure and go on.
+    if (interrupted_) throw std::runtime_error("interrupted");
     return {status_, signal_, std::move(out_.text), std::move(err_.text)};
   }
 

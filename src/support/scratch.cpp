@@ -78,4 +78,13 @@ void publish(const fs::path& finished, const fs::path& destination) {
               fmt::format("cannot write {}: {}", destination.string(), error.message()));
 }
 
+void replace_file(const fs::path& path, std::string_view contents) {
+  // Such as /dev/stdout, which a rename would destroy.
+  if (fs::is_other(path)) return write_file(path, contents);
+  const fs::path file = fs::weakly_canonical(fs::absolute(path));
+  const ScratchFolder scratch(file.parent_path());
+  write_file(scratch.path() / file.filename(), contents);
+  publish(scratch.path() / file.filename(), file);
+}
+
 }  // namespace forge

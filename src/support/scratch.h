@@ -30,4 +30,7 @@ void reclaim_scratch_folders(const fs::path& parent);
 // replaces the one that is there. A folder yields to one: another process did the same work first.
 void publish(const fs::path& finished, const fs::path& destination);
 
+// Writes a file aside and publishes it, so that a failure leaves the earlier one as it was.
+void replace_file(const fs::path& path, std::string_view contents);
+
 }  // namespace forge

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
+#include <set>
 
+#include "support/json_file.h"
 #include "support/log.h"
 #include "support/suggest.h"
 #include "support/text.h"
@@ -67,9 +68,8 @@ class CaseReader {
   }
 
   Json parse() const {
-    const std::string contents = read_file(file_);
     try {
-      Json json = Json::parse(contents);
+      Json json = read_json(file_);
       if (!json.is_object()) refuse("a case is one JSON object");
       return json;
     } catch (const Json::exception& error) {
@@ -144,13 +144,16 @@ std::vector<fs::path> find_cases(const fs::path& path) {
   }
   if (!fs::is_directory(path) || fs::exists(path / kCaseFile)) return {path};
   std::vector<fs::path> found;
-  fs::recursive_directory_iterator entry(path);
+  std::set<fs::path> seen = {fs::canonical(path)};  // as links may form a loop
+  fs::recursive_directory_iterator entry(path, fs::directory_options::follow_directory_symlink);
   for (; entry != fs::recursive_directory_iterator(); ++entry) {
     // Jupyter keeps stale copies in hidden folders.
     const bool is_hidden = entry->path().filename().string().starts_with('.');
-    const bool is_case = !is_hidden && fs::exists(entry->path() / kCaseFile);
+    const bool is_new =
+        !is_hidden && entry->is_directory() && seen.insert(fs::canonical(*entry)).second;
+    const bool is_case = is_new && fs::exists(entry->path() / kCaseFile);
     if (is_case) found.push_back(entry->path());
-    if (is_case || is_hidden) entry.disable_recursion_pending();
+    if (is_case || !is_new) entry.disable_recursion_pending();
   }
   if (found.empty()) {
     throw Error(Fault::usage,

@@ -11,6 +11,7 @@ namespace {
 
 // For free dimensions other than the first: large enough for a few strided layers.
 constexpr Dim kSeededSize = 64;
+constexpr Dim kMostSeededElements = 100'000'000;
 
 Array seeded_array(const compiler::Port& port, std::mt19937& random) {
   if (!port.shape || port.dtype == DType::string) {
@@ -23,6 +24,13 @@ Array seeded_array(const compiler::Port& port, std::mt19937& random) {
   const bool has_batch = shape.rank != 3 || rt::is_known(shape[1]) || shape[2] != 3;
   for (int axis = 0; axis < shape.rank; ++axis) {
     if (!rt::is_known(shape[axis])) shape[axis] = axis == 0 && has_batch ? 1 : kSeededSize;
+  }
+
+  if (shape.count() > kMostSeededElements) {
+    throw Error(Fault::usage,
+                fmt::format("cannot make up a value for input '{}', as {} is too large", port.name,
+                            to_string(shape)),
+                fmt::format("pass --feed {0}=FILE, or a smaller --input {0}=SHAPE", port.name));
   }
 
   std::string bytes;

@@ -43,15 +43,19 @@ std::vector<Array> inputs_for(const compiler::CompiledModel& model, const Subjec
 
 }  // namespace
 
+bool has_port(const std::vector<compiler::Port>& ports, std::string_view name) {
+  return std::ranges::any_of(ports,
+                             [&](const auto& port) { return is_same_tensor(port.name, name); });
+}
+
 size_t Subject::find_input(const std::string& name, const std::string& place) const {
   const auto known = input_names.find(name);
   return find_port(model.inputs, known != input_names.end() ? known->second : name, "input", place);
 }
 
 size_t Subject::find_output(const std::string& name, const std::string& place) const {
-  const auto has_name = [&](const compiler::Port& port) { return is_same_tensor(port.name, name); };
   // A chosen output also answers to the name behind its alias.
-  if (std::ranges::none_of(model.outputs, has_name)) {
+  if (!has_port(model.outputs, name)) {
     for (size_t i = 0; i < selection.outputs.size(); ++i) {
       if (is_same_tensor(selection.outputs[i].name, name)) return i;
     }

@@ -20,6 +20,9 @@ struct Subject {
   size_t find_output(const std::string& name, const std::string& place) const;
 };
 
+// `name` and `name:0` are the same.
+bool has_port(const std::vector<compiler::Port>& ports, std::string_view name);
+
 Subject load_subject(const model::Selection& selection, const compiler::Options& options);
 
 // Runs a model somewhere, and gives its outputs.

@@ -140,6 +140,7 @@ def toy(forge, tmp_path):
           compile_c: $program $output $inputs $triple $flags
           archive: $program $output $inputs
         object_suffix: .o
+        environment: {{OLDEST: $min_os}}
         """
     write_files(tmp_path, {"toycc": script, "toolchains/toycc.yaml": toolchain})
     (tmp_path / "toycc").chmod(0o755)
@@ -172,6 +173,11 @@ def test_a_changed_flag_source_or_toolchain_is_named(toy, tmp_path):
     assert "the sources of toy" in toy("-j8", compile_flags="[-O3]", text="int a;")
     (tmp_path / "toycc").write_text((tmp_path / "toycc").read_text().replace("echo 1", "echo 2"))
     assert step + "the toolchain changed\n" in toy("-j8", compile_flags="[-O3]", text="int a;")
+
+
+def test_a_value_that_only_the_toolchains_environment_holds_counts(toy):
+    toy("-j8")
+    assert "the toolchain changed" in toy("-j8", "--min-os", "2.31")
 
 
 def test_show_counts_the_entries_and_their_bytes(cache, upkeep):

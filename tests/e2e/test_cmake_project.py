@@ -48,6 +48,12 @@ def test_it_builds_alone_once_moved_and_takes_new_weights(forge, tmp_path):
     assert printed_outputs(run(built / "dense_example"))["y"][1] == [0.75, 0]
 
 
+@full
+def test_a_library_may_be_named_config(forge, tmp_path):
+    built = cmake_build(generate(forge, MEAN, tmp_path / "project", "--name", "config"))
+    assert printed_outputs(run(built / "config_example"))
+
+
 def app_of_two(forge, tmp_path, *flags):
     """A project in C alone, which links both libraries' examples into one program."""
     lines = ["cmake_minimum_required(VERSION 3.21)", "project(app C)", "add_executable(app app.c)"]

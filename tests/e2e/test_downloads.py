@@ -262,3 +262,11 @@ def test_filling_a_mirror_replaces_no_other_file(fill_mirror, tmp_path):
     write_files(tmp_path, {"mirror/toy.tar": "mine"})
     assert "is in its way" in fill_mirror(status=2).stderr
     assert (tmp_path / "mirror/toy.tar").read_text() == "mine"
+
+
+def test_a_password_with_a_slash_is_not_shown(forge, tmp_path):
+    env = {"FORGE_HOME": tmp_path, "FORGE_MIRROR": "https://me:se/cret@mirror.invalid/x"}
+    flags = ["--target", "rpi64", "--toolchain", "gcc", "--offline"]
+    log = forge("deps", *flags, env=env, status=3).stderr
+    assert "https://mirror.invalid/x" in log
+    assert "cret" not in log

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from builder_helpers import write_files
+from builder_helpers import write_files, write_recipe
 from cached_builds import SUM, build_in, copy_entries, entries, hashes_below, write_graph
 
 full = pytest.mark.full
@@ -197,6 +197,20 @@ def test_the_disk_is_full(place, clean, folder, free_bytes):
     place.expect_recovery(clean)
 
 
+def test_sources_that_do_not_fit_the_disk_are_not_kept(forge, place):
+    text = "whole\n" * 100_000
+    write_recipe(place.folder, "toy", {"toy.h": text})
+    (place.folder / "home").mkdir()
+    command = ["env", "FORGE_HOME=home", forge.program, "deps", "toy", "--config", "."]
+    command += ["--target", "rpi64", "--toolchain", "gcc"]
+    # There is room for the download alone.
+    small_disk = on_a_small_disk(place, "home", 800_000)
+    result = subprocess.run([*small_disk, *command], cwd=place.folder, capture_output=True)
+    assert (result.returncode, b"no space left" in result.stderr) == (3, True)
+    subprocess.run(command, cwd=place.folder, check=True)
+    assert [path.read_text() for path in place.folder.rglob("toy.h")] == [text]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_cache_is_damaged_at_random(place, clean, seed):
     copy_entries(clean.out.parent / "cache", place.folder / "whole")
@@ -223,3 +237,36 @@ def test_eight_builds_share_one_cache(forge, place, clean, tmp_path):
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(build, range(8))) == [clean.files] * 8
     assert build_in(forge, place.folder).reasons == {}
+
+
+def test_no_library_is_written_unless_all_can_be(forge, place):
+    models = "models: {one: {graph: net.pbtxt}, two: {graph: net.pbtxt}}"
+    files = {"forge.yaml": f"{models}\ntargets: ios-arm64", "out/two/ios-arm64/include/two.h": ""}
+    write_files(place.folder, files)
+    before = place.files()
+    result = forge("build", cwd=place.folder, env={"FORGE_CACHE": place.cache}, status=2)
+    assert "two.h is in the way" in result.stderr
+    assert place.files() == before
+
+
+def test_a_stop_is_not_taken_for_a_tools_failure(forge, tmp_path):
+    tool = write_files(tmp_path, {"ninja": "#!/bin/sh\nkill -TERM $PPID; exec sleep 600"}) / "ninja"
+    tool.chmod(0o755)
+    path = f"{tmp_path}:{os.environ['PATH']}"
+    result = forge("doctor", "--target", "host", env={"PATH": path}, status=3)
+    assert (result.stdout, result.stderr) == ("", "error: interrupted\n")
+
+
+def test_a_result_that_cannot_be_written_is_a_failure_and_spares_the_last(
+    forge, digits_case, tmp_path
+):
+    command = ["run", "--graph", digits_case / "digits.pb", "--save", tmp_path]
+    command += ["--feed", f"image={digits_case}/image.npy"]
+    forge(*command)
+    before = hashes_below(tmp_path)
+    for script in ('trap "" XFSZ; ulimit -f 1; exec "$@"', 'exec "$@" >/dev/full'):
+        result = subprocess.run(
+            ["sh", "-c", script, "sh", forge.program, *command], capture_output=True
+        )
+        assert (result.returncode, b"cannot write" in result.stderr) == (3, True)
+        assert hashes_below(tmp_path) == before

@@ -9,7 +9,7 @@ import shlex
 import shutil
 
 import pytest
-from libraries import DENSE, DIGITS, PROGRAMS, ROOT, STRICT, build, link_for_host, run
+from libraries import DENSE, DIGITS, MEAN, PROGRAMS, ROOT, STRICT, build, link_for_host, run
 
 
 @pytest.fixture(scope="module")
@@ -166,3 +166,16 @@ def test_building_again_keeps_what_the_user_added(forge, dense, tmp_path):
 def test_a_bad_flag_is_a_usage_error_and_writes_nothing(forge, tmp_path, flags, words):
     assert words in forge("build", "--graph", DENSE, *flags, cwd=tmp_path, status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_libraries_share_a_folder_but_replace_no_file_of_the_users(forge, tmp_path):
+    folder = build(forge, DENSE, "host", tmp_path, "--name", "first", "--shared")["host"].folder
+    (folder / "include/second.hpp").write_text("mine")
+    second = ["build", "--graph", DENSE, "--target", "host", "--out", tmp_path, "--name", "second"]
+    assert "second.hpp is in the way" in forge(*second, status=2).stderr
+    assert (folder / "include/second.hpp").read_text() == "mine"
+
+    (folder / "include/second.hpp").unlink()
+    forge(*second)
+    build(forge, MEAN, "host", tmp_path, "--name", "first")
+    assert {path.name for path in folder.glob("lib/lib*")} == {"libfirst.a", "libsecond.a"}

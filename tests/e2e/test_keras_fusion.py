@@ -8,6 +8,7 @@ import pytest
 import tensorflow as tf
 from keras import layers
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+from tf_cases import floats, write_frozen_case
 
 STEPS, FEATURES = 6, 16
 
@@ -63,3 +64,19 @@ def test_a_layer_is_fused_and_matches_keras(forge, tmp_path, name, batch):
     kernels = {name.partition(".")[0] for name in report["kernels"]}
     assert kernel in kernels
     assert not kernels & UNFUSED
+
+
+def test_a_recurrent_loop_within_another(forge, tmp_path):
+    inner_weights, outer_weights = floats(4, 4, seed=1) / 2, floats(4, 4, seed=2) / 2
+
+    def step(i, state):
+        _, inner = tf.while_loop(
+            lambda j, _: j < i,
+            lambda j, h: (j + 1, tf.tanh(h @ inner_weights)),
+            (0, tf.ones([1, 4])),
+        )
+        return i + 1, tf.tanh(state @ outer_weights + inner)
+
+    function = tf.function(lambda x: tf.while_loop(lambda i, _: i < 3, step, (0, x))[1])
+    case = write_frozen_case(tmp_path, function, {"x": floats(2, 4)}, lower_control_flow=False)
+    forge("verify", "--case", case)

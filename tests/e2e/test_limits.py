@@ -1,16 +1,15 @@
-"""Short files that ask for endless work, and archives that reach out of their folder."""
+"""Short files that ask for endless work or memory."""
 
-import io
 import subprocess
-import tarfile
 
 import numpy as np
 import pytest
-from builder_helpers import sha256, write_files
+from builder_helpers import write_files, write_recipe
 from text_graphs import call, constant, function, integers, library, loop, node, placeholder
 
 EXPORT = ["export", "--graph", "net.pbtxt", "--out", "net.program"]
 X = placeholder("x", 1)
+AXIS = node("axis", "Const", value="tensor { dtype: DT_INT32 int_val: 0 }")
 TRUE = node("yes", "Const", value="tensor { dtype: DT_BOOL bool_val: true }")
 BELOW_TEN = function(
     "below_ten",
@@ -61,7 +60,26 @@ def repeating_constants():
     return X + "".join(nodes) + node("y", "AddN", "x", *terms, N="i: 41")
 
 
+def switches(op, predicate, **attributes):
+    nodes = [placeholder("s0", 1)]
+    for i in range(10_000):
+        nodes += [predicate(f"p{i}"), node(f"s{i + 1}", op, f"s{i}", f"p{i}", **attributes)]
+    return "".join(nodes) + node("y", "Merge", "s10000")
+
+
+def one_index(name):
+    """Every name stands for the same tensor."""
+    first = placeholder("index", dtype="DT_INT32") if name == "p0" else ""
+    return first + node(name, "Identity", "index")
+
+
 REFUSED = {
+    "deep switches": (switches("Switch", lambda p: placeholder(p, dtype="DT_BOOL")), "100 deep"),
+    "wide switches": (switches("_SwitchN", one_index, num_outs="i: 65535"), "2000000 tensors"),
+    "a fused step with no result": (
+        X + node("y", "_UnaryOpsComposition", "x", op_names='list { s: "NoOp" }'),
+        "NoOp gives no tensor",
+    ),
     "a cycle": (X + node("y", "AddV2", "x", "z") + node("z", "Neg", "y"), "cycle"),
     "a recursive function": (
         X + call("y", "f", "x") + library(function("f", "c:output:0", call("c", "f", "a"))),
@@ -130,11 +148,73 @@ def products():
     return "".join(nodes) + node("large", "Neg", "t9")
 
 
-@pytest.mark.parametrize("graph", [tiles, products])
+def stitches():
+    nodes = [constant("one", 1, 1)]
+    for i in range(16):
+        nodes += [
+            integers(f"at{i}", 40_000_000 + i),
+            node(f"s{i}", "DynamicStitch", f"at{i}", "one"),
+        ]
+    return "".join(nodes) + node("large", "ConcatV2", *(f"s{i}" for i in range(16)), "axis") + AXIS
+
+
+def wide_bias():
+    nodes = [placeholder("row", 1, 1), placeholder("w", 1, 1_000_000_000), constant("one", 1)]
+    return "".join(nodes) + node("m", "MatMul", "row", "w") + node("large", "AddV2", "m", "one")
+
+
+@pytest.mark.parametrize("graph", [tiles, products, stitches, wide_bias])
 def test_what_is_too_much_to_fold_is_left_for_the_run(capped, tmp_path, graph):
     (tmp_path / "net.pbtxt").write_text(graph() + X + node("y", "AddV2", "x", "large"))
     capped(*EXPORT, status=0)
     assert (tmp_path / "net.program").stat().st_size < 200_000_000
+
+
+def test_a_condition_that_shares_its_terms_is_read_once(capped, tmp_path):
+    import tensorflow as tf
+
+    def goes_on(i, _):
+        terms = [i < 3, i < 4]
+        for _ in range(60):
+            terms.append(terms[-1] & terms[-2])
+        return terms[-1]
+
+    with tf.Graph().as_default() as graph:
+        start = [0, tf.compat.v1.placeholder(tf.float32, [1, 4])]
+        tf.while_loop(goes_on, lambda i, h: [i + 1, tf.tanh(h @ tf.ones([4, 4]))], start, name="w")
+    (tmp_path / "net.pbtxt").write_text(str(graph.as_graph_def()))
+    capped(*EXPORT, "--output", "w:3", status=0)
+
+
+def test_variables_that_multiply_each_other_are_refused(capped, tmp_path):
+    lists = f"variables: {{a: {list(range(10))}, code_flags: [{'$a' * 10}]}}"
+    write_files(tmp_path, {"toolchains/zig.yaml": f"extends: zig\n{lists}"})
+    assert "more than 32 MB" in capped("deps", "--config", ".", "--target", "rpi", status=2)
+
+
+def test_recipes_may_each_need_all_the_earlier_ones(capped, tmp_path):
+    for count in range(40):
+        needs = [f"r{i}" for i in range(count)]
+        write_recipe(tmp_path, f"r{count}", {"a.h": ""}, f"dependencies: {needs}")
+    capped(
+        "deps",
+        "--config",
+        ".",
+        "--download",
+        "mirror",
+        "r39",
+        "--target",
+        "rpi64",
+        "--toolchain",
+        "gcc",
+        status=0,
+    )
+
+
+def test_a_vast_settings_file_is_refused_unread(capped, tmp_path):
+    with (tmp_path / "forge.yaml").open("wb") as file:
+        file.truncate(3 * 10**9)
+    assert "at most 1 MB" in capped("build", status=2)
 
 
 def repeated_aliases():
@@ -149,7 +229,6 @@ SETTINGS = {
     "deep lists": ("targets: " + "[" * 100_000, "forge.yaml"),
     "a stray comma": (",", "forge.yaml:1"),
     "a comma after the settings": ("{targets: rpi}\n,", "forge.yaml:2"),
-    "two megabytes": ("# note\n" * 300_000, "at most 1 MB"),
 }
 
 
@@ -160,44 +239,13 @@ def test_settings_past_a_limit_are_refused(capped, tmp_path, name):
     assert words in capped("build", status=2)
 
 
-def entry(name, kind=tarfile.REGTYPE, target=""):
-    member = tarfile.TarInfo(name)
-    member.type, member.linkname = kind, target
-    return member
+def test_deep_json_is_refused(capped, tmp_path):
+    deep = '{"tolerance": ' + "[" * 200_000 + "]" * 200_000 + "}"
+    write_files(tmp_path, {"case.json": deep, "net.pbtxt": X + node("y", "Neg", "x")})
+    assert "16 deep" in capped("verify", "--case", ".", status=2)
+    assert "16 deep" in capped(*EXPORT, "--for", "case.json", status=2)
 
 
-def escapes(outside):
-    up = "../" * 30 + str(outside)
-    return {
-        "dots": [entry(f"top/{up}/planted")],
-        "an absolute name": [entry(f"{outside}/planted")],
-        "through a link": [entry("top/to", tarfile.SYMTYPE, str(outside)), entry("top/to/planted")],
-        "onto a link": [entry("top/to", tarfile.SYMTYPE, f"{outside}/kept"), entry("top/to")],
-        "a link to read": [entry("top/LICENSE", tarfile.SYMTYPE, f"{up}/kept")],
-        "a hard link": [entry("top/LICENSE", tarfile.LNKTYPE, f"{outside}/kept")],
-    }
-
-
-def unpack_as_recipe(forge, folder, members, status):
-    with tarfile.open(folder / "toy.tar", "w") as archive:
-        for member in [entry("top/toy.h"), *members]:
-            archive.addfile(member, io.BytesIO())
-    source = f"{{url: '{(folder / 'toy.tar').as_uri()}', sha256: {sha256(folder / 'toy.tar')}}}"
-    recipe = f"version: 1\nlicense: MIT\nsource: {source}\nexports: {{include_paths: [.]}}"
-    write_files(folder, {"recipes/toy.yaml": recipe})
-    flags = ["--target", "rpi64", "--toolchain", "gcc", "--config", folder]
-    return forge("deps", "toy", *flags, env={"FORGE_HOME": folder / "home"}, status=status)
-
-
-@pytest.mark.parametrize("name", escapes(""))
-def test_no_entry_of_an_archive_reaches_outside(forge, tmp_path, name):
-    outside = write_files(tmp_path / "outside", {"kept": "mine"})
-    result = unpack_as_recipe(forge, tmp_path, escapes(outside)[name], status=2)
-    assert "leads out of the archive's folder" in result.stderr
-    assert {path.name: path.read_text() for path in outside.iterdir()} == {"kept": "mine"}
-
-
-def test_a_link_within_an_archive_is_kept(forge, tmp_path):
-    unpack_as_recipe(forge, tmp_path, [entry("top/a/b.h", tarfile.SYMTYPE, "../toy.h")], status=0)
-    [link] = (tmp_path / "home").rglob("b.h")
-    assert link.resolve().name == "toy.h"
+def test_no_vast_input_is_made_up(capped, tmp_path):
+    (tmp_path / "net.pbtxt").write_text(placeholder("x", *[-1] * 8) + node("y", "Neg", "x"))
+    assert "is too large" in capped("verify", "--graph", "net.pbtxt", status=2)

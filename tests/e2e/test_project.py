@@ -232,3 +232,8 @@ def test_a_miscompiled_archive_is_traced_to_its_node_and_not_written(forge, fold
     assert good["passed"]
     assert bad["divergence"]["node"] == "angle"
     assert not Path("out").exists()
+
+
+def test_init_takes_a_librarys_name(forge, tmp_path):
+    forge("init", "--graph", DIGITS, "--library", "app", cwd=tmp_path)
+    assert forge.json("export", "--out", "program", cwd=tmp_path)["name"] == "app"

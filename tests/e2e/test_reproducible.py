@@ -132,3 +132,9 @@ def test_from_an_empty_cache_with_all_else_changed_too(forge, zig, tmp_path, tar
     elsewhere = build_in(under(forge, *LATER), folder, "-j3", *flags, target=target, env=env)
     assert "runtime/api.cpp" in elsewhere.sources
     assert elsewhere.files == expected
+
+
+def test_a_slash_after_the_home_folder_changes_nothing(forge, tmp_path):
+    assert forge.json("cache", env={"FORGE_HOME": f"{tmp_path}/"})["home"]["folder"] == str(
+        tmp_path
+    )

@@ -92,3 +92,12 @@ def test_a_library_needs_a_project_and_a_usable_name(forge, project, tmp_path):
     assert (
         "cannot start C names" in forge("build", "--library=my app", cwd=project, status=2).stderr
     )
+
+
+def test_a_feed_that_no_model_takes_is_refused(forge, project, tmp_path):
+    export = ["export", "--weights", "fp16", "--out", tmp_path / "program", "--feed"]
+    log = forge(*export, "image:0=digits/image.npy", cwd=project).stderr
+    assert "input 'image' gets seeded" not in log
+    assert (
+        "no input 'imgae'" in forge(*export, "imgae=digits/image.npy", cwd=project, status=2).stderr
+    )

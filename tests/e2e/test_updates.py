@@ -155,6 +155,12 @@ def test_another_graph_is_refused_by_its_first_different_node(forge, digits_case
         tensors = [node.attr["value"].tensor for node in graph.node if node.op == "Const"]
         next(t for t in tensors if list(t.float_val) == [1 / 16]).float_val[0] = 1
 
+    def diverge(graph, conv):
+        tensors = [node.attr["value"].tensor for node in graph.node if node.op == "Const"]
+        tensor = next(t for t in tensors if len(t.tensor_shape.dim) == 4)
+        tensor.tensor_content = np.float32("nan").tobytes() + tensor.tensor_content[4:]
+
+    assert "an infinity or a NaN" in refusal(diverge)
     conv = next(node.name for node in read_graph(DIGITS).node if node.op == "Conv2D")
     assert f"node '{conv}' differs" in refusal(pad)
     assert "' differs" in refusal(widen)

@@ -277,3 +277,24 @@ def test_every_path_may_hold_odd_characters(forge, digits_case, tmp_path):
     report = forge.json("build", *flags, cwd=odd, env={"TMPDIR": odd / "tmp"})
     assert all(Path(entry["archive"]).is_relative_to(odd) for entry in report["libraries"])
     assert 'failures="0"' in (odd / "report.xml").read_text()
+
+
+def test_cases_are_found_through_links_and_once_each(forge, digits_case, tmp_path):
+    shutil.copytree(digits_case, tmp_path / "cases/near")
+    shutil.copytree(digits_case, tmp_path / "data/far")
+    (tmp_path / "cases/more").symlink_to(tmp_path / "data")
+    (tmp_path / "data/back").symlink_to(tmp_path)
+    assert len(forge.json("verify", "--case", tmp_path / "cases")["results"]) == 2
+
+
+def test_a_runner_for_a_mistyped_target_is_refused(forge):
+    command = ["verify", "--graph", DIGITS, "--runner", "rip64=native"]
+    assert "'rip64'" in forge(*command, "--target", "rpi64", status=2).stderr
+    assert "needs a --target" in forge(*command, status=2).stderr
+
+
+def test_a_case_of_another_graph_takes_no_models_settings(forge, digits_case, tmp_path):
+    (tmp_path / "forge.yaml").write_text(f"models: {{small: {{graph: {DIGITS}, weights: int8}}}}")
+    [result] = forge.json("verify", "--case", digits_case, cwd=tmp_path)["results"]
+    assert result["passed"]
+    assert "model" not in result

@@ -8,6 +8,8 @@
 // zeros and an offset for a name, and a section "/OFFSET". A function that a DLL provides may be
 // reached through a pointer called __imp_NAME.
 
+#include "builder/audit/coff.h"
+
 #include "builder/audit/object_file.h"
 
 namespace forge::builder {
@@ -18,7 +20,6 @@ constexpr uint64_t kSectionBytes = 40;
 constexpr uint64_t kSymbolBytes = 18;
 constexpr uint64_t kNameBytes = 8;
 constexpr uint32_t kCodeFlag = 0x20;
-constexpr uint8_t kExternal = 2;
 constexpr uint8_t kWeakExternal = 105;
 constexpr std::string_view kImportPointer = "__imp_";
 
@@ -43,22 +44,32 @@ void read_sections(const Bytes& file, const Bytes& sections, const Bytes& names,
   }
 }
 
-void read_symbols(const Bytes& symbols, const Bytes& names, ObjectFile& object) {
-  for (uint64_t at = 0; at < symbols.size(); at += (1 + symbols.u8(at + 17)) * kSymbolBytes) {
-    const uint8_t storage = symbols.u8(at + 16);
-    if (storage != kExternal && storage != kWeakExternal) continue;
-    std::string_view name = symbols.u32(at) == 0 ? names.c_string(symbols.u32(at + 4))
-                                                 : symbols.padded_string(at, kNameBytes);
-    if (storage == kExternal && symbols.u16(at + 12) == 0 && symbols.u32(at + 8) == 0) {
-      if (name.starts_with(kImportPointer)) name.remove_prefix(kImportPointer.size());
-      object.imports.emplace_back(name);
-    } else {
-      object.exports.emplace_back(name);
-    }
-  }
+Bytes names_of(const Bytes& file) {
+  const Bytes tail = file.from(coff_names_offset(file));
+  return tail.part(0, tail.u32(0));
 }
 
 }  // namespace
+
+uint64_t coff_names_offset(const Bytes& file) {
+  return file.u32(8) + file.u32(12) * kSymbolBytes;
+}
+
+std::vector<CoffSymbol> coff_globals(const Bytes& file) {
+  const Bytes names = names_of(file);
+  const uint64_t end = coff_names_offset(file);
+  std::vector<CoffSymbol> globals;
+  for (uint64_t at = file.u32(8); at < end; at += (1 + file.u8(at + 17)) * kSymbolBytes) {
+    const uint8_t storage = file.u8(at + 16);
+    if (storage != kCoffExternal && storage != kWeakExternal) continue;
+    const std::string_view name =
+        file.u32(at) == 0 ? names.c_string(file.u32(at + 4)) : file.padded_string(at, kNameBytes);
+    const bool is_import =
+        storage == kCoffExternal && file.u16(at + 12) == 0 && file.u32(at + 8) == 0;
+    globals.push_back({std::string(name), at, !is_import});
+  }
+  return globals;
+}
 
 bool is_coff(const Bytes& file) {
   return file.size() >= kHeaderBytes && !architecture_name(file.u16(0)).empty() &&
@@ -66,15 +77,18 @@ bool is_coff(const Bytes& file) {
 }
 
 ObjectFile read_coff(const Bytes& file) {
-  const Bytes symbols = file.part(file.u32(8), file.u32(12) * kSymbolBytes);
-  const Bytes tail = file.from(file.u32(8) + symbols.size());
-  const Bytes names = tail.part(0, tail.u32(0));
-
   ObjectFile object;
   object.format = "coff";
   object.architecture = architecture_name(file.u16(0));
-  read_sections(file, file.part(kHeaderBytes, file.u16(2) * kSectionBytes), names, object);
-  read_symbols(symbols, names, object);
+  read_sections(file, file.part(kHeaderBytes, file.u16(2) * kSectionBytes), names_of(file), object);
+  for (const auto& [name, offset, is_defined] : coff_globals(file)) {
+    if (is_defined) {
+      object.exports.push_back(name);
+    } else {
+      object.imports.push_back(
+          name.substr(name.starts_with(kImportPointer) ? kImportPointer.size() : 0));
+    }
+  }
   return object;
 }
 

@@ -45,6 +45,14 @@ Box parse_box(const std::string& shape_and_slice) {
 
 SavedVariables::SavedVariables(const fs::path& checkpoint, const TfGraph& graph, const Body& body)
     : checkpoint_(checkpoint) {
+  const auto restores = [&](const TfNode& node) {
+    return node.op.starts_with("Restore") || restorers_.contains(called_function(graph, node));
+  };
+  for (int depth = 0; depth < kDeepestRestore; ++depth) {
+    for (const auto& [name, function] : graph.functions) {
+      if (std::ranges::any_of(function.nodes, restores)) restorers_.insert(&function);
+    }
+  }
   trace(graph, body, {}, 0);
 }
 
@@ -60,7 +68,7 @@ void SavedVariables::trace(const TfGraph& graph, const Body& body,
 
   for (int node = 0; node < body.size(); ++node) {
     if (const TfFunction* function = called_function(graph, body[node])) {
-      if (depth == kDeepestRestore) continue;
+      if (depth == kDeepestRestore || !restorers_.contains(function)) continue;
       std::vector<const TfNode*> passed;
       for (const Edge input : body.inputs(node)) passed.push_back(variable_at(input));
       trace(graph, Body(function->nodes), passed, depth + 1);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "model/body.h"
 #include "model/checkpoint/checkpoint.h"
 
@@ -29,6 +31,7 @@ class SavedVariables {
              int depth);
 
   Checkpoint checkpoint_;
+  std::set<const TfFunction*> restorers_;  // that hold a restore op, or call one that does
   std::map<const TfNode*, Place> places_;
 };
 

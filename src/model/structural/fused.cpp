@@ -20,8 +20,8 @@ TfNode as_plain(const Op& op, std::string plain,
 }
 
 ValueId pad_and_convolve(Importer& importer, Op& op, ValueId x, ValueId paddings, ValueId filter) {
-  x = importer.import_node(op, as_plain(op, "MirrorPad"), {x, paddings})[0];
-  return importer.import_node(op, as_plain(op, "Conv2D"), {x, filter})[0];
+  x = importer.import_part(op, as_plain(op, "MirrorPad"), {x, paddings});
+  return importer.import_part(op, as_plain(op, "Conv2D"), {x, filter});
 }
 
 void import_pad_conv(Importer& importer, Op& op) {
@@ -30,7 +30,7 @@ void import_pad_conv(Importer& importer, Op& op) {
 
 void import_resize_pad_conv(Importer& importer, Op& op) {
   const TfNode resize = as_plain(op, "ResizeBilinear", {{"resize_align_corners", "align_corners"}});
-  ValueId x = importer.import_node(op, resize, {op.input(0), op.input(1)})[0];
+  ValueId x = importer.import_part(op, resize, {op.input(0), op.input(1)});
   if (!importer.is_refused(x)) x = op.cast(x, op.type_attr("T", DType::f32));
   op.set_output(pad_and_convolve(importer, op, x, op.input(2), op.input(3)));
 }
@@ -38,7 +38,7 @@ void import_resize_pad_conv(Importer& importer, Op& op) {
 // `fused_ops` lists what follows the product, and each takes its operands from the further inputs.
 void import_fused_product(Importer& importer, Op& op) {
   const std::string product = op.node().op.substr(std::string_view("_Fused").size());
-  ValueId x = importer.import_node(op, as_plain(op, product), {op.input(0), op.input(1)})[0];
+  ValueId x = importer.import_part(op, as_plain(op, product), {op.input(0), op.input(1)});
   size_t next = 2;
   for (const std::string& step : op.texts("fused_ops")) {
     TfNode node = as_plain(op, step, {{"leakyrelu_alpha", "alpha"}});
@@ -49,7 +49,7 @@ void import_fused_product(Importer& importer, Op& op) {
     if (next + operands > op.inputs().size()) op.refuse(fmt::format("{} lacks its inputs", step));
     std::vector<ValueId> inputs = {x};
     for (size_t i = 0; i < operands; ++i) inputs.push_back(op.input(next++));
-    x = importer.import_node(op, node, std::move(inputs))[0];
+    x = importer.import_part(op, node, std::move(inputs));
   }
   op.set_output(x);
 }
@@ -57,7 +57,7 @@ void import_fused_product(Importer& importer, Op& op) {
 void import_unary_chain(Importer& importer, Op& op) {
   ValueId x = op.input(0);
   for (const std::string& step : op.texts("op_names")) {
-    x = importer.import_node(op, as_plain(op, step), {x})[0];
+    x = importer.import_part(op, as_plain(op, step), {x});
   }
   op.set_output(x);
 }

@@ -33,7 +33,7 @@ ValueId apply(Importer& importer, Op& op, std::string as, std::vector<ValueId> r
   TfNode node = op.node();
   node.op = std::move(as);
   rest.insert(rest.begin(), read_variable(importer, op, variable_of(importer, op)));
-  return importer.import_node(op, node, std::move(rest))[0];
+  return importer.import_part(op, node, std::move(rest));
 }
 
 std::vector<ValueId> other_inputs(const Op& op) {

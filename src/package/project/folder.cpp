@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "package/manifest.h"
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/json_file.h"
 #include "support/log.h"
 
 namespace forge::package {
@@ -30,7 +29,7 @@ FileHashes read_record(const ProjectFolder& project) {
   const fs::path file = project.path / kRecordFile;
   if (!fs::exists(file)) return {};
   try {
-    const Json record = Json::parse(read_file(file));
+    const Json record = read_json(file);
     const std::string kind = record.at("kind");
     const std::string name = record.at("name");
     if (kind != project.kind || name != project.name) {

@@ -90,7 +90,8 @@ class TreeWriter {
     }
     config_.set_list("renamed", "symbol", {renamed.begin(), renamed.end()});
     config_.set_list("defines", "define", {defines_.begin(), defines_.end()});
-    add_unit("units/config.h", "project/config.h", config_);
+    // Named as no library's header can be.
+    add_unit("units/forge-config.h", "project/config.h", config_);
     add_below("licenses", licence_files("This folder", components), tree_.files);
     return std::move(tree_);
   }

@@ -2,6 +2,7 @@
 // weights. So this checks that the graph is the same, and hands the weights to the prepare block,
 // which folds and packs them as forge does at build time.
 
+#include <cmath>
 #include <cstring>
 
 #include "runtime/extras/graph_scan.h"
@@ -90,7 +91,17 @@ class WeightReader {
     Tensor& weight = executor_.value(program_[program_.model().prepare.params][record->weight]);
     FORGE_TRY(resources_.measure(weight));
     FORGE_TRY(resources_.allocate(weight));
-    return read_elements(node.tensor, weight) ? Status::ok : refuse(name, "has damaged weights");
+    if (!read_elements(node.tensor, weight)) return refuse(name, "has damaged weights");
+    return is_finite(weight) ? Status::ok : refuse(name, "holds an infinity or a NaN");
+  }
+
+  // The compiler took that for granted when it folded the float32 ops around the weights.
+  static bool is_finite(const Tensor& weight) {
+    const Dim count = weight.dtype == DType::f32 ? weight.count() : 0;
+    for (Dim i = 0; i < count; ++i) {
+      if (!std::isfinite(weight.as<float>()[i])) return false;
+    }
+    return true;
   }
 
   Status require_all() {

@@ -51,4 +51,15 @@ struct SparseToDenseParams {
   int32_t requires_order;
 };
 
+// FitRows(x, count) cuts or extends the first axis. New rows are zeros.
+struct FitRowsParams {
+  enum class Mode : int32_t {
+    cut,             // to `count`, or to none if that is negative
+    extend,          // to `count`
+    extend_or_keep,  // to `count`, unless it is longer
+  };
+
+  Mode mode;
+};
+
 }  // namespace forge::rt

@@ -1,5 +1,6 @@
 #include "runtime/kernel.h"
 #include "runtime/kernels/assert_params.h"
+#include "runtime/kernels/operand_checks.h"
 #include "runtime/resources.h"
 
 namespace forge::rt {
@@ -16,9 +17,7 @@ void append_elements(Message& message, const Tensor& tensor) {
 }
 
 Status check(Context& c) {
-  if (c.input(0).count() != 1) {
-    return c.fail("a condition must be one value, not {}", {c.input(0).shape});
-  }
+  FORGE_TRY(require_single(c, c.input(0), "a condition"));
   if (c.input(0).as<uint8_t>()[0] != 0) return Status::ok;
 
   const Status status = c.fail("assertion failed:");
@@ -43,11 +42,6 @@ Status no_outputs(Context& /*c*/) {
 Status truth(Context& c) {
   const Tensor& value = c.input(0);
   c.output(0).as<bool>()[0] = value.rank() == 0 ? value.as<uint8_t>()[0] != 0 : value.count() > 0;
-  return Status::ok;
-}
-
-Status scalar_shape(Context& c) {
-  c.output(0).shape = {};
   return Status::ok;
 }
 

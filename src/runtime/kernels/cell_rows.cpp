@@ -4,6 +4,7 @@
 #include "runtime/kernels/blocking.h"
 #include "runtime/kernels/dense_gemm.h"
 #include "runtime/kernels/operation.h"
+#include "runtime/pieces.h"
 
 namespace forge::rt {
 namespace {
@@ -115,7 +116,8 @@ void run_by_rows(const Cell& cell) {
   const Dim shares = smaller(threads, batch);
   cost = dim_product(dim_product(cost, cell.rounds), batch / shares);
   cell.c.parallel_for(shares, cost, [&](Dim begin, Dim end, int worker) {
-    Rows(cell, {begin * batch / shares, end * batch / shares}, false, worker).run();
+    const Range rows{piece_start(batch, shares, begin), piece_start(batch, shares, end)};
+    Rows(cell, rows, false, worker).run();
   });
 }
 

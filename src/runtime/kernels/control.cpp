@@ -1,6 +1,7 @@
 // Branches and loops: kernels that run blocks.
 
 #include "runtime/executor.h"
+#include "runtime/kernels/operand_checks.h"
 
 namespace forge::rt {
 namespace {
@@ -19,9 +20,7 @@ Status collect_results(Context& c, const BlockRecord& block) {
 Status run_case(Context& c) {
   Executor& executor = c.executor();
   const Items<BlockRecord> blocks = executor.program()[executor.current_step().blocks];
-  if (c.input(0).count() != 1) {
-    return c.fail("a condition must be one value, not {}", {c.input(0).shape});
-  }
+  FORGE_TRY(require_single(c, c.input(0), "a condition"));
   const auto wanted = static_cast<uint32_t>(c.input(0).as<int32_t>()[0]);
   const BlockRecord& block = blocks[wanted < blocks.size() ? wanted : blocks.size() - 1];
   FORGE_TRY(executor.run_block(block));
@@ -41,7 +40,7 @@ Status test_condition(Context& c, const BlockRecord& condition, bool& holds) {
   pass_state(c, condition);
   FORGE_TRY(executor.run_block(condition));
   const Tensor& result = executor.value(executor.program()[condition.results][0]);
-  if (result.count() != 1) return c.fail("a condition must be one value, not {}", {result.shape});
+  FORGE_TRY(require_single(c, result, "a condition"));
   holds = result.as<uint8_t>()[0] != 0;
   executor.release(condition.releases);
   return Status::ok;

@@ -198,7 +198,7 @@ void Chain::run_band(Dim band, char* scratch) const {
   progress.next_band = band + 1;
 
   const Dim height = last().down().output;
-  const Range rows{piece_start(height, bands_, index), piece_start(height, bands_, index + 1)};
+  const Range rows{run_start(height, bands_, index), run_start(height, bands_, index + 1)};
   if (length_ > 1) provide(length_ - 2, image, last().window_rows(rows), scratch);
   const Dim first_pixel = (image * height + rows.begin) * last().width();
   compute(length_ - 1, image, rows, output_from(last().output, first_pixel), scratch);

@@ -1,5 +1,5 @@
 // Einsum as plain loops. The compiler turns one with two operands of known rank into a MatMul,
-// with the help of the two views here.
+// with the help of einsum_views.cpp.
 #include "runtime/kernel.h"
 #include "runtime/kernels/broadcast.h"
 #include "runtime/kernels/einsum_params.h"
@@ -51,10 +51,6 @@ bool is_sane(const EinsumParams::Term& term) {
     if (label < EinsumParams::kEllipsis || label >= EinsumParams::kMaxLabels) return false;
   }
   return term.count - term.named_axes() <= 1;
-}
-
-bool has_axes(const Shape& shape, int first, int count) {
-  return first >= 0 && count >= 0 && count <= shape.rank - first;
 }
 
 Status add_operand(Context& c, const EinsumParams::Term& term, int operand, Loops& loops) {
@@ -143,40 +139,8 @@ Status einsum(Context& c) {
   return Status::ok;
 }
 
-Status set_view_shape(Context& c, const Shape& shape) {
-  c.output(0).shape = shape;
-  if (may_equal(shape.count(), c.input(0).count())) return Status::ok;
-  return c.fail("cannot view {} as {}", {c.input(0).shape, shape});
-}
-
-Status merge_shape(Context& c) {
-  const auto params = c.params<MergeAxesParams>();
-  const Shape& input = c.input(0).shape;
-  Shape shape;
-  for (int i = 0, first = 0; i < params.rank; first += params.counts[i++]) {
-    FORGE_TRY(require_sane(c, i < kMaxRank && has_axes(input, first, params.counts[i])));
-    const int count = params.counts[i];
-    shape.push(count == 1 ? input[first] : input.count(first, first + count));
-  }
-  return set_view_shape(c, shape);
-}
-
-Status split_shape(Context& c) {
-  const auto params = c.params<SplitProductParams>();
-  FORGE_TRY(require_sane(c, has_axes(c.input(0).shape, 0, params.batch) &&
-                                has_axes(c.input(1).shape, params.batch, params.rows) &&
-                                has_axes(c.input(2).shape, params.first_column, params.columns)));
-  Shape shape;
-  shape.append(c.input(0).shape, 0, params.batch);
-  shape.append(c.input(1).shape, params.batch, params.batch + params.rows);
-  shape.append(c.input(2).shape, params.first_column, params.first_column + params.columns);
-  return set_view_shape(c, shape);
-}
-
 }  // namespace
 
 FORGE_KERNEL(Einsum, (f32, f64, i32, i64, c64), "TT*>T", einsum_shape, einsum<T>, kFreeDims)
-FORGE_KERNEL(MergeAxes, (any), "T>T", merge_shape, nullptr, kFreeDims)
-FORGE_KERNEL(SplitProduct, (any), "T..>T", split_shape, nullptr, kFreeDims)
 
 }  // namespace forge::rt

@@ -1,6 +1,6 @@
 // What is left of a list once its items are known to be the rows of one tensor.
 #include "runtime/kernel.h"
-#include "runtime/kernels/formula_params.h"
+#include "runtime/kernels/array_params.h"
 #include "runtime/kernels/operand_checks.h"
 #include "runtime/kernels/strided_copy.h"
 

@@ -99,15 +99,4 @@ struct CellResult {
   CellOperand value;
 };
 
-// FitRows(x, count) cuts or extends the first axis. New rows are zeros.
-struct FitRowsParams {
-  enum class Mode : int32_t {
-    cut,             // to `count`, or to none if that is negative
-    extend,          // to `count`
-    extend_or_keep,  // to `count`, unless it is longer
-  };
-
-  Mode mode;
-};
-
 }  // namespace forge::rt

@@ -3,6 +3,7 @@
 #include "runtime/kernels/list.h"
 
 #include "runtime/executor.h"
+#include "runtime/kernels/operand_checks.h"
 
 namespace forge::rt {
 
@@ -44,7 +45,7 @@ Status check_position(Context& c, const Tensor& list, Dim position) {
 }
 
 Status read_number(Context& c, const Tensor& tensor, Dim& number) {
-  if (tensor.count() != 1) return c.fail("expected one number, not {}", {tensor.shape});
+  FORGE_TRY(require_single(c, tensor, "an index or a length"));
   number = tensor.index(0);
   return Status::ok;
 }

@@ -159,6 +159,7 @@ Status measure_concat(Context& c, Shape& shape) {
     }
     if (rows < 0) return c.fail("item {} of a list is not set, and its length is unknown", {i});
     c.output(1).set_index(i, rows);
+    if (c.output(1).index(i) != rows) return c.fail("item {} of a list is too long", {i});
     total = dim_sum(total, rows);
   }
   item_shape.shape[0] = total;

@@ -27,7 +27,8 @@ Status max_pool_with_argmax(Context& c) {
   const Dim period = input.shape.count(with_batch ? 0 : 1, input.rank());
   const T* x = input.as<T>();
   const Dim channels = window.channels;
-  c.parallel_for(window.output_pixels(), window.taps() * channels, [&](Dim begin, Dim end, int) {
+  const Dim cost = dim_product(window.taps(), channels);
+  c.parallel_for(window.output_pixels(), cost, [&](Dim begin, Dim end, int) {
     for (Dim at = begin * channels; at < end * channels; ++at) {
       Dim best = -1;
       for_each_tap(window, at / channels, [&](Dim, Dim source) {
@@ -62,7 +63,8 @@ Status dilation(Context& c) {
   Window window;
   FORGE_TRY(resolve_dilation(c, window));
   const Dim channels = window.channels;
-  c.parallel_for(window.output_pixels(), window.taps() * channels, [&](Dim begin, Dim end, int) {
+  const Dim cost = dim_product(window.taps(), channels);
+  c.parallel_for(window.output_pixels(), cost, [&](Dim begin, Dim end, int) {
     for (Dim pixel = begin; pixel < end; ++pixel) {
       T* best = c.output(0).as<T>() + pixel * channels;
       for (Dim i = 0; i < channels; ++i) best[i] = std::numeric_limits<T>::lowest();

@@ -1,8 +1,8 @@
 #include "runtime/kernels/recurrent.h"
 
 #include "runtime/kernels/blocking.h"
+#include "runtime/kernels/dense_gemm.h"
 #include "runtime/kernels/number.h"
-#include "runtime/kernels/packing.h"
 #include "runtime/tuned/vector_math.h"
 
 namespace forge::rt {
@@ -10,17 +10,9 @@ namespace forge::rt {
 void project(Context& c, const float* in, Dim rows, Dim depth, const float* panels, Dim columns,
              float* out) {
   if (rows == 0 || columns == 0) return;
-  if (kInDriver && c.isa() == Isa::plain) {
-    const PackedWeights weight{panels, depth};
-    for (Dim i = 0; i < rows * columns; ++i) {
-      out[i] = 0;
-      for (Dim k = 0; k < depth; ++k)
-        out[i] += in[i / columns * depth + k] * weight(k, i % columns);
-    }
-    return;
-  }
-  const Output output{out, columns, nullptr, nullptr, bottom<float>(), top<float>()};
-  multiply_in_parallel(c, Gemm{nullptr, in, 1, depth, panels, output}, rows, {0, columns});
+  const Gemm gemm = dense_gemm(in, depth, panels, out, columns);
+  if (kInDriver && c.isa() == Isa::plain) return multiply_plainly(gemm, {0, rows}, columns);
+  multiply_in_parallel(c, gemm, rows, {0, columns});
 }
 
 void apply_sigmoid(const Context& c, const float* in, float* out, Dim count) {

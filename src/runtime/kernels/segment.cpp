@@ -13,11 +13,6 @@ bool is_sparse(const Context& c) {
   return c.input_count() == 5;
 }
 
-Status scalar_shape(Context& c) {
-  c.output(0).shape = Shape();
-  return Status::ok;
-}
-
 // How many segments sorted ids imply.
 Status segment_count(Context& c) {
   const Dim count = c.input(0).count();

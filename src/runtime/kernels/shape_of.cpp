@@ -16,11 +16,6 @@ Status dims_shape(Context& c) {
   return Status::ok;
 }
 
-Status scalar_shape(Context& c) {
-  c.output(0).shape = Shape();
-  return Status::ok;
-}
-
 Status dims(Context& c) {
   const Shape& shape = c.input(0).shape;
   for (int axis = 0; axis < shape.rank; ++axis) FORGE_TRY(write_size(c, axis, shape[axis]));

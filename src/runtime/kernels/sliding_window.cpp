@@ -6,7 +6,8 @@ namespace forge::rt {
 
 bool slides(const Window& window) {
   const Window::Axis& across = window.axes[2];
-  return window.rank == 2 &&
+  // The loops step by some multiples of the dilated pixel.
+  return window.rank == 2 && dim_product(across.dilation, window.channels) < kMaxDim / 32 &&
          can_slide(window.axes[1].size, across.size, across.stride, across.dilation);
 }
 

@@ -71,6 +71,7 @@ Plan::Plan(const ConvSize& size, const Context& c)
   const auto [planes, rows, columns] = size.window.axes;
   const bool is_flat = planes.size == 1 && planes.input == 1 && planes.output == 1;
   if (!is_flat || rows.stride != 1 || columns.stride != 1 || size.groups() != 1) return;
+  if (larger(rows.dilation, columns.dilation) > kMaxDim / 8) return;  // a tile's span must fit
   choose_pieces(size);
   if (!faster_) return;
 
@@ -202,11 +203,9 @@ bool Plan::run(Context& c) {
   };
   if (blocks_ > 1) {
     c.parallel_for(blocks_, dim_product(inputs_, columns_), [&](Dim begin, Dim end, int worker) {
-      const auto start_of = [&](Dim i) {
-        return tiles_ / blocks_ * i + smaller(i, tiles_ % blocks_);
-      };
       for (Dim i = begin; i < end; ++i) {
-        const WinogradBlock block = block_of(c, {start_of(i), start_of(i + 1)}, worker);
+        const Range tiles{run_start(tiles_, blocks_, i), run_start(tiles_, blocks_, i + 1)};
+        const WinogradBlock block = block_of(c, tiles, worker);
         turn_inputs(conv_, block, block.tiles);
         compute(block, {0, columns_});
       }

@@ -136,8 +136,9 @@ class Slider {
 template <int Size, int Stride, int Vectors, bool IsPart>
 FORGE_NO_INLINE void slide_channels(const SlidingBand& band, Dim channel, Dim lanes) {
   Slider<Size, Stride, Vectors, IsPart> slider(band, channel, lanes);
+  const Dim phases = lesser(band.dilation, band.output_width);
   for (Dim row = 0; row < band.rows; ++row) {
-    for (Dim first = 0; first < band.dilation; ++first) slider.slide(row, first);
+    for (Dim first = 0; first < phases; ++first) slider.slide(row, first);
   }
 }
 

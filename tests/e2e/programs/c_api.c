@@ -68,6 +68,7 @@ static void check_allocator(void) {
     digits_status status = digits_create(&options, &session);
     if (status == DIGITS_OK) status = feed_and_run(session);
     EXPECT(status == DIGITS_OUT_OF_MEMORY);
+    watch.failing_call = 0;
     EXPECT(session == NULL || feed_and_run(session) == DIGITS_OK);
     digits_destroy(session);
     EXPECT(watch.held == 0 && watch.errors_logged > 0);

@@ -23,14 +23,14 @@ static void expect(int condition, const char* text, int line) {
 typedef struct {
   size_t held, peak;
   int calls;
-  int failing_call; /* counted from 1 */
+  int failing_call; /* the first to fail, counted from 1 */
   int errors_logged;
 } Watch;
 
 /* Returns odd addresses, as the API asks for no alignment. */
 static void* allocate(void* context, size_t bytes) {
   Watch* watch = context;
-  if (++watch->calls == watch->failing_call) return NULL;
+  if (++watch->calls >= watch->failing_call && watch->failing_call != 0) return NULL;
   watch->held += bytes;
   if (watch->held > watch->peak) watch->peak = watch->held;
   return (char*)malloc(bytes + 1) + 1;

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
   size_t held;
   int calls;
-  int failing_call; /* counted from 1 */
+  int failing_call; /* the first to fail, counted from 1 */
 } Heap;
 
 static const char* program;
@@ -35,7 +35,7 @@ static void fail(const char* text, int line) {
 
 static void* allocate(void* context, size_t bytes) {
   Heap* heap = context;
-  if (++heap->calls == heap->failing_call) return NULL;
+  if (++heap->calls >= heap->failing_call && heap->failing_call != 0) return NULL;
   heap->held += bytes;
   return malloc(bytes);
 }
@@ -117,6 +117,7 @@ static void* use_sessions(void* argument) {
     if (status == EVERY_OK) status = run_afresh(session);
     EXPECT(status == EVERY_OUT_OF_MEMORY);
     if (session == NULL) continue;
+    heap.failing_call = 0;
     EXPECT(strstr(every_error(session), "cannot allocate") != NULL);
     EXPECT(run_afresh(session) == EVERY_OK && hash_of_outputs(session) == expected);
     every_destroy(session);

@@ -4,6 +4,7 @@
 
 #include "builder/audit/ar.h"
 #include "builder/audit/object_file.h"
+#include "builder/prefix_symbols.h"
 #include "builder/sample_objects.h"
 #include "support/error.h"
 

@@ -64,7 +64,9 @@ struct Harness {
     options.allocator_context = this;
     options.allocate = [](void* context, size_t bytes) -> void* {
       Harness& self = *static_cast<Harness*>(context);
-      if (++self.allocations == self.failing_allocation) return nullptr;
+      const bool is_refusing =
+          ++self.allocations >= self.failing_allocation && self.failing_allocation != 0;
+      if (is_refusing || self.held + bytes > self.budget) return nullptr;
       self.held += bytes;
       self.peak = std::max(self.peak, self.held);
       return std::malloc(bytes);
@@ -107,6 +109,7 @@ struct Harness {
   std::vector<forge_kernel_entry> kernels;
   forge_options options{};
   forge_session* session = nullptr;
+  size_t budget = SIZE_MAX;
   int allocations = 0;
   int failing_allocation = 0;
   size_t held = 0;
@@ -173,6 +176,17 @@ TEST_CASE("any one allocation may fail") {
     if (status == 0) break;
     CHECK(status == kOutOfMemory);
   }
+}
+
+TEST_CASE_METHOD(Harness, "idle buffers go back to an allocator that refuses more") {
+  budget = 700'000;
+  REQUIRE(create() == 0);
+  for (const int64_t length : {100'000, 130'000}) {
+    const Floats x(length);
+    const forge_tensor input{static_cast<int32_t>(DType::f32), 1, &length, x.data(), 0};
+    CHECK(forge_set_input(session, 0, &input) == 0);
+  }
+  destroy();
 }
 
 TEST_CASE_METHOD(Harness, "the memory limit holds inside loops") {
