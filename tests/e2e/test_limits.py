@@ -159,7 +159,7 @@ def stitches():
 
 
 def wide_bias():
-    nodes = [placeholder("row", 1, 1), placeholder("w", 1, 1_000_000_000), constant("one", 1)]
+    nodes = [placeholder("row", 1, 1), placeholder("w", 1, 500_000_000), constant("one", 1)]
     return "".join(nodes) + node("m", "MatMul", "row", "w") + node("large", "AddV2", "m", "one")
 
 

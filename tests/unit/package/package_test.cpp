@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <catch2/catch.hpp>
 
 #include "compiler/catalogue.h"
@@ -60,18 +62,20 @@ TEST_CASE("no name can leave a comment") {
 TEST_CASE("the code of a library does not depend on its weights or its tensors") {
   compiler::CompiledModel first;
   first.kernels = {{"Add.f32", "forge_kernel_Add_f32", "runtime/kernels/arithmetic.cpp"}};
+  first.models = {{}};
   compiler::CompiledModel second = first;
   second.program = "other weights";
-  second.inputs = {{"x", DType::f32, Shape{rt::kFreeDim, 3}}};
+  second.models[0].inputs = {{"x", DType::f32, Shape{rt::kFreeDim, 3}}};
   CHECK(entry_source("net", first) == entry_source("net", second));
   CHECK_THAT(public_header("net", second), Contains(R"(NET_INPUT_X 0 /* "x": float32 [?,3] */)"));
 }
 
 TEST_CASE("a model's record keeps odd names and free shapes") {
   ModelRecord record;
-  record.outline.inputs = {{"\xff\n", DType::f32, Shape{rt::kFreeDim, 3}},
-                           {"scalar", DType::string, Shape{}},
-                           {"any", DType::f32, std::nullopt}};
+  record.outline.models = {{}};
+  record.outline.models[0].inputs = {{"\xff\n", DType::f32, Shape{rt::kFreeDim, 3}},
+                                     {"scalar", DType::string, Shape{}},
+                                     {"any", DType::f32, std::nullopt}};
   record.outline.kernels = {{"Add.f32", "forge_kernel_Add_f32", "runtime/kernels/arithmetic.cpp"}};
   record.messages = {"first", "second"};
   const ModelRecord decoded = decode_model_record(encode(record));
@@ -91,8 +95,9 @@ TEST_CASE("sizes are read as people write them") {
 
 // A package of one archive and one example.
 OutputFiles files(const std::string& version) {
-  const std::string manifest =
-      R"({"forge_version": "1", "files": {"example/main.c": ")" + sha256(version) + "\"}}";
+  const std::string manifest = fmt::format(
+      R"({{"forge_version": "1", "files": {{"lib/a": "{0}", "example/main.c": "{0}"}}}})",
+      sha256(version));
   return {{"lib/a", OutputFile::of_text(version)},
           {"example/main.c", OutputFile::of_text(version)},
           {kManifestFile, OutputFile::of_text(manifest)}};
@@ -120,6 +125,11 @@ TEST_CASE("building again replaces forge's files and keeps the user's") {
   CHECK(read_file(folder / "lib/mine") == "mine");
   CHECK(std::distance(fs::directory_iterator(folder), {}) == 3);
   CHECK(std::distance(fs::directory_iterator(folder.parent_path()), {}) == 1);
+
+  OutputFiles with_more = files("5");
+  with_more["lib/mine"] = OutputFile::of_text("forge's");
+  CHECK_THROWS_WITH(write_output_folder(folder, with_more), Contains("is in the way"));
+  CHECK(read_file(folder / "lib/mine") == "mine");
 }
 
 TEST_CASE("files of a folder that is not forge's are never replaced") {
