@@ -3,9 +3,11 @@
 // The functions between these two run once for a session or a shape, or only on failure. Clang
 // compiles them for size, which saves a sixth of the smallest library.
 #ifdef __clang__
-#define FORGE_BEGIN_COLD \
-  _Pragma("clang attribute push(__attribute__((cold, minsize)), apply_to = function)")
-#define FORGE_END_COLD _Pragma("clang attribute pop")
+// Before Clang 15, a push takes one attribute.
+#define FORGE_BEGIN_COLD                                                      \
+  _Pragma("clang attribute push(__attribute__((cold)), apply_to = function)") \
+      _Pragma("clang attribute push(__attribute__((minsize)), apply_to = function)")
+#define FORGE_END_COLD _Pragma("clang attribute pop") _Pragma("clang attribute pop")
 #else
 #define FORGE_BEGIN_COLD
 #define FORGE_END_COLD

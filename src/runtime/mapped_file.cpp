@@ -28,7 +28,7 @@ Status MappedFile::open(const char* path, Memory& memory) {
   const int length = MultiByteToWideChar(CP_UTF8, 0, path, -1, nullptr, 0);
   Buffer* buffer = memory.acquire_exact(Dim{length} * 2);
   if (buffer == nullptr) return Status::out_of_memory;
-  auto* wide = static_cast<wchar_t*>(buffer->data());
+  auto* wide = static_cast<WCHAR*>(buffer->data());
   MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, length);
   // Others may rename or delete it, which is how the next update takes its place.
   HANDLE file = CreateFileW(wide, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, nullptr,

@@ -258,6 +258,7 @@ def test_only_the_loader_brings_protobuf_and_it_links_beside_an_apps_own(forge, 
 @full
 @pytest.mark.parametrize("toolchain", ["gcc", "clang"])
 def test_the_loader_builds_with_the_systems_compilers(forge, retrained, toolchain):
+    """Debian 12's own Clang is 14, the oldest that is tested."""
     verify_update(forge, retrained, retrained / "new.pb", *LOADER, "--toolchain", toolchain)
 
 
