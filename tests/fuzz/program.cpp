@@ -100,7 +100,9 @@ void run_planned(forge_session* session) {
     for (int32_t index = 0; index < forge_output_count(session); ++index) {
       forge_tensor output;
       if (forge_get_output(session, index, &output) != 0) std::abort();
-      const std::string read_whole(static_cast<const char*>(output.data), output.bytes);
+      // ASan checks the copy. One into a local could be optimised away.
+      static std::string last_output;
+      last_output.assign(static_cast<const char*>(output.data), output.bytes);
     }
   }
   forge_reset_state(session);

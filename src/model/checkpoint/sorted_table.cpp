@@ -82,7 +82,9 @@ std::string take_block(std::string_view file, std::string_view handle, Allowance
   if (stored[size] == 0) return std::string(contents);
   std::string block;
   size_t unpacked = 0;
-  if (snappy::GetUncompressedLength(contents.data(), size, &unpacked)) allowance.spend(unpacked);
+  if (snappy::GetUncompressedLength(contents.data(), contents.size(), &unpacked)) {
+    allowance.spend(unpacked);
+  }
   if (stored[size] != 1 || !snappy::IsValidCompressedBuffer(contents.data(), contents.size()) ||
       !snappy::Uncompress(contents.data(), contents.size(), &block)) {
     damaged("a block cannot be uncompressed");

@@ -88,7 +88,7 @@ uint64_t mix(uint64_t hash, ByteView bytes) {
   return mix(hash, ~static_cast<uint64_t>(bytes.size));
 }
 
-bool starts_with(ByteView text, char letter) {
+bool starts_with(ByteView text, uint8_t letter) {
   return text.size > 0 && text.data[0] == letter;
 }
 
