@@ -1,6 +1,6 @@
 #include "builder/archive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/cache.h"
 #include "builder/compiler.h"

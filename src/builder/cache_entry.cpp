@@ -1,6 +1,6 @@
 #include "builder/cache_entry.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/error.h"
 #include "support/hash.h"

@@ -1,6 +1,6 @@
 #include "builder/catalog.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "builder/compiler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/coff_writer.h"
 #include "builder/host_tool.h"

@@ -1,6 +1,6 @@
 #include "builder/download.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "builder/host_tool.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/error.h"
 #include "support/process.h"

@@ -1,6 +1,6 @@
 #include "builder/lock_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/schema.h"
 #include "support/error.h"

@@ -1,6 +1,6 @@
 #include "builder/mirror.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "builder/plan.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

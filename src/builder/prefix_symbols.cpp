@@ -1,6 +1,6 @@
 #include "builder/prefix_symbols.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "builder/profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/host.h"
 #include "support/text.h"

@@ -1,6 +1,6 @@
 #include "builder/provenance.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 #include "builder/recipe_sources.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 #include "builder/setting.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

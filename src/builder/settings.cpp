@@ -1,6 +1,6 @@
 #include "builder/settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/catalog.h"
 #include "builder/recipe.h"

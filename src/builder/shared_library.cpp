@@ -1,6 +1,6 @@
 #include "builder/shared_library.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/compiler.h"
 #include "builder/system_stubs.h"

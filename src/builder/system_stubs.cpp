@@ -1,6 +1,6 @@
 #include "builder/system_stubs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <map>

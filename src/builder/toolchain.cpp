@@ -1,6 +1,6 @@
 #include "builder/toolchain.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <sstream>

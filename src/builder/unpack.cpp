@@ -1,6 +1,6 @@
 #include "builder/unpack.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -2,7 +2,7 @@
 
 #include "cli/completion.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/workspace.h"
 #include "cli/output.h"

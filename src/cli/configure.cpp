@@ -1,6 +1,6 @@
 #include "cli/configure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

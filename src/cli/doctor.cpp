@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/host_tool.h"
 #include "builder/probe.h"

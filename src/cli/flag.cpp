@@ -1,6 +1,6 @@
 #include "cli/flag.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

@@ -1,6 +1,6 @@
 #include "cli/image_settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/load.h"
 #include "package/manifest.h"

@@ -1,6 +1,6 @@
 #include "cli/lock.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/archive.h"
 #include "builder/pins.h"

@@ -1,6 +1,6 @@
 #include "cli/product.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/lock.h"
 #include "cli/open_model.h"

@@ -1,6 +1,6 @@
 #include "cli/project.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 #include "cli/project_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/project.h"
 #include "support/text.h"

@@ -1,6 +1,6 @@
 #include "cli/verifier.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "cli/weight_error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compiler/local_session.h"
 #include "support/log.h"

@@ -1,6 +1,6 @@
 #include "model/body.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

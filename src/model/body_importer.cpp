@@ -1,6 +1,6 @@
 #include "model/body_importer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The part of Structure that finds conditionals.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

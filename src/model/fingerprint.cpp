@@ -1,6 +1,6 @@
 #include "model/fingerprint.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "model/importer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "model/load.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/checkpoint/saved_variables.h"
 #include "model/cut.h"

@@ -1,6 +1,6 @@
 #include "model/op.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace forge::model {
 

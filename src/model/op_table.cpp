@@ -1,6 +1,6 @@
 #include "model/op_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 #include "model/ports.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

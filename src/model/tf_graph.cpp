@@ -1,6 +1,6 @@
 #include "model/tf_graph.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "model/window.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "package/build.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

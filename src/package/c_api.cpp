@@ -1,6 +1,6 @@
 #include "package/c_api.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

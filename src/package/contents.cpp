@@ -1,6 +1,6 @@
 #include "package/contents.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "package/c_api.h"
 #include "package/manifest.h"

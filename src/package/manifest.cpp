@@ -1,6 +1,6 @@
 #include "package/manifest.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "package/run_archive.h"
 #include "support/json_file.h"

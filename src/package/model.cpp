@@ -1,6 +1,6 @@
 #include "package/model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <utility>

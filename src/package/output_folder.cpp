@@ -1,6 +1,6 @@
 #include "package/output_folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "package/run_archive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

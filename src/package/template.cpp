@@ -1,6 +1,6 @@
 #include "package/template.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kainjow/mustache.hpp>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "support/batch_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "support/byte_size.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

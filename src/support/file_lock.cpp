@@ -1,6 +1,6 @@
 #include "support/file_lock.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <uv.h>
 
 #ifndef _WIN32

@@ -1,6 +1,6 @@
 #include "support/forwarder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/hash.h"
 #include "support/host.h"

@@ -1,6 +1,6 @@
 #include "support/scratch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <uv.h>
 
 #include "support/error.h"

@@ -1,6 +1,6 @@
 #include "support/zip.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <minizip/zip.h>
 
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "verify/case_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "verify/divergence.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compiler/passes.h"
 #include "model/load.h"

@@ -1,6 +1,6 @@
 #include "verify/feeds.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -7,7 +7,7 @@
 
 #include "verify/npy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

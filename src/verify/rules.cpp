@@ -1,6 +1,6 @@
 #include "verify/rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <sstream>

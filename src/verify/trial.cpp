@@ -1,6 +1,6 @@
 #include "verify/trial.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/load.h"
 #include "verify/detections.h"

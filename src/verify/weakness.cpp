@@ -1,6 +1,6 @@
 #include "verify/weakness.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compiler/local_session.h"
 

@@ -9,7 +9,7 @@
 // length, and pairs of a ULEB128 tag and a value that is a ULEB128 number or a string, as the tag
 // decides.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/audit/object_file.h"
 

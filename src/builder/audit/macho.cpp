@@ -9,7 +9,7 @@
 // A symbol has 16 bytes: 0 offset of its name, 4 type, 8 value. An undefined symbol with a value is
 // a common one, which the linker defines. C's names have a leading underscore.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/audit/object_file.h"
 

@@ -1,6 +1,6 @@
 #include "builder/runner/runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <optional>

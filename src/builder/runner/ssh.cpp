@@ -1,6 +1,6 @@
 #include "builder/runner/ssh.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/error.h"
 #include "support/scratch.h"

@@ -1,6 +1,6 @@
 #include "model/checkpoint/checkpoint.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

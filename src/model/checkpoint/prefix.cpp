@@ -1,6 +1,6 @@
 #include "model/checkpoint/prefix.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

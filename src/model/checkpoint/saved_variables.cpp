@@ -1,6 +1,6 @@
 #include "model/checkpoint/saved_variables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

@@ -1,5 +1,5 @@
 // Matrix products and Einsum.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Constants, assertions, and the ops that compute nothing.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/blocks.h"
 #include "model/left_out_weights.h"

@@ -1,6 +1,6 @@
 // Ops that TensorFlow's own optimisers write. Each is taken apart, and forge fuses it its own way.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/importer.h"
 

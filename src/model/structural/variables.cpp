@@ -1,7 +1,7 @@
 // Variables of both generations. Every use becomes a ReadVariable or an AssignVariable; the
 // compiler makes constants of the variables that no live node assigns.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/importer.h"
 #include "runtime/kernels/variable_params.h"

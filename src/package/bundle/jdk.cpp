@@ -1,6 +1,6 @@
 #include "package/bundle/jdk.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

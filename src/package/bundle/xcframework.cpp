@@ -1,6 +1,6 @@
 #include "package/bundle/xcframework.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

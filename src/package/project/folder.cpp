@@ -1,6 +1,6 @@
 #include "package/project/folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "package/manifest.h"
 #include "support/error.h"

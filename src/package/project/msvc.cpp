@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/coff_writer.h"
 #include "package/c_api.h"

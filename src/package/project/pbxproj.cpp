@@ -1,6 +1,6 @@
 #include "package/project/pbxproj.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "package/project/source_tree.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builder/recipe_sources.h"
 #include "builder/runtime_sources.h"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "package/bundle/xcframework.h"
 #include "package/c_api.h"
