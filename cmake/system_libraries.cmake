@@ -1,15 +1,29 @@
 # The libraries that forge is built with, as the system provides them.
 find_package(CLI11 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
+find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(Protobuf REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(spdlog REQUIRED)
-find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
+
+# Asked for a version, Eigen's package refuses any later major one.
+find_package(Eigen3 REQUIRED NO_MODULE)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "forge needs Eigen 3.4 or later, and ${Eigen3_DIR} has ${Eigen3_VERSION}")
+endif()
+
+# Only protobuf's own package knows that it needs Abseil, and Debian does not install that file.
+find_package(Protobuf QUIET NO_MODULE)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf 3.21 REQUIRED MODULE)
+endif()
+
+find_package(yaml-cpp REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp)  # before 0.8
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
 
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 add_library(mustache INTERFACE)

@@ -2,9 +2,15 @@
 
 #include <fmt/format.h>
 #include <google/protobuf/io/tokenizer.h>
-#include <google/protobuf/stubs/logging.h>
+#include <google/protobuf/stubs/common.h>
 #include <google/protobuf/text_format.h>
 #include <google/protobuf/wire_format_lite.h>
+
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+#include <absl/log/globals.h>
+#else
+#include <google/protobuf/stubs/logging.h>
+#endif
 
 #include <algorithm>
 
@@ -26,11 +32,24 @@ enum class Container { graph, meta_graph, saved_model };
 
 class FirstError : public pb::io::ErrorCollector {
  public:
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+  void RecordError(int line, pb::io::ColumnNumber column, absl::string_view message) override {
+#else
   void AddError(int line, pb::io::ColumnNumber column, const std::string& message) override {
+#endif
     if (text.empty()) text = fmt::format("{}:{}: {}", line + 1, column + 1, message);
   }
   std::string text;
 };
+
+// It would print its own view of a damaged file beside forge's.
+void silence_protobuf() {
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kInfinity);
+#else
+  pb::SetLogHandler(nullptr);
+#endif
+}
 
 // Counted before a binary file is parsed, as a node takes far more memory than its bytes.
 size_t count_nodes(pb::io::CodedInputStream& stream, const pb::Descriptor& message) {
@@ -135,7 +154,6 @@ class Reader {
   }
 
   void parse(pb::Message& message) const {
-    const pb::LogSilencer quiet;
     if (!is_text_) {
       pb::io::CodedInputStream stream = as_stream();
       if (count_nodes(stream, *message.GetDescriptor()) > kMostNodes) {
@@ -178,6 +196,7 @@ class Reader {
 }  // namespace
 
 GraphFile read_graph_file(const std::filesystem::path& path) {
+  silence_protobuf();
   return Reader(path).read();
 }
 
