@@ -1,22 +1,23 @@
 # shellcheck shell=bash
 # What scripts/forge, scripts/lint and scripts/test share. Each step does nothing when its result is
-# there already, and writes to standard error alone.
+# there already, and writes to standard error alone. scripts/forge also runs on macOS, so this file
+# keeps to bash 3.2, and the steps that it calls keep to the options of BSD's tools.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 
 # To build forge and run it. pip fetches zig; qemu and the C libraries run archives for Arm.
-forge_packages=(
-  cmake g++ libc6-arm64-cross libc6-armhf-cross libcli11-dev libeigen3-dev libfmt-dev
-  libkainjow-mustache-dev libminizip-dev libnsync-dev libprotobuf-dev libpugixml-dev libsnappy-dev
-  libspdlog-dev libssl-dev libuv1-dev libyaml-cpp-dev ninja-build nlohmann-json3-dev
-  protobuf-compiler python3-pip qemu-user zlib1g-dev
+tool_packages=(cmake g++ libc6-arm64-cross libc6-armhf-cross ninja-build python3-pip qemu-user)
+library_packages=(
+  libcli11-dev libeigen3-dev libfmt-dev libkainjow-mustache-dev libminizip-dev libnsync-dev
+  libprotobuf-dev libpugixml-dev libsnappy-dev libspdlog-dev libssl-dev libuv1-dev libyaml-cpp-dev
+  nlohmann-json3-dev protobuf-compiler zlib1g-dev
 )
 test_packages=(
   catch2 ccache clang clang-19 clang-format-19 clang-tidy-22 clang-tools-19 default-jdk-headless
-  distcc faketime fish g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libc6-riscv64-cross
-  libclang-rt-19-dev libwine-dev lld lld-19 llvm llvm-19 make nodejs openssh-client openssh-server
-  openssl pkgconf python3-venv sccache shellcheck wine wine64 zsh
+  debootstrap distcc faketime fish g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+  libc6-riscv64-cross libclang-rt-19-dev libwine-dev lld lld-19 llvm llvm-19 make nodejs
+  openssh-client openssh-server openssl pkgconf python3-venv sccache shellcheck wine wine64 zsh
 )
 
 say() { echo "$(basename "$0"): $*" >&2; }
@@ -27,8 +28,23 @@ fail() {
   exit 3
 }
 
+# Not Ubuntu, whose mirrors have other suites and other releases of the libraries.
+is_debian() { grep -qs '^ID=debian$' /etc/os-release; }
+
+# nproc knows of a container's share, but macOS lacks it.
+count_cores() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
+
+# Waits until no other process holds the file that is open as descriptor 9. macOS has no flock.
+lock_descriptor_9() {
+  if command -v flock >/dev/null; then
+    flock 9
+  else
+    perl -e 'open my $file, ">&=", 9 or die $!; flock $file, 2 or die $!'
+  fi
+}
+
 install_packages() {
-  # Elsewhere than on Debian, CMake names what is missing.
+  # Where there is no apt, CMake names what is missing.
   command -v dpkg-query >/dev/null || return 0
   local installed package missing=()
   installed=$(dpkg-query --show --showformat ' ${db:Status-Status}:${Package} ' "$@" 2>/dev/null) || true
@@ -55,6 +71,25 @@ install_packages() {
     fail "cannot install them; as root, run: apt-get install ${missing[*]}"
 }
 
+# Puts Ninja on PATH, and a CMake that can read the presets.
+use_build_tools() {
+  local tools=$root/build/tools
+  PATH=$tools/cmake/data/bin:$tools/bin:$PATH
+  if ! command -v ninja >/dev/null || ! cmake -S "$root" --list-presets >/dev/null 2>&1; then
+    say "installing CMake and Ninja into $tools"
+    python3 -m pip install --quiet --upgrade --target "$tools" cmake ninja >&2 ||
+      fail "pip failed; install CMake 3.25 or later, and Ninja"
+    hash -r
+  fi
+}
+
+configure_forge() {
+  if ! cmake -S "$root" --preset default >"$root/build/configure.log" 2>&1; then
+    say "this system lacks some of forge's libraries, so all are compiled from pinned sources"
+    cmake -S "$root" --preset bundled --log-level WARNING >&2
+  fi
+}
+
 # Puts pytest, ruff, mypy and TensorFlow on PATH.
 use_python_tools() {
   local requirements=$root/tests/requirements.txt
@@ -75,6 +110,8 @@ use_source_mirror() {
   local downloads=${FORGE_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/forge/home}/downloads
   if [[ -d $root/../shared/sources ]]; then
     export FORGE_MIRROR=$root/../shared/sources
+  elif ! is_debian; then
+    return 0
   elif "$root/scripts/debian-sources" "$downloads"; then
     FORGE_MIRROR=$(realpath "$downloads")
     export FORGE_MIRROR
@@ -98,13 +135,19 @@ use_conda_program() {
 }
 
 configure_for_tests() {
-  install_packages "${forge_packages[@]}" "${test_packages[@]}"
+  install_packages "${tool_packages[@]}" "${library_packages[@]}" "${test_packages[@]}"
   use_python_tools
   cmake -S "$root" --preset test --log-level WARNING >&2
 }
 
 # Ninja's own default starts more compilers than a small machine has cores or memory for.
 run_ninja() {
-  (cd "$root/build" && ninja -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@") |
-    sed --unbuffered '/Re-checking globbed directories/d; /^ninja: no work to do/d' >&2
+  local line
+  (cd "$root/build" && ninja -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(count_cores)}" "$@") |
+    while IFS= read -r line; do
+      case $line in
+        *"Re-checking globbed directories"* | "ninja: no work to do"*) ;;
+        *) printf '%s\n' "$line" >&2 ;;
+      esac
+    done
 }
