@@ -4,8 +4,8 @@ project(forge VERSION 0.1.0 LANGUAGES C CXX)
 option(FORGE_TESTS "Build the unit tests" ON)
 option(FORGE_WERROR "Treat compiler warnings as errors" OFF)
 option(FORGE_FUZZ "Build the fuzzers, with Clang and its sanitizers" OFF)
-option(FORGE_PRECOMPILE "Compile the standard headers once" OFF)
-set(FORGE_SOURCES "" CACHE PATH "Compile the libraries in, from the archives in this folder")
+option(FORGE_BUNDLE "Compile the libraries in, from the archives that cmake/sources.txt pins" OFF)
+option(FORGE_PRECOMPILE "Compile the standard headers once" ${FORGE_BUNDLE})
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
@@ -17,15 +17,15 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+include(cmake/compiler_flags.cmake)
 find_package(Threads REQUIRED)
-if(FORGE_SOURCES)
+if(FORGE_BUNDLE)
   include(cmake/bundled_libraries.cmake)
 else()
   include(cmake/system_libraries.cmake)
 endif()
 
-# Fused multiply-adds would make folded constants depend on the host.
-add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off $<$<BOOL:${FORGE_WERROR}>:-Werror>)
+add_compile_options(${flags_for_forge})
 
 if(FORGE_FUZZ)
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
@@ -45,6 +45,13 @@ foreach(folder IN ITEMS support runtime graph model compiler verify builder pack
 endforeach()
 
 include(cmake/install.cmake)
+
+if(FORGE_BUNDLE)
+  # Users wait for this build, and these folders spend their time waiting for files and tools.
+  foreach(target IN ITEMS forge_builder forge_package forge_verify)
+    optimise_lightly(${target})
+  endforeach()
+endif()
 
 if(FORGE_PRECOMPILE)
   include(cmake/precompile.cmake)

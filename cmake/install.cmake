@@ -13,15 +13,14 @@ install(FILES src/cli/completions/forge.bash
 install(FILES src/cli/completions/forge.fish DESTINATION ${prefix}/share/fish/vendor_completions.d)
 
 install(FILES LICENSE DESTINATION share/forge/licenses)
-if(FORGE_SOURCES)
+if(FORGE_BUNDLE)
   file(GLOB notices LIST_DIRECTORIES false RELATIVE ${bundled}
-    ${bundled}/*/LICENSE* ${bundled}/*/COPYING* ${bundled}/*/NOTICE ${bundled}/zlib/README
-    ${bundled}/minizip/zip.h)
+    ${bundled}/*/LICENSE* ${bundled}/*/COPYING* ${bundled}/zlib/contrib/minizip/zip.h)
   foreach(notice IN LISTS notices)
     get_filename_component(library ${notice} DIRECTORY)
     install(FILES ${bundled}/${notice} DESTINATION share/forge/licenses/${library})
   endforeach()
 endif()
 
-install(CODE "set(FORGE_SOURCES [[${FORGE_SOURCES}]])")
+install(CODE "set(downloaded_archives [[${PROJECT_BINARY_DIR}/bundled/archives]])")
 install(SCRIPT cmake/install_sources.cmake)

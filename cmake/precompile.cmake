@@ -1,7 +1,7 @@
-# Without optimisation, most of a file's compile time goes on reading the standard headers.
+# Much of a file's compile time goes on reading the standard headers.
 set(plain_headers <algorithm> <cmath> <cstring> <limits> <utility>)
-set(driver_headers ${plain_headers} <filesystem> <functional> <map> <optional> <set> <sstream>
-  <string> <unordered_map> <vector> <fmt/format.h>)
+set(driver_headers ${plain_headers} <filesystem> <functional> <map> <optional> <set> <span>
+  <sstream> <string> <unordered_map> <vector> <fmt/format.h>)
 
 target_precompile_headers(forge_runtime PRIVATE ${plain_headers})
 foreach(target IN ITEMS forge_support forge_graph forge_model forge_compiler forge_verify
@@ -9,9 +9,3 @@ foreach(target IN ITEMS forge_support forge_graph forge_model forge_compiler for
   target_precompile_headers(${target} PRIVATE ${driver_headers})
 endforeach()
 target_precompile_headers(forge PRIVATE <nlohmann/json.hpp>)
-
-if(FORGE_SOURCES)
-  target_precompile_headers(yaml-cpp PRIVATE <iostream> <map> <memory> <sstream> <vector>)
-  target_precompile_headers(protobuf PRIVATE <algorithm> <functional> <iostream> <map> <mutex>
-    <set> <string> <unordered_map> <vector>)
-endif()

@@ -3,7 +3,7 @@ function(forge_runtime_rules target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(${target} PUBLIC FORGE_IN_DRIVER)
-  target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti -fno-math-errno)
+  target_compile_options(${target} PRIVATE ${flags_for_runtime})
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp extras/*.cpp kernels/*.cpp)
@@ -34,11 +34,16 @@ function(forge_tuned_copy isa)
 endfunction()
 
 forge_tuned_copy(base)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  forge_tuned_copy(avx2 -mavx2 -mfma)
-  # GCC 12 warns of the deliberately undefined vectors in its own AVX-512 header.
-  forge_tuned_copy(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized)
+# The compiler is asked, as an Arm machine builds for x86-64 when pip's Python is an x86-64 one.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles([[
+  #if !defined(__x86_64__) && !defined(_M_X64)
+  #error
+  #endif
+  int main() {}]] FORGE_FOR_X86_64)
+if(FORGE_FOR_X86_64)
+  forge_tuned_copy(avx2 ${flags_for_avx2})
+  forge_tuned_copy(avx512 ${flags_for_avx512})
   # zig turns off every feature that is not named, even the 512-bit registers.
   target_compile_options(forge_tuned_avx512 PRIVATE $<$<BOOL:${ZIG}>:-mevex512>)
 endif()

@@ -26,7 +26,7 @@ def zig(forge):
 
 def cross_build(zig, host):
     run(ROOT / "scripts/cross-build", "--quick", host, env=os.environ | {"FORGE_ZIG": zig})
-    return CROSS / host
+    return CROSS / "quick" / host
 
 
 def windows_path(path):
