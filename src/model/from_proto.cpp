@@ -1,6 +1,7 @@
 #include "model/from_proto.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace forge::model {
 namespace {

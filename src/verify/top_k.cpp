@@ -1,10 +1,13 @@
 #include "verify/top_k.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
+#include <tuple>
 
 #include "support/error.h"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "builder/recipe_sources.h"
 #include "builder/runtime_sources.h"
 #include "package/c_api.h"
