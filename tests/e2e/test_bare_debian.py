@@ -65,7 +65,7 @@ def _installation():
     run_inside("python3", "-m", "venv", "env")
     run_inside(
         *("env/bin/pip", "install", "--no-index", "--find-links=/home/wheels"),
-        # Optimising would more than double the time, and test_cross_wheels.py runs optimised builds.
+        # Optimising would double the time. test_cross_wheels.py runs optimised builds.
         "--config-settings=cmake.build-type=None",
         "--config-settings=build-dir=/home/build",  # so that a failure can be looked into
         "git+file:///home/repository",
