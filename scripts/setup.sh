@@ -130,8 +130,14 @@ use_conda_program() {
     micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
       "$2" >&2 || fail "micromamba cannot install $2"
   else
-    say "with neither $1 nor micromamba, the tests that need $1 will be skipped"
+    say "with neither $1 nor micromamba, the checks that need $1 will be skipped"
   fi
+}
+
+# Fails if it cannot be had.
+use_actionlint() {
+  use_conda_program actionlint actionlint=1.7.12
+  command -v actionlint >/dev/null
 }
 
 configure_for_tests() {
