@@ -18,6 +18,8 @@ imports: [
   __errno, frexpf, hypotf, ldexpf, sincos, sincosf,
   # nsync reaches the futex through syscall.
   pthread_create, pthread_join, sched_yield, syscall,
+  # To seed random ops.
+  arc4random_buf,
   # To map a Program's file.
   close, lseek, mmap, munmap, open,
 ]

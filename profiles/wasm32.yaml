@@ -9,6 +9,8 @@ flags: [-msimd128]
 triple: wasm32-wasi
 imports: [
   frexpf, hypotf, ldexpf,
+  # To seed random ops.
+  getentropy,
   # To read a Program's file.
   close, lseek, open, pread,
   # The compiler calls this to multiply with a check for overflow.

@@ -122,8 +122,10 @@ int bench(const Arguments& arguments, const Options& options) {
       model.compiled.inputs, model.models[0].input_names, feeds, verify::Unfed::seed);
 
   Findings found;
-  found.result = execute(model.compiled, inputs, target, arguments,
-                         options.runs > 0 ? options.runs : package::kRunsForOneSecond);
+  found.result =
+      execute(model.compiled, inputs, target, arguments,
+              {.timed_runs = options.runs > 0 ? options.runs : package::kRunsForOneSecond,
+               .oversubscribes = false});
   if (found.result.emulated) log::warning(package::kEmulatorNote);
   std::ranges::sort(found.result.run_ms);
 

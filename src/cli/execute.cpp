@@ -2,7 +2,6 @@
 
 #include "builder/runner/runner.h"
 #include "cli/workspace.h"
-#include "compiler/local_session.h"
 #include "package/names.h"
 
 namespace forge::cli {
@@ -37,7 +36,8 @@ void require_runner(const std::string& target, const Arguments& arguments) {
 }
 
 package::RunResult execute(const compiler::CompiledModel& model, const std::vector<Array>& inputs,
-                           const std::string& target, const Arguments& arguments, int timed_runs) {
+                           const std::string& target, const Arguments& arguments,
+                           const Execution& how) {
   if (target != kInProcess) {
     const std::string& graph = arguments.model.graph;  // a case has none
     const builder::Workspace workspace = workspace_for(arguments);
@@ -47,19 +47,22 @@ package::RunResult execute(const compiler::CompiledModel& model, const std::vect
          .runner = arguments.runner.of(target).text,
          .inputs = inputs,
          .threads = arguments.threads,
-         .timed_runs = timed_runs,
+         .timed_runs = how.timed_runs,
+         .seed = how.seed,
          .update = read_update(arguments.update)});
   }
 
   require_runner(target, arguments);
-  compiler::LocalSession session(model, arguments.threads);
+  compiler::LocalSession session(
+      model,
+      {.threads = arguments.threads, .seed = how.seed, .oversubscribes = how.oversubscribes});
   session.set_inputs(inputs);
   session.run();
   package::RunResult result{session.outputs(), {}, kInProcess, kInProcess};
   const auto wants_more = [&](double total_ms) {
     const auto done = static_cast<int>(result.run_ms.size());
-    return timed_runs == package::kRunsForOneSecond ? done < 3 || total_ms < 1000
-                                                    : done < timed_runs;
+    return how.timed_runs == package::kRunsForOneSecond ? done < 3 || total_ms < 1000
+                                                        : done < how.timed_runs;
   };
   double total_ms = 0;
   while (wants_more(total_ms)) total_ms += result.run_ms.emplace_back(session.run());

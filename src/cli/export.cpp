@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/weight_error.h"
+#include "compiler/update_interface.h"
 #include "package/manifest.h"
 #include "support/byte_size.h"
 #include "support/log.h"
@@ -14,6 +15,7 @@ namespace {
 struct Options {
   std::string out;
   Words manifests;
+  bool any_interface = false;
 };
 
 void add_missing_kernels(const package::ShippedLibrary& library, const std::string& optimize,
@@ -29,24 +31,60 @@ void add_missing_kernels(const package::ShippedLibrary& library, const std::stri
   problems.push_back({"it has no kernel for " + join(missing, ", "), hint});
 }
 
-// The library would run it, but the app's code was written for what its header says.
-void warn_of_other_ports(const package::ShippedLibrary& library, const std::string& manifest,
-                         const compiler::CompiledModel& model) {
-  for (const auto& [name, shipped] : library.interfaces) {
-    auto now = std::ranges::find(model.models, name, &compiler::Interface::name);
-    if (name.empty()) now = model.models.begin();
-    if (now == model.models.end()) {
-      log::warning(fmt::format("{}: the library has a model '{}', and this Program has none",
-                               manifest, name));
-    } else if (const std::string ports = package::interface_text(*now); ports != shipped) {
-      log::warning(
-          fmt::format("{}: the app was built for {}, and this is {}", manifest, shipped, ports));
+// The app's code was written for what its header says.
+void add_other_interfaces(const package::ShippedLibrary& library,
+                          const compiler::CompiledModel& update, std::vector<Problem>& problems) {
+  constexpr const char* kOrAny = "; if the app takes any inputs and outputs, pass --any-interface";
+  for (const compiler::Interface& declared : library.models) {
+    const compiler::Interface* model = compiler::counterpart(declared, update.models);
+    if (model == nullptr) {
+      problems.push_back(
+          {fmt::format("it has a model '{}', and this Program has none", declared.name),
+           std::string("export all the models of its forge.yaml") + kOrAny});
+    } else if (!compiler::has_interface(*model, declared)) {
+      problems.push_back(
+          {fmt::format("the app was built for {}, and this is {}",
+                       package::interface_text(declared), package::interface_text(*model)),
+           std::string("give the model those names, types and shapes") + kOrAny});
+    }
+  }
+}
+
+const compiler::Interface* fitting_counterpart(const compiler::Interface& declared,
+                                               const compiler::CompiledModel& update) {
+  const compiler::Interface* model = compiler::counterpart(declared, update.models);
+  return model != nullptr && compiler::has_interface(*model, declared) ? model : nullptr;
+}
+
+// For the libraries that bind an update by position.
+void order_for_libraries(const Words& manifests, compiler::CompiledModel& update) {
+  for (const std::string& manifest : manifests) {
+    const package::ShippedLibrary library = package::read_manifest(manifest);
+    if (library.binds_by_name) continue;
+    for (const compiler::Interface& declared : library.models) {
+      if (fitting_counterpart(declared, update) != nullptr) compiler::order_ports(update, declared);
+    }
+  }
+}
+
+void add_other_orders(const package::ShippedLibrary& library, const compiler::CompiledModel& update,
+                      std::vector<Problem>& problems) {
+  for (const compiler::Interface& declared : library.models) {
+    const compiler::Interface* model = fitting_counterpart(declared, update);
+    if (model == nullptr) continue;
+    if (!compiler::has_same_order(*model, declared)) {
+      problems.push_back({"it takes inputs and outputs by position, and these are in another order",
+                          "export with --out and this --for alone, which gives them its order"});
+    }
+    if (&declared == library.models.data() && model != update.models.data()) {
+      problems.push_back({"it takes the first model for its default",
+                          fmt::format("put '{}' first in forge.yaml", declared.name)});
     }
   }
 }
 
 std::vector<Problem> obstacles(const std::string& manifest, const Arguments& arguments,
-                               const compiler::CompiledModel& model) {
+                               const Options& options, const compiler::CompiledModel& model) {
   const package::ShippedLibrary library = package::read_manifest(manifest);
   std::vector<Problem> problems;
   if (library.program_version != rt::kProgramVersion) {
@@ -59,7 +97,8 @@ std::vector<Problem> obstacles(const std::string& manifest, const Arguments& arg
                         "pass --with image-input, and the model's --image-mean and the like"});
   }
   add_missing_kernels(library, arguments.model.optimize, model, problems);
-  warn_of_other_ports(library, manifest, model);
+  if (!options.any_interface) add_other_interfaces(library, model, problems);
+  if (!library.binds_by_name) add_other_orders(library, model, problems);
   for (Problem& problem : problems) {
     problem.message.insert(0,
                            fmt::format("{}: {} cannot run this model: ", manifest, library.name));
@@ -87,11 +126,12 @@ int export_program(const Arguments& all, const Options& options) {
   LoadedLibrary library = load_library(arguments);
   const std::vector<package::WeightError> errors = measure_weight_errors(library);
   check_weight_errors(arguments, errors);
-  const compiler::CompiledModel& model = library.compiled;
+  compiler::CompiledModel& model = library.compiled;
+  if (!options.out.empty()) order_for_libraries(options.manifests, model);
 
   std::vector<Problem> problems;
   for (const std::string& manifest : options.manifests) {
-    append(problems, obstacles(manifest, arguments, model));
+    append(problems, obstacles(manifest, arguments, options, model));
   }
   if (!problems.empty()) throw Error(Fault::model, std::move(problems));
   if (!options.out.empty()) write_whole(options.out, model.program);
@@ -131,6 +171,8 @@ Subcommand export_command(Arguments& arguments) {
               Flag("--for", &options->manifests, "MANIFEST",
                    "Fail unless the library with this manifest.json can run it")
                   .greedy(),
+              Flag("--any-interface", &options->any_interface, "",
+                   "With --for: the app sets any_interface, so inputs and outputs may differ"),
               feed_flag(arguments),
           },
           program_flags(arguments),

@@ -9,6 +9,7 @@
 
 #include "cli/image_settings.h"
 #include "compiler/extra_ops.h"
+#include "compiler/share_variables.h"
 #include "package/manifest.h"
 #include "support/log.h"
 #include "support/suggest.h"
@@ -90,6 +91,21 @@ void log_ports(const model::LoadedGraph& loaded) {
   }
 }
 
+// Models that were read from the same graph and checkpoint have the same variables.
+void share_variables(std::vector<model::LoadedGraph>& models) {
+  std::map<std::vector<fs::path>, size_t> group_of_files;
+  std::vector<std::vector<Graph*>> groups;  // in the models' order, whatever the paths are
+  for (model::LoadedGraph& loaded : models) {
+    std::vector<fs::path> files = loaded.files;
+    for (fs::path& file : files) file = fs::weakly_canonical(fs::absolute(file));
+    const auto [group, is_new] = group_of_files.try_emplace(files, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[group->second].push_back(&loaded.graph);
+  }
+  uint16_t last_number = 0;
+  for (const std::vector<Graph*>& group : groups) compiler::share_variables(group, last_number);
+}
+
 }  // namespace
 
 verify::Feeds read_feeds(const ModelArguments& arguments) {
@@ -133,12 +149,19 @@ compiler::Options compile_options(const ModelArguments& arguments) {
 
 LoadedLibrary load_library(const Arguments& arguments, const verify::Feeds& feeds) {
   const std::vector<compiler::KernelUse> extra = extra_kernels(arguments.library.extra_ops);
+  const std::vector<Arguments> models = each_model(arguments);
+  std::vector<model::LoadedGraph> graphs;
+  graphs.reserve(models.size());
+  for (const Arguments& one : models) graphs.push_back(model::load(to_selection(one.model, feeds)));
+  share_variables(graphs);
+
   LoadedLibrary library;
   std::vector<compiler::Part> parts;
-  for (const Arguments& one : each_model(arguments)) {
+  for (size_t index = 0; index < models.size(); ++index) {
+    const Arguments& one = models[index];
     model::Selection selection = to_selection(one.model, feeds);
     compiler::Options options = compile_options(one.model);
-    model::LoadedGraph loaded = model::load(selection);
+    model::LoadedGraph& loaded = graphs[index];
     compiler::lower(loaded.graph, options);
     if (loaded.chose_ports) log_ports(loaded);
     const rt::ImageRecord image = image_settings(one, loaded.graph);

@@ -14,6 +14,7 @@ namespace {
 
 struct Options {
   std::string save;
+  int seed = 0;
 };
 
 constexpr Dim kMostElementsShown = 10;
@@ -34,7 +35,9 @@ int run(const Arguments& arguments, const Options& options) {
   const LoadedLibrary model = load_library(arguments, feeds);
   const std::vector<Array> inputs = verify::arrange_inputs(
       model.compiled.inputs, model.models[0].input_names, feeds, verify::Unfed::refuse);
-  const package::RunResult result = execute(model.compiled, inputs, target, arguments);
+  const package::RunResult result =
+      execute(model.compiled, inputs, target, arguments,
+              {.seed = static_cast<uint64_t>(options.seed), .oversubscribes = false});
   if (target != kInProcess) log::info(fmt::format("ran the {} archive {}", target, result.runner));
   if (result.emulated) log::info(package::kEmulatorNote);
 
@@ -79,6 +82,9 @@ Subcommand run_command(Arguments& arguments) {
           run_flags(arguments),
           {
               Flag("--save", &options->save, "DIR", "Where to write out0.npy, out1.npy..."),
+              Flag("--seed", &options->seed, "N",
+                   "For random ops that have none (default: new numbers each time)")
+                  .range(1),
               target_flag(arguments, "T", "Build this target's archive and run that"),
               update_flag(arguments),
           },

@@ -108,6 +108,8 @@ class ModelWriter {
       record.dtype = value.dtype;
       if (value.is_fixed()) record.dims = write_dims(*value.shape);
       record.is_constant = value.constant ? 1 : 0;
+      const auto shared = graph_.shared_variables.find(id);
+      if (shared != graph_.shared_variables.end()) record.shared_variable = shared->second;
       record.data_bytes = value.constant ? value.constant->bytes().size() : 0;
     }
     const rt::Slice<rt::ValueRecord> slice = out_.write_array(records);
@@ -147,6 +149,21 @@ class ModelWriter {
   std::unordered_map<const CatalogueEntry*, uint32_t> kernel_numbers_;
 };
 
+// A model with no steps, which tells a library what it declares of one that lies outside it.
+rt::ModelRecord write_interface(const Interface& model, ProgramWriter& out) {
+  Part part{model.name, {}};
+  Graph& graph = part.graph;
+  for (const Port& port : model.inputs) {
+    graph.input_names.push_back(port.name);
+    graph.main.params.push_back(graph.add_value(port.dtype, port.shape));
+  }
+  for (const Port& port : model.outputs) {
+    graph.output_names.push_back(port.name);
+    graph.main.results.push_back(graph.add_value(port.dtype, port.shape));
+  }
+  return ModelWriter(part, out).write();
+}
+
 // A library trusts its own Program, so a fault of the compiler's must show here.
 void require_loadable(const std::string& bytes) {
   rt::Resources resources(rt::Memory(forge_options{}), rt::Isa::plain);
@@ -171,7 +188,12 @@ std::string emit(const std::vector<const Part*>& parts, CompiledModel& model) {
     add_kernels(model, writer.kernels());
     model.step_count += writer.step_count();
   }
-  std::string program = out.finish(records);
+  std::vector<rt::ModelRecord> interfaces;
+  const auto has_weights = [](const Part* part) { return part->graph.source_nodes.empty(); };
+  if (std::ranges::none_of(parts, has_weights)) {
+    for (const Interface& each : model.models) interfaces.push_back(write_interface(each, out));
+  }
+  std::string program = out.finish(records, interfaces);
   require_loadable(program);
   model.weight_bytes += out.weight_bytes();
   return program;

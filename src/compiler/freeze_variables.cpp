@@ -12,19 +12,26 @@ int32_t variable_of(const Node& node) {
   return node.params.as<rt::VariableParams>().index;
 }
 
+// Another model may assign a shared variable between two reads.
+bool needs_state(const Graph& graph, const Node& node) {
+  return node.op == "AssignVariable" ||
+         (node.op == "ReadVariable" &&
+          graph.shared_variables.contains(graph.variables[variable_of(node)]));
+}
+
 }  // namespace
 
 bool freeze_variables(Graph& graph) {
   std::vector<int32_t> new_index(graph.variables.size(), kFrozen);
-  std::vector<ValueId> assigned;
+  std::vector<ValueId> kept;
   for_each_block(graph.main, [&](const Block& block) {
     for (const Node& node : block.nodes) {
-      if (node.op != "AssignVariable" || new_index[variable_of(node)] != kFrozen) continue;
-      new_index[variable_of(node)] = static_cast<int32_t>(assigned.size());
-      assigned.push_back(graph.variables[variable_of(node)]);
+      if (!needs_state(graph, node) || new_index[variable_of(node)] != kFrozen) continue;
+      new_index[variable_of(node)] = static_cast<int32_t>(kept.size());
+      kept.push_back(graph.variables[variable_of(node)]);
     }
   });
-  if (assigned.size() == graph.variables.size()) return false;
+  if (kept.size() == graph.variables.size()) return false;
 
   std::unordered_map<ValueId, ValueId> constant_for;
   for_each_block(graph.main, [&](Block& block) {
@@ -51,7 +58,7 @@ bool freeze_variables(Graph& graph) {
     for (Node& node : block.nodes) replace(node.inputs);
     replace(block.results);
   });
-  graph.variables = std::move(assigned);
+  graph.variables = std::move(kept);
   return true;
 }
 

@@ -69,14 +69,15 @@ class Profiler {
 
 }  // namespace
 
-LocalSession::LocalSession(const CompiledModel& model, int threads, rt::Isa isa)
+LocalSession::LocalSession(const CompiledModel& model, const SessionOptions& chosen)
     : program_(model.program_with_models().size() / sizeof(Line) + 1),
       session_(nullptr, forge_destroy) {
   const std::string& program = model.program_with_models();
   std::memcpy(program_.data(), program.data(), program.size());
 
   forge_options options{};
-  options.threads = threads;
+  options.threads = chosen.threads;
+  options.seed = chosen.seed;
   options.log_context = last_message_.get();
   options.log = [](void* context, int32_t /*level*/, const char* message) {
     *static_cast<std::string*>(context) = message;
@@ -86,7 +87,8 @@ LocalSession::LocalSession(const CompiledModel& model, int threads, rt::Isa isa)
   const forge_library library = library_of(program_.data());
   const Clock::time_point started = Clock::now();
   require_ok(
-      forge_session::create({&library, &options, nullptr, 0, isa}, rt::open_linked, &session));
+      forge_session::create({&library, &options, nullptr, 0, chosen.isa, chosen.oversubscribes},
+                            rt::open_linked, &session));
   create_milliseconds_ = milliseconds_since(started);
   session_.reset(session);
 }

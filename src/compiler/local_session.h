@@ -28,10 +28,22 @@ struct MemoryUse {
   size_t held = 0;  // the arena, the inputs, the pool and the session's tables
 };
 
+// forge compares the results of sessions, so its own all draw the same random numbers.
+constexpr uint64_t kFixedSeed = 1;
+
+struct SessionOptions {
+  int threads = 1;
+  rt::Isa isa = rt::best_isa();
+  uint64_t seed = kFixedSeed;   // 0 for new random numbers
+  bool oversubscribes = false;  // has all of its threads, even with fewer processors
+};
+
 // Runs a compiled model inside forge, on the same runtime that libraries hold.
 class LocalSession {
  public:
-  explicit LocalSession(const CompiledModel& model, int threads = 1, rt::Isa isa = rt::best_isa());
+  explicit LocalSession(const CompiledModel& model, int threads = 1, rt::Isa isa = rt::best_isa())
+      : LocalSession(model, SessionOptions{.threads = threads, .isa = isa}) {}
+  LocalSession(const CompiledModel& model, const SessionOptions& chosen);
 
   // One array for each of the model's inputs.
   void set_inputs(const std::vector<Array>& inputs);

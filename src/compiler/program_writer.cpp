@@ -56,8 +56,11 @@ void ProgramWriter::write_weights() {
   weight_bytes_ = bytes_.size() - start;
 }
 
-std::string ProgramWriter::finish(const std::vector<rt::ModelRecord>& models) {
+std::string ProgramWriter::finish(const std::vector<rt::ModelRecord>& models,
+                                  const std::vector<rt::ModelRecord>& interfaces) {
   const rt::Slice<rt::ModelRecord> list = write_array(models);
+  const rt::LibraryRecord library{interfaces.empty() ? list : write_array(interfaces)};
+  std::memcpy(&bytes_[sizeof(rt::ProgramHeader)], &library, sizeof library);
   write_weights();
   bytes_.resize(round_up(bytes_.size() + 1, sizeof(uint64_t)));
 

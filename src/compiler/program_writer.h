@@ -11,7 +11,7 @@ namespace forge::compiler {
 // Lays out the bytes of the format that runtime/program.h describes.
 class ProgramWriter {
  public:
-  ProgramWriter() : bytes_(sizeof(rt::ProgramHeader), '\0') {}
+  ProgramWriter() : bytes_(sizeof(rt::ProgramHeader) + sizeof(rt::LibraryRecord), '\0') {}
 
   template <typename Container, typename Element = typename Container::value_type>
   rt::Slice<Element> write_array(const Container& elements) {
@@ -25,7 +25,9 @@ class ProgramWriter {
   void attach(rt::Slice<rt::ValueRecord> values, size_t index, std::string_view data);
 
   // Call it once. Equal weights are stored once, whichever models they belong to.
-  std::string finish(const std::vector<rt::ModelRecord>& models);
+  // Without `interfaces`, the models stand for those too.
+  std::string finish(const std::vector<rt::ModelRecord>& models,
+                     const std::vector<rt::ModelRecord>& interfaces);
   size_t weight_bytes() const { return weight_bytes_; }
 
  private:

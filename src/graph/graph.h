@@ -109,6 +109,10 @@ struct Graph {
   // The first value of each variable that a run assigns, a constant. ReadVariable and
   // AssignVariable name a variable by its place here.
   std::vector<ValueId> variables;
+  // By first value: what TensorFlow calls a variable, and the number under which it shares its
+  // state with the library's other models. A shared variable never becomes a constant.
+  std::map<ValueId, std::string> variable_names;
+  std::map<ValueId, uint16_t> shared_variables;
   std::string source;  // the model's file, for messages
   // What constant folding may still spend, in bytes that it makes. Past it, nodes are left to the
   // prepare block. Negative until the first simplify().

@@ -33,7 +33,8 @@ std::vector<TemplateData> status_constants() {
       constant("INVALID_PROGRAM", invalid_program,
                "the model's data is damaged, or not for this library"),
       constant("MISSING_KERNEL", missing_kernel, "the model needs an op that the library lacks"),
-      constant("SYSTEM_ERROR", system_error, "a thread could not be started, or a file read"),
+      constant("SYSTEM_ERROR", system_error,
+               "the system refused a thread, a file or random numbers"),
       constant("CANCELLED", cancelled, "the run was cancelled"),
   };
 }

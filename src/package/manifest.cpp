@@ -45,6 +45,22 @@ Json describe(const Verification& verification) {
   return json;
 }
 
+std::vector<compiler::Port> read_ports(const Json& list) {
+  std::vector<compiler::Port> ports;
+  for (const Json& item : list) {
+    compiler::Port& port = ports.emplace_back();
+    port.name = item.at("name");
+    for (auto type = static_cast<int>(DType::string); type > 0; --type) {
+      const auto dtype = static_cast<DType>(type);
+      if (item.at("dtype") == rt::dtype_name(dtype)) port.dtype = dtype;
+    }
+    if (item.at("shape").is_null()) continue;
+    port.shape = Shape();
+    for (const Dim dim : item.at("shape")) port.shape->push(dim < 0 ? rt::kFreeDim : dim);
+  }
+  return ports;
+}
+
 std::string interface_text(const Json& model) {
   std::vector<std::string> sides;
   for (const char* side : {"inputs", "outputs"}) {
@@ -117,6 +133,7 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
       {"with", features_of(model)},
       {"external_weights", model.is_external},
       {"program_version", rt::kProgramVersion},
+      {"binds_by_name", true},
       {"models", describe(model.models)},
       {"inputs", to_json(model.inputs)},
       {"outputs", to_json(model.outputs)},
@@ -154,9 +171,11 @@ ShippedLibrary read_manifest(const fs::path& path) {
         .optimize = manifest.at("optimize"),
         .kernels = manifest.at("kernels"),
         .takes_images = contains<std::string>(manifest.at("with"), kImageInput),
-        .interfaces = {}};
+        .binds_by_name = manifest.value("binds_by_name", false),
+        .models = {}};
     for (const Json& model : manifest.at("models")) {
-      library.interfaces[model.at("name")] = interface_text(model);
+      library.models.push_back(
+          {model.at("name"), read_ports(model.at("inputs")), read_ports(model.at("outputs"))});
     }
     return library;
   } catch (const Json::exception& error) {

@@ -49,7 +49,8 @@ struct ShippedLibrary {
   std::string optimize;
   std::vector<std::string> kernels;
   bool takes_images;
-  std::map<std::string, std::string> interfaces;  // by model; see interface_text()
+  bool binds_by_name;  // or else an update must keep the order of the inputs and outputs
+  std::vector<compiler::Interface> models;
 };
 
 // From the file, or from the folder that holds it.

@@ -34,7 +34,7 @@ void append_fields(std::string& file, const std::vector<int64_t>& fields) {
 
 std::string encode_inputs(const compiler::CompiledModel& model, const RunRequest& request) {
   std::string file;
-  append_fields(file, {request.threads, request.timed_runs});
+  append_fields(file, {request.threads, request.timed_runs, static_cast<int64_t>(request.seed)});
   const std::string_view update = request.update;
   const bool is_graph = model.takes_graphdefs && !update.empty() &&
                         !update.starts_with({rt::kProgramMagic, sizeof rt::kProgramMagic});

@@ -16,6 +16,7 @@ struct RunRequest {
   int threads = 1;
   // Runs that are timed after the first. kRunsForOneSecond does as many as fit, and at least three.
   int timed_runs = 0;
+  uint64_t seed = 0;        // as in the C API
   std::string update = {};  // a Program or a GraphDef, to run in place of the model
 };
 

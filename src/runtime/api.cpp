@@ -29,6 +29,10 @@ void forge_destroy(forge_session* session) {
   if (session != nullptr) session->destroy();
 }
 
+forge_status forge_select_model(forge_session* session, const char* name) {
+  return session != nullptr ? session->report(session->select_model(name)) : kNullArgument;
+}
+
 int32_t forge_input_count(const forge_session* session) {
   return session != nullptr ? static_cast<int32_t>(session->model().inputs.count) : 0;
 }

@@ -33,7 +33,7 @@ enum { FORGE_LOG_ERROR = 1, FORGE_LOG_INFO = 2 };
 
 /* Zero means the default in every field. */
 typedef struct forge_options {
-  int32_t threads;     /* the caller's included; the default is 1 */
+  int32_t threads;     /* at most, the caller's included; the default is 1 */
   size_t memory_limit; /* bytes that the session may hold at once */
   void (*log)(void* context, int32_t level, const char* message);
   void* log_context;
@@ -44,6 +44,8 @@ typedef struct forge_options {
   const char* model; /* the default is the first */
   char* error;       /* receives the reason if no session can be made */
   size_t error_bytes;
+  int32_t any_interface; /* takes a Program with other inputs or outputs than the library's */
+  uint64_t seed;         /* for random ops that have none; by default, from the system */
 } forge_options;
 
 typedef struct forge_tensor {
@@ -69,7 +71,8 @@ enum {
   FORGE_IMAGE_NV12,
   FORGE_IMAGE_NV21
 };
-enum { FORGE_YUV_601_VIDEO, FORGE_YUV_601_FULL, FORGE_YUV_709_VIDEO, FORGE_YUV_709_FULL };
+/* There is no default, as a wrong guess would shift every colour. */
+enum { FORGE_YUV_601_FULL = 1, FORGE_YUV_709_VIDEO, FORGE_YUV_709_FULL, FORGE_YUV_601_VIDEO };
 
 typedef struct forge_image {
   int32_t format;
@@ -97,6 +100,9 @@ forge_status forge_create_from_graphdef(const forge_library* library, const void
                                         forge_session** session);
 void forge_destroy(forge_session* session);
 
+/* The calls below then mean this model. On failure they mean the one that they did before. */
+forge_status forge_select_model(forge_session* session, const char* name);
+
 int32_t forge_input_count(const forge_session* session);
 int32_t forge_output_count(const forge_session* session);
 forge_status forge_input_info(forge_session* session, int32_t index, forge_tensor_info* info);
@@ -112,7 +118,7 @@ void forge_cancel(forge_session* session);
 /* The tensor's memory belongs to the session, and is valid until the next run. */
 forge_status forge_get_output(forge_session* session, int32_t index, forge_tensor* tensor);
 
-/* Gives the model's variables their first values again. */
+/* Gives all variables their first values again, and seeds random ops anew. */
 forge_status forge_reset_state(forge_session* session);
 
 /* Why the last call that failed did so. Never NULL, even for a NULL session. */

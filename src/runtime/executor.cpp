@@ -14,17 +14,20 @@ Status Executor::load(const Program& program, const forge_library& library) {
   program_ = program;
   const ModelRecord& model = program.model();
   const uint64_t tensors = uint64_t{model.values.count} + model.variables.count;
-  const uint64_t bytes = tensors * sizeof(Tensor) + uint64_t{model.kernels.count} * sizeof(void*) +
+  const uint64_t pointers = uint64_t{model.variables.count} + model.kernels.count;
+  const uint64_t bytes = tensors * sizeof(Tensor) + pointers * sizeof(void*) +
                          uint64_t{model.main.steps.count} * sizeof(StepPlan) + model.values.count;
   FORGE_TRY(
       resources_.allocate_zeros(bytes < kMaxDim ? static_cast<Dim>(bytes) : kMaxDim, tables_));
   tables_->items = static_cast<Dim>(tensors);
   values_ = static_cast<Tensor*>(tables_->data());
-  variables_ = values_ + model.values.count;
-  kernels_ = reinterpret_cast<const Kernel**>(variables_ + model.variables.count);
+  own_variables_ = values_ + model.values.count;
+  variables_ = reinterpret_cast<Tensor**>(own_variables_ + model.variables.count);
+  kernels_ = static_cast<const Kernel**>(static_cast<void*>(variables_ + model.variables.count));
   plans_ = reinterpret_cast<StepPlan*>(kernels_ + model.kernels.count);
   known_ = reinterpret_cast<Known*>(plans_ + model.main.steps.count);
 
+  for (uint32_t i = 0; i < model.variables.count; ++i) variables_[i] = &own_variables_[i];
   const Kernel** kernel = kernels_;
   for (const uint32_t name : program[model.kernels]) {
     *kernel++ = find_kernel(library, program.at(name));
@@ -65,14 +68,32 @@ Status Executor::load_constants() {
   return Status::ok;
 }
 
+void Executor::share_variables(const Executor& other) {
+  const auto first_value = [](const Program& program, uint32_t variable) -> const ValueRecord& {
+    return program[program.model().values][program[program.model().variables][variable]];
+  };
+  for (uint32_t mine = 0; mine < program_.model().variables.count; ++mine) {
+    const ValueRecord& record = first_value(program_, mine);
+    if (record.shared_variable == 0) continue;
+    for (uint32_t theirs = 0; theirs < other.program_.model().variables.count; ++theirs) {
+      const ValueRecord& candidate = first_value(other.program_, theirs);
+      if (candidate.shared_variable == record.shared_variable && candidate.dtype == record.dtype) {
+        variables_[mine] = other.variables_[theirs];
+      }
+    }
+  }
+}
+
 Status Executor::reset_variables() {
-  Tensor* variable = variables_;
-  for (const uint32_t id : program_[program_.model().variables]) {
+  const Items<uint32_t> first_values = program_[program_.model().variables];
+  for (uint32_t i = 0; i < first_values.size(); ++i) {
+    Tensor& variable = own_variables_[i];
+    if (variables_[i] != &variable) continue;
     // A copy, so that the first run holds as many buffers as each later one.
-    resources_.share(*variable, values_[id]);
-    FORGE_TRY(resources_.allocate(*variable));
-    std::memcpy(variable->data, values_[id].data, variable->bytes);
-    ++variable;
+    const Tensor& first = values_[first_values[i]];
+    resources_.share(variable, first);
+    FORGE_TRY(resources_.allocate(variable));
+    std::memcpy(variable.data, first.data, variable.bytes);
   }
   return Status::ok;
 }

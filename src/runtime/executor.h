@@ -23,6 +23,9 @@ class Executor {
   // Runs the prepare block, whose parameters must be set.
   Status prepare();
   void unload();
+  // Has each variable that `other` holds too stand for that one, which must outlive this.
+  void share_variables(const Executor& other);
+  // Of those that are its own.
   Status reset_variables();
 
   // The main block's parameters must be set. Planning again is needed once their shapes change.
@@ -50,7 +53,7 @@ class Executor {
   void release(Slice<uint32_t> ids);
   // Whether the current step may change this input in place, as nothing else will see it.
   bool may_overwrite(int input) const;
-  Tensor& variable(uint32_t index) { return variables_[index]; }
+  Tensor& variable(uint32_t index) { return *variables_[index]; }
 
  private:
   friend class Planner;
@@ -73,9 +76,10 @@ class Executor {
 
   Resources& resources_;
   Program program_;
-  Buffer* tables_ = nullptr;  // holds the five arrays below
+  Buffer* tables_ = nullptr;  // holds the six arrays below
   Tensor* values_ = nullptr;
-  Tensor* variables_ = nullptr;
+  Tensor* own_variables_ = nullptr;
+  Tensor** variables_ = nullptr;  // each is its own, or another executor's
   const Kernel** kernels_ = nullptr;
   StepPlan* plans_ = nullptr;
   Known* known_ = nullptr;

@@ -8,7 +8,7 @@
 // A Program holds one or more compiled models. It is little-endian, free of pointers, the same for
 // every target, and used in place from an address that is a multiple of 64.
 //
-//   ProgramHeader | records, index lists and texts | weights | one to eight zeros
+//   ProgramHeader | LibraryRecord | records, index lists and texts | weights | one to eight zeros
 //
 // Its size is a multiple of 8. Offsets count from the header's first byte, so models share equal
 // weights. Those are aligned to 8 bytes, or to 64 if they are that long. A text is the offset of
@@ -34,7 +34,9 @@ struct Slice {
 
 struct ValueRecord {
   DType dtype;
-  uint32_t is_constant;  // the remaining fields describe constants alone
+  uint16_t is_constant;  // the remaining fields describe constants alone
+  // For a variable's first value. Models whose variables have one number, not 0, share their state.
+  uint16_t shared_variable;
   Slice<int64_t> dims;
   uint64_t data_offset;
   uint64_t data_bytes;
@@ -110,6 +112,12 @@ struct ProgramHeader {
   Slice<ModelRecord> models;  // the first is the default
 };
 
+// It is read only from a library's own Program, and a stored one need not have it.
+struct LibraryRecord {
+  // The models as the library's header declares them, even if the Program does not hold them.
+  Slice<ModelRecord> interfaces;
+};
+
 template <typename Element>
 class Items {
  public:
@@ -131,6 +139,9 @@ class Program {
       : bytes_(static_cast<const char*>(bytes)), model_(model) {}
 
   const ProgramHeader& header() const { return *reinterpret_cast<const ProgramHeader*>(bytes_); }
+  Slice<ModelRecord> interfaces() const {
+    return reinterpret_cast<const LibraryRecord*>(at(sizeof(ProgramHeader)))->interfaces;
+  }
   const ModelRecord& model() const { return *model_; }
   const char* at(uint64_t offset) const { return bytes_ + offset; }
 

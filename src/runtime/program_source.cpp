@@ -17,40 +17,15 @@ Status require_source(Resources& resources, const Request& request) {
 
 Status load_checked(forge_session& session, const Request& request, const void* bytes,
                     size_t size) {
-  Resources& resources = session.resources();
-  Program program(bytes);
-  FORGE_TRY(check_program(resources, bytes, size));
-  FORGE_TRY(choose_model(resources, request, false, program));
-  FORGE_TRY(check_model(resources, program, *request.library));
-  return session.executor().load(program, *request.library);
+  FORGE_TRY(check_program(session.resources(), bytes, size));
+  return session.open(bytes, forge_session::Origin::stored, request.options->model);
 }
 
 }  // namespace
 
-Status choose_model(Resources& resources, const Request& request, bool takes_graphdef,
-                    Program& program) {
-  const char* wanted = request.options->model;
-  Message others;
-  for (const ModelRecord& model : program[program.header().models]) {
-    if ((model.source.count != 0) != takes_graphdef) continue;
-    if (wanted == nullptr || std::strcmp(wanted, program.at(model.name)) == 0) {
-      program = Program(program.at(0), &model);
-      return Status::ok;
-    }
-    others.append(" '{}'", {program.at(model.name)});
-  }
-  if (*others.text() == '\0') {
-    return resources.fail(Status::invalid_argument,
-                          "there is no model inside; load one with create_from_file");
-  }
-  return resources.fail(Status::invalid_argument, "there is no model '{}', only{}",
-                        {wanted, others.text()});
-}
-
 Status open_linked(forge_session& session, const Request& request) {
-  Program program(request.library->program);
-  FORGE_TRY(choose_model(session.resources(), request, false, program));
-  return session.executor().load(program, *request.library);
+  return session.open(request.library->program, forge_session::Origin::linked,
+                      request.options->model);
 }
 
 Status open_memory(forge_session& session, const Request& request) {

@@ -13,8 +13,4 @@ Status open_memory(forge_session& session, const Request& request);
 // The source is a path.
 Status open_file(forge_session& session, const Request& request);
 
-// Finds the model that the options name, among those that do or do not take a GraphDef's weights.
-Status choose_model(Resources& resources, const Request& request, bool takes_graphdef,
-                    Program& program);
-
 }  // namespace forge::rt

@@ -11,6 +11,12 @@ namespace forge::rt {
 
 // What steps draw on. A session has one, and so has the compiler while it folds constants.
 struct Resources {
+  // For the random ops that have no seed.
+  struct Random {
+    uint64_t key;  // 0 until the system is asked for one
+    uint64_t streams;
+  };
+
   Resources(const Memory& memory_to_use, Isa isa_to_use) : memory(memory_to_use), isa(isa_to_use) {}
 
   // Replaces the error message.
@@ -32,7 +38,8 @@ struct Resources {
   Memory memory;
   ThreadPool threads;
   Isa isa;
-  Buffer* arena = nullptr;
+  Buffer* arena = nullptr;  // of the selected model
+  Random random = {};
   Message error;
   std::atomic<bool> cancelled{false};
 };

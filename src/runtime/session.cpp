@@ -4,6 +4,7 @@
 
 #include "runtime/cold.h"
 #include "runtime/float_mode.h"
+#include "runtime/processors.h"
 
 using namespace forge::rt;
 
@@ -29,12 +30,16 @@ forge_status refuse(const forge_options& options, Status status, const char* rea
 
 forge_session::forge_session(const Memory& memory, Buffer* storage, const Request& request)
     : resources_(memory, request.isa),
-      executor_(resources_),
+      library_(*request.library),
       storage_(storage),
       log_(request.options->log),
-      log_context_(request.options->log_context) {}
+      log_context_(request.options->log_context),
+      seed_(request.options->seed),
+      any_interface_(request.options->any_interface != 0) {
+  resources_.random.key = seed_;
+}
 
-forge_status forge_session::create(Request request, Open open, forge_session** session) {
+forge_status forge_session::create(Request request, Open open_program, forge_session** session) {
   const forge_options options = request.options != nullptr ? *request.options : forge_options{};
   request.options = &options;
   if (session == nullptr) {
@@ -51,7 +56,7 @@ forge_status forge_session::create(Request request, Open open, forge_session** s
     return refuse(options, Status::out_of_memory, "cannot allocate a session");
 
   auto* made = new (storage->data()) forge_session(memory, storage, request);
-  const Status status = made->start(request, open);
+  const Status status = made->start(request, open_program);
   if (status == Status::ok) {
     *session = made;
   } else {
@@ -61,30 +66,27 @@ forge_status forge_session::create(Request request, Open open, forge_session** s
   return static_cast<forge_status>(status);
 }
 
-Status forge_session::start(const Request& request, Open open) {
-  const int32_t threads = request.options->threads;
+Status forge_session::start(const Request& request, Open open_program) {
+  int32_t threads = request.options->threads;
   if (threads < 0 || threads > kMostThreads) {
     return resources_.fail(Status::invalid_argument, "threads is {}, but must be from 0 to {}",
                            {threads, kMostThreads});
   }
+  // Threads that take turns on a processor only wait for each other.
+  const int processors = threads > 1 && !request.oversubscribes ? available_processors() : 0;
+  if (processors > 0 && threads > processors) threads = processors;
   const Status status = resources_.threads.start(threads, resources_.memory);
   if (status != Status::ok) return resources_.fail(status, "cannot start {} threads", {threads});
 
-  // Weights that are made here last, and what they are made from is not needed again.
+  // Or the pool would keep the weights that a GraphDef brings.
   resources_.memory.set_reuse(false);
   const FloatMode mode;
-  FORGE_TRY(open(*this, request));
-  FORGE_TRY(executor_.prepare());
-  resources_.memory.set_reuse(true);
-  FORGE_TRY(executor_.reset_variables());
-  return resources_.allocate_zeros(
-      dim_product(static_cast<Dim>(model().outputs.count), sizeof(Output)), outputs_);
+  FORGE_TRY(open_program(*this, request));
+  return prepare();
 }
 
 void forge_session::destroy() {
-  if (outputs_ != nullptr) release_outputs();
-  resources_.memory.release(outputs_);
-  executor_.unload();
+  while (loaded_ != nullptr) unload_newest();
   resources_.memory.release(program_copy_);
   file_.close(resources_.memory);
   resources_.threads.stop(resources_.memory);
@@ -94,8 +96,8 @@ void forge_session::destroy() {
 }
 
 Status forge_session::plan() {
-  FORGE_TRY(executor_.plan());
-  planned_ = true;
+  FORGE_TRY(executor().plan());
+  current_->planned = true;
   Message message;
   message.append("planned an arena of {} bytes; the session holds {}",
                  {arena_bytes(), resources_.memory.held()});
@@ -106,34 +108,34 @@ Status forge_session::plan() {
 Status forge_session::run() {
   resources_.cancelled.store(false, std::memory_order_relaxed);
   release_outputs();
-  const Program& program = executor_.program();
+  const Program& program = executor().program();
   const Items<uint32_t> params = program[model().main.params];
   for (uint32_t i = 0; i < params.size(); ++i) {
-    if (executor_.value(params[i]).owner != nullptr) continue;
+    if (executor().value(params[i]).owner != nullptr) continue;
     return resources_.fail(Status::invalid_argument, "input '{}' has not been set",
                            {program.at(program[model().inputs][i].name)});
   }
 
   const FloatMode mode;
-  if (!planned_) FORGE_TRY(plan());
-  const Status status = executor_.run_main();
+  if (!current_->planned) FORGE_TRY(plan());
+  const Status status = executor().run_main();
   if (status != Status::ok) {
-    executor_.release_computed();
+    executor().release_computed();
     return status;
   }
-  Output* output = outputs();
+  LoadedModel::Output* output = current_->outputs;
   for (const uint32_t id : program[model().main.results]) {
-    resources_.share((output++)->tensor, executor_.value(id));
+    resources_.share((output++)->tensor, executor().value(id));
   }
-  executor_.release(model().main.releases);
-  has_outputs_ = true;
+  executor().release(model().main.releases);
+  current_->has_outputs = true;
   return Status::ok;
 }
 
 void forge_session::release_outputs() {
-  has_outputs_ = false;
+  current_->has_outputs = false;
   for (uint32_t i = 0; i < model().outputs.count; ++i) {
-    resources_.memory.release(outputs()[i].tensor);
+    resources_.memory.release(current_->outputs[i].tensor);
   }
 }
 

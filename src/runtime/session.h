@@ -1,10 +1,10 @@
 #pragma once
 
-#include "runtime/executor.h"
+#include "runtime/loaded_model.h"
 #include "runtime/mapped_file.h"
 
-// One use of a model: its inputs, outputs, state, memory and threads. api.h says what each
-// call does.
+// One use of a Program: its models' inputs, outputs and state, and memory and threads for them.
+// api.h says what each call does.
 struct forge_session {
   using Status = forge::rt::Status;
 
@@ -16,12 +16,19 @@ struct forge_session {
     const void* source = nullptr;
     size_t source_bytes = 0;
     forge::rt::Isa isa = forge::rt::best_isa();
+    bool oversubscribes = false;  // starts more threads than there are processors, for checks
   };
-  // Has the executor load a model. See program_source.h.
+  // Finds the Program, and calls open(). See program_source.h.
   using Open = Status (*)(forge_session&, const Request&);
+  // Only a stored Program's models need checking.
+  enum class Origin { linked, stored, graphdef };
 
-  static forge_status create(Request request, Open open, forge_session** session);
+  static forge_status create(Request request, Open open_program, forge_session** session);
   void destroy();
+
+  // Has the executor load the first model to use. `name` may be null.
+  Status open(const void* program, Origin origin, const char* name);
+  Status select_model(const char* name);
 
   Status input_info(int32_t index, forge_tensor_info* info);
   Status output_info(int32_t index, forge_tensor_info* info);
@@ -31,48 +38,52 @@ struct forge_session {
   Status run();
   void cancel() { resources_.cancelled.store(true, std::memory_order_relaxed); }
   Status get_output(int32_t index, forge_tensor* tensor);
-  Status reset_state() { return executor_.reset_variables(); }
+  Status reset_state();
 
   // Passes a failure's message to the log callback.
   forge_status report(Status status) const;
   const char* error() const { return resources_.error.text(); }
 
-  const forge::rt::ModelRecord& model() const { return executor_.program().model(); }
+  const forge::rt::ModelRecord& model() const { return current_->executor.program().model(); }
   forge::rt::Resources& resources() { return resources_; }
   // What may hold the Program. The session lets go of both when it ends.
   forge::rt::MappedFile& file() { return file_; }
   forge::rt::Buffer*& program_copy() { return program_copy_; }
-  forge::rt::Executor& executor() { return executor_; }
-  size_t arena_bytes() const { return planned_ ? resources_.arena->capacity : 0; }
+  forge::rt::Executor& executor() { return current_->executor; }
+  size_t arena_bytes() const { return current_->planned ? resources_.arena->capacity : 0; }
   size_t held_bytes() const { return resources_.memory.held(); }
 
  private:
-  struct Output {
-    forge::rt::Tensor tensor;  // a reference of its own, as the value may be an input
-    int64_t dims[forge::rt::kMaxRank];
-  };
-
   forge_session(const forge::rt::Memory& memory, forge::rt::Buffer* storage,
                 const Request& request);
 
-  Status start(const Request& request, Open open);
+  Status start(const Request& request, Open open_program);
+  const forge::rt::ModelRecord* find_declared(const char* name) const;
+  Status choose_model(const char* name, const forge::rt::ModelRecord*& model);
+  Status load(const forge::rt::ModelRecord& model);
+  Status bind();
+  Status prepare();
+  void activate(forge::rt::LoadedModel* model);
+  void unload_newest();
   Status check_index(int32_t index, uint32_t count, const void* argument, const char* kind);
   void describe(const forge::rt::PortRecord& port, uint32_t value, forge_tensor_info& info);
   Status check_input(const forge_tensor_info& wanted, const forge_tensor& given,
                      forge::rt::Tensor& checked);
   Status plan();
-  Output* outputs() { return static_cast<Output*>(outputs_->data()); }
   void release_outputs();
   void log(int32_t level, const char* message) const;
 
   forge::rt::Resources resources_;
-  forge::rt::Executor executor_;
+  forge_library library_;
   forge::rt::Buffer* storage_;  // holds this object
   forge::rt::MappedFile file_;
   forge::rt::Buffer* program_copy_ = nullptr;
-  forge::rt::Buffer* outputs_ = nullptr;
+  const void* program_ = nullptr;
+  Origin origin_ = Origin::linked;
+  forge::rt::LoadedModel* loaded_ = nullptr;  // a list, the newest first
+  forge::rt::LoadedModel* current_ = nullptr;
   void (*log_)(void*, int32_t, const char*);
   void* log_context_;
-  bool planned_ = false;
-  bool has_outputs_ = false;
+  uint64_t seed_;
+  bool any_interface_;
 };

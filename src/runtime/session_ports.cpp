@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/cold.h"
+#include "runtime/interface.h"
 #include "runtime/session.h"
 
 using namespace forge::rt;
@@ -24,22 +25,24 @@ Status forge_session::check_index(int32_t index, uint32_t count, const void* arg
 }
 
 void forge_session::describe(const PortRecord& port, uint32_t value, forge_tensor_info& info) {
-  const Program& program = executor_.program();
+  const Program& program = executor().program();
   info = {program.at(port.name), static_cast<int32_t>(program[model().values][value].dtype),
           port.rank, program[port.dims].begin()};
 }
 
 Status forge_session::input_info(int32_t index, forge_tensor_info* info) {
   FORGE_TRY(check_index(index, model().inputs.count, info, "input"));
-  const Program& program = executor_.program();
-  describe(program[model().inputs][index], program[model().main.params][index], *info);
+  const Program& program = executor().program();
+  const uint32_t place = current_->input_order[index];
+  describe(program[model().inputs][place], program[model().main.params][place], *info);
   return Status::ok;
 }
 
 Status forge_session::output_info(int32_t index, forge_tensor_info* info) {
   FORGE_TRY(check_index(index, model().outputs.count, info, "output"));
-  const Program& program = executor_.program();
-  describe(program[model().outputs][index], program[model().main.results][index], *info);
+  const Program& program = executor().program();
+  const uint32_t place = current_->output_order[index];
+  describe(program[model().outputs][place], program[model().main.results][place], *info);
   return Status::ok;
 }
 
@@ -88,8 +91,9 @@ Status forge_session::reserve_input(int32_t index, const forge_tensor& tensor, T
   Tensor checked;
   FORGE_TRY(check_input(wanted, tensor, checked));
 
-  input = &executor_.value(executor_.program()[model().main.params][index]);
-  if (input->shape != checked.shape) planned_ = false;
+  const uint32_t place = current_->input_order[index];
+  input = &executor().value(executor().program()[model().main.params][place]);
+  if (input->shape != checked.shape) current_->planned = false;
   resources_.share(*input, checked);
   return resources_.allocate(*input);
 }
@@ -108,12 +112,20 @@ Status forge_session::set_input(int32_t index, const forge_tensor* tensor) {
 
 Status forge_session::get_output(int32_t index, forge_tensor* tensor) {
   FORGE_TRY(check_index(index, model().outputs.count, tensor, "output"));
-  if (!has_outputs_) {
+  if (!current_->has_outputs) {
     return resources_.fail(Status::invalid_argument, "there are no outputs until a run succeeds");
   }
-  Output& output = outputs()[index];
+  LoadedModel::Output& output = current_->outputs[current_->output_order[index]];
   const Tensor& result = output.tensor;
   for (int axis = 0; axis < result.rank(); ++axis) output.dims[axis] = result.shape[axis];
+  // An update whose sizes only a run can tell may still break the header's promise.
+  const Program library(library_.program);
+  const PortRecord* declared = current_->declared_outputs;
+  if (declared != nullptr && contradicts(library, declared[index], result.rank(), output.dims)) {
+    return resources_.fail(Status::invalid_program,
+                           "output '{}' has the shape {}, which this library was not built for",
+                           {library.at(declared[index].name), result.shape});
+  }
   *tensor = {static_cast<int32_t>(result.dtype), result.rank(), output.dims, result.data,
              result.bytes};
   return Status::ok;

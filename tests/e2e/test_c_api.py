@@ -19,7 +19,8 @@ def c_api(digits):
 @pytest.fixture(scope="module")
 def endurance(digits):
     source, program = PROGRAMS / "endurance.c", digits["host"].folder / "endurance"
-    return link_for_host(source, [digits["host"]], program, "-Wl,--wrap=pthread_create")
+    wraps = [PROGRAMS / "eight_processors.c", "-Wl,--wrap=pthread_create,--wrap=syscall"]
+    return link_for_host(source, [digits["host"]], program, *wraps)
 
 
 def expect_silent_success(*command):

@@ -29,6 +29,7 @@ def sessions(request, forge):
     run("cmake", "--build", built, "--parallel", 2, "--target", "every_code")
     run(
         *("clang-19", *flags, *STRICT, "-O1", f"-I{folder}/project/include"),
+        *(PROGRAMS / "eight_processors.c", "-Wl,--wrap=syscall"),
         *(PROGRAMS / "sessions.c", built / "libevery.a", "-lm", "-o", built / "sessions"),
     )
     return built / "sessions"

@@ -79,10 +79,10 @@ def test_a_package_chooses_by_name_inside_and_in_an_update(forge, project, tmp_p
             several_wheel.Session(model="digit", program=program)
 
 
-def test_an_update_that_drops_a_model_is_pointed_out(forge, project, tmp_path):
+def test_an_update_that_drops_a_model_is_refused(forge, project, tmp_path):
     forge("build", "--out", tmp_path, cwd=project)
     assert "warning" not in forge("export", "--for", tmp_path / "host", cwd=project).stderr
-    partial = forge("export", "--model=digits", "--for", tmp_path / "host", cwd=project)
+    partial = forge("export", "--model=digits", "--for", tmp_path / "host", cwd=project, status=1)
     assert "has a model 'embed'" in partial.stderr
 
 

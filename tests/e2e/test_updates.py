@@ -105,7 +105,7 @@ def test_external_weights_leave_the_model_out(forge, digits_case, tmp_path):
 def test_export_says_whether_a_shipped_library_can_run_a_model(forge, digits_case, tmp_path):
     manifest = build(forge, DENSE, "host", tmp_path / "old")["host"].folder / "manifest.json"
     export = ["export", "--graph", DIGITS, "--out", tmp_path / "digits.program"]
-    refusal = forge(*export, "--for", manifest, status=1).stderr
+    refusal = forge(*export, "--for", manifest, "--any-interface", status=1).stderr
     assert "no kernel for" in refusal
     assert "MaxPool.f32" in refusal
     assert not (tmp_path / "digits.program").exists()
@@ -123,9 +123,7 @@ def test_export_says_whether_a_shipped_library_can_run_a_model(forge, digits_cas
         "Conv2D,MaxPool,MatMul,Mul,Reshape,Softmax,Shape,StridedSlice,Pack",
     ):
         library = build(forge, DENSE, "host", tmp_path / "new", "--extra-ops", extra)["host"]
-        result = forge(*export, "--for", library.folder)
-        assert "runs on" in result.stdout
-        assert "the app was built for" in result.stderr
+        assert "runs on" in forge(*export, "--for", library.folder, "--any-interface").stdout
     typo = forge("build", "--graph", DENSE, "--target=host", "--extra-ops=Conv2d", status=2)
     assert "Conv2D" in typo.stderr
 

@@ -59,9 +59,8 @@ def test_any_array_like_is_taken_and_outputs_outlive_the_session(dense):
         assert session.inputs == (dense.TensorInfo("x", "float32", (None, 3)),)
         strided = np.array([[1, 0], [2, 0], [3, 0]], ">f8").T[:1]
         results = [session.run({"x:0": x})["y"] for x in ([[1, 2, 3]], strided)]
-        results.append(session.run()["y"])
         assert session.run(x=np.zeros((0, 3)))["y"].shape == (0, 2)
-    assert [y.tolist() for y in results] == [[[22.5, 7.75]]] * 3
+    assert [y.tolist() for y in results] == [[[22.5, 7.75]]] * 2
     with pytest.raises(dense.ModelError, match="closed"):
         session.run()
 
@@ -82,6 +81,13 @@ def test_errors_are_exceptions_and_the_session_goes_on(dense, caplog):
         dense.Session(memory_limit=1)
     assert refusal.value.status == "OUT_OF_MEMORY"
     assert str(refusal.value) == caplog.messages[-1] != ""
+
+
+def test_a_run_never_uses_the_input_of_the_one_before(dense):
+    session = dense.Session()
+    session.run(x=[[1, 2, 3]])
+    with pytest.raises(dense.ModelError, match="'x' has not been set"):
+        session.run()
 
 
 def test_threads_may_share_a_session(dense):
@@ -108,7 +114,9 @@ def test_each_kind_of_element_goes_in_and_out(forge, tmp_path):
         assert [found[f"{name}_out"][()] for name in types[1:]] == [200, True, 0.1]
         for value in (256, -1, 1.5):
             with pytest.raises(module.ModelError, match="DT_UINT8"):
-                session.run(DT_UINT8=value)
+                session.run(DT_BFLOAT16=0, DT_UINT8=value, DT_BOOL=True, DT_DOUBLE=0)
+        with pytest.raises(module.ModelError, match="'DT_BOOL' has not been set for this run"):
+            session.run(DT_BFLOAT16=0, DT_UINT8=0, DT_DOUBLE=0)
 
 
 @full

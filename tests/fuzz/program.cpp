@@ -28,6 +28,14 @@ constexpr forge_kernel_entry kKernels[] = {
 #undef KERNEL
 };
 
+// It declares one model, with no name, input or output.
+struct OwnProgram {
+  rt::ProgramHeader header;
+  rt::LibraryRecord library;
+  rt::ModelRecord model;
+};
+constexpr OwnProgram kOwnProgram{{}, {{offsetof(OwnProgram, model), 1}}, {}};
+
 constexpr size_t kMemoryLimit = 2 << 20;
 
 // Placed so that Memory's padding all comes before the data, and the sanitizer guards its end.
@@ -112,6 +120,8 @@ void try_program(const void* bytes, size_t size, std::string_view inputs, uint64
   forge_options options{};
   options.threads = choice % 16 == 0 ? 3 : 1;
   options.memory_limit = kMemoryLimit;
+  options.any_interface = 1;
+  options.seed = 1;
   options.allocate = allocate;
   options.deallocate = deallocate;
   const auto isa = std::min(static_cast<rt::Isa>(1 + choice % 3), rt::best_isa());
@@ -135,7 +145,7 @@ void try_program(const void* bytes, size_t size, std::string_view inputs, uint64
 }  // namespace
 
 const forge_library& whole_library() {
-  static constexpr forge_library kLibrary{nullptr, kKernels, std::size(kKernels)};
+  static constexpr forge_library kLibrary{&kOwnProgram, kKernels, std::size(kKernels)};
   return kLibrary;
 }
 

@@ -1,5 +1,5 @@
-// Random ops. A sampler's kernel takes a key and a counter, and its three kinds of op differ only
-// in where those come from: a variable, a seed, or inputs of their own.
+// Random ops. A sampler's kernel takes a key and a counter, and its kinds of op differ only in
+// where those come from: the session, a variable, a seed, or inputs of their own.
 #include "model/op.h"
 #include "runtime/kernels/random_params.h"
 #include "runtime/kernels/variable_params.h"
@@ -43,12 +43,15 @@ void stateful(Op& op) {
         "dropout is still in the graph; to switch it off, fix its input with --set keep_prob=1 or "
         "--set is_training=false, or export the model with training=False");
   }
-  const rt::VariableParams variable{static_cast<int32_t>(op.graph().variables.size())};
   const int64_t key = op.integer("seed", 0);
-  int64_t stream = op.integer("seed2", 0);
-  // TensorFlow seeds an op with no seed from the system. Here each gets a fixed stream of its own,
-  // so that builds and sessions repeat.
-  if (key == 0 && stream == 0) stream = variable.index;
+  const int64_t stream = op.integer("seed2", 0);
+  if (key == 0 && stream == 0) {
+    const std::vector<ValueId> state =
+        op.emit_node("RandomSeed", DType::u64, {}, {DType::u64, DType::u64});
+    op.set_output(sample(op, with_generator(op, op.inputs(), state[0], state[1])));
+    return;
+  }
+  const rt::VariableParams variable{static_cast<int32_t>(op.graph().variables.size())};
   op.graph().variables.push_back(words(op, {0, stream}));
 
   const ValueId counter = op.emit_node("ReadVariable", DType::u64, {}, {DType::u64}, variable)[0];

@@ -15,6 +15,9 @@ rt::VariableParams params_of(Importer& importer, Resource& variable) {
   if (!variable.variable_index) {
     graph.variables.push_back(graph.add_constant(importer.saved_value(*variable.node)));
     variable.variable_index = static_cast<int32_t>(graph.variables.size() - 1);
+    const auto* shared_name = find_attr<std::string>(*variable.node, "shared_name");
+    graph.variable_names[graph.variables.back()] =
+        shared_name != nullptr && !shared_name->empty() ? *shared_name : variable.node->name;
   }
   return {*variable.variable_index};
 }

@@ -132,9 +132,8 @@ Status open_graphdef(forge_session& session, const Request& request) {
   if (request.source == nullptr || request.source_bytes > INT32_MAX) {
     return resources.fail(Status::invalid_argument, "the GraphDef is NULL, or larger than 2 GB");
   }
-  Program program(request.library->program);
-  FORGE_TRY(choose_model(resources, request, true, program));
-  FORGE_TRY(session.executor().load(program, *request.library));
+  FORGE_TRY(session.open(request.library->program, forge_session::Origin::graphdef,
+                         request.options->model));
   return WeightReader(session).read(
       {static_cast<const uint8_t*>(request.source), static_cast<int>(request.source_bytes)});
 }

@@ -56,8 +56,14 @@ Status Picture::open(const forge_image& image, Resources& resources) {
   if (image.format < FORGE_IMAGE_BGRA || image.format > FORGE_IMAGE_NV21) {
     return refuse("there is no image format {}", {image.format});
   }
-  if (image.yuv < FORGE_YUV_601_VIDEO || image.yuv > FORGE_YUV_709_FULL) {
+  if (image.yuv < 0 || image.yuv > FORGE_YUV_601_VIDEO) {
     return refuse("there is no kind of YUV {}", {image.yuv});
+  }
+  if (image.yuv == 0 && is_yuv(image.format)) {
+    return refuse(
+        "an NV12 or NV21 image needs its yuv: choose BT.601 or BT.709, in the video range or the "
+        "full one, as the frame's source says",
+        {});
   }
   if (image.width < 1 || image.height < 1 || image.width > kLongestSide ||
       image.height > kLongestSide) {

@@ -1,5 +1,8 @@
 /* Uses and misuses the digits library as an app might: c_api CHECK. Prints only when a check fails.
  */
+#define _GNU_SOURCE
+#include <sched.h>
+
 #include "digits_checks.h"
 
 static digits_status run_once(const digits_options* options, float* scores) {
@@ -41,9 +44,18 @@ static void check_threads(void) {
   EXPECT(thread_count() == 1);
   digits_destroy(session);
 
-  options.threads = 3;
+  cpu_set_t allowed, one;
+  EXPECT(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  options.threads = 16;
+  EXPECT(sched_setaffinity(0, sizeof one, &one) == 0);
+  EXPECT(digits_create(&options, &session) == DIGITS_OK && thread_count() == 1);
+  digits_destroy(session);
+
+  EXPECT(sched_setaffinity(0, sizeof allowed, &allowed) == 0);
   EXPECT(digits_create(&options, &session) == DIGITS_OK && feed_and_run(session) == DIGITS_OK);
-  EXPECT(thread_count() == 3);
+  EXPECT(thread_count() == (CPU_COUNT(&allowed) < 16 ? CPU_COUNT(&allowed) : 16));
   digits_destroy(session);
 
   EXPECT(run_once(NULL, alone) == DIGITS_OK && run_once(&options, shared) == DIGITS_OK);

@@ -47,6 +47,8 @@ static void deallocate(void* context, void* memory, size_t bytes) {
 
 static every_status create(int threads, Heap* heap, every_session** session) {
   const every_options options = {.threads = threads,
+                                 .any_interface = 1,
+                                 .seed = 1,
                                  .allocate = allocate,
                                  .deallocate = deallocate,
                                  .allocator_context = heap};

@@ -62,6 +62,13 @@ static int open_to_read(const char* path, int flags) {
   return open(path, O_RDONLY);
 }
 
+/* The systems number their settings differently too. */
+static long read_setting(int name) {
+  enum { DARWINS_PROCESSORS_ONLINE = 58 };
+  if (name != DARWINS_PROCESSORS_ONLINE) fail("cannot translate an argument", "sysconf's name");
+  return count_processors();
+}
+
 static void bind_lazily(void) {
   fail("left an import unbound", "dyld_stub_binder was called");
 }
@@ -73,6 +80,7 @@ const Import system_imports[] = {
     {"__exp10f", power_of_ten_of_float},
     {"__sincos_stret", sine_and_cosine},
     {"__sincosf_stret", sine_and_cosine_of_float},
+    {"arc4random_buf", fill_with_entropy},
     {"bzero", bzero},
     {"clock_gettime", read_monotonic_clock},
     {"close", close},
@@ -94,5 +102,6 @@ const Import system_imports[] = {
     {"pthread_mutex_lock", pthread_mutex_lock},
     {"pthread_mutex_unlock", pthread_mutex_unlock},
     {"sched_yield", sched_yield},
+    {"sysconf", read_setting},
     {NULL, NULL},
 };

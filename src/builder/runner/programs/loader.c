@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 void fail(const char* problem, const char* detail) {
   fprintf(stderr, "the loader %s: %s\n", problem, detail);
@@ -53,6 +54,16 @@ int start_thread(pthread_t* thread, void* (*body)(void*), void* argument) {
 /* A probe must keep every register. These stacks are mapped whole, so it has nothing to do. */
 __attribute__((naked)) void skip_stack_probe(void) {
   __asm__("ret");
+}
+
+int count_processors(void) {
+  return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+void fill_with_entropy(void* to, size_t bytes) {
+  const int file = open("/dev/urandom", O_RDONLY);
+  if (file < 0 || read(file, to, bytes) < 0) fail("cannot read /dev/urandom", strerror(errno));
+  close(file);
 }
 
 const uint8_t* map_file(const char* path) {

@@ -37,6 +37,8 @@ const uint8_t* map_file(const char* path);
 void* find_import(const char* name);
 int start_thread(pthread_t* thread, void* (*body)(void*), void* argument);
 void skip_stack_probe(void);
+int count_processors(void);
+void fill_with_entropy(void* to, size_t bytes);
 
 /* c_library.c. A list of imports ends with a null name. */
 extern const Import c_library_imports[];

@@ -92,6 +92,26 @@ static GUEST int SwitchToThread(void) {
   return sched_yield() == 0;
 }
 
+static GUEST intptr_t GetCurrentProcess(void) {
+  return -1;
+}
+
+/* As for a process that has threads in several groups of processors. */
+static GUEST int GetProcessAffinityMask(intptr_t process, uintptr_t* allowed, uintptr_t* all) {
+  (void)process;
+  *allowed = *all = 0;
+  return true;
+}
+
+static GUEST uint32_t GetActiveProcessorCount(void) {
+  return count_processors();
+}
+
+static GUEST int draw_word(uint32_t* word) {
+  fill_with_entropy(word, sizeof *word);
+  return 0;
+}
+
 /* A slim lock and a condition variable are one word each, which starts as zero. Here the first says
  * whether it is held, and the second counts the wakes. One mutex guards all such words. */
 static pthread_mutex_t words = PTHREAD_MUTEX_INITIALIZER;
@@ -163,7 +183,10 @@ const Import system_imports[] = {
     {"CreateFileMappingW", CreateFileMappingW},
     {"CreateFileW", CreateFileW},
     {"CreateThread", CreateThread},
+    {"GetActiveProcessorCount", GetActiveProcessorCount},
+    {"GetCurrentProcess", GetCurrentProcess},
     {"GetFileSizeEx", GetFileSizeEx},
+    {"GetProcessAffinityMask", GetProcessAffinityMask},
     {"InitializeConditionVariable", clear_word},
     {"InitializeSRWLock", clear_word},
     {"MapViewOfFile", MapViewOfFile},
@@ -180,5 +203,6 @@ const Import system_imports[] = {
     {"__chkstk", skip_stack_probe},
     {"_hypot", hypotenuse},
     {"_hypotf", hypotenuse_of_floats},
+    {"rand_s", draw_word},
     {NULL, NULL},
 };

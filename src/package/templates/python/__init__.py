@@ -50,7 +50,9 @@ class Session:
 
     `memory_limit` is in bytes, and 0 is none. The library's messages go to this module's logger.
     `model` names one of several. In place of the model inside, it can run a `program` that
-    `forge export` wrote, as a path or as bytes, or the bytes of a retrained `graphdef`.
+    `forge export` wrote, as a path or as bytes, or the bytes of a retrained `graphdef`. A
+    Program with other inputs or outputs than the package's is refused, unless `any_interface` is
+    set. With a `seed`, random ops that have none repeat from session to session.
     """
 
     def __init__(
@@ -61,9 +63,13 @@ class Session:
         model: str | None = None,
         program: str | os.PathLike[str] | bytes | None = None,
         graphdef: bytes | None = None,
+        any_interface: bool = False,
+        seed: int | None = None,
     ) -> None:
         if not 0 <= threads < 2**31 or memory_limit < 0:
             raise ValueError("threads and memory_limit must be counts of 0 or more")
+        if seed is not None and not 0 < seed < 2**64:
+            raise ValueError("seed must be from 1 to 2**64 - 1, or None for new random numbers")
         errors: list[str] = []
 
         @c.LogFunction
@@ -80,49 +86,77 @@ class Session:
         self._handle = ctypes.c_void_p()
         options = c.Options(threads, min(memory_limit, ctypes.c_size_t(-1).value), log)
         options.model = None if model is None else model.encode()
+        options.any_interface = bool(any_interface)
+        options.seed = seed or 0
         if status := _create(program, graphdef)(options, self._handle):
             raise ModelError("".join(errors), c.STATUSES[status])
         self._destroy = weakref.finalize(self, c.destroy, self._handle)
         # At exit, another thread may still be running it.
         self._destroy.atexit = False
+        self._images: set[int] = set()  # the inputs that set_image has given the next run
         self.inputs = self._describe(c.input_count, c.input_info)
         self.outputs = self._describe(c.output_count, c.output_info)
+
+    def select_model(self, model: str) -> None:
+        """Makes this one of several models the one that runs, and that `inputs` describes.
+
+        Signatures of one SavedModel share their variables.
+        """
+        with self._lock:
+            self._require_open()
+            self._check(c.select_model(self._handle, model.encode()))
+            self._images.clear()
+            self.inputs = self._describe(c.input_count, c.input_info)
+            self.outputs = self._describe(c.output_count, c.output_info)
 
     def run(
         self, inputs: Mapping[str, ArrayLike] | None = None, /, **named: ArrayLike
     ) -> dict[str, NDArray[Any]]:
-        """Gives every output, by name. An input that is left out keeps its last value.
+        """Gives every output, by name. Each run needs every input, here or from `set_image`.
 
         Values are converted to the input's type unless that would change their kind, or an
         integer. A string is bytes. bfloat16 goes in and comes out as float32.
         """
-        feeds = [self._prepare(name, value) for name, value in {**(inputs or {}), **named}.items()]
+        given = {**(inputs or {}), **named}
         with self._lock:
             self._require_open()
-            for index, array in feeds:
+            feeds = dict(self._prepare(name, value) for name, value in given.items())
+            for index, info in enumerate(self.inputs):
+                if index not in feeds and index not in self._images:
+                    raise ModelError(f"input {info.name!r} has not been set for this run")
+            self._images -= feeds.keys()
+            for index, array in feeds.items():
                 self._set_input(index, array)
             self._check(c.run(self._handle))
+            self._images.clear()
             return {info.name: self._output(index) for index, info in enumerate(self.outputs)}
 
     def set_image(
-        self, name: str, pixels: ArrayLike, *, format: str = "rgb", rotation: int = 0
+        self,
+        name: str,
+        pixels: ArrayLike,
+        *,
+        format: str = "rgb",
+        rotation: int = 0,
+        yuv: str | None = None,
     ) -> None:
         """Resizes and normalises rows of uint8 pixels into an input, for the next run.
 
-        `format` is rgb, rgba, bgra or grey, and `rotation` is in degrees clockwise.
+        `format` is rgb, rgba, bgra, grey, nv12 or nv21, and `rotation` is in degrees clockwise.
+        The last two have the chroma's rows below the picture's, and need `yuv`: 601_video,
+        601_full, 709_video or 709_full.
         """
         if c.set_image is None:
             raise ModelError("this package was not made --with image-input")
-        if format not in c.IMAGE_FORMATS:
-            raise ModelError(f"the format must be one of {', '.join(c.IMAGE_FORMATS)}")
-        code, channels = c.IMAGE_FORMATS[format]
-        array = np.ascontiguousarray(np.atleast_3d(pixels))
-        if array.dtype != np.uint8 or array.shape[2:] != (channels,):
-            raise ModelError(f"a {format} image is uint8, of shape (height, width, {channels})")
-        image = c.Image(code, array.shape[1], array.shape[0], rotation, array.ctypes.data)
         with self._lock:
             self._require_open()
-            self._check(c.set_image(self._handle, self._input_index(name), image))
+            index = self._input_index(name)
+            self._images.discard(index)
+            array = np.ascontiguousarray(np.atleast_3d(pixels))
+            image = _image_of(array, format, yuv)
+            image.rotation = rotation
+            self._check(c.set_image(self._handle, index, image))
+            self._images.add(index)
 
     def cancel(self) -> None:
         """From another thread: ends the run in progress, which raises a CANCELLED ModelError."""
@@ -131,7 +165,7 @@ class Session:
                 c.cancel(self._handle)
 
     def reset_state(self) -> None:
-        """Gives the model's variables their first values again."""
+        """Gives all variables their first values again, and seeds random ops anew."""
         with self._lock:
             self._require_open()
             self._check(c.reset_state(self._handle))
@@ -209,6 +243,27 @@ def _create(program: str | os.PathLike[str] | bytes | None, graphdef: bytes | No
     if isinstance(program, bytes):
         return partial(c.create_from_memory, program, len(program))
     return c.create if program is None else partial(c.create_from_file, os.fsencode(program))
+
+
+def _image_of(array: NDArray[Any], format: str, yuv: str | None) -> c.Image:
+    """It points into the array."""
+    rows, width = array.shape[:2]
+    if format in c.IMAGE_FORMATS:
+        code, channels = c.IMAGE_FORMATS[format]
+        if array.dtype != np.uint8 or array.shape[2:] != (channels,):
+            raise ModelError(f"a {format} image is uint8, of shape (height, width, {channels})")
+        return c.Image(code, width, rows, data=array.ctypes.data)
+    if format not in c.YUV_FORMATS:
+        formats = ", ".join([*c.IMAGE_FORMATS, *c.YUV_FORMATS])
+        raise ModelError(f"the format must be one of {formats}")
+    if yuv not in c.YUV_KINDS:
+        raise ModelError(f"an {format} image needs its yuv: choose from {', '.join(c.YUV_KINDS)}")
+    if array.dtype != np.uint8 or array.shape[2:] != (1,) or rows % 3 or width % 2:
+        raise ModelError(f"an {format} image is uint8, of shape (height * 3 / 2, an even width)")
+    height = rows // 3 * 2
+    return c.Image(
+        c.YUV_FORMATS[format], width, height, data=array.ctypes.data, yuv=c.YUV_KINDS[yuv]
+    )
 
 
 def _converted(value: ArrayLike, info: TensorInfo) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import ctypes
 import json
-from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_void_p
+from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ STATUSES: list[str] = _MODEL["statuses"]
 LOG_ERROR = 1
 # The C API's number for each, and the bytes of a pixel.
 IMAGE_FORMATS = {"bgra": (1, 4), "rgba": (2, 4), "rgb": (3, 3), "grey": (4, 1)}
+YUV_FORMATS = {"nv12": 5, "nv21": 6}
+YUV_KINDS = {"601_video": 4, "601_full": 1, "709_video": 2, "709_full": 3}
 
 LogFunction = ctypes.CFUNCTYPE(None, c_void_p, c_int32, c_char_p)
 
@@ -32,6 +34,8 @@ class Options(ctypes.Structure):
         ("model", c_char_p),
         ("error", c_void_p),
         ("error_bytes", c_size_t),
+        ("any_interface", c_int32),
+        ("seed", c_uint64),
     )
 
 
@@ -84,6 +88,7 @@ create_from_memory = _function("create_from_memory", c_char_p, c_size_t, *_CREAT
 create_from_file = _function("create_from_file", c_char_p, *_CREATED)
 create_from_graphdef = _function("create_from_graphdef", c_char_p, c_size_t, *_CREATED)
 destroy = _function("destroy", c_void_p, result=None)
+select_model = _function("select_model", c_void_p, c_char_p)
 input_count = _function("input_count", c_void_p)
 output_count = _function("output_count", c_void_p)
 input_info = _function("input_info", c_void_p, c_int32, POINTER(TensorInfo))

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "runtime/executor.h"
+
+namespace forge::rt {
+
+// What a session holds for each model that it has selected.
+struct LoadedModel {
+  struct Output {
+    Tensor tensor;  // a reference of its own, as the value may be an input
+    int64_t dims[kMaxRank];
+  };
+
+  explicit LoadedModel(Resources& resources) : executor(resources) {}
+
+  Executor executor;
+  Buffer* storage = nullptr;  // holds this object and the three arrays below
+  Output* outputs = nullptr;  // in the Program's order
+  // For each of the API's indices, the place of that input or output in the Program.
+  uint32_t* input_order = nullptr;
+  uint32_t* output_order = nullptr;
+  // What the library's header declares, if an update's outputs must keep to that.
+  const PortRecord* declared_outputs = nullptr;
+  Buffer* arena = nullptr;  // while another model is selected
+  LoadedModel* next = nullptr;
+  bool planned = false;
+  bool has_outputs = false;
+};
+
+}  // namespace forge::rt
