@@ -10,7 +10,7 @@ import tree_sitter_ruby
 import tree_sitter_swift
 from builder_helpers import write_files
 from foreign_programs import run_apple_app
-from libraries import DENSE, MEAN, build, run
+from libraries import DENSE, DIGITS, MEAN, build, run
 
 GRAMMARS = {".swift": tree_sitter_swift, ".podspec": tree_sitter_ruby, ".m": tree_sitter_objc}
 
@@ -50,6 +50,8 @@ def test_the_privacy_manifest_is_a_resource_and_claims_nothing(out):
 
 def test_the_swift_ruby_and_objective_c_parse(forge, out, tmp_path):
     forge("generate", "xcode", "--graph", DENSE, "--out", tmp_path)
+    images = ["--graph", DIGITS, "--with=image-input", "--target=ios-arm64"]
+    forge("package", "xcframework", *images, "--out", tmp_path / "images")
     files = [f for f in [*out.rglob("*"), *tmp_path.rglob("*")] if f.suffix in GRAMMARS]
     assert {file.suffix for file in files} == set(GRAMMARS)
     for file in files:
