@@ -22,6 +22,8 @@ MODELS = {
     "bytes": ((30, 40, 3), "DT_UINT8", ""),
     "free": ((-1, -1, -1, 3), "DT_FLOAT", ""),
 }
+# By their values in the C API.
+YUV = {1: "601_full", 2: "709_video", 3: "709_full", 4: "601_video"}
 # From Y, U and V to R, G and B, as ITU-R BT.601 and BT.709 give it for the full range.
 BT601 = [[1, 0, 1.402], [1, -0.344136, -0.714136], [1, 1.772, 0]]
 BT709 = [[1, 0, 1.5748], [1, -0.187324, -0.468124], [1, 1.8556, 0]]
@@ -55,7 +57,7 @@ def make_frame(form, height, width, gap, yuv, random):
     levels = np.dstack([rows[:height, :width], chroma]).astype(float)
     levels -= [0, 128, 128] if yuv % 2 else [16, 128, 128]
     levels *= 1 if yuv % 2 else np.array([255 / 219, 255 / 224, 255 / 224])
-    colours = (levels @ np.transpose(BT709 if yuv >= 2 else BT601)).clip(0, 255)
+    colours = (levels @ np.transpose(BT709 if yuv in (2, 3) else BT601)).clip(0, 255)
     return rows.tobytes()[: rows.size - gap], rows.shape[1], colours.astype(np.float32)
 
 
@@ -85,7 +87,7 @@ def check_frames(command, folder):
     for model, form in itertools.product(MODELS, FORMATS):
         for rotation in (0, 90, 180, -90):
             height, width = random.integers(5, 150, 2)
-            gap, yuv, threads = random.integers(0, [9, 4, 4])
+            gap, yuv, threads = random.integers([0, 1, 0], [9, 5, 4])
             data, stride, colours = make_frame(form, height, width, gap, yuv, random)
             (folder / "frame").write_bytes(data)
             fields = [FORMATS.index(form) + 1, width, height, rotation, stride, yuv, threads]
@@ -127,14 +129,46 @@ def test_a_bad_frame_is_a_status_and_a_message(forge, project, tmp_path):
         (1, 0, 2, 0, 0, 0): "0 by 2",
         (1, 2, 2, 45, 0, 0): "multiple of 90",
         (1, 2, 2, 0, 7, 0): "take 8 bytes",
-        (5, 3, 2, 0, 3, 0): "take 4 bytes",
+        (5, 3, 2, 0, 3, 1): "take 4 bytes",
         (1, 2, 2, 0, 2**62, 0): "apart",
-        (5, 2, 2, 0, 0, 4): "YUV 4",
+        (5, 2, 2, 0, 0, 5): "YUV 5",
+        (5, 2, 2, 0, 0, 0): "needs its yuv: choose",
+        (6, 2, 2, 0, 0, 0): "needs its yuv: choose",
     }.items():
         command = ["./main", "stretch", "frame", "input", *map(str, fields), "1"]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert result.returncode == 1, fields
         assert words in result.stderr
+
+
+def test_the_jar_sets_images_of_every_format(forge, project, tmp_path):
+    forge("package", "jar", "--out", tmp_path, cwd=project)
+    random = np.random.default_rng(0)
+    arguments, expected = [], {}
+    for form, yuv in zip([*FORMATS, "nv12", "nv21"], itertools.cycle(YUV)):
+        data, stride, colours = make_frame(form, 21, 33, 3, yuv, random)
+        frame, found = tmp_path / f"{form}{yuv}.frame", tmp_path / f"{form}{yuv}.input"
+        frame.write_bytes(data)
+        arguments += [frame, found, form.upper(), 33, 21, 90, stride, f"BT{YUV[yuv].upper()}"]
+        expected[found] = tensorflows_input("free", colours, 90)
+    java = ["java", "-ea", "-Xcheck:jni", "-cp", next(tmp_path.glob("*[0-9].jar"))]
+    assert run(*java, PROGRAMS / "SetImage.java", "free", *arguments) == ""
+    for found, pixels in expected.items():
+        np.testing.assert_allclose(np.fromfile(found, np.float32), pixels.ravel(), 0, 255e-5)
+
+
+def test_python_takes_nv12_and_nv21_once_it_is_told_their_yuv(forge, project, tmp_path):
+    flags = ["--no-project", "--with=image-input"]
+    package = load(forge, project / "free.pbtxt", "yuv_wheel", tmp_path, *flags)
+    session = package.Session()
+    random = np.random.default_rng(0)
+    for form, yuv in itertools.product(["nv12", "nv21"], YUV):
+        data, _, colours = make_frame(form, 6, 10, 0, yuv, random)
+        pixels = np.frombuffer(data, np.uint8).reshape(9, 10)
+        with pytest.raises(package.ModelError, match="needs its yuv: choose from 601_video"):
+            session.set_image("x", pixels, format=form)
+        session.set_image("x", pixels, format=form, yuv=YUV[yuv])
+        np.testing.assert_allclose(session.run()["y"][0], colours, 0, 255e-5)
 
 
 def test_python_classifies_a_large_drawing(forge, digits_case, tmp_path):
@@ -147,6 +181,8 @@ def test_python_classifies_a_large_drawing(forge, digits_case, tmp_path):
     )
     expected = np.load(digits_case / "scores.npy")[3:4]
     np.testing.assert_allclose(session.run()["scores"], expected, atol=1e-5)
+    with pytest.raises(package.ModelError, match="has not been set"):
+        session.run()
 
     # An update must bring the settings along, or it would see other pixels.
     forge("export", "--graph", DIGITS, "--out", tmp_path / "blind.program")

@@ -1,6 +1,7 @@
 """`forge package jar`, from a Java that is given nothing but the jar."""
 
 import json
+import os
 import subprocess
 import zipfile
 from xml.etree import ElementTree
@@ -20,11 +21,36 @@ def java(jar, program, *arguments):
     return subprocess.run(command, capture_output=True, text=True)
 
 
-def test_the_api_takes_arrays_and_buffers_and_logs(forge, tmp_path):
-    result = java(package(forge, DENSE, tmp_path), "UseDense.java")
+@pytest.fixture(scope="module")
+def dense(forge, tmp_path_factory):
+    return package(forge, DENSE, tmp_path_factory.mktemp("dense"))
+
+
+def test_the_api_takes_arrays_and_buffers_and_logs(dense):
+    result = java(dense, "UseDense.java")
     # -Xcheck:jni warns on standard output.
     assert (result.returncode, result.stdout) == (0, "OUT_OF_MEMORY\n"), result.stderr
     assert "SEVERE" in result.stderr
+
+
+def test_a_dropped_session_is_freed_and_a_kept_one_is_not(forge, dense, tmp_path):
+    forge("export", "--graph", DENSE, "--out", tmp_path / "dense.program")
+    result = java(dense, "DropSessions.java", tmp_path / "dense.program")
+    assert result.stdout.split() == ["20", "1", "22.5"], result.stderr
+
+
+def test_the_libraries_that_ended_processes_left_are_removed_and_no_others(dense, tmp_path):
+    ended = 2**22 + 1  # above any that Linux gives
+    own, *others = [f"dense_jni-{os.getpid()}-1", f"other_jni-{ended}-2", "dense_jni-backup"]
+    for name in (own, *others, f"dense_jni-{ended}-3", f"dense_jni-{ended}-4"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "dense_jni.dll").touch()
+    link = tmp_path / f"dense_jni-{ended}-5"
+    link.symlink_to("dense_jni-backup")
+    result = java(dense, "RemoveAbandoned.java", tmp_path / own)
+    assert result.returncode == 0, result.stderr
+    assert {path.name for path in tmp_path.iterdir()} == {own, *others, link.name}
+    assert all((folder / "dense_jni.dll").exists() for folder in tmp_path.iterdir())
 
 
 def test_it_has_a_pom_a_module_name_and_a_library_for_each_target(forge, tmp_path):

@@ -38,8 +38,11 @@ std::string jar_manifest(const std::string& java_package) {
 
 OutputFiles java_sources(const TemplateData& data) {
   OutputFiles files;
-  for (const char* type : {"DataType", "LogHandler", "ModelException", "NativeLibrary", "Options",
-                           "Session", "Tensor", "TensorInfo"}) {
+  builder::Words types = {"DataType",     "LogHandler",    "ModelException",
+                          "NativeHandle", "NativeLibrary", "Options",
+                          "Session",      "Tensor",        "TensorInfo"};
+  if (!data.sections.at("images").empty()) types.emplace_back("InputImage");
+  for (const std::string& type : types) {
     files[fmt::format("{}/{}.java", data.text.at("package_path"), type)] =
         OutputFile::of_text(render(fmt::format("java/{}.java", type), data));
   }

@@ -36,6 +36,10 @@ public class UseDense {
       assert Arrays.equals(y.toFloatArray(), Y) && bytes.position() == 12;
       assert Arrays.equals(y.shape(), new long[] {1, 2});
     }
+    ByteBuffer bigEndian = ByteBuffer.allocate(12);
+    thrown(IllegalArgumentException.class, () -> Tensor.wrap(DataType.FLOAT32, bigEndian, 1, 3));
+    session.getOutput(Session.OUTPUT_Y, bigEndian);
+    assert bigEndian.getFloat(0) == Y[0];
     assert result(session, Tensor.of(new float[0], 0, 3)).length == 0;
   }
 
