@@ -4,6 +4,7 @@ os: ios
 arch: arm64
 cpu: apple-a7
 min_os: "13.0"
+xcode_min_os: "15.0" # Xcode 27 refuses less
 reserved_registers: [x18]
 triple: arm64-apple-ios$min_os
 toolchain_variables:

@@ -4,6 +4,7 @@ os: macos
 arch: arm64
 cpu: apple-m1
 min_os: "11.0"
+xcode_min_os: "12.0" # Xcode 27 refuses less
 reserved_registers: [x18]
 triple: arm64-apple-macos$min_os
 toolchain_variables:

@@ -4,6 +4,7 @@ os: macos
 arch: x86_64
 cpu: core2
 min_os: "11.0"
+xcode_min_os: "12.0"
 instruction_sets:
   avx2: [-mavx2, -mfma]
   avx512: [-mavx512f, -mavx512dq, -mavx512vl, -mavx512bw, -mfma]

@@ -7,7 +7,7 @@ float_abi: hard
 flags: [-fno-unwind-tables, -fno-asynchronous-unwind-tables]
 triple: armv7a-linux-gnueabihf
 toolchain_variables:
-  zig: {target: arm-linux-gnueabihf.$min_os}
+  zig: {target: arm-linux-$abi$glibc_suffix}
 emulator:
   program: qemu-arm
   sysroot: /usr/arm-linux-gnueabihf

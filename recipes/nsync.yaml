@@ -5,7 +5,9 @@ license: Apache-2.0
 license_files: [LICENSE]
 
 source:
-  url: https://github.com/google/nsync/archive/refs/tags/1.29.2.tar.gz
+  url:
+    - https://github.com/google/nsync/archive/refs/tags/1.29.2.tar.gz
+    - https://snapshot.debian.org/file/40ce3f8bd13dbba9df9db20f344c89abba2648e0 # a copy that is never packed anew
   sha256: 1d63e967973733d2c97e841e3c05fac4d3fa299f01d14c86f2695594c7a4a2ec
   file_names: [nsync-1.29.2.tar.gz, nsync_1.29.2.orig.tar.gz]
 

@@ -3,7 +3,9 @@ license: BSD-3-Clause
 license_files: [LICENSE]
 
 source:
-  url: https://github.com/protocolbuffers/protobuf/archive/refs/tags/v3.21.12.tar.gz
+  url:
+    - https://github.com/protocolbuffers/protobuf/archive/refs/tags/v3.21.12.tar.gz
+    - https://snapshot.debian.org/file/7aec582dff3ab784ca7d2a2c99e59c64e8866fb5 # a copy that is never packed anew
   sha256: 930c2c3b5ecc6c9c12615cf5ad93f1cd6e12d0aba862b572e076259970ac3a53
   file_names: [protobuf-3.21.12.tar.gz, protobuf_3.21.12.orig.tar.gz]
 

@@ -16,6 +16,9 @@ variables:
   dialect_flags: !replace []
   linker: [-fuse-ld=lld]
 
+commands:
+  list_include_paths: $program $target_flags $code_flags /E -v $inputs
+
 when:
   - if: {arch: x86_64}
     variables: {cpu_flag: -march=$cpu}

@@ -39,6 +39,7 @@ variables:
 commands:
   compile_c: $program $target_flags $code_flags $source_flags -c $inputs -o $output
   compile_cxx: $program $target_flags $code_flags $source_flags -c $inputs -o $output
+  list_include_paths: $program $target_flags $code_flags $sysroot_flags -E -v $inputs
   archive: $ar --format=$archive_format qcsD $output $inputs
   link_c: $program $target_flags $link_flags $inputs -l$system_libraries -o $output
   link_cxx: >-

@@ -41,6 +41,7 @@ variables:
 commands:
   compile_c: $program $target_flags $code_flags $source_flags -c $inputs -o $output
   compile_cxx: $program $target_flags $code_flags $source_flags -c $inputs -o $output
+  list_include_paths: $program $target_flags $code_flags -E -v $inputs
   archive: $ar qcsD $output $inputs
   link_c: $program $target_flags $profile_link_flags $inputs -l$system_libraries -o $output
   link_cxx: $program $target_flags $profile_link_flags $inputs -lstdc++ -l$system_libraries -o $output
@@ -78,6 +79,11 @@ when:
     variables: {native_name: gcc, debian_package: g++}
   - if: {host_os: linux, host_arch: arm, arch: arm}
     variables: {native_name: gcc, debian_package: g++}
+
+  - if: {libc: musl} # the machine's own GCC would build for glibc
+    variables: {native_name: !replace []}
+  - if: {libc: musl, arch: arm}
+    variables: {gnu_triple: arm-linux-$abi}
 
   - if: {debug_info: true}
     variables:

@@ -112,6 +112,8 @@ when:
       component: Microsoft.VisualStudio.Component.VC.Tools.ARM64
       host_and_target: amd64_arm64
       machine: ARM64
+      # Since 17.14, atomics would be calls into the C library. An older cl warns, and goes on.
+      dialect_flags: [/forceInterlockedFunctions-]
   - if: {host_arch: arm64, arch: arm64}
     variables: {host_and_target: arm64}
   - if: {host_arch: arm64, arch: x86_64}

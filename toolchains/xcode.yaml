@@ -29,9 +29,11 @@ variables:
 commands:
   archive: $libtool -static -D -o $output $inputs
 
-imports: [__chkstk_darwin] # Apple's Clang probes a large frame
-
 when:
+  # Apple's Clang probes a large frame.
+  - {if: {arch: arm64}, imports: [__chkstk_darwin]}
+  - {if: {arch: x86_64}, imports: [___chkstk_darwin]}
+
   - if: {os: ios}
     variables: {sdk_name: iphoneos}
   - if: {os: ios, simulator: true}

@@ -90,7 +90,7 @@ when:
     variables: {cpu_flag: -march=$cpu}
 
   - if: {os: linux}
-    variables: {target: $triple.$min_os}
+    variables: {target: $triple$glibc_suffix} # zig has one musl, and takes no version for it
 
   - if: {os: linux, arch: arm64}
     variables:

@@ -6,6 +6,7 @@
 #include "builder/compiler.h"
 #include "builder/recipe_sources.h"
 #include "builder/runtime_sources.h"
+#include "builder/transfer.h"
 #include "support/hash.h"
 #include "support/resources.h"
 #include "support/text.h"
@@ -91,8 +92,14 @@ Component describe(const InstalledToolchain& toolchain) {
 
 Component component_of(const UnpackedRecipe& recipe) {
   const Words files = recipe.paths(recipe.settings["license_files"]);
-  return {recipe.name,          recipe.version, recipe.source.url,
-          recipe.source.sha256, recipe.license, {files.begin(), files.end()}};
+  const Words& urls = recipe.source.urls;
+  return {.name = recipe.name,
+          .version = recipe.version,
+          .url = urls.empty() ? "" : public_url(urls[0]),  // it ships with the app
+          .sha256 = recipe.source.sha256,
+          .license = recipe.license,
+          .license_files = {files.begin(), files.end()},
+          .patches = recipe.patches};
 }
 
 std::vector<Source> add_generated_files(Plan& plan, const std::vector<SourceFile>& files) {

@@ -45,6 +45,7 @@ struct Component {
   std::string sha256;   // of the archive at that URL; empty for a toolchain
   std::string license;  // an SPDX expression
   std::vector<fs::path> license_files;
+  std::vector<Patch> patches = {};
 };
 
 Component component_of(const UnpackedRecipe& recipe);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "builder/cache_upkeep.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/log.h"
@@ -24,9 +25,10 @@ std::map<std::string, Provenance> latest_in(const fs::path& cache) {
 
 }  // namespace
 
-Cache::Cache(fs::path folder) : folder_(std::move(folder)), writable_(folder_) {
+Cache::Cache(fs::path folder, uint64_t limit)
+    : folder_(std::move(folder)), writable_(folder_), limit_(limit) {
   try {
-    const ScratchFolder shows_that_it_is_writable(work_folder());
+    start_mark_.emplace(work_folder());
     lock();
   } catch (const Error& error) {
     log::warning(
@@ -35,9 +37,27 @@ Cache::Cache(fs::path folder) : folder_(std::move(folder)), writable_(folder_) {
   }
 }
 
+Cache::~Cache() {
+  if (!has_grown_ || stand_in_) return;
+  try {
+    evict_to_limit(folder_, limit_);
+  } catch (const std::exception& error) {
+    log::warning(fmt::format("cannot trim the cache: {}", error.what()));
+  }
+}
+
+// Under the lock, so that an eviction either sees the new time or is over before the entry is read.
+void Cache::claim(const CacheEntry& entry) const {
+  std::optional<FileLock> lock;
+  if (!stand_in_)
+    lock.emplace(cache_eviction_lock_file(folder_)).wait_for_lock(FileLock::Kind::shared);
+  entry.mark_used();
+}
+
 void Cache::lock() {
   const FileLock& lock = in_use_.emplace(cache_lock_file(folder_));
   lock.wait_for_lock(FileLock::Kind::shared);
+  const FileLock shows_that_it_opens(cache_eviction_lock_file(folder_));
 }
 
 bool Cache::has(const std::string& key, const std::string& name) {
@@ -45,6 +65,7 @@ bool Cache::has(const std::string& key, const std::string& name) {
   if (!is_new) return known->second.has_value();
 
   const CacheEntry entry(folder_, key, name);
+  claim(entry);
   std::error_code same_as_missing;
   if (!fs::exists(entry.folder(), same_as_missing)) return false;
   const std::optional<std::string> hash = entry.checked_hash();
@@ -53,7 +74,6 @@ bool Cache::has(const std::string& key, const std::string& name) {
     damaged_.insert(key);
     return false;
   }
-  entry.mark_used();
   hashes_[entry.file()] = *hash;
   known->second = entry.file();
   return true;
@@ -71,7 +91,9 @@ void Cache::keep(const std::string& key, const fs::path& finished, const Provena
   staged.write_record(hash, provenance);
 
   const CacheEntry entry(writable_, key, name);
+  claim(entry);
   publish(staged.folder(), entry.folder());
+  has_grown_ = true;
   if (fs::exists(staged.folder())) {
     // Another build was first, and may be using its file. Only a damaged one is replaced.
     if (const auto theirs = entry.checked_hash()) {
@@ -89,6 +111,10 @@ void Cache::mark_used(const std::string& key, const std::string& name) const {
   CacheEntry(folder_, key, name).mark_used();
 }
 
+void Cache::pin(const std::string& key, const std::string& name) const {
+  if (!stand_in_) CacheEntry(folder_, key, name).pin();
+}
+
 std::string Cache::sha256_of(const fs::path& file) const {
   const auto known = hashes_.find(file);
   return known != hashes_.end() ? known->second : sha256_of_file(file);
@@ -103,7 +129,8 @@ std::string Cache::why_missing(const std::string& key, const Provenance& wanted)
 }
 
 Cache& open_cache(const Workspace& workspace) {
-  if (!workspace.opened_cache) workspace.opened_cache = std::make_shared<Cache>(workspace.cache);
+  if (!workspace.opened_cache)
+    workspace.opened_cache = std::make_shared<Cache>(workspace.cache, workspace.cache_limit);
   return *workspace.opened_cache;
 }
 

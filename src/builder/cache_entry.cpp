@@ -84,7 +84,7 @@ void CacheEntry::mark_used() const {
 }
 
 void CacheEntry::remove() const {
-  for (const fs::path& path : {file(), record()}) {
+  for (const fs::path& path : {file(), record(), pin_file()}) {
     std::error_code error;
     if (is_plain_file(path)) fs::remove(path, error);
     if (!error) continue;

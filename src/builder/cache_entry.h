@@ -12,10 +12,12 @@
 //   entries-v1/<key>-<name>/<name>          what was made
 //   entries-v1/<key>-<name>/.forge-record   "sha256 <its hash>", then the lines of its Provenance.
 //                                           The record's time is that of the entry's last use.
-//   work/                                   scratch folders of builds
-//   forge-cache.lock                        shared by builds, and exclusive while entries go
+//   entries-v1/<key>-<name>/.forge-pinned   is there if the user was given the file's path
+//   work/                                   scratch folders; a build has one from start to end
+//   forge-cache.lock                        shared by builds, and exclusive for `forge cache`
+//   forge-eviction.lock                     shared to mark an entry used, and exclusive to evict
 //
-// An entry's folder says which two files are forge's, even if both are damaged.
+// An entry's folder says which files are forge's, even if they are damaged.
 namespace forge::builder {
 
 // 128 bits keep paths short, and are plenty for a cache.
@@ -27,6 +29,10 @@ inline fs::path cache_work_folder(const fs::path& cache) {
 
 inline fs::path cache_lock_file(const fs::path& cache) {
   return cache / "forge-cache.lock";
+}
+
+inline fs::path cache_eviction_lock_file(const fs::path& cache) {
+  return cache / "forge-eviction.lock";
 }
 
 // An entry's place. Nothing need be there.
@@ -47,11 +53,14 @@ class CacheEntry {
   uint64_t bytes() const;
   fs::file_time_type last_use() const;
   void mark_used() const;
+  void pin() const { write_file(pin_file(), ""); }
+  bool is_pinned() const { return fs::exists(pin_file()); }
 
   // Leaves any other file in its folder, and then the folder too.
   void remove() const;
 
  private:
+  fs::path pin_file() const { return folder_ / ".forge-pinned"; }
   std::string record_text() const;
 
   fs::path folder_;

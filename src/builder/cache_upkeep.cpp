@@ -1,5 +1,6 @@
 #include "builder/cache_upkeep.h"
 
+#include <algorithm>
 #include <map>
 
 #include "builder/cache_entry.h"
@@ -18,15 +19,36 @@ void reclaim_all_scratch_folders(const Workspace& workspace) {
   }
 }
 
-}  // namespace
+fs::file_time_type start_of_oldest_build(const fs::path& cache) {
+  reclaim_scratch_folders(cache_work_folder(cache));
+  fs::file_time_type oldest = fs::file_time_type::clock::now();
+  for (const fs::directory_entry& holder : fs::directory_iterator(cache_work_folder(cache))) {
+    std::error_code has_ended;
+    const fs::file_time_type made = holder.last_write_time(has_ended);
+    if (!has_ended && is_scratch_folder_in_use(holder)) oldest = std::min(oldest, made);
+  }
+  return oldest - std::chrono::seconds(2);  // some disks keep times no finer
+}
 
-CacheSize cache_size(const Workspace& workspace) {
+std::multimap<fs::file_time_type, CacheEntry> entries_by_use(const fs::path& cache) {
+  std::multimap<fs::file_time_type, CacheEntry> by_use;
+  for (const CacheEntry& entry : CacheEntry::all_in(cache)) by_use.emplace(entry.last_use(), entry);
+  return by_use;
+}
+
+CacheSize size_of(const fs::path& cache) {
   CacheSize size;
-  for (const CacheEntry& entry : CacheEntry::all_in(workspace.cache)) {
+  for (const CacheEntry& entry : CacheEntry::all_in(cache)) {
     ++size.entries;
     size.bytes += entry.bytes();
   }
   return size;
+}
+
+}  // namespace
+
+CacheSize cache_size(const Workspace& workspace) {
+  return size_of(workspace.cache);
 }
 
 uint64_t bytes_below(const fs::path& folder) {
@@ -49,15 +71,10 @@ CacheSize trim_cache(const Workspace& workspace, const CacheLimits& limits) {
     lock.wait_for_lock(FileLock::Kind::exclusive);
   }
 
-  std::multimap<fs::file_time_type, CacheEntry> by_use;
-  uint64_t total = 0;
-  for (const CacheEntry& entry : CacheEntry::all_in(workspace.cache)) {
-    by_use.emplace(entry.last_use(), entry);
-    total += entry.bytes();
-  }
+  const uint64_t total = size_of(workspace.cache).bytes;
   const auto now = fs::file_time_type::clock::now();
   CacheSize removed;
-  for (const auto& [last_use, entry] : by_use) {
+  for (const auto& [last_use, entry] : entries_by_use(workspace.cache)) {
     const bool too_old = limits.age && last_use < now - *limits.age;
     const bool too_much =
         limits.bytes && (*limits.bytes == 0 || total - removed.bytes > *limits.bytes);
@@ -67,6 +84,20 @@ CacheSize trim_cache(const Workspace& workspace, const CacheLimits& limits) {
     entry.remove();
   }
   return removed;
+}
+
+void evict_to_limit(const fs::path& cache, uint64_t limit) {
+  if (size_of(cache).bytes <= limit) return;
+  const FileLock lock(cache_eviction_lock_file(cache));
+  if (!lock.wait_for_lock(FileLock::Kind::exclusive)) return;  // nothing shows what is in use
+  const fs::file_time_type in_use_since = start_of_oldest_build(cache);
+  uint64_t total = size_of(cache).bytes;
+  for (const auto& [last_use, entry] : entries_by_use(cache)) {
+    if (total <= limit || last_use >= in_use_since) break;
+    if (entry.is_pinned()) continue;
+    total -= std::min(total, entry.bytes());
+    entry.remove();
+  }
 }
 
 }  // namespace forge::builder

@@ -6,7 +6,7 @@
 
 #include "builder/workspace.h"
 
-// What `forge cache` does. None of it removes a file that forge did not write.
+// Keeping the cache small. None of it removes a file that forge did not write.
 namespace forge::builder {
 
 struct CacheSize {
@@ -27,5 +27,9 @@ struct CacheLimits {
 // Waits for running builds, and removes the entries that were used longest ago until the rest are
 // within the limits. Scratch folders that killed builds left go too. Returns the entries' size.
 CacheSize trim_cache(const Workspace& workspace, const CacheLimits& limits);
+
+// Removes the entries that were used longest ago until the rest fit. It waits for no build, but
+// spares all that were used since the oldest running one began, and those that are pinned.
+void evict_to_limit(const fs::path& cache, uint64_t limit);
 
 }  // namespace forge::builder

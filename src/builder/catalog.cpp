@@ -30,6 +30,12 @@ Setting apply_conditions(const Setting& file, const Variables& facts) {
   return settings;
 }
 
+// A recipe's patches were made for its archive, and would not fit another.
+bool names_other_sources(const Setting& own, const Setting& parent) {
+  const Setting* hash = own["source"].find("sha256");
+  return hash != nullptr && lower_case(hash->text) != lower_case(parent["source"]["sha256"].text);
+}
+
 }  // namespace
 
 bool holds(const Setting& condition, const Variables& facts) {
@@ -119,6 +125,7 @@ Document Catalog::load(const Pattern& name, const Variables& facts, Words& chain
     document = load(parent->pattern(), facts, chain);
     document.settings.erase("abstract");
     if (parent->text != name.text) document.settings.erase("description");
+    if (names_other_sources(own, document.settings)) document.settings.erase("patches");
   }
   document.settings.merge(own);
   for (auto& [path, text] : file.carried_files()) document.carried_files[path] = std::move(text);

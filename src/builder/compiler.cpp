@@ -4,6 +4,7 @@
 
 #include "builder/coff_writer.h"
 #include "builder/host_tool.h"
+#include "builder/system_headers.h"
 #include "support/hash.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -13,7 +14,8 @@ namespace forge::builder {
 namespace {
 
 // The toolchain as a step's inputs. Its key says which one it is, but not where it is.
-std::vector<Artifact> inputs_of(const InstalledToolchain& toolchain, const fs::path& home) {
+std::vector<Artifact> inputs_of(const InstalledToolchain& toolchain, const Workspace& workspace) {
+  const fs::path& home = workspace.home;
   Words identity = {toolchain.name, toolchain.version};
   for (const Setting& variable : toolchain.settings["environment"].items) {
     const std::string& value = toolchain.environment.at(variable.key);
@@ -21,12 +23,20 @@ std::vector<Artifact> inputs_of(const InstalledToolchain& toolchain, const fs::p
   }
   append(identity, toolchain.found);
   // Only a pinned version tells one program from another of the same name.
-  if (toolchain.settings.find("version") == nullptr) identity.push_back(toolchain.program.string());
+  if (toolchain.settings.find("version") == nullptr) {
+    identity.push_back(toolchain.program.string());
+    if (!workspace.is_cache_temporary)
+      identity.push_back(sha256_of_trees(workspace, {toolchain.program}));
+  }
   const std::string key = sha256_of_fields(identity);
-  return {
+  std::vector<Artifact> inputs = {
       {key, toolchain.program.string(), "the toolchain"},
       {"program_folder", fs::canonical(toolchain.program).parent_path().string(), "program_folder"},
       {"home", home.string(), "home"}};
+  if (workspace.is_cache_temporary) return inputs;
+  const std::string headers = sha256_of_trees(workspace, system_include_paths(toolchain));
+  if (!headers.empty()) inputs.push_back({headers, "<system headers>", "the system's headers"});
+  return inputs;
 }
 
 Toolchain toolchain_for(const Workspace& workspace, const Profile& profile) {
@@ -54,7 +64,7 @@ Artifact forge_itself() {
 Compiler::Compiler(const Workspace& workspace, const Profile& profile, Plan& plan)
     : profile_(profile),
       toolchain_(install(workspace, toolchain_for(workspace, profile))),
-      tool_inputs_(inputs_of(toolchain_, workspace.home)),
+      tool_inputs_(inputs_of(toolchain_, workspace)),
       plan_(plan) {}
 
 bool Compiler::is_cxx(const Source& source) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "builder/cache.h"
 #include "builder/compiler.h"
 #include "builder/recipe_sources.h"
 #include "support/error.h"
@@ -106,6 +107,9 @@ Dependencies build_dependencies(const Workspace& workspace, const Profile& targe
                 "set FORGE_CACHE to a folder that you can write");
   }
   plan.build(goals);
+  for (const Artifact& goal : goals) {
+    open_cache(workspace).pin(goal.key, fs::path(goal.path).filename().string());
+  }
   return dependencies;
 }
 

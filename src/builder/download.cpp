@@ -22,6 +22,11 @@ fs::path downloads_folder(const Workspace& workspace) {
   return workspace.home / "downloads";
 }
 
+// By its hash, as archives of many projects have names such as v1.0.tar.gz.
+fs::path kept_folder(const Workspace& workspace, const Download& download) {
+  return downloads_folder(workspace) / download.sha256.substr(0, 16);
+}
+
 bool is_url(const std::string& place) {
   return place.find("://") != std::string::npos;
 }
@@ -29,7 +34,7 @@ bool is_url(const std::string& place) {
 // Each way to get an archive gives its path, or else notes why not.
 class Fetcher {
  public:
-  // What is downloaded stays in `folder`.
+  // What is downloaded stays in `folder`, or among forge's downloads if that is empty.
   Fetcher(const Workspace& workspace, fs::path folder, std::string title)
       : workspace_(workspace), folder_(std::move(folder)), title_(std::move(title)) {}
 
@@ -53,10 +58,9 @@ class Fetcher {
   using Found = std::optional<fs::path>;
 
   Found from_earlier(const Download& download) {
-    const fs::path downloads = downloads_folder(workspace_);
-    if (Found found = from_folder(download, folder_)) return found;
-    if (Found found = folder_ == downloads ? std::nullopt : from_folder(download, downloads)) {
-      return found;
+    for (const fs::path& folder :
+         {folder_, kept_folder(workspace_, download), downloads_folder(workspace_)}) {
+      if (Found found = folder.empty() ? std::nullopt : from_folder(download, folder)) return found;
     }
     // Where cmake/install_sources.cmake puts those that came with forge.
     return from_folder(download, own_program().parent_path().parent_path() / "share/forge/sources");
@@ -83,7 +87,10 @@ class Fetcher {
   }
 
   Found from_upstream(const Download& download) {
-    return download.url.empty() ? from_pip(download) : from_url(download, download.url);
+    for (const std::string& url : download.urls) {
+      if (Found found = from_url(download, url)) return found;
+    }
+    return download.pip.empty() ? std::nullopt : from_pip(download);
   }
 
   Found from_folder(const Download& download, const fs::path& folder) {
@@ -98,7 +105,7 @@ class Fetcher {
     const std::string origin = public_url(url);
     if (workspace_.offline && !url.starts_with("file:///")) return note(origin, kOffline);
     log::info(fmt::format("downloading {} from {}", title_, origin));
-    const ScratchFolder scratch(folder_);
+    const ScratchFolder scratch(scratch_parent());
     const auto failure = download_url(url, scratch.path());
     if (!failure) return keep(download, scratch.path(), origin);
     if (is_down != nullptr) *is_down = failure->may_pass;
@@ -109,15 +116,20 @@ class Fetcher {
     const std::string origin = "pip download " + download.pip;
     if (workspace_.offline) return note(origin, kOffline);
     log::info(fmt::format("downloading {} with pip", title_));
-    const ScratchFolder scratch(folder_);
+    const ScratchFolder scratch(scratch_parent());
     const auto failure = download_with_pip(download.pip, download.file_names[0], scratch.path());
     return failure ? note(origin, failure->reason) : keep(download, scratch.path(), origin);
+  }
+
+  fs::path scratch_parent() const {
+    return folder_.empty() ? downloads_folder(workspace_) : folder_;
   }
 
   Found keep(const Download& download, const fs::path& scratch, const std::string& origin) {
     const fs::path file = fs::directory_iterator(scratch)->path();
     if (!has_pinned_hash(download, file, origin)) return std::nullopt;
-    fs::path kept = fs::absolute(folder_ / download.file_names[0]);
+    const fs::path folder = folder_.empty() ? kept_folder(workspace_, download) : folder_;
+    fs::path kept = fs::absolute(folder / download.file_names[0]);
     publish(file, kept);
     return kept;
   }
@@ -154,10 +166,10 @@ std::string read_sha256(const Setting& setting) {
 }  // namespace
 
 Download read_download(const Setting& settings) {
-  Download download = {settings["url"].text, settings["pip"].text,
+  Download download = {settings["url"].words(), settings["pip"].text,
                        read_sha256(settings.at("sha256")), settings["file_names"].words(),
                        settings["folder"].text};
-  if (download.url.empty() == download.pip.empty()) {
+  if (download.urls.empty() == download.pip.empty()) {
     refuse(settings.place, "a download needs either 'url' or 'pip'");
   }
   for (const Pattern& name : settings["file_names"].patterns()) {
@@ -165,7 +177,8 @@ Download read_download(const Setting& settings) {
       refuse(name.place, fmt::format("'{}' is not a plain file name", name.text));
     }
   }
-  const std::string address = download.url.substr(0, download.url.find_first_of("?#"));
+  const std::string url = download.urls.empty() ? "" : download.urls[0];
+  const std::string address = url.substr(0, url.find_first_of("?#"));
   const std::string upstream_name = address.substr(address.rfind('/') + 1);
   if (!upstream_name.empty() && !contains(download.file_names, upstream_name)) {
     download.file_names.push_back(upstream_name);
@@ -176,7 +189,7 @@ Download read_download(const Setting& settings) {
 
 FetchedArchive fetch(const Workspace& workspace, const std::string& title,
                      const std::vector<Download>& alternatives) {
-  return Fetcher(workspace, downloads_folder(workspace), title).fetch(alternatives);
+  return Fetcher(workspace, {}, title).fetch(alternatives);
 }
 
 FetchedArchive fetch_into(const fs::path& folder, const Workspace& workspace,

@@ -10,7 +10,7 @@ namespace forge::builder {
 
 // An archive that is pinned by its hash.
 struct Download {
-  std::string url;
+  Words urls;       // upstream's, and then those of copies
   std::string pip;  // in place of a URL: a requirement, for the user's own pip to fetch
   std::string sha256;
   Words file_names;    // what a mirror may call it; forge keeps it under the first

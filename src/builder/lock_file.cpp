@@ -10,7 +10,7 @@ namespace forge::builder {
 namespace {
 
 // Rises with any new key, since an older forge would drop that when it writes the file.
-constexpr int kLockVersion = 1;
+constexpr int kLockVersion = 2;
 
 using Kind = Pinned::Kind;
 
@@ -19,16 +19,18 @@ Schema lock_schema() {
   const std::vector<Key> pin = {{"version"}, {"sha256", text_or_list}};
   std::vector<Key> toolchain = {{"name"}, {"target"}};
   append(toolchain, pin);
+  std::vector<Key> recipe = {{"patches", list}};
+  append(recipe, pin);
   return {"lock",
           "",
           {{"format_version"},
            {"forge", map, pin},
-           {"recipes", map, {{"*", map, pin}}},
+           {"recipes", map, {{"*", map, recipe}}},
            {"toolchains", map, {{"*", list_of_maps, toolchain}}}}};
 }
 
 Pin read_pin(const Setting& setting) {
-  Pin pin = {setting.at("version").text, setting["sha256"].words()};
+  Pin pin = {setting.at("version").text, setting["sha256"].words(), setting["patches"].words()};
   std::ranges::sort(pin.sha256);
   return pin;
 }
@@ -61,14 +63,18 @@ auto or_else_damaged(const Read& read) {
   }
 }
 
+std::string list_text(const char* key, const Words& items, const std::string& indent) {
+  std::string text = items.empty() ? "" : fmt::format("{}{}:\n", indent, key);
+  for (const std::string& item : items)
+    text += fmt::format("{}  - {}\n", indent, yaml_scalar(item));
+  return text;
+}
+
 std::string pin_text(const Pin& pin, const std::string& indent) {
   std::string text = fmt::format("{}version: {}\n", indent, yaml_scalar(pin.version));
-  if (pin.sha256.size() == 1)
-    return text + fmt::format("{}sha256: {}\n", indent, yaml_scalar(pin.sha256[0]));
-  if (!pin.sha256.empty()) text += indent + "sha256:\n";
-  for (const std::string& hash : pin.sha256)
-    text += fmt::format("{}  - {}\n", indent, yaml_scalar(hash));
-  return text;
+  text += pin.sha256.size() == 1 ? fmt::format("{}sha256: {}\n", indent, yaml_scalar(pin.sha256[0]))
+                                 : list_text("sha256", pin.sha256, indent);
+  return text + list_text("patches", pin.patches, indent);
 }
 
 std::string title_of(const Pinned& what) {
@@ -118,8 +124,9 @@ std::string describe_drift(const Pins& stored, const Pinned& what, const Pin& no
     return fmt::format("{} is '{}', but '{}' is pinned", title_of(what), now.version,
                        pinned.version);
   }
-  if (pinned.sha256 == now.sha256) return "";
-  return fmt::format("{} is '{}' as pinned, but its sha256 differs", title_of(what), now.version);
+  if (pinned == now) return "";
+  return fmt::format("{} is '{}' as pinned, but its {}", title_of(what), now.version,
+                     pinned.sha256 == now.sha256 ? "patches differ" : "sha256 differs");
 }
 
 }  // namespace forge::builder

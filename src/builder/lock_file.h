@@ -24,7 +24,8 @@ struct Pinned {
 
 struct Pin {
   std::string version;
-  Words sha256 = {};  // sorted: of each archive that it may come from
+  Words sha256 = {};   // sorted: of each archive that it may come from
+  Words patches = {};  // a recipe's, by their hashes and in their order
 
   bool operator==(const Pin&) const = default;
 };

@@ -34,6 +34,9 @@ void pin_recipes(const Settings& settings, const Profile& profile, Words waiting
     Pin& pin = pins[{Kind::recipe, "", recipe.name}];
     pin.version = recipe.version;
     add_hash(pin, recipe.source.sha256);
+    for (const Patch& patch : recipe.patches) {
+      if (!contains(pin.patches, patch.sha256)) pin.patches.push_back(patch.sha256);
+    }
     for (const std::string& name : recipe.settings["dependencies"].words()) {
       if (!contains(waiting, name)) waiting.push_back(name);
     }

@@ -38,6 +38,8 @@ void compile_probe(const Workspace& workspace, const Profile& profile) {
   const ScratchFolder scratch;
   Workspace uncached = workspace;
   uncached.cache = scratch.path();
+  uncached.opened_cache = nullptr;
+  uncached.is_cache_temporary = true;
   Plan plan(uncached);
   Compiler compiler(uncached, profile, plan);
 

@@ -59,6 +59,16 @@ std::string read_min_os(const Setting& version, const std::string& os) {
   return lacks_minor ? version.text + ".0" : version.text;
 }
 
+// The triple's last part, such as "gnueabihf".
+std::string abi_of(const Setting& triple) {
+  return triple.text.substr(triple.text.rfind('-') + 1);
+}
+
+std::string libc_of(const std::string& os, const Setting& triple) {
+  if (os != "linux") return "system";
+  return abi_of(triple).starts_with("musl") ? "musl" : "glibc";
+}
+
 Emulator read_emulator(const Setting& emulator, const std::string& profile_cpu) {
   const Setting* cpu = emulator.find("cpu");
   if (cpu == nullptr) cpu = emulator["cpu_names"].find(profile_cpu);
@@ -84,6 +94,9 @@ Variables variables_of(const Profile& profile, const Setting& settings) {
   variables.set("sysroot", sysroot.empty() ? Words{} : Words{fs::absolute(sysroot).string()});
   variables.set("debug_info", truth(settings.flag("debug_info")));
   variables.set("profile_link_flags", profile.link_flags);
+  variables.set("libc", profile.libc);
+  variables.set("glibc_suffix", profile.libc == "glibc" ? '.' + profile.min_os : "");
+  variables.define("abi", {{abi_of(settings.at("triple")), settings.at("triple").place}});
   variables.define("triple", settings.at("triple").patterns());
   variables.define("profile_flags", settings["flags"].patterns());
   return variables;
@@ -108,6 +121,10 @@ bool Profile::is_native() const {
   return os == host::os() && arch == host::arch();
 }
 
+bool Profile::is_armv6() const {
+  return variables.expand_one({"$triple", ""}).starts_with("armv6");
+}
+
 std::string Profile::platform() const {
   return simulator ? os + "-simulator" : os;
 }
@@ -129,6 +146,12 @@ Profile read_profile(const std::string& name, const Setting& settings) {
   profile.simulator = settings.flag("simulator");
   profile.cpu = read_cpu(settings.at("cpu"));
   profile.min_os = read_min_os(settings.at("min_os"), profile.os);
+  profile.libc = libc_of(profile.os, settings.at("triple"));
+  // musl's versions start with 1. Any other is glibc's, from the profile that this one extends.
+  if (profile.libc == "musl" && !profile.min_os.starts_with("1.")) profile.min_os = "1.2";
+  if (const Setting* version = settings.find("xcode_min_os")) {
+    profile.xcode_min_os = read_min_os(*version, profile.os);
+  }
   profile.format = read_format(settings.at("format"));
   profile.float_abi = settings["float_abi"].text;
   profile.reserved_registers = read_reserved_registers(settings["reserved_registers"]);

@@ -38,7 +38,9 @@ struct Profile {
   std::string arch;  // "x86_64", "arm64", "arm"...
   bool simulator = false;
   std::string cpu;
-  std::string min_os;  // "13.0"; on Linux, the version of glibc
+  std::string min_os;        // "13.0"; on Linux, the version of its C library
+  std::string xcode_min_os;  // the least that Xcode's files may name; may be empty
+  std::string libc;          // on Linux "glibc" or "musl", and elsewhere "system"
   ObjectFormat format = ObjectFormat::elf;
   std::string float_abi;  // "hard" or "soft", on 32-bit Arm; the audit checks it
   std::vector<std::string> reserved_registers;  // likewise: "x18"
@@ -59,6 +61,7 @@ struct Profile {
   std::string library_file(std::string_view library) const;
   // Whether this machine runs the target's programs itself.
   bool is_native() const;
+  bool is_armv6() const;
   // The system as Apple's files tell them apart: `os`, or "ios-simulator".
   std::string platform() const;
   Profile with_toolchain(const std::string& other) const;

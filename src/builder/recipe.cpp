@@ -57,6 +57,7 @@ void unpack_sources(const Workspace& workspace, const UnpackedRecipe& recipe) {
   for (const auto& [path, text] : recipe.carried_files) {
     write_file(sources / kCarriedFolder / path, text);
   }
+  for (const Patch& patch : recipe.patches) apply_patch(patch, sources);
   publish(sources, recipe.folder);
 }
 
@@ -65,6 +66,7 @@ void unpack_sources(const Workspace& workspace, const UnpackedRecipe& recipe) {
 std::string Recipe::source_key() const {
   Words fields = {source.sha256, source.folder};
   for (const auto& [path, text] : carried_files) append(fields, {path, text});
+  for (const Patch& patch : patches) fields.push_back(patch.sha256);
   return sha256_of_fields(fields).substr(0, 16);
 }
 
@@ -75,10 +77,19 @@ Recipe read_recipe(const std::string& name, const Document& document, const Prof
                    .license = settings.at("license").text,
                    .source = read_download(settings.at("source")),
                    .carried_files = document.carried_files,
+                   .patches = {},
                    .settings = settings,
                    .variables = profile.variables};
   for (const Setting& variable : settings["variables"].items) {
     recipe.variables.define(variable.key, variable.patterns());
+  }
+  for (const Pattern& file : settings["patches"].patterns()) {
+    const auto text = recipe.carried_files.find(file.text);
+    if (text == recipe.carried_files.end()) {
+      refuse(file.place, fmt::format("the recipe {} carries no file '{}'", name, file.text),
+             fmt::format("put it in the folder {}/ beside the recipe's file", name));
+    }
+    text->second = recipe.patches.emplace_back(read_patch(file.text, text->second)).text;
   }
   return recipe;
 }

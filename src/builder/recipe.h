@@ -1,12 +1,12 @@
 #pragma once
 
 #include <set>
-
 #include <string>
 #include <vector>
 
 #include "builder/catalog.h"
 #include "builder/download.h"
+#include "builder/patch.h"
 #include "builder/profile.h"
 #include "builder/workspace.h"
 
@@ -19,10 +19,11 @@ struct Recipe {
   std::string license;
   Download source;
   FileTree carried_files;
+  std::vector<Patch> patches;  // in the order that they are applied
   Setting settings;
   Variables variables;
 
-  // Names its sources: a hash of the archive's and of the carried files.
+  // Names its sources: a hash of the archive's, the carried files and the patches.
   std::string source_key() const;
   Words words(const Setting& list) const { return variables.expand(list.patterns()); }
 };

@@ -23,12 +23,13 @@ Key fact(const std::string& name, Key::Shape shape) {
   Words choices;
   if (name.ends_with("os")) choices = {"android", "ios", "linux", "macos", "wasi", "windows"};
   if (name.ends_with("arch")) choices = {"arm", "arm64", "riscv64", "wasm32", "x86", "x86_64"};
+  if (name == "libc") choices = {"glibc", "musl", "system"};
   if (name == "format") choices = format_names();
   return {name, shape, {}, choices};
 }
 
 Keys download_keys() {
-  return {{"url"}, {"pip"}, {"sha256"}, {"file_names", list}, {"folder"}};
+  return {{"url", text_or_list}, {"pip"}, {"sha256"}, {"file_names", list}, {"folder"}};
 }
 
 Keys find_keys() {
@@ -58,8 +59,8 @@ Keys with_common_keys(Keys keys, const Words& facts) {
 }
 
 Words target_facts() {
-  return {"host_os", "host_arch", "profile",   "os",        "arch",
-          "format",  "toolchain", "simulator", "debug_info"};
+  return {"host_os", "host_arch", "profile",   "os",         "arch",
+          "format",  "toolchain", "simulator", "debug_info", "libc"};
 }
 
 class Checker {
@@ -131,6 +132,7 @@ const Schema& profile_schema() {
       fact("arch", text),
       {"cpu"},
       {"min_os"},
+      {"xcode_min_os"},
       fact("format", text),
       {"float_abi"},
       {"triple"},
@@ -170,6 +172,7 @@ const Schema& toolchain_schema() {
        map,
        {{"compile_c"},
         {"compile_cxx"},
+        {"list_include_paths"},
         {"archive"},
         {"link_c"},
         {"link_cxx"},
@@ -202,6 +205,7 @@ const Schema& recipe_schema() {
       {"license"},
       {"license_files", list},
       {"source", map, download_keys()},
+      {"patches", list},
       {"dependencies", list},
       map_of("variables", text_or_list),
       {"build", map, {{"include_paths", list}, {"defines", list}, {"flags", list}}},

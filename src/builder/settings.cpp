@@ -51,6 +51,8 @@ Profile Settings::profile(const std::string& name) const {
     Setting over = overrides_.at(target);
     over.place = settings.place;
     settings.merge(over);
+    // Whoever asks for an older system has an Xcode that builds for it.
+    if (over.find("min_os") != nullptr) settings.erase("xcode_min_os");
   }
   Profile profile = read_profile(name, settings);
 

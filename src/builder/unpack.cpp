@@ -103,7 +103,7 @@ fs::path unpack(const FetchedArchive& archive, const fs::path& folder) {
   fs::create_directories(folder);
   check_entries(archive.path, folder);
   tar("xf", archive.path, folder);
-  // Another build may have downloaded another archive of that name meanwhile.
+  // A mirror's file may have been replaced meanwhile.
   if (sha256_of_file(archive.path) != archive.download->sha256) {
     throw Error(Fault::tool, archive.path.string() + " changed while it was unpacked", "try again");
   }

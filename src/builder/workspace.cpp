@@ -1,5 +1,6 @@
 #include "builder/workspace.h"
 
+#include "support/byte_size.h"
 #include "support/host.h"
 #include "support/text.h"
 
@@ -47,7 +48,9 @@ Workspace open_workspace(const std::vector<std::string>& config_folders, int job
           .mirror = host::variable("FORGE_MIRROR").value_or(""),
           .jobs = jobs > 0 ? jobs : host::core_count(),
           .offline = host::variable("FORGE_OFFLINE").value_or("0") != "0",
-          .launcher = host::variable("FORGE_LAUNCHER").value_or("")};
+          .launcher = host::variable("FORGE_LAUNCHER").value_or(""),
+          .cache_limit = parse_byte_size(host::variable("FORGE_CACHE_LIMIT").value_or("5GB"),
+                                         "FORGE_CACHE_LIMIT")};
 }
 
 }  // namespace forge::builder

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -19,14 +20,16 @@ struct Workspace {
   fs::path cache;      // what forge compiled
   std::string mirror;  // a folder or URL with archives, or empty
   int jobs = 1;
-  bool offline = false;       // if so, only folders are searched for archives
-  bool explain = false;       // whether to say why each step runs
-  std::string launcher = {};  // the program that goes before each compile, or empty
+  bool offline = false;               // if so, only folders are searched for archives
+  bool explain = false;               // whether to say why each step runs
+  std::string launcher = {};          // the program that goes before each compile, or empty
+  uint64_t cache_limit = UINT64_MAX;  // in bytes
+  bool is_cache_temporary = false;    // if so, nothing in it can go stale
   mutable std::shared_ptr<Cache> opened_cache = {};  // see open_cache()
 };
 
 // From the flags --config and --jobs (0 for one a core), and from FORGE_CONFIG, FORGE_HOME,
-// FORGE_CACHE, FORGE_MIRROR, FORGE_OFFLINE and FORGE_LAUNCHER.
+// FORGE_CACHE, FORGE_CACHE_LIMIT, FORGE_MIRROR, FORGE_OFFLINE and FORGE_LAUNCHER.
 Workspace open_workspace(const std::vector<std::string>& config_folders, int jobs);
 
 }  // namespace forge::builder

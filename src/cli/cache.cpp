@@ -52,13 +52,15 @@ int cache(const Arguments& arguments, const Options& options) {
     Json json = {
         {"cache",
          {{"folder", workspace.cache.string()}, {"entries", size.entries}, {"bytes", size.bytes}}},
+        {"limit", workspace.cache_limit},
         {"home", {{"folder", workspace.home.string()}, {"bytes", home_bytes}}}};
     if (removed) json["removed"] = {{"entries", removed->entries}, {"bytes", removed->bytes}};
     print_json(json);
     return 0;
   }
   if (removed) fmt::print("removed  {}\n", describe(*removed));
-  fmt::print("cache    {} ({})\n", workspace.cache.string(), describe(size));
+  fmt::print("cache    {} ({}; the limit is {})\n", workspace.cache.string(), describe(size),
+             byte_size_text(workspace.cache_limit));
   fmt::print("home     {} ({} of downloads, sources and toolchains)\n", workspace.home.string(),
              byte_size_text(home_bytes));
   return 0;

@@ -25,6 +25,12 @@ OutputFiles licence_files(const std::string& subject,
                                             {"license", recipe.license},
                                             {"url", recipe.url},
                                             {"sha256", recipe.sha256}}});
+    // Licences such as Eigen's ask that the changes to the sources can be had.
+    for (const builder::Patch& patch : recipe.patches) {
+      const std::string path = fmt::format("{}/patches/{}", recipe.name, patch.name);
+      files[path] = OutputFile::of_text(patch.text);
+      data.sections["components"].back().sections["patches"].push_back({{{"patch", path}}});
+    }
     for (const fs::path& file : recipe.license_files) {
       files[recipe.name + '/' + file.filename().string()] = OutputFile::of_text(read_file(file));
     }

@@ -49,6 +49,11 @@ Json describe(const builder::Component& recipe) {
     const std::string url = percent_encoded(recipe.url, ".-_~:/?#[]@!$&'()*+,;=%");
     component["externalReferences"].push_back({{"type", "source-distribution"}, {"url", url}});
   }
+  for (const builder::Patch& patch : recipe.patches) {
+    const Json text = {{"contentType", "text/x-diff"}, {"content", patch.text}};
+    component["pedigree"]["patches"].push_back(
+        {{"type", "unofficial"}, {"diff", {{"text", text}}}});
+  }
   return component;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "support/files.h"
 
 namespace forge {
@@ -20,10 +22,27 @@ class FileLock {
   bool try_lock(Kind kind) const { return take(kind, false); }
   bool wait_for_lock(Kind kind) const { return take(kind, true); }
 
+  // False once the file that was opened has been removed, even if another has taken its name.
+  bool is_at(const fs::path& file) const;
+
  private:
   bool take(Kind kind, bool wait) const;
 
   int descriptor_;
+};
+
+// Makes a folder if need be, and waits until no other process holds this lock on it. Except on
+// Windows, the lock's file is there only while it is held.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder);
+  ~FolderLock();
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+ private:
+  fs::path file_;
+  std::optional<FileLock> lock_;
 };
 
 }  // namespace forge

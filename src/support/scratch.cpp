@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <uv.h>
 
+#include <chrono>
+#include <thread>
+
 #include "support/error.h"
 #include "support/log.h"
 
@@ -32,6 +35,15 @@ void reclaim(const fs::path& holder) try {
   if (lock->try_lock(FileLock::Kind::exclusive)) remove_holder(holder, lock);
 } catch (const std::runtime_error& others) {  // another user's, or another process was first
   log::detail(others.what());
+}
+
+// A virus scanner or an indexer opens new files, and Windows then refuses to rename them or their
+// folder. A toolchain's thousands of files take it longest.
+bool is_worth_another_try(const std::error_code& error, bool is_folder,
+                          std::chrono::milliseconds waited) {
+  const bool may_be_open =
+      error == std::errc::permission_denied || error == std::errc::device_or_resource_busy;
+  return may_be_open && waited < std::chrono::seconds(is_folder ? 60 : 5);
 }
 
 }  // namespace
@@ -69,11 +81,24 @@ void reclaim_scratch_folders(const fs::path& parent) {
   }
 }
 
+bool is_scratch_folder_in_use(const fs::path& holder) try {
+  return fs::exists(holder / kFiles) && fs::exists(holder / kLock) &&
+         !FileLock(holder / kLock).try_lock(FileLock::Kind::exclusive);
+} catch (const std::runtime_error&) {  // another user's
+  return true;
+}
+
 void publish(const fs::path& finished, const fs::path& destination) {
   std::error_code error;
   fs::create_directories(destination.parent_path(), error);
-  fs::rename(finished, destination, error);
-  if (!error || (fs::is_directory(finished) && fs::is_directory(destination))) return;
+  constexpr std::chrono::milliseconds kPause(100);
+  const bool is_folder = fs::is_directory(finished);
+  for (std::chrono::milliseconds waited(0);; waited += kPause) {
+    fs::rename(finished, destination, error);
+    if (!error || (is_folder && fs::is_directory(destination))) return;
+    if (!is_worth_another_try(error, is_folder, waited)) break;
+    std::this_thread::sleep_for(kPause);
+  }
   throw Error(Fault::tool,
               fmt::format("cannot write {}: {}", destination.string(), error.message()));
 }

@@ -26,6 +26,9 @@ class ScratchFolder {
 // Removes the scratch folders in `parent` whose processes have ended.
 void reclaim_scratch_folders(const fs::path& parent);
 
+// For an entry of such a `parent`: whether it holds a scratch folder whose process still runs.
+bool is_scratch_folder_in_use(const fs::path& holder);
+
 // Moves a finished file or folder into place in one step, so that nobody sees half of it. A file
 // replaces the one that is there. A folder yields to one: another process did the same work first.
 void publish(const fs::path& finished, const fs::path& destination);

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from builder_helpers import sha256, write_archive, write_files, write_recipe
+from libraries import run
 from web_server import make_certificate, serving
 
 HEADER = {"toy.h": "genuine"}
@@ -92,6 +93,48 @@ def test_a_failed_download_lists_each_try_and_the_way_out(fetch, tmp_path):
     assert "mirorr: no such folder" in error
     assert "/upstream/v1.tar: HTTP status 404" in error
     assert "set FORGE_MIRROR to a folder or URL that holds toy-1.0.tar" in error
+
+
+def test_a_later_url_serves_if_upstream_has_packed_its_archive_anew(fetch, server, tmp_path):
+    write_archive(tmp_path / "repacked/v1.tar", {"toy.h": "repacked"})
+    recipe = tmp_path / "recipes/toy.yaml"
+    urls = f"url:\n    - {server.url}/repacked/v1.tar\n    -"
+    recipe.write_text(recipe.read_text().replace("url:", urls))
+    assert header_in(fetch()) == "genuine"
+    assert server.requests == ["/repacked/v1.tar", "/upstream/v1.tar"]
+
+
+def test_downloads_of_one_name_do_not_replace_each_other(forge, server, tmp_path):
+    for name in ("one", "two"):
+        digest = write_archive(tmp_path / name / "v1.tar", {"toy.h": name})
+        source = f"{{url: '{server.url}/{name}/v1.tar', sha256: {digest}}}"
+        write_files(
+            tmp_path, {f"recipes/{name}.yaml": f"version: 1\nlicense: MIT\nsource: {source}"}
+        )
+    assert "warning" not in forge("deps", "--target", "rpi", "one", "two").stderr
+    shutil.rmtree(tmp_path / "home/sources")
+    forge("deps", "--target", "rpi", "one", "two", "--offline")
+
+
+def test_a_rename_that_a_virus_scanner_holds_up_is_tried_again(fetch, tmp_path):
+    scanner = """
+        #include <errno.h>
+        #include <fcntl.h>
+        #include <stdio.h>
+        #include <string.h>
+        int rename(const char* from, const char* to) {
+          static int refusals;
+          if (!strstr(to, "/sources/") || ++refusals > 3)
+            return renameat(AT_FDCWD, from, AT_FDCWD, to);
+          fputs("held up\\n", stderr);
+          errno = EACCES;
+          return -1;
+        }
+        """
+    run("gcc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "scanner.so", input=scanner)
+    result = fetch(env={"LD_PRELOAD": tmp_path / "scanner.so"})
+    assert result.stderr.count("held up") == 3
+    assert header_in(result) == "genuine"
 
 
 def test_builds_that_fetch_at_once_all_succeed(fetch, tmp_path):

@@ -41,6 +41,7 @@ def test_it_pins_the_recipes_and_every_hosts_toolchain(lock):
         (r"(eigen:\n    version:) .*", r"\1 3.3.9", "the recipe eigen is '"),
         (r"\n    sha256: ", "\n    sha256: 0", "as pinned, but its sha256 differs"),
         (r"\n      version: .*", "\n      version: 0.9", "the toolchain zig on "),
+        (r"patches:\n      - ", "patches:\n      - 0", "as pinned, but its patches differ"),
         (r"nsync:", "other:", "the recipe nsync is not pinned"),
     ],
 )
@@ -91,7 +92,7 @@ def test_a_checkout_with_other_line_ends_is_no_drift(forge, lock):
 @pytest.mark.parametrize(
     ("pattern", "replacement", "words"),
     [
-        ("format_version: 1", "format_version: 2\nmore: 1", "newer forge"),
+        ("format_version: 2", "format_version: 3\nmore: 1", "newer forge"),
         ("recipes:", "<<<<<<< HEAD\nrecipes:", "damaged, as by a merge"),
         (r"(?s).+", "", "damaged"),
     ],

@@ -14,7 +14,8 @@ full = pytest.mark.full
 # From Microsoft's "Compiler options listed alphabetically".
 CL_OPTION = re.compile(
     r"/(nologo|c|O2|Gy|Gw|GS-|GR-|MT|Z7|Zl|utf-8|permissive-|fp:precise|arch:AVX(2|512)"
-    r"|std:(c11|c\+\+17)|Zc:(inline|preprocessor|threadSafeInit-)|(D|I|Fo|Tc|Tp).+)"
+    r"|std:(c11|c\+\+17)|Zc:(inline|preprocessor|threadSafeInit-)|(D|I|Fo|Tc|Tp).+"
+    r"|forceInterlockedFunctions-)"
 )
 
 
@@ -61,6 +62,7 @@ def using(forge, vendors, tmp_path_factory):
         ("msvc", "win-arm64", MEAN),
         ("xcode", "ios-arm64", MEAN),
         ("ndk", "android-arm64", MEAN),
+        pytest.param("msvc", "win-arm64", DIGITS, marks=full),
         *(
             pytest.param(toolchain, target, DIGITS, marks=full)
             for toolchain, targets in {
@@ -162,6 +164,17 @@ def test_the_newest_ndk_is_given_the_api_level_in_its_triple(using, vendors):
     assert "--target=aarch64-linux-android26" in compile_cxx
 
 
+def test_an_ndk_that_has_dropped_the_api_level_says_which_to_take(using, tmp_path):
+    sdk = AndroidSdk(tmp_path, oldest_level=23)
+    doctor = ["doctor", "--target", "android-arm64"]
+    report = using("ndk").json(*doctor, env=sdk.environment, status=3)
+    (problem,) = report["targets"][0]["toolchain"]["problems"]
+    assert "API level 21" in problem["message"]
+    using("ndk")(
+        *doctor, *re.search(r"--min-os \d+", problem["hint"])[0].split(), env=sdk.environment
+    )
+
+
 def test_an_ndk_that_the_user_names_is_never_passed_over(using, vendors, tmp_path):
     named = {"ANDROID_NDK_HOME": tmp_path / "none"}
     report = probe(using, vendors["ndk"], "ndk", "android-arm64", env=named, status=3)
@@ -176,7 +189,7 @@ def test_msvc_is_found_and_set_up_for_the_target(using, vendors, target, compone
     studio = vendors["msvc"]
     report = probe(using, studio, "msvc", target)
     assert report["toolchain"]["program"].endswith(f"Hostx64/{tools}/cl")
-    assert report["toolchain"]["version"].endswith(f"19.40.33811 for {tools}")
+    assert report["toolchain"]["version"].endswith(f"19.44.35207 for {tools}")
     assert any(word.endswith(component) for word in studio.calls("vswhere")[0])
     options = {word for call in studio.calls("cl") for word in call}
     assert "/O2" in options

@@ -9,6 +9,7 @@ import shutil
 
 from builder_helpers import write_files
 from foreign_linkers import forge_home, zig_libc
+from microsoft_neon import write_eigen_core
 
 WINE_HEADERS = "/usr/include/wine/wine"
 
@@ -81,7 +82,13 @@ class Xcode(StandIn):
     def __init__(self, folder):
         super().__init__(folder)
         tools = folder / "Toolchains/XcodeDefault.xctoolchain/usr/bin"
-        self.clang(tools / "clang")
+        # On x86-64, Apple's Clang calls this for a frame of more than a page.
+        probe = "-Xclang -default-function-attr -Xclang probe-stack=___chkstk_darwin"
+        self.script(
+            tools / "clang",
+            f'case "$*" in *--target=x86_64-*) set -- {probe} "$@" ;; esac\n'
+            f'exec {shlex.quote(str(self.clang(tools / "upstream-clang")))} "$@"',
+        )
         self.forward(tools / "libtool", "llvm-libtool-darwin-19")
         answers = {}
         for name in ["iPhoneOS", "iPhoneSimulator", "MacOSX"]:
@@ -100,7 +107,7 @@ class Xcode(StandIn):
 class AndroidSdk(StandIn):
     """An SDK with two NDKs, of which only the newer works."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, oldest_level=21):
         super().__init__(folder)
         self.ndk = folder / "ndk/27.2.12479018"
         (folder / "ndk/9.0.1").mkdir(parents=True)
@@ -112,6 +119,8 @@ class AndroidSdk(StandIn):
             *(f"-idirafter{zig_libc()}/include/{name}" for name in headers),
         )
         self.forward(tools / "llvm-ar", "llvm-ar-19")
+        for level in range(oldest_level, 36):
+            (tools.parent / f"sysroot/usr/lib/aarch64-linux-android/{level}").mkdir(parents=True)
         self.environment = {"ANDROID_HOME": folder, "ANDROID_NDK_HOME": "", "ANDROID_NDK_ROOT": ""}
 
 
@@ -122,7 +131,8 @@ class VisualStudio(StandIn):
         super().__init__(folder)
         write_files(folder, {"settings.h": LIBCXX_SETTINGS + MICROSOFT_SETTINGS})
         self.header_flags = [f"/I{libcxx()}", f"/FI{folder}/settings.h"]
-        tools = folder / "VC/Tools/MSVC/14.40.33807"
+        self.as_cl = f"/I{write_eigen_core(folder / 'as cl')}"
+        tools = folder / "VC/Tools/MSVC/14.44.35207"
         include = ";".join(map(str, self.write_headers(tools / "include")))
 
         batch = ["@echo off"]
@@ -160,12 +170,19 @@ class VisualStudio(StandIn):
         return [own, kit / "ucrt", kit / "um"]
 
     def write_compiler(self, programs, name, arch):
-        banner = f"Microsoft (R) C/C++ Optimizing Compiler Version 19.40.33811 for {name}"
+        banner = f"Microsoft (R) C/C++ Optimizing Compiler Version 19.44.35207 for {name}"
         flags = shlex.join([f"--target={arch}-pc-windows-msvc", "-w", *self.header_flags])
+        flags += f" {shlex.quote(self.as_cl)}" if name == "arm64" else ""
+        # Like this release of cl, it makes calls of Arm's atomics unless it is told not to.
+        atomics = "-Xclang -target-feature -Xclang +outline-atomics" if name == "arm64" else ""
         self.script(
             programs / "cl",
             f"[ $# = 0 ] && echo '{banner}' >&2 && echo 'usage: cl [ option... ]' && exit\n"
-            f'exec {tool("clang-cl-19")} {flags} "$@"',
+            f"atomics='{atomics}'\n"
+            "for word; do shift; case $word in\n"
+            '  /forceInterlockedFunctions-) atomics= ;; *) set -- "$@" "$word" ;;\n'
+            "esac; done\n"
+            f'exec {tool("clang-cl-19")} {flags} $atomics "$@"',
         )
         self.forward(programs / "lib", "llvm-lib-19")
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "package/bundle/zipped.h"
 #include "package/c_api.h"
@@ -14,22 +15,35 @@
 namespace forge::package {
 namespace {
 
+// An architecture by its name in `names`, or else by the profile's.
+std::string machine_of(const builder::Profile& profile,
+                       const std::map<std::string, std::string>& names) {
+  return names.contains(profile.arch) ? names.at(profile.arch) : profile.arch;
+}
+
 // From the Python packaging specification, "Platform compatibility tags".
 std::string platform_tag(const builder::Profile& profile) {
-  const std::string release = replace_all(profile.min_os, ".", "_");
-  const int major = std::stoi(profile.min_os);
-  if (profile.os == "windows") return profile.arch == "arm64" ? "win_arm64" : "win_amd64";
-  if (profile.os == "android") return fmt::format("android_{}_arm64_v8a", major);
+  int major = 0;
+  int minor = 0;
+  std::istringstream(replace_all(profile.min_os, ".", " ")) >> major >> minor;
+  if (profile.os == "windows") {
+    return machine_of(profile, {{"arm64", "win_arm64"}, {"x86_64", "win_amd64"}, {"x86", "win32"}});
+  }
+  if (profile.os == "android") {
+    return fmt::format("android_{}_{}", major,
+                       machine_of(profile, {{"arm64", "arm64_v8a"}, {"arm", "armeabi_v7a"}}));
+  }
   // Since macOS 11, pip knows only major releases.
-  if (profile.os == "macos" && major >= 11)
-    return fmt::format("macosx_{}_0_{}", major, profile.arch);
-  if (profile.os == "macos") return fmt::format("macosx_{}_{}", release, profile.arch);
+  if (profile.os == "macos") {
+    return fmt::format("macosx_{}_{}_{}", major, major >= 11 ? 0 : minor, profile.arch);
+  }
   // There is no manylinux for ARMv6.
-  if (profile.variables.expand_one({"$triple", ""}).starts_with("armv6")) return "linux_armv6l";
-  const std::string machine = profile.arch == "arm64" ? "aarch64"
-                              : profile.arch == "arm" ? "armv7l"
-                                                      : profile.arch;
-  return fmt::format("manylinux_{}_{}", release, machine);
+  const bool is_armv6 = profile.is_armv6();
+  if (is_armv6 && profile.libc == "glibc") return "linux_armv6l";
+  const std::string machine = machine_of(
+      profile, {{"arm64", "aarch64"}, {"arm", is_armv6 ? "armv6l" : "armv7l"}, {"x86", "i686"}});
+  return fmt::format("{}_{}_{}_{}", profile.libc == "musl" ? "musllinux" : "manylinux", major,
+                     minor, machine);
 }
 
 // Each at the index of its value.
