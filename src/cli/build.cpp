@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <list>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/load.h"
@@ -13,6 +14,7 @@
 #include "cli/weight_error.h"
 #include "cli/workspace.h"
 #include "support/byte_size.h"
+#include "support/file_lock.h"
 #include "support/text.h"
 
 namespace forge::cli {
@@ -84,6 +86,7 @@ struct Job {
   Arguments arguments;
   package::Build build;
   std::unique_ptr<package::Model> model;
+  std::vector<package::Library> libraries;
   std::vector<Package> packages;
 };
 
@@ -119,9 +122,16 @@ void refuse_idle_flags(const Arguments& arguments) {
 
 // Unless all of them can be written, none is.
 Json write_libraries(std::list<Job>& jobs, const Verifier& verifier, const Lock& lock) {
+  std::set<fs::path> folders;  // in one order for every process, so that none waits for ever
+  for (Job& job : jobs) {
+    job.libraries = job.build.make_archives(*job.model);
+    folders.insert(fs::weakly_canonical(fs::absolute(job.build.out())));
+  }
+  const std::list<FolderLock> in_use(folders.begin(), folders.end());
   std::list<package::StagedOutput> outputs;
   for (Job& job : jobs) {
-    job.packages = job.build.stage(*job.model, verifications_of(job, verifier), outputs);
+    job.packages =
+        job.build.stage(*job.model, job.libraries, verifications_of(job, verifier), outputs);
   }
   lock.save();
   for (const package::StagedOutput& output : outputs) output.put_in_place();

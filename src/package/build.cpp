@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "package/c_api.h"
@@ -21,31 +22,76 @@ std::string header_path(const Library& library) {
   return fmt::format("include/{}.h", library.name);
 }
 
-// But for the manifest.
-OutputFiles package_files(const Library& library, Model& whole) {
+// A target's folder, as a library that is about to be written there finds it.
+class TargetFolder {
+ public:
+  TargetFolder(fs::path path, std::string library)
+      : path_(std::move(path)),
+        library_(std::move(library)),
+        recorded_(recorded_libraries(path_)) {}
+
+  bool is_taken(const std::string& file) const {
+    return std::ranges::any_of(recorded_, [&](const RecordedLibrary& one) {
+      return is_neighbour(one) && one.files.contains(file);
+    });
+  }
+
+  // What this library's last build recorded, and that stays.
+  FileHashes earlier_files(const OutputFiles& files, const builder::Words& outdated) const {
+    FileHashes earlier;
+    for (RecordedLibrary one : recorded_) {
+      if (one.name != library_) continue;
+      earlier.merge(one.files);
+      earlier.merge(one.earlier_files);
+    }
+    std::erase_if(earlier, [&](const auto& entry) {
+      const std::string& file = entry.first;
+      return files.contains(file) || contains(outdated, file) || !fs::exists(path_ / file);
+    });
+    return earlier;
+  }
+
+  void add_manifests(const std::string& text, OutputFiles& files) const {
+    files[manifest_file(library_)] = OutputFile::of_text(text);
+    bool is_alone = true;
+    for (const RecordedLibrary& one : recorded_) {
+      is_alone &= !is_neighbour(one);
+      // An earlier release wrote manifest.json alone.
+      if (one.name != library_ && !fs::exists(path_ / manifest_file(one.name))) {
+        files[manifest_file(one.name)] = OutputFile::copy_of(path_ / one.manifest);
+      }
+    }
+    if (is_alone) files[kManifestFile] = OutputFile::of_text(text);
+  }
+
+ private:
+  bool is_neighbour(const RecordedLibrary& one) const {
+    return one.name != library_ && one.has_archive;
+  }
+
+  fs::path path_;
+  std::string library_;
+  std::vector<RecordedLibrary> recorded_;
+};
+
+// But for the manifests. The first library in a folder keeps the names that all would share.
+OutputFiles package_files(const Library& library, Model& whole, const TargetFolder& folder) {
   const ModelRecord& model = whole.record();
   const std::string& name = library.name;
   const TemplateData data = library_data(library);
   OutputFiles files = linkable_files(library, model.outline);
   add_below("licenses", licence_files(library, model.source), files);
+  if (folder.is_taken("licenses/NOTICE")) {
+    files["licenses/NOTICE-" + name] = files.extract("licenses/NOTICE").mapped();
+  }
   files[fmt::format("lib/pkgconfig/{}.pc", name)] = OutputFile::of_text(render("library.pc", data));
-  files["example/main.c"] = OutputFile::of_text(example_program(name, model.outline));
-  files["example/CMakeLists.txt"] = OutputFile::of_text(render("example.cmake", data));
+  const std::string example = folder.is_taken("example/main.c") ? "example-" + name : "example";
+  files[example + "/main.c"] = OutputFile::of_text(example_program(name, model.outline));
+  files[example + "/CMakeLists.txt"] = OutputFile::of_text(render("example.cmake", data));
   if (model.outline.is_external) {
     files[program_file(name)] = OutputFile::of_text(whole.compiled().external_program);
   }
   return files;
-}
-
-// What forge wrote to the folder before, such as a library of another name, and that stays.
-FileHashes earlier_files(const fs::path& folder, const OutputFiles& files,
-                         const builder::Words& outdated) {
-  FileHashes earlier = recorded_files(folder).value_or(FileHashes());
-  std::erase_if(earlier, [&](const auto& entry) {
-    const std::string& path = entry.first;
-    return files.contains(path) || contains(outdated, path) || !fs::exists(folder / path);
-  });
-  return earlier;
 }
 
 void check_sizes(const std::vector<Library>& libraries, const ModelRecord& model, uint64_t limit) {
@@ -91,10 +137,9 @@ std::vector<Library> Build::make_archives(Model& model) const {
   return libraries;
 }
 
-std::vector<Package> Build::stage(Model& model,
+std::vector<Package> Build::stage(Model& model, const std::vector<Library>& libraries,
                                   const std::map<std::string, Verification>& verifications,
                                   std::list<StagedOutput>& outputs) const {
-  const std::vector<Library> libraries = make_archives(model);
   model.repeat_messages();
 
   std::vector<Package> packages;
@@ -103,19 +148,21 @@ std::vector<Package> Build::stage(Model& model,
     const fs::path folder = out_ / target;
     const Verification* verification =
         verifications.contains(target) ? &verifications.at(target) : nullptr;
-    OutputFiles files = package_files(library, model);
+    const TargetFolder present(folder, name_);
+    OutputFiles files = package_files(library, model, present);
     // A linker prefers a shared library, so an earlier build's would bring back the old model.
     const builder::Words outdated = {shared_path(library), import_library_path(library),
-                                     program_file(name_)};
-    files[kManifestFile] = OutputFile::of_text(manifest_text(
-        library, model.record(), verification, files, earlier_files(folder, files, outdated)));
-    outputs.emplace_back(folder, files, changes_for_build(folder, files, outdated));
+                                     program_file(name_), kManifestFile};
+    const FileHashes earlier = present.earlier_files(files, outdated);
+    present.add_manifests(manifest_text(library, model.record(), verification, files, earlier),
+                          files);
+    outputs.emplace_back(folder, files, changes_for_build(folder, name_, files, outdated));
     packages.push_back(
         {.target = target,
          .folder = folder,
          .archive = folder / archive_path(library),
          .header = folder / header_path(library),
-         .manifest = folder / kManifestFile,
+         .manifest = folder / manifest_file(name_),
          .sbom = folder / "licenses" / sbom_file(library),
          .shared_library = shared_ ? folder / shared_path(library) : fs::path(),
          .program = model.outline().is_external ? folder / program_file(name_) : fs::path(),

@@ -49,9 +49,10 @@ class Build {
   // Builds every target's archive in the cache, audits it and checks its size.
   std::vector<Library> make_archives(Model& model) const;
 
-  // That, and then adds <out>/<target>/ for each target to `outputs`, which the caller puts in
-  // place. `verifications` are by target.
-  std::vector<Package> stage(Model& model, const std::map<std::string, Verification>& verifications,
+  // Adds <out>/<target>/ for each library to `outputs`, which the caller puts in place. It holds a
+  // FolderLock on out() until then. `verifications` are by target.
+  std::vector<Package> stage(Model& model, const std::vector<Library>& libraries,
+                             const std::map<std::string, Verification>& verifications,
                              std::list<StagedOutput>& outputs) const;
 
  private:

@@ -30,11 +30,12 @@ Json features_of(const compiler::CompiledModel& model) {
 }
 
 Json describe(const builder::Component& recipe) {
-  return {{"name", recipe.name},
-          {"version", recipe.version},
-          {"license", recipe.license},
-          {"url", recipe.url},
-          {"sha256", recipe.sha256}};
+  Json patches = Json::array();
+  for (const builder::Patch& patch : recipe.patches) {
+    patches.push_back({{"name", patch.name}, {"sha256", patch.sha256}});
+  }
+  return {{"name", recipe.name}, {"version", recipe.version}, {"license", recipe.license},
+          {"url", recipe.url},   {"sha256", recipe.sha256},   {"patches", patches}};
 }
 
 Json describe(const Verification& verification) {
@@ -82,6 +83,18 @@ std::string link_line(const Library& library) {
   }
   for (const std::string& flag : library.profile.link_flags) line += ' ' + flag;
   return line;
+}
+
+void name_the_manifests_beside(const fs::path& missing) {
+  std::vector<std::string> paths;
+  for (const RecordedLibrary& library : recorded_libraries(fs::absolute(missing).parent_path())) {
+    paths.push_back((missing.parent_path() / library.manifest).string());
+  }
+  if (paths.empty()) return;
+  throw Error(
+      Fault::usage,
+      fmt::format("there is no {}, as that folder is for several libraries", missing.string()),
+      "name the library's own: " + join(paths, " or "));
 }
 
 }  // namespace
@@ -163,6 +176,7 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
 
 ShippedLibrary read_manifest(const fs::path& path) {
   const fs::path file = fs::is_directory(path) ? path / kManifestFile : path;
+  if (file.filename() == kManifestFile && !fs::exists(file)) name_the_manifests_beside(file);
   try {
     const Json manifest = read_json(file);
     ShippedLibrary library = {
@@ -186,19 +200,6 @@ ShippedLibrary read_manifest(const fs::path& path) {
 
 std::string interface_text(const compiler::Interface& model) {
   return interface_text(describe(std::vector{model})[0]);
-}
-
-std::optional<FileHashes> recorded_files(const fs::path& folder) {
-  if (!fs::is_regular_file(folder / kManifestFile)) return std::nullopt;
-  try {
-    const Json manifest = read_json(folder / kManifestFile);
-    if (!manifest.contains("forge_version")) return std::nullopt;
-    FileHashes files = manifest.at("files");
-    files.merge(manifest.value("earlier_files", FileHashes()));
-    return files;
-  } catch (const Json::exception&) {
-    return std::nullopt;
-  }
 }
 
 }  // namespace forge::package

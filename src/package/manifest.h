@@ -5,20 +5,16 @@
 #include <optional>
 #include <string>
 
+#include "package/folder_record.h"
 #include "package/library.h"
 #include "package/model_record.h"
 #include "package/output_folder.h"
 
 namespace forge::package {
 
-constexpr const char* kManifestFile = "manifest.json";
-
 // The optional parts of a library.
 constexpr const char* kImageInput = "image-input";
 constexpr const char* kGraphDefLoader = "graphdef-loader";
-
-// By path below a target's folder.
-using FileHashes = std::map<std::string, std::string>;
 
 // How an archive was run, and found to give the right results, before it was written.
 struct Verification {
@@ -37,7 +33,7 @@ std::string shared_path(const Library& library);
 std::string import_library_path(const Library& library);
 
 // docs/c-api.md describes each key. `verification` is null for an archive that was not run, and
-// `files` are the package's other files. `earlier` are those that other builds left in its folder.
+// `files` are the package's other files. `earlier` are those that its earlier builds left there.
 std::string manifest_text(const Library& library, const ModelRecord& record,
                           const Verification* verification, const OutputFiles& files,
                           const FileHashes& earlier);
@@ -53,13 +49,10 @@ struct ShippedLibrary {
   std::vector<compiler::Interface> models;
 };
 
-// From the file, or from the folder that holds it.
+// From the file, or from a folder that holds one library.
 ShippedLibrary read_manifest(const fs::path& path);
 
 // "x float32 [-1,3] -> y float32 [-1]"
 std::string interface_text(const compiler::Interface& model);
-
-// What earlier builds wrote to a folder; none if forge's manifest is not there.
-std::optional<FileHashes> recorded_files(const fs::path& folder);
 
 }  // namespace forge::package

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
-#include "package/manifest.h"
+#include "package/folder_record.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/log.h"
@@ -14,24 +15,21 @@ namespace {
 
 // Leaving an equal file alone spares the app's build from seeing a change.
 bool needs_writing(const fs::path& folder, const std::string& path, const OutputFile& wanted,
-                   const std::optional<FileHashes>& recorded) {
+                   const FileHashes& recorded) {
   const fs::path file = folder / path;
   if (!fs::exists(file)) return true;
+  const bool is_example = path.starts_with("example/") || path.starts_with("example-");
   // A library of new weights would be read in vain.
-  if (recorded && !path.starts_with("example/") && recorded->contains(path) &&
-      recorded->at(path) != wanted.sha256) {
-    return true;
-  }
+  if (!is_example && recorded.contains(path) && recorded.at(path) != wanted.sha256) return true;
   const std::string present = sha256_of_file(file);
   if (present == wanted.sha256) return false;
-  if (!recorded || (!recorded->contains(path) && path != kManifestFile)) {
+  if (!recorded.contains(path)) {
     throw Error(Fault::usage,
                 fmt::format("{} is in the way, and no {} shows that forge wrote it", file.string(),
                             kManifestFile),
                 "move it, or choose another folder with --out");
   }
-  if (!path.starts_with("example/")) return true;
-  if (recorded->at(path) == present) return true;
+  if (!is_example || recorded.at(path) == present) return true;
   log::warning(fmt::format("kept {}, as it was edited; delete it for a new one", file.string()));
   return false;
 }
@@ -64,17 +62,20 @@ void add_below(const std::string& folder, OutputFiles more, OutputFiles& files) 
   for (auto& [path, file] : more) files[fmt::format("{}/{}", folder, path)] = std::move(file);
 }
 
-FolderChanges changes_for_build(const fs::path& folder, const OutputFiles& files,
+FolderChanges changes_for_build(const fs::path& folder, const std::string& library,
+                                const OutputFiles& files,
                                 const std::vector<std::string>& outdated) {
   FolderChanges changes;
-  const std::optional<FileHashes> recorded = recorded_files(folder);
+  const FileHashes recorded = recorded_files(folder, library);
   for (const auto& [path, file] : files) {
     if (needs_writing(folder, path, file, recorded)) changes.written.push_back(path);
   }
-  std::ranges::partition(changes.written, [](const auto& path) { return path != kManifestFile; });
+  std::ranges::stable_partition(changes.written, std::not_fn(is_manifest_file));
+  std::ranges::stable_partition(changes.written,
+                                [](const auto& path) { return path != kManifestFile; });
   for (const std::string& path : outdated) {
-    if (files.contains(path) || !recorded || !recorded->contains(path)) continue;
-    if (fs::exists(folder / path) && sha256_of_file(folder / path) == recorded->at(path)) {
+    if (files.contains(path) || !recorded.contains(path)) continue;
+    if (fs::exists(folder / path) && sha256_of_file(folder / path) == recorded.at(path)) {
       changes.removed.push_back(path);
     }
   }
@@ -96,12 +97,18 @@ StagedOutput::StagedOutput(fs::path folder, const OutputFiles& files, FolderChan
 }
 
 void StagedOutput::put_in_place() const {
-  for (const std::string& path : changes_.removed) remove_with_empty_folders(folder_, path);
-  if (changes_.written.empty()) return;
-  if (is_new_) publish(staged(), fs::absolute(folder_));
+  // A manifest goes only once the one that takes over its record is there.
+  for (const std::string& path : changes_.removed) {
+    if (!is_manifest_file(path)) remove_with_empty_folders(folder_, path);
+  }
+  if (scratch_ && is_new_) publish(staged(), fs::absolute(folder_));
   // Even a new folder's files are still here if another build made the folder meanwhile.
-  if (!fs::exists(staged())) return;
-  for (const std::string& path : changes_.written) publish(staged() / path, folder_ / path);
+  if (scratch_ && fs::exists(staged())) {
+    for (const std::string& path : changes_.written) publish(staged() / path, folder_ / path);
+  }
+  for (const std::string& path : changes_.removed) {
+    if (is_manifest_file(path)) fs::remove(folder_ / path);
+  }
 }
 
 }  // namespace forge::package

@@ -32,10 +32,11 @@ struct FolderChanges {
 
 // What a build changes in a target's folder, which may also hold the user's files, or a library of
 // another name. An example that the user changed is kept, with a warning. It is a usage error if
-// a file is in the way that the manifest does not list.
+// a file is in the way that no manifest lists.
 //
-// `outdated` are removed if the manifest shows them to be forge's, and the build has none.
-FolderChanges changes_for_build(const fs::path& folder, const OutputFiles& files,
+// `outdated` are removed if a manifest shows them to be forge's, and the build has none.
+FolderChanges changes_for_build(const fs::path& folder, const std::string& library,
+                                const OutputFiles& files,
                                 const std::vector<std::string>& outdated = {});
 
 // Files on their way into a folder. A new folder appears whole. In one that is there, each file is

@@ -100,7 +100,7 @@ def test_the_manifest_describes_the_library(digits):
     assert manifest["files"] == {
         path.relative_to(digits.folder).as_posix(): sha256(path)
         for path in digits.folder.rglob("*")
-        if path.is_file() and path.name != "manifest.json"
+        if path.is_file() and not path.name.endswith("manifest.json")
     }
 
 

@@ -95,16 +95,17 @@ TEST_CASE("sizes are read as people write them") {
 
 // A package of one archive and one example.
 OutputFiles files(const std::string& version) {
-  const std::string manifest = fmt::format(
-      R"({{"forge_version": "1", "files": {{"lib/a": "{0}", "example/main.c": "{0}"}}}})",
-      sha256(version));
+  const std::string manifest =
+      fmt::format(R"({{"forge_version": "1", "name": "a", "link_line": "lib/a", )"
+                  R"("files": {{"lib/a": "{0}", "example/main.c": "{0}"}}}})",
+                  sha256(version));
   return {{"lib/a", OutputFile::of_text(version)},
           {"example/main.c", OutputFile::of_text(version)},
           {kManifestFile, OutputFile::of_text(manifest)}};
 }
 
 void write_output_folder(const fs::path& folder, const OutputFiles& contents) {
-  StagedOutput(folder, contents, changes_for_build(folder, contents)).put_in_place();
+  StagedOutput(folder, contents, changes_for_build(folder, "a", contents)).put_in_place();
 }
 
 TEST_CASE("building again replaces forge's files and keeps the user's") {
