@@ -19,7 +19,7 @@ find_program(FORGE_PROGRAM forge REQUIRED NO_CMAKE_FIND_ROOT_PATH
 
 function(_forge_default_target variable)
   forge_detect_platform(os arch)
-  string(REPLACE x86_64 x64 target "${os}-${arch}")
+  string(REGEX REPLACE "x86_64|arm64ec" x64 target "${os}-${arch}") # ARM64EC links x64 code
   string(REPLACE windows win target "${target}")
   string(REPLACE simulator sim target "${target}")
   if(os STREQUAL "wasi")
@@ -73,14 +73,20 @@ function(forge_add_model name)
     message(FATAL_ERROR "forge_add_model takes NAME GRAPH path, and then any of TARGET, CHECKPOINT, "
       "SIGNATURE, INPUTS, OUTPUTS, SET and FLAGS; it was given: ${ARGV}")
   endif()
-  if(NOT model_TARGET)
-    _forge_default_target(model_TARGET)
+  set(targets "${model_TARGET}")
+  if(NOT model_TARGET AND XCODE AND CMAKE_SYSTEM_NAME STREQUAL "iOS")
+    set(targets ios-arm64,ios-sim-arm64,ios-sim-x64)
+  elseif(NOT model_TARGET AND XCODE AND CMAKE_SYSTEM_NAME STREQUAL "Darwin")
+    set(targets macos-arm64,macos-x64)
+  elseif(NOT model_TARGET)
+    _forge_default_target(targets)
   endif()
+  string(REGEX MATCH "^[^,]+" first_target "${targets}")
 
   set(out "${CMAKE_CURRENT_BINARY_DIR}/forge/${name}")
   cmake_path(ABSOLUTE_PATH model_GRAPH)
   set(arguments build --no-project "--graph=${model_GRAPH}" "--name=${name}"
-    "--target=${model_TARGET}" "--out=${out}")
+    "--target=${targets}" "--out=${out}")
   if(model_CHECKPOINT)
     cmake_path(ABSOLUTE_PATH model_CHECKPOINT)
     list(APPEND arguments "--checkpoint=${model_CHECKPOINT}")
@@ -101,21 +107,26 @@ function(forge_add_model name)
   file(COPY_FILE "${out}/build.new" "${out}/build.cmake" ONLY_IF_DIFFERENT)
 
   # Now, for the names of its files and of the system's libraries. Later, whenever the model changes.
-  set(package "${out}/${model_TARGET}/lib/cmake/${name}/${name}Config.cmake")
+  set(package "${out}/${first_target}/lib/cmake/${name}/${name}Config.cmake")
   if(NOT EXISTS "${package}")
     include("${out}/build.cmake")
   endif()
   include("${package}")
   set_target_properties(${name}::${name} PROPERTIES IMPORTED_GLOBAL TRUE)
   get_target_property(archive ${name}::${name} IMPORTED_LOCATION)
+  if(XCODE AND NOT model_TARGET)
+    forge_link_by_sdk(${name} ios-arm64 "${out}/ios-arm64"
+      ios-simulator-arm64 "${out}/ios-sim-arm64" ios-simulator-x86_64 "${out}/ios-sim-x64"
+      macos-arm64 "${out}/macos-arm64" macos-x86_64 "${out}/macos-x64")
+  endif()
 
   _forge_model_files(files "${model_GRAPH}" "${model_CHECKPOINT}")
   add_custom_command(OUTPUT "${out}/built"
-    BYPRODUCTS "${archive}" "${out}/${model_TARGET}/include/${name}.h"
+    BYPRODUCTS "${archive}" "${out}/${first_target}/include/${name}.h"
     COMMAND "${CMAKE_COMMAND}" -P "${out}/build.cmake"
     COMMAND "${CMAKE_COMMAND}" -E touch "${out}/built"
     DEPENDS ${files} "${out}/build.cmake" "${FORGE_PROGRAM}"
-    COMMENT "Building the model ${name} for ${model_TARGET}"
+    COMMENT "Building the model ${name} for ${targets}"
     VERBATIM)
   add_custom_target(${name}_model DEPENDS "${out}/built")
   add_dependencies(${name}::${name} ${name}_model)

@@ -26,7 +26,7 @@ jobs:
           lfs: true
 
       # An entry never changes, so each commit saves a new one, and starts from the nearest.
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: .forge
           key: forge-${{ hashFiles('forge.lock') }}-${{ github.sha }}
@@ -43,13 +43,13 @@ jobs:
           third_party/forge/scripts/forge build --locked --verify --junit report.xml
           third_party/forge/scripts/forge cache trim --max-size 1GB
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: libraries
           path: out
           if-no-files-found: error
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: report

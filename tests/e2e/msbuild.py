@@ -45,8 +45,11 @@ WELL_KNOWN = (
     *("Identity", "FullPath", "RootDir", "Filename", "Extension", "RelativeDir", "Directory"),
     *("RecursiveDir", "ModifiedTime", "CreatedTime", "AccessedTime", "DefiningProject"),
 )
-# An item to which the project's settings for the linker apply.
-ONE_LINK = '<ItemGroup><Link Include="program"/></ItemGroup>'
+# Items to which the project's settings for the linker and the librarian apply.
+ONE_LINK = '<ItemGroup><Link Include="program"/><Lib Include="library"/></ItemGroup>'
+SAY_PLATFORM = """<Target Name="Build">
+  <Message Importance="high" Text="built $(MSBuildProjectName) for $(Platform)"/>
+</Target>"""
 ARCHITECTURES = {"ARM64": "arm64", "x64": "x86_64"}
 
 
@@ -59,22 +62,27 @@ def paths_in(text, project):
     return [project.parent / path.replace("\\", "/") for path in text.split(";") if path]
 
 
+def stand_in_rules(folder):
+    """Returns the property that names them."""
+    files = {
+        "Microsoft.Cpp.Default.props": "<Project/>",
+        "Microsoft.Cpp.props": "<Project/>",
+        "Microsoft.Cpp.targets": f"<Project>{ONE_LINK}{SAY_PLATFORM}</Project>",
+    }
+    return f"-p:VCTargetsPath={write_files(folder / 'VC', files)}"
+
+
 class MsBuild:
     def __init__(self, studio, platform, configuration, folder):
         self.studio, self.platform, self.folder = studio, platform, folder
-        stand_ins = {
-            "Microsoft.Cpp.Default.props": "<Project/>",
-            "Microsoft.Cpp.props": "<Project/>",
-            "Microsoft.Cpp.targets": f"<Project>{ONE_LINK}</Project>",
-        }
         self.properties = [
-            f"-p:VCTargetsPath={write_files(folder / 'VC', stand_ins)}",
+            stand_in_rules(folder),
             f"-p:Platform={platform}",
             f"-p:Configuration={configuration}",
         ]
 
     def items(self, project):
-        wanted = "-getItem:ClCompile,ClInclude,Object,Link,ProjectReference,ProjectConfiguration"
+        wanted = "-getItem:ClCompile,ClInclude,Lib,Link,ProjectReference,ProjectConfiguration"
         found = json.loads(dotnet("msbuild", project, wanted, *self.properties))["Items"]
         return {
             kind: [item for item in items if item.get("ExcludedFromBuild") != "true"]
@@ -84,6 +92,7 @@ class MsBuild:
     def command(self, project, item, *more):
         processor = {"ARM64": "aarch64", "x64": "x86_64"}[self.platform]
         flags = item.get("AdditionalOptions", "").split()
+        flags += [self.studio.as_cl] if self.platform == "ARM64" else []
         flags += [f"/I{path}" for path in paths_in(item["AdditionalIncludeDirectories"], project)]
         other_language = "LanguageStandard" if item["Extension"] == ".c" else "LanguageStandard_C"
         for key, value in item.items():
@@ -102,8 +111,8 @@ class MsBuild:
         run_all(commands)
         inputs = [self.folder / f"{item['Filename']}.obj" for item in items["ClCompile"]]
         assert len(set(inputs)) == len(inputs)
-        inputs += [Path(item["FullPath"]) for item in items["Object"]]
-        inputs += paths_in(items["Link"][0].get("AdditionalDependencies", ""), project)
+        for tool in ("Lib", "Link"):
+            inputs += paths_in(items[tool][0].get("AdditionalDependencies", ""), project)
         for reference in items["ProjectReference"]:
             library = self.folder / f"{reference['Filename']}.lib"
             if not library.exists():

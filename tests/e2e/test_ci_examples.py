@@ -1,6 +1,7 @@
 """The examples in examples/ci are valid, their commands work, and they keep the cache."""
 
 import os
+import re
 import shutil
 import string
 import subprocess
@@ -62,6 +63,13 @@ def test_actionlint_accepts_the_workflow():
     if shutil.which("actionlint") is None:
         pytest.skip("actionlint is not installed, so the GitHub workflow's syntax is not checked")
     run("actionlint", GITHUB)
+
+
+def test_no_action_is_of_a_release_for_node_20():
+    first_for_node_24 = {"checkout": 5, "cache": 5, "upload-artifact": 6}
+    used = re.findall(r"uses: actions/([\w-]+)@v(\d+)", GITHUB.read_text())
+    assert len(used) == GITHUB.read_text().count("uses:")
+    assert [name for name, release in used if int(release) < first_for_node_24[name]] == []
 
 
 def test_gitlabs_schema_accepts_the_pipeline():

@@ -9,7 +9,7 @@ import pytest
 from builder_helpers import symbols
 from foreign_programs import DENSE_ON_ZEROS, printed_outputs, run_windows_app
 from libraries import DENSE, run
-from msbuild import ARCHITECTURES, MsBuild, dotnet
+from msbuild import ARCHITECTURES, MsBuild, dotnet, stand_in_rules
 from vendor_stand_ins import VisualStudio
 
 full = pytest.mark.full
@@ -32,7 +32,7 @@ def files_named(project):
     return {
         (item.tag, item.get("Include"))
         for item in ElementTree.parse(project).iterfind("{*}ItemGroup/*")
-        if item.tag.endswith(("}ClCompile", "}ClInclude", "}Object"))
+        if item.tag.endswith(("}ClCompile", "}ClInclude", "}None"))
     }
 
 
@@ -47,6 +47,38 @@ def test_the_filters_show_each_file_of_each_project(forge, tmp_path):
         tree = ElementTree.parse(filters)
         declared = {item.get("Include") for item in tree.iterfind("{*}ItemGroup/{*}Filter")}
         assert {item.text for item in tree.iterfind("{*}ItemGroup/*/{*}Filter")} <= declared
+
+
+def test_conditions_are_only_where_visual_studio_reads_them(forge, tmp_path):
+    pairs = {
+        f"'$(Configuration)|$(Platform)'=='{configuration}|{platform}'"
+        for configuration in ("Debug", "Release")
+        for platform in ARCHITECTURES
+    }
+    for project in generate(forge, tmp_path).rglob("*.vcxproj"):
+        tree = ElementTree.parse(project)
+        assert tree.findall("{*}ItemGroup[@Condition]") == []
+        assert tree.findall("{*}ItemGroup/*[@Condition]") == []
+        assert {one.get("Condition") for one in tree.iterfind("{*}ItemGroup/*/*")} <= pairs | {None}
+        for group in ("{*}PropertyGroup[@Label='Configuration']", "{*}ItemDefinitionGroup"):
+            assert {one.get("Condition") for one in tree.iterfind(group)} == pairs
+            assert tree.findall(f"{group}//*[@Condition]") == []
+
+
+def test_the_first_configuration_by_order_or_by_alphabet_runs_on_any_pc(forge, tmp_path):
+    solution = (generate(forge, tmp_path) / "dense.sln").read_text(encoding="utf-8-sig")
+    shown = re.findall(r"(?m)^\t\t(\w+\|.*) = ", solution)
+    assert {"Debug|ARM64", "Release|x64"} < set(shown)
+    for first in (shown[0], min(shown, key=str.lower)):
+        assert re.findall(rf"\.{re.escape(first)}\.ActiveCfg = (.*)", solution) == ["Debug|x64"] * 2
+
+
+@full
+@pytest.mark.parametrize(("flags", "platform"), [([], "x64"), (["-p:Platform=ARM64"], "ARM64")])
+@pytest.mark.parametrize("file", ["dense.sln", "dense.vcxproj"])
+def test_msbuild_builds_for_x64_unless_it_is_told(forge, studio, tmp_path, file, flags, platform):
+    log = dotnet("msbuild", generate(forge, tmp_path) / file, stand_in_rules(tmp_path), *flags)
+    assert set(re.findall(r"built \w+ for (\w+)", log)) == {platform}
 
 
 @full

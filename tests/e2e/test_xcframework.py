@@ -1,6 +1,7 @@
 """`forge package xcframework`. Swift and Ruby are parsed, not compiled."""
 
 import plistlib
+import re
 import shutil
 
 import pytest
@@ -9,6 +10,7 @@ import tree_sitter_objc
 import tree_sitter_ruby
 import tree_sitter_swift
 from builder_helpers import write_files
+from cached_builds import write_graph
 from foreign_programs import run_apple_app
 from libraries import DENSE, DIGITS, MEAN, build, run
 
@@ -37,6 +39,32 @@ def test_the_slices_are_the_audited_archives(forge, out, tmp_path):
     for arch, target in [("arm64", "ios-sim-arm64"), ("x86_64", "ios-sim-x64")]:
         run("llvm-lipo-19", simulator, "-thin", arch, "-output", tmp_path / "thin.a")
         assert (tmp_path / "thin.a").read_bytes() == built[target].archive.read_bytes()
+
+
+def versions_in(package):
+    """Those of Package.swift, which the podspec must share."""
+    found = dict(re.findall(r'\.(iOS|macOS)\("(.*)"\)', (package / "Package.swift").read_text()))
+    podspec = next(package.glob("*.podspec")).read_text()
+    assert re.findall(r"deployment_target = '(.*)'", podspec) == list(found.values())
+    return found
+
+
+def test_the_package_and_the_pod_name_no_system_that_xcode_27_refuses(out):
+    assert versions_in(out / "DenseKit") == {"iOS": "15.0"}
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (["--target", "ios-arm64,macos-arm64"], {"iOS": "15.0", "macOS": "12.0"}),
+        (["--min-os", "ios-arm64=13"], {"iOS": "13.0"}),
+        (["--min-os", "ios-arm64=16"], {"iOS": "16.0"}),
+    ],
+)
+def test_the_devices_minimum_is_the_packages(forge, tmp_path, flags, expected):
+    forge("package", "xcframework", "--graph", write_graph(tmp_path), *flags, cwd=tmp_path)
+    assert versions_in(tmp_path / "out/NetKit") == expected
 
 
 def test_the_privacy_manifest_is_a_resource_and_claims_nothing(out):

@@ -34,6 +34,7 @@ NO_FLAG = re.compile(
     r"|SUPPORTED_PLATFORMS|ONLY_ACTIVE_ARCH|ARCHS\[.*|PRODUCT_\w+|SKIP_INSTALL|CODE_SIGN_STYLE"
     r"|DEAD_CODE_STRIPPING|\w*INFOPLIST\w+|\w+_VERSION"
 )
+OLDEST_IN_XCODE_27 = {"IPHONEOS_DEPLOYMENT_TARGET": 15, "MACOSX_DEPLOYMENT_TARGET": 12}
 SDKS = {"iphoneos": "iPhoneOS", "iphonesimulator": "iPhoneSimulator", "macosx": "MacOSX"}
 
 
@@ -44,6 +45,8 @@ class XcodeBuild:
         self.file = XcodeProject.load(path / "project.pbxproj")
         self.objects = self.file.objects
         self.shared = self.settings_of(self.objects[self.file.rootObject])
+        for key, oldest in OLDEST_IN_XCODE_27.items():
+            assert float(self.shared.get(key, oldest)) >= oldest
         assert sdk in self.shared["SUPPORTED_PLATFORMS"].split()
         assert arch in self.shared.get(f"ARCHS[sdk={sdk}*]", arch).split()
 

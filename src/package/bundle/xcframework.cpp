@@ -25,6 +25,10 @@ std::vector<int> version_numbers(const std::string& version) {
   return {std::istream_iterator<int>(text), {}};
 }
 
+std::string newer_of(const std::string& first, const std::string& second) {
+  return version_numbers(first) < version_numbers(second) ? second : first;
+}
+
 // A universal file is big-endian: a magic number and a count, and then for each part its processor
 // type and subtype, its offset, its size and the logarithm of its alignment.
 std::string universal_file(const Slice& slice) {
@@ -86,12 +90,18 @@ OutputFiles apple_headers(const std::string& name, const compiler::CompiledModel
 }
 
 std::map<std::string, std::string> oldest_systems(const std::vector<builder::Profile>& profiles) {
-  std::map<std::string, std::string> oldest;
+  std::map<std::string, std::string> needed;
+  std::map<std::string, std::string> otherwise;
   for (const builder::Profile& profile : profiles) {
-    std::string& version = oldest.emplace(profile.os, profile.min_os).first->second;
-    if (version_numbers(profile.min_os) < version_numbers(version)) version = profile.min_os;
+    const std::string version = newer_of(profile.min_os, profile.xcode_min_os);
+    // No device depends on a simulator's library, and no Mac with Apple silicon is older than this.
+    const bool limits_nothing = profile.simulator || (profile.os == "macos" &&
+                                                      profile.arch == "arm64" && version == "11.0");
+    std::string& oldest = (limits_nothing ? otherwise : needed)[profile.os];
+    oldest = newer_of(oldest, version);
   }
-  return oldest;
+  needed.merge(otherwise);
+  return needed;
 }
 
 OutputFiles xcframework_files(const Build& build, Model& model) {

@@ -30,11 +30,11 @@ constexpr System kSystems[] = {
 
 // cl cannot embed a file, so its build joins these two and the Program into an object.
 void add_object_frames(const std::string& name, const Model& model, OutputFiles& files) {
-  for (const char* arch : {"arm64", "x86_64"}) {
+  for (const char* arch : {"arm64", "x86", "x86_64"}) {
     const builder::ObjectFrame frame =
         builder::coff_frame(arch, program_symbol(name), model.record().program_bytes);
     files[fmt::format("model/coff-{}.head", arch)] = OutputFile::of_text(frame.before);
-    files["model/coff.tail"] = OutputFile::of_text(frame.after);
+    files[fmt::format("model/coff-{}.tail", arch)] = OutputFile::of_text(frame.after);
   }
 }
 
@@ -79,6 +79,8 @@ OutputFiles from_archives(const Build& build, Model& model, TemplateData& data) 
     add_below("licenses", licence_files("This folder", library.archive.recipes), files);
     data.sections["targets"].push_back(
         {{{"target", folder}, {"platform", profile.platform() + '-' + profile.arch}}});
+    const bool needs_armv7 = profile.arch == "arm" && !profile.is_armv6();
+    data.sections["targets"].back().sections["needs_armv7"].resize(needs_armv7 ? 1 : 0);
   }
   data.text["library"] = render("project/prebuilt.cmake", data);
   return files;

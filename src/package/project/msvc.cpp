@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <functional>
+#include <set>
+
 #include "builder/coff_writer.h"
 #include "package/c_api.h"
 #include "package/contents.h"
@@ -66,10 +69,24 @@ TemplateData solution_data(const Build& build, bool prebuilt) {
   data.text["library_guid"] = guid_of(build.name(), "the library");
   data.text["example_guid"] = guid_of(build.name(), "the example");
   data.sections["from_sources"].resize(prebuilt ? 0 : 1);
-  for (const char* configuration : {"Debug", "Release"}) {
-    for (const builder::Profile& profile : build.profiles()) {
-      data.sections["configurations"].push_back(
-          {{{"configuration", configuration}, {"platform", platform_of(profile)}}});
+  std::set<std::string, std::greater<>> platforms;  // x64 first, as every PC runs it
+  for (const builder::Profile& profile : build.profiles()) platforms.insert(platform_of(profile));
+  data.text["default_platform"] = *platforms.begin();
+  for (const std::string configuration : {"Debug", "Release"}) {
+    // With no choice made, MSBuild takes this name, and Visual Studio the first by alphabet.
+    if (platforms.size() > 1) {
+      data.sections["solution_configurations"].push_back(
+          {{{"shown", configuration + "|Any CPU"}, {"built", configuration + "|x64"}}});
+    }
+    for (const std::string& platform : platforms) {
+      const std::string pair = fmt::format("{}|{}", configuration, platform);
+      data.sections["solution_configurations"].push_back({{{"shown", pair}, {"built", pair}}});
+      TemplateData& item = data.sections["configurations"].emplace_back();
+      item.text = {{"configuration", configuration},
+                   {"platform", platform},
+                   {"condition", fmt::format("'$(Configuration)|$(Platform)'=='{}'", pair)}};
+      item.sections["is_debug"].resize(configuration == "Debug" ? 1 : 0);
+      item.sections["is_x64"].resize(platform == "x64" ? 1 : 0);
     }
   }
   return data;
@@ -83,7 +100,7 @@ void add_program_objects(const Build& build, Model& model, OutputFiles& files, I
     // Not .obj, which the usual .gitignore would leave out of a commit.
     const std::string path = fmt::format("model/{}-{}.coff", build.name(), platform_of(profile));
     files[path] = OutputFile::of_text(frame.before + model.compiled().program + frame.after);
-    items.add("objects", "Object", path).text["platform"] = platform_of(profile);
+    items.add("objects", "None", path);
   }
 }
 
