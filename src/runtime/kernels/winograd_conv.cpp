@@ -1,8 +1,10 @@
-// A PackedConv that uses Winograd's method (tuned/winograd.h) for the shapes where that is faster.
+// A PackedConv that uses Winograd's method (tuned/winograd.h) for the shapes where that is faster,
+// and for the tiles where it is as accurate.
 #include <atomic>
 
 #include "runtime/kernel.h"
 #include "runtime/kernels/activator.h"
+#include "runtime/kernels/blocking.h"
 #include "runtime/kernels/packed_conv.h"
 #include "runtime/pieces.h"
 #include "runtime/tuned/winograd.h"
@@ -37,8 +39,8 @@ class Plan {
 
   bool is_faster() const { return faster_; }
   Dim scratch_bytes() const;
-  // False if the outputs are not all finite, and so may be wrong.
-  bool run(Context& c);
+  // Sets the flags of the output pixels that it leaves inexact. False if any output may be wrong.
+  bool run(Context& c, uint8_t* inexact);
 
  private:
   void choose_pieces(const ConvSize& size);
@@ -59,6 +61,7 @@ class Plan {
   Dim input_stride_ = 0;
   Dim sum_stride_ = 0;
   Dim zeros_ = 0;
+  Dim gains_ = 0;
   Dim inputs_ = 0;
   Dim work_ = 0;
 };
@@ -83,6 +86,7 @@ Plan::Plan(const ConvSize& size, const Context& c)
   input_stride_ = height * kWinogradDepth + kPanel;
   sum_stride_ = height * kWinogradColumns + kPanel;
   zeros_ = larger(divide_up(conv_.channels, kPanel), kWinogradDepth) * kPanel;
+  gains_ = round_up(conv_.channels, kPanel);
   inputs_ = dim_product(tile_inputs, input_stride_);
   work_ = kTurnedWeights + conv_.points * sum_stride_;
 }
@@ -177,22 +181,28 @@ void Plan::choose_pieces(const ConvSize& size) {
 
 Dim Plan::scratch_bytes() const {
   const Dim all_inputs = dim_product(inputs_, blocks_ > 1 ? threads_ : 1);
-  return dim_product(dim_sum(all_inputs, zeros_ + work_ * threads_), sizeof(float));
+  return dim_product(dim_sum(all_inputs, zeros_ + gains_ + work_ * threads_), sizeof(float));
 }
 
 WinogradBlock Plan::block_of(Context& c, Range tiles, int worker) const {
-  float* work = c.scratch<f32>() + zeros_;
+  float* work = c.scratch<f32>() + zeros_ + gains_;
   float* inputs = work + work_ * threads_ + (blocks_ > 1 ? worker * inputs_ : 0);
   work += worker * work_;
   return {tiles, inputs, input_stride_, work + kTurnedWeights, sum_stride_, work};
 }
 
-bool Plan::run(Context& c) {
-  std::memset(c.scratch<f32>(), 0, zeros_ * sizeof(float));
+bool Plan::run(Context& c, uint8_t* inexact) {
+  std::memset(c.scratch<f32>(), 0, (zeros_ + gains_) * sizeof(float));
+  float* gains = c.scratch<f32>() + zeros_;
   conv_.input = c.input(0).as<f32>();
   conv_.panels = c.input(1).as<f32>();
   conv_.zeros = c.scratch<f32>();
   conv_.output = tuned_output(c, 2, c.params<ConvParams>().clamp);
+  conv_.gains = gains;
+  conv_.inexact = inexact;
+  bool all_taps_count = false;
+  tuned_winograd_gains(c.isa())(conv_, gains, all_taps_count);
+  if (!all_taps_count) return false;
 
   const auto turn_inputs = tuned_winograd_inputs(c.isa());
   std::atomic<bool> all_finite{true};
@@ -224,6 +234,51 @@ bool Plan::run(Context& c) {
   return all_finite.load(std::memory_order_relaxed);
 }
 
+// The flags lie past the scratch memory of both ways.
+Dim flags_offset(const Context& c, const ConvSize& size, const Plan& plan) {
+  return larger(conv_taps(size).scratch_bytes(c.threads()), plan.scratch_bytes());
+}
+
+// Computes directly each group of pixels in which one is flagged.
+void redo_inexact(Context& c, const ConvSize& size, const uint8_t* inexact) {
+  constexpr Dim kGroup = 2 * kMaxTileRows;
+  const Dim pixels = size.window.output_pixels();
+  const auto any_flagged = [&](Dim begin, Dim end) {
+    uint8_t any = 0;
+    for (Dim i = begin; i < smaller(end, pixels); ++i) any |= inexact[i];
+    return any != 0;
+  };
+  if (!any_flagged(0, pixels)) return;
+
+  Taps taps = conv_taps(size);
+  taps.use_scratch(c.scratch<char>());
+  taps.read_from(c.input(0).as<f32>());
+  const Gemm gemm{
+      &taps,      c.input(0).as<f32>(), taps.segments(),
+      taps.run(), c.input(1).as<f32>(), tuned_output(c, 2, c.params<ConvParams>().clamp)};
+  const Dim cost = dim_product(kGroup * size.columns, taps.segments() * taps.run());
+  c.parallel_for(divide_up(pixels, kGroup), cost, [&](Dim begin, Dim end, int worker) {
+    for (Dim group = begin; group < end; ++group) {
+      const Dim first = group * kGroup;
+      while (group < end && any_flagged(group * kGroup, (group + 1) * kGroup)) ++group;
+      const Range rows{first, smaller(group * kGroup, pixels)};
+      if (rows.end > rows.begin) multiply_blocks(c.isa(), gemm, rows, {0, size.columns}, worker);
+    }
+  });
+}
+
+// False if all of the output is still to be computed directly. That puts each NaN and infinity just
+// where TensorFlow does.
+bool convolve_by_tiles(Context& c, const ConvSize& size) {
+  Plan plan(size, c);
+  if ((kInDriver && c.isa() == Isa::plain) || !plan.is_faster()) return false;
+  uint8_t* inexact = c.scratch<uint8_t>() + flags_offset(c, size, plan);
+  std::memset(inexact, 0, size.window.output_pixels());
+  if (!plan.run(c, inexact)) return false;
+  redo_inexact(c, size, inexact);
+  return true;
+}
+
 Status winograd_shape(Context& c) {
   ConvSize size;
   FORGE_TRY(set_packed_shape(c, size));
@@ -233,17 +288,17 @@ Status winograd_shape(Context& c) {
   if (!c.input(0).shape.is_known() || output.count() == 0 || output.count() > kMaxDim / 8) {
     return Status::ok;
   }
-  c.reserve_scratch(larger(c.scratch_bytes(), Plan(size, c).scratch_bytes()));
+  const Plan plan(size, c);
+  if (plan.is_faster()) {
+    c.reserve_scratch(dim_sum(flags_offset(c, size, plan), size.window.output_pixels()));
+  }
   return Status::ok;
 }
 
-// The direct way puts each NaN and infinity just where TensorFlow does.
 Status winograd(Context& c) {
   ConvSize size;
   FORGE_TRY(resolve_packed(c, size));
-  Plan plan(size, c);
-  const bool is_reference = kInDriver && c.isa() == Isa::plain;
-  if (is_reference || !plan.is_faster() || !plan.run(c)) {
+  if (!convolve_by_tiles(c, size)) {
     convolve_directly(c, size);
     return Status::ok;
   }

@@ -2,6 +2,8 @@
 
 #include "runtime/tuned/sums.h"
 #include "runtime/tuned/winograd_points.h"
+#include "runtime/tuned/winograd_range.h"
+#include "runtime/tuned/winograd_tiles.h"
 
 namespace forge::rt::FORGE_ISA {
 namespace {
@@ -17,68 +19,6 @@ static_assert(kWinogradColumns % kColumns == 0);
 constexpr Dim kTurnedPanel = kWinogradDepth * kPanel;
 constexpr Dim kTurnedPoint = kWinogradDepth * kColumns + kPanel;
 constexpr int kMostTaps = 9;
-
-// The first output pixel of a tile. With a dilation, neighbouring tiles interleave.
-struct Corner {
-  Dim image;
-  Dim outer;
-  Dim inner;
-};
-
-// Walks over the tiles in order, without dividing.
-class TileWalk {
- public:
-  TileWalk(const Winograd& conv, Dim tile)
-      : conv_(conv),
-        image_(tile / conv.inner.tiles / conv.outer.tiles),
-        outer_(conv.outer, tile / conv.inner.tiles % conv.outer.tiles),
-        inner_(conv.inner, tile % conv.inner.tiles) {}
-
-  FORGE_INLINE Corner next() {
-    const Corner corner{image_, outer_.start + outer_.phase, inner_.start + inner_.phase};
-    if (inner_.advance(conv_.inner) && outer_.advance(conv_.outer)) ++image_;
-    return corner;
-  }
-
- private:
-  struct Position {
-    Position(const WinogradAxis& axis, Dim at)
-        : tile(at), phase(at % axis.dilation), start((at - phase) * axis.outputs) {}
-
-    // True if it starts again.
-    FORGE_INLINE bool advance(const WinogradAxis& axis) {
-      if (++phase == axis.dilation) {
-        phase = 0;
-        start += axis.outputs * axis.dilation;
-      }
-      if (++tile < axis.tiles) return false;
-      tile = phase = start = 0;
-      return true;
-    }
-
-    Dim tile;
-    Dim phase;
-    Dim start;
-  };
-
-  const Winograd& conv_;
-  Dim image_;
-  Position outer_;
-  Position inner_;
-};
-
-FORGE_INLINE Dim depth_blocks(const Winograd& conv) {
-  return (conv.channels + kWinogradDepth - 1) / kWinogradDepth;
-}
-
-// Where the inputs of a tile and a piece lie along an axis, or -1 for padding.
-template <int Count>
-FORGE_INLINE void locate(const WinogradAxis& axis, Dim corner, Dim piece, Dim (&offsets)[Count]) {
-  Dim at = corner - axis.before + piece * axis.taps * axis.dilation;
-  for (int i = 0; i < Count; ++i, at += axis.dilation) {
-    offsets[i] = at >= 0 && at < axis.input ? at * axis.input_step : -1;
-  }
-}
 
 template <int Lines>
 using Pixels = const float* [Lines][kAxisPoints];
@@ -125,7 +65,7 @@ void turn_part(Pixels<Lines>& pixels, Dim channel, Dim lanes, float* to, Dim str
 template <int Lines>
 void turn_tile(const Winograd& conv, Corner corner, float* to, Dim stride) {
   const Dim channels = conv.channels;
-  const float* image = conv.input + corner.image * conv.outer.input * conv.inner.input * channels;
+  const float* image = input_image(conv, corner);
   for (Dim outer_piece = 0; outer_piece < conv.outer.pieces; ++outer_piece) {
     Dim outer[Lines];
     locate(conv.outer, corner.outer, outer_piece, outer);
@@ -322,14 +262,6 @@ FORGE_INLINE void fetch_ahead(const Winograd& conv, const TapBlock& next, Dim fi
   }
 }
 
-// How many of a tile's outputs along an axis exist.
-template <int Count>
-FORGE_INLINE int count_outputs(const WinogradAxis& axis, Dim corner) {
-  int count = Count;
-  while (count > 0 && corner + (count - 1) * axis.dilation >= axis.output) --count;
-  return count;
-}
-
 // The sums at the inner points, for each line of a tile's outputs.
 template <int Lines>
 FORGE_INLINE void interpolate_outer(const float* sums, Dim stride, Points (&lines)[Lines]) {
@@ -411,10 +343,9 @@ bool finish_tiles(const Winograd& conv, const WinogradBlock& block, Range column
   TileWalk walk(conv, block.tiles.begin);
   for (Dim tile = 0; tile < block.tiles.end - block.tiles.begin; ++tile) {
     const Corner corner = walk.next();
-    const int line_count = count_outputs<Lines>(conv.outer, corner.outer);
-    const int pixels = count_outputs<Outputs>(conv.inner, corner.inner);
-    const Dim first = corner.image * conv.outer.output * conv.inner.output * output.stride +
-                      corner.outer * conv.outer.output_step + corner.inner * conv.inner.output_step;
+    const int line_count = count_outputs(conv.outer, corner.outer, Lines);
+    const int pixels = count_outputs(conv.inner, corner.inner, Outputs);
+    const Dim first = first_output(conv, corner);
     for (Dim column = columns.begin; column < columns.end; column += kLanes) {
       Points lines[Lines];
       interpolate_outer(block.sums + tile * kColumns + (column - columns.begin), block.sum_stride,
@@ -441,12 +372,18 @@ bool finish_tiles(const Winograd& conv, const WinogradBlock& block, Range column
 
 }  // namespace
 
+void winograd_gains(const Winograd& conv, float* gains, bool& all_taps_count) {
+  all_taps_count = measure_filter(conv, gains);
+}
+
 void winograd_inputs(const Winograd& conv, const WinogradBlock& block, Range tiles) {
   const auto turn = conv.points == kAxisPoints ? turn_tile<1> : turn_tile<kAxisPoints>;
   TileWalk walk(conv, tiles.begin);
   for (Dim tile = tiles.begin; tile < tiles.end; ++tile) {
-    turn(conv, walk.next(), block.inputs + (tile - block.tiles.begin) * kWinogradDepth,
-         block.input_stride);
+    const Corner corner = walk.next();
+    float* transformed = block.inputs + (tile - block.tiles.begin) * kWinogradDepth;
+    turn(conv, corner, transformed, block.input_stride);
+    if (!is_in_range(conv, corner, transformed, block.input_stride)) mark_inexact(conv, corner);
   }
 }
 

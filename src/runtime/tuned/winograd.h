@@ -45,6 +45,8 @@ struct Winograd {
   const float* panels;
   const float* zeros;  // as many as the channels, and as kWinogradDepth rows of a panel
   Output output;
+  const float* gains;  // of winograd_gains()
+  uint8_t* inexact;    // a flag for each output pixel
 };
 
 // The working memory for a range of tiles. Each point is followed by a cache line's gap, lest all
@@ -58,7 +60,12 @@ struct WinogradBlock {
   float* weights;  // kTurnedWeights
 };
 
-// Fills in the block's inputs for some of its tiles.
+// Gives each input channel's gain: the sum of its weights' squares. The method must not be used
+// unless all taps count, as a masked filter would seem to draw on pixels that it ignores.
+FORGE_TUNED(winograd_gains, const Winograd& conv, float* gains, bool& all_taps_count)
+
+// Fills in the block's inputs for some of its tiles, and flags the pixels of those whose inputs
+// span too wide a range (winograd_range.h).
 FORGE_TUNED(winograd_inputs, const Winograd& conv, const WinogradBlock& block, Range tiles)
 
 // Computes the block's outputs in columns that start at a multiple of kWinogradColumns. A NaN or an

@@ -193,6 +193,38 @@ TEST_CASE("Winograd's method is close to the plain convolution") {
   CHECK(inexact * seed_step() >= 8);
 }
 
+// The sums of whole numbers are exact, so any error is the method's.
+TEST_CASE("Winograd's method keeps zeros, and the digits of the pixels beside a spike") {
+  constexpr int32_t kWindows[][2] = {{3, 3}, {3, 3}, {5, 5}, {1, 7}, {7, 1}, {4, 4}};
+  constexpr int32_t kSize = 18;
+  constexpr int32_t kChannels = 44;
+  for_seeds(12, [&](Draw& draw) {
+    const auto [height, width] = kWindows[draw.integer(0, 5)];
+    const int32_t dilation = draw.one_in(4) ? 2 : 1;
+    const WindowParams window{2, 1, {{height, 1, dilation, 0, 0}, {width, 1, dilation, 0, 0}}};
+    const ConvParams params{window, {}, 0, 0, {kChannels, 64, 0}};
+    Values x = draw.values({1, kSize, kSize, kChannels});
+    const int32_t zero_rows = draw.integer(5, 9);
+    std::fill_n(x.elements.begin(), zero_rows * kSize * kChannels, 0.F);
+    x.elements[draw.integer(12 * kSize * kChannels, x.shape.count() - 1)] = 0x1p20F;
+    const Values filter = draw.values({height, width, kChannels, 64});
+    const Values expected = Call(forge_kernel_Conv_f32, params, {x, filter}).run();
+    const Call tuned(forge_kernel_WinogradConv_f32, params, {x, packed(filter)});
+    for (const Isa isa : isas_to_test()) {
+      const Values actual = tuned.run(isa, draw.integer(1, 3));
+      for (size_t pixel = 0; pixel < expected.elements.size(); pixel += 64) {
+        float size = 0;
+        float error = 0;
+        for (size_t i = pixel; i < pixel + 64; ++i) {
+          size = std::max(size, std::abs(expected.elements[i]));
+          error = std::max(error, std::abs(actual.elements[i] - expected.elements[i]));
+        }
+        REQUIRE(error <= 2e-5F * size);
+      }
+    }
+  });
+}
+
 TEST_CASE("Winograd's method cuts a large image into blocks") {
   const Geometry g{{2, 1, {{3, 1, 1, 0, 0}, {3, 1, 1, 0, 0}}}, {1, 41, 47}, {3, 3}};
   const ConvParams params{g.window, {}, 0, 0, {24, 35, 0}};
