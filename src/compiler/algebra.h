@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "compiler/rewriter.h"
+#include "graph/rewriter.h"
 
 // Multiplies out float32 arithmetic, so that a rule sees one form of a formula however a model
 // orders and brackets it.

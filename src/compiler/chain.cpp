@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "compiler/passes.h"
-#include "compiler/rewriter.h"
+#include "graph/rewriter.h"
 #include "runtime/kernels/product_params.h"
 
 namespace forge::compiler {

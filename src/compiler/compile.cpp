@@ -27,6 +27,7 @@ void lower(Graph& graph, const Options& options) {
     pack(graph, options.goal);
     simplify(graph);
     check(graph);
+    fuse_elementwise(graph);
     chain_convolutions(graph);
     fold_gates(graph);
   }

@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "compiler/rewriter.h"
+#include "graph/rewriter.h"
 
 namespace forge::compiler {
 

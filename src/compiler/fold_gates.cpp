@@ -1,7 +1,8 @@
 // Squeeze-and-excite scales each channel of an image by a gate, and a 1x1 convolution follows.
 // With one image, the gates can scale the rows of its weights instead, which are often far fewer.
 #include "compiler/passes.h"
-#include "compiler/rewriter.h"
+#include "compiler/trained_weights.h"
+#include "graph/rewriter.h"
 #include "runtime/kernels/product_params.h"
 
 namespace forge::compiler {
@@ -25,6 +26,8 @@ void fold_gate(Rewriter& graph, const Node& node) {
       panels->count() * kCostOfWeight > image->count()) {
     return;
   }
+  // The products would round differently.
+  if (!are_trained_panels(graph[node.inputs[1]])) return;
   for (int i = 0; i < 2; ++i) {
     const std::optional<Shape>& gates = graph[gated->inputs[i]].shape;
     if (!gates || gates->rank == 0 || gates->back() != channels || gates->count() != channels ||

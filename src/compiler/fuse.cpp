@@ -11,6 +11,11 @@ bool rewrite(Graph& graph, const Rewriter::Rule& rule) {
   return changed;
 }
 
+void rewrite(Graph& graph, void (*rule)(Rewriter&, const Node&, const Sensitivity&)) {
+  const Sensitivity sensitivity(graph);
+  rewrite(graph, [&](Rewriter& rewriter, const Node& node) { rule(rewriter, node, sensitivity); });
+}
+
 // Each round walks the whole graph, so a long chain that yields one step a round is cut short.
 void repeat(const std::function<bool()>& round) {
   constexpr int kMostRounds = 64;
@@ -29,11 +34,14 @@ void fuse(Graph& graph) {
                                   lower_einsum,       delay_product_view,
                                   fuse_attention,     lower_channels_first_bias,
                                   transpose_sinker(), narrow_conv,
-                                  fuse_dilation,      fuse_padding,
-                                  fuse_epilogue};
+                                  fuse_dilation,      fuse_padding};
   for (const Rewriter::Rule& rule : rules) rewrite(graph, rule);
+  rewrite(graph, fuse_epilogue);
   repeat([&] { return rewrite(graph, stride_hoister()); });
   rewrite(graph, view_idle_transpose);
+}
+
+void fuse_elementwise(Graph& graph) {
   rewrite(graph, fuse_formula);
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
-#include "compiler/rewriter.h"
+#include "compiler/sensitivity.h"
+#include "graph/rewriter.h"
 
-// The rules that fuse() applies, in its order. Each is called on every node.
+// The rules that fuse() applies, in its order. Each is called on every node. Those that would round
+// an exact result differently take a Sensitivity.
 namespace forge::compiler {
 
 // Whether each element of a fixed float32 value is an ordinary one, by some test. Weights that are
@@ -15,7 +17,7 @@ bool holds_for_weights(const Value& value, const Test& test) {
 }
 
 // The arithmetic that spells out a Swish, HardSwish, Gelu, GeluTanh or Mish becomes that op.
-void fuse_activation(Rewriter& graph, const Node& node);
+void fuse_activation(Rewriter& graph, const Node& node, const Sensitivity& sensitivity);
 
 // A list that holds the rows of a tensor is made straight from it, and stacking it gives that back.
 void fuse_lists(Rewriter& graph, const Node& node);
@@ -65,7 +67,7 @@ void fuse_padding(Rewriter& graph, const Node& node);
 
 // A convolution or a matrix product takes in the scales, biases, residual, clamps and activation
 // after it.
-void fuse_epilogue(Rewriter& graph, const Node& node);
+void fuse_epilogue(Rewriter& graph, const Node& node, const Sensitivity& sensitivity);
 
 // A Conv whose readers all skip the same pixels computes only the others.
 Rewriter::Rule stride_hoister();
@@ -73,7 +75,7 @@ Rewriter::Rule stride_hoister();
 // A Transpose that moves only axes of size 1 becomes a Reshape.
 void view_idle_transpose(Rewriter& graph, const Node& node);
 
-// A tree of elementwise ops on a large tensor becomes a Formula.
+// A tree of elementwise ops on a large tensor becomes a Formula. This one runs after pack().
 void fuse_formula(Rewriter& graph, const Node& node);
 
 }  // namespace forge::compiler

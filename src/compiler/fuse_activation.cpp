@@ -101,7 +101,8 @@ void rewrite_hard_sigmoid(Rewriter& graph, const Node& node, ValueId clamped, do
 
 }  // namespace
 
-void fuse_activation(Rewriter& graph, const Node& node) {
+void fuse_activation(Rewriter& graph, const Node& node, const Sensitivity& sensitivity) {
+  if (!is_arithmetic(node) || sensitivity.shows_rounding(node.outputs[0])) return;
   const Polynomial whole = expand_private(graph, node);
   if (whole.size() > 2) return;
   for (const auto& [factors, coefficient] : whole) {

@@ -9,6 +9,7 @@
 
 #include "compiler/fuse.h"
 #include "compiler/product.h"
+#include "compiler/trained_weights.h"
 #include "runtime/kernels/elementwise_params.h"
 #include "runtime/kernels/product_params.h"
 
@@ -38,8 +39,12 @@ std::optional<rt::Activation> as_activation(const Node& node) {
 
 class Chain {
  public:
-  Chain(Rewriter& graph, const Node& head, Product product)
-      : graph_(graph), head_(head), product_(std::move(product)), last_(&head) {}
+  Chain(Rewriter& graph, const Node& head, Product product, bool must_be_exact)
+      : graph_(graph),
+        head_(head),
+        product_(std::move(product)),
+        must_be_exact_(must_be_exact),
+        last_(&head) {}
 
   void extend() {
     while (const Node* next = graph_.sole_consumer(end())) {
@@ -78,7 +83,8 @@ class Chain {
     const ValueId other = node.inputs[other_first ? 0 : 1];
     if (node.op == "Maximum") return narrow(bound(other), kInfinity);
     if (node.op == "Minimum") return narrow(-kInfinity, bound(other));
-    if (clamp_.active != 0) return false;
+    // A scale rounds each weight, and a bias starts the sum where the graph adds it last.
+    if (clamp_.active != 0 || must_be_exact_) return false;
     if (is_per_channel(other)) return take_step({node.op, other, other_first});
     if (node.op != "Add" || residual_ || !graph_[other].shape ||
         graph_[other].shape != graph_[end()].shape) {
@@ -165,6 +171,7 @@ class Chain {
   Rewriter& graph_;
   const Node& head_;
   Product product_;
+  bool must_be_exact_;
   const Node* last_;
   std::vector<ChannelStep> steps_;
   std::optional<ValueId> residual_;
@@ -174,10 +181,12 @@ class Chain {
 
 }  // namespace
 
-void fuse_epilogue(Rewriter& graph, const Node& node) {
-  std::optional<Product> product = as_product(graph, node);
+void fuse_epilogue(Rewriter& graph, const Node& node, const Sensitivity& sensitivity) {
+  std::optional<Product> product = as_product(graph.graph(), node);
   if (!product || node.inputs.size() != product->operands) return;
-  Chain chain(graph, node, std::move(*product));
+  const bool must_be_exact = sensitivity.shows_rounding(node.outputs[0]) &&
+                             !has_trained_weights(graph.graph(), node, *product);
+  Chain chain(graph, node, std::move(*product), must_be_exact);
   chain.extend();
   chain.emit();
 }

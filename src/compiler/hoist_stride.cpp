@@ -15,7 +15,8 @@ using Strides = std::vector<int32_t>;
 
 // With its window's sizes filled in. None for any other node.
 std::optional<rt::ConvParams> sized_conv(const Rewriter& graph, const Node& node) {
-  const std::optional<Product> product = node.op == "Conv" ? as_product(graph, node) : std::nullopt;
+  const std::optional<Product> product =
+      node.op == "Conv" ? as_product(graph.graph(), node) : std::nullopt;
   if (!product) return std::nullopt;
   auto params = node.params.as<rt::ConvParams>();
   for (int i = 0; i < params.window.rank; ++i) {

@@ -4,7 +4,10 @@
 
 #include "compiler/passes.h"
 #include "compiler/product.h"
+#include "compiler/sensitivity.h"
+#include "compiler/trained_weights.h"
 #include "graph/permutation.h"
+#include "graph/rewriter.h"
 #include "runtime/kernels/product_params.h"
 #include "runtime/tuned/narrow.h"
 #include "runtime/tuned/sliding.h"
@@ -67,15 +70,17 @@ bool is_narrow(const rt::ConvParams& params) {
 }
 
 // Two kernels serve every convolution, and the others are more code for more speed.
-const char* conv_kernel(const rt::ConvParams& params, bool depthwise, Goal goal) {
+const char* conv_kernel(const rt::ConvParams& params, bool depthwise, Goal goal,
+                        bool tolerates_winograd) {
   const char* general = depthwise ? "PackedDepthwiseConv" : "PackedConv";
   if (goal == Goal::size) return general;
   if (depthwise) return slides(params) ? "SlidingConv" : general;
   if (is_narrow(params)) return "NarrowConv";
-  return suits_winograd(params) ? "WinogradConv" : general;
+  return tolerates_winograd && suits_winograd(params) ? "WinogradConv" : general;
 }
 
-ValueId pack_conv(Emitter& out, const Node& node, const Product& product, Goal goal) {
+ValueId pack_conv(Emitter& out, const Node& node, const Product& product, Goal goal,
+                  const Sensitivity& sensitivity) {
   rt::ConvParams params = sized_params(node, product);
   const std::optional<Shape>& input = out.graph()[node.inputs[0]].shape;
   // Free channels are below 1 too. PackedConv copes with however many groups they make.
@@ -85,8 +90,11 @@ ValueId pack_conv(Emitter& out, const Node& node, const Product& product, Goal g
     params.packed.channels = params.packed.depth;
     params.packed.depth = 1;
   }
+  // Winograd's method gives no exact sums, and equal windows do not give equal ones.
+  const bool tolerates_winograd = !sensitivity.shows_rounding(node.outputs[0]) &&
+                                  has_trained_weights(out.graph(), node, product);
   const ValueId weights = packed(out, out.reshape(node.inputs[1], {-1, product.channels}));
-  return out.emit(conv_kernel(params, depthwise, goal),
+  return out.emit(conv_kernel(params, depthwise, goal, tolerates_winograd),
                   with_epilogue(out, node, product, {node.inputs[0], weights}), params);
 }
 
@@ -128,13 +136,13 @@ void pack_matmul(Rewriter& graph, const Node& node, const std::optional<Product>
                                 with_epilogue(out, node, *product, {*a, b}), params)});
 }
 
-void pack_node(Rewriter& graph, const Node& node, Goal goal) {
-  const std::optional<Product> product = as_product(graph, node);
+void pack_node(Rewriter& graph, const Node& node, Goal goal, const Sensitivity& sensitivity) {
+  const std::optional<Product> product = as_product(graph.graph(), node);
   if (node.op == "MatMul" && node.type == DType::f32) {
     pack_matmul(graph, node, product);
   } else if (product) {
     Emitter out = graph.emitter_at(node, node);
-    graph.replace(node, {node.op == "Conv" ? pack_conv(out, node, *product, goal)
+    graph.replace(node, {node.op == "Conv" ? pack_conv(out, node, *product, goal, sensitivity)
                                            : pack_conv_transpose(out, node, *product)});
   }
 }
@@ -142,8 +150,10 @@ void pack_node(Rewriter& graph, const Node& node, Goal goal) {
 }  // namespace
 
 void pack(Graph& graph, Goal goal) {
-  Rewriter::apply(graph,
-                  [&](Rewriter& rewriter, const Node& node) { pack_node(rewriter, node, goal); });
+  const Sensitivity sensitivity(graph);
+  Rewriter::apply(graph, [&](Rewriter& rewriter, const Node& node) {
+    pack_node(rewriter, node, goal, sensitivity);
+  });
 }
 
 }  // namespace forge::compiler

@@ -30,6 +30,9 @@ void fuse(Graph& graph);
 // Puts float32 convolutions and matrix products on the tuned path. simplify() must follow.
 void pack(Graph& graph, Goal goal);
 
+// Gathers trees of elementwise ops into Formulas. It comes after pack(), which must see each op.
+void fuse_elementwise(Graph& graph);
+
 // Joins packed convolutions around a depthwise one into a step that runs them by rows.
 void chain_convolutions(Graph& graph);
 

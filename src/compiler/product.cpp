@@ -31,7 +31,7 @@ std::optional<Product> conv_product(const Node& node, const Shape& weights, cons
 
 }  // namespace
 
-std::optional<Product> as_product(const Rewriter& graph, const Node& node) {
+std::optional<Product> as_product(const Graph& graph, const Node& node) {
   if (node.op != "Conv" && node.op != "ConvTranspose" && node.op != "MatMul") return std::nullopt;
   const Value& weights = graph[node.inputs[1]];
   const Value& output = graph[node.outputs[0]];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/rewriter.h"
+#include "graph/graph.h"
 
 namespace forge::compiler {
 
@@ -15,6 +15,6 @@ struct Product {
 };
 
 // None for any other node, for a malformed one, and for a MatMul with a batch of weights.
-std::optional<Product> as_product(const Rewriter& graph, const Node& node);
+std::optional<Product> as_product(const Graph& graph, const Node& node);
 
 }  // namespace forge::compiler

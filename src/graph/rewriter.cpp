@@ -1,8 +1,8 @@
-#include "compiler/rewriter.h"
+#include "graph/rewriter.h"
 
 #include <algorithm>
 
-namespace forge::compiler {
+namespace forge {
 
 bool Rewriter::apply(Graph& graph, const Rule& rule) {
   Rewriter rewriter(graph);
@@ -81,4 +81,4 @@ void Rewriter::replace(const Node& node, const std::vector<ValueId>& values) {
   for (size_t i = 0; i < values.size(); ++i) replacements_[node.outputs[i]] = values[i];
 }
 
-}  // namespace forge::compiler
+}  // namespace forge

@@ -6,7 +6,7 @@
 
 #include "graph/emitter.h"
 
-namespace forge::compiler {
+namespace forge {
 
 // One walk over a graph, in which a rule may give a value a better definition.
 //
@@ -61,4 +61,4 @@ class Rewriter {
   std::vector<std::vector<Node>> inserted_;
 };
 
-}  // namespace forge::compiler
+}  // namespace forge

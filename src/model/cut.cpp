@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "model/body_importer.h"
+#include "model/grappler.h"
 #include "support/text.h"
 
 namespace forge::model {
@@ -33,6 +34,10 @@ class Cutter {
 
     for (const OutputPort& port : ports.outputs) graph.output_names.push_back(port.name);
     graph.main.results = import_tensors(graph, feeds, ports.results());
+
+    std::set<std::string> fetched;
+    for (const OutputPort& port : ports.outputs) fetched.insert(body_[port.edge.node].name);
+    apply_grappler_rewrites(graph, fetched);
     return graph;
   }
 

@@ -1,5 +1,6 @@
 """Builds one case, asks TensorFlow for its outputs, and writes it as a folder for forge."""
 
+import functools
 import json
 import zlib
 
@@ -7,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
+from . import elements
 from .draw import Draw, storage_type
 
 # As a share of the largest expected magnitude. TensorFlow rounds to the 16-bit types after each
@@ -23,8 +25,9 @@ def _session_config(draw):
     config = tf.compat.v1.ConfigProto(
         intra_op_parallelism_threads=1, inter_op_parallelism_threads=-1
     )
-    config.graph_options.rewrite_options.disable_meta_optimizer = True
-    config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
+    if not draw.optimised:
+        config.graph_options.rewrite_options.disable_meta_optimizer = True
+        config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
     config.graph_options.place_pruned_graph = draw.reference is not None
     return config
 
@@ -39,11 +42,14 @@ def _name_outputs(results, prefix):
 
 
 def _evaluate(graph, draw, outputs):
+    """Gives their values, and the limits of their elements if the maker asks for those."""
     feeds = {tensor.name: value for tensor, value in draw.feeds.items()}
     with tf.compat.v1.Session(graph=graph, config=_session_config(draw)) as session:
         for initializer in draw.initializers:
             session.run(initializer.name, feeds)
-        return session.run([output.name for output in outputs], feeds)
+        run = functools.partial(session.run, [output.name for output in outputs])
+        expected = run(feeds)
+        return expected, draw.each_element and elements.limits(run, feeds, expected, draw.rng)
 
 
 def _all_nodes(graph_def):
@@ -69,10 +75,10 @@ def _tolerance(graph, draw):
     return {"tolerance": max(TOLERANCES.get(dtype, FLOAT64_TOLERANCE) for dtype in types)}
 
 
-def _save(folder, pairs):
+def _save(folder, pairs, suffix=""):
     files = {}
     for tensor, value in pairs:
-        files[tensor.op.name] = f"{tensor.op.name}.npy"
+        files[tensor.op.name] = f"{tensor.op.name}{suffix}.npy"
         array = np.asarray(value, order="C").view(storage_type(tensor.dtype))
         np.save(folder / files[tensor.op.name], array)
     return files
@@ -85,7 +91,7 @@ def write_case(name, maker, seed, number, folder):
         with tf.Graph().as_default() as graph:
             outputs = _name_outputs(maker(draw), "out")
             fetches = _name_outputs(draw.reference, "reference") if draw.reference else outputs
-        expected = _evaluate(graph, draw, fetches)
+        expected, limits = _evaluate(graph, draw, fetches)
     except (tf.errors.OpError, TypeError, ValueError) as error:
         raise Rejected(str(error)) from error
 
@@ -101,5 +107,7 @@ def write_case(name, maker, seed, number, folder):
         "outputs": _save(folder, zip(outputs, expected, strict=True)),
         **_tolerance(graph, draw),
     }
+    if limits:
+        description["element_limits"] = _save(folder, zip(outputs, limits, strict=True), "-limits")
     (folder / "case.json").write_text(json.dumps(description, indent=2))
     return {node.op for node in _all_nodes(graph_def)}

@@ -33,6 +33,8 @@ class Draw:
         # A maker may set these.
         self.tolerance = None  # by default, that of the least precise type in the graph
         self.mean_tolerance = None
+        self.each_element = False  # also holds each element to a limit of its own
+        self.optimised = False  # TensorFlow runs its optimiser, as a default session does
         self.initializers = []  # TensorFlow runs these first
         self.reference = None  # tensors with the expected values, for an op with no CPU kernel
         # Without this, few cases of many inputs would be wholly folded or wholly planned.
@@ -129,6 +131,22 @@ class Draw:
         if special and self.chance(0.3):
             picks = np.array(extremes, storage)[self.rng.integers(len(extremes), size=shape)]
             result = np.where(self.rng.random(shape) < 0.2, picks, result)
+        return result
+
+    def rough_values(self, shape, low=-3):
+        """Of float32, with runs of zeros, spikes, or a wide range along the axes but the last."""
+        result = self.values(tf.float32, shape, low)
+
+        def some_run():
+            starts = [self.integer(0, size - 1) for size in shape[:-1]]
+            return tuple(slice(start, start + self.integer(3, 9)) for start in starts)
+
+        for _ in range(self.integer(2, 5)):
+            kind = self.choice(["zeros", "zeros", "spike", "range"])
+            if kind == "spike":
+                result[tuple(self.integer(0, size - 1) for size in shape)] = 10 ** self.real(3, 7)
+            else:
+                result[some_run()] *= 0 if kind == "zeros" else 10 ** self.real(-5, 5)
         return result
 
     def tensor(self, dtype, shape, low=None, high=None, **options):

@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+from . import elements
+
 
 def _reasons(result):
     reasons = [result["error"]] if result.get("error") else []
@@ -27,10 +29,17 @@ def find_failures(forge, folders, target):
         # One case brought the program down: find it.
         halves = folders[: len(folders) // 2], folders[len(folders) // 2 :]
         return [failure for half in halves for failure in find_failures(forge, half, target)]
-    answered = {result["case"] for result in results}
-    return [(result["case"], _reasons(result)) for result in results if not result["passed"]] + [
-        (str(folder), "forge gave no result") for folder in folders if str(folder) not in answered
-    ]
+    by_case = {result["case"]: result for result in results}
+
+    def reason(folder):
+        result = by_case.get(str(folder))
+        if result is None:
+            return "forge gave no result"
+        return (
+            elements.find_failure(forge, folder, target) if result["passed"] else _reasons(result)
+        )
+
+    return [(str(folder), why) for folder in folders if (why := reason(folder))]
 
 
 def supported_ops(forge):

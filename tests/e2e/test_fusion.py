@@ -8,7 +8,9 @@ import tensorflow as tf
 
 
 def weights(*shape):
-    return tf.constant(np.random.default_rng(0).uniform(0.5, 1.5, shape), tf.float32)
+    """A filter has both signs, as trained ones do."""
+    low = -1.5 if len(shape) > 2 else 0.5
+    return tf.constant(np.random.default_rng(0).uniform(low, 1.5, shape), tf.float32)
 
 
 def batch_norm(x, data_format="NHWC"):
@@ -90,6 +92,37 @@ def layer_norm_as_batch_norm(x):
     return tf.reshape(y, x.shape) * weights(8) + weights(8)
 
 
+def conv(x, kernel=None):
+    return tf.nn.conv2d(x, weights(3, 3, 8, 8) if kernel is None else kernel, 1, "SAME")
+
+
+def classes_of_pixels(x):
+    return tf.argmax(conv(tf.nn.relu(conv(x) + weights(8))) + weights(8), -1)
+
+
+def instance_norm(x):
+    y = conv(x)
+    mean, variance = tf.nn.moments(y, [1, 2], keepdims=True)
+    return (y - mean) / tf.sqrt(variance + 1e-5)
+
+
+def root_of_conv(x):
+    return tf.sqrt(tf.nn.relu(conv(x)))
+
+
+def counting_filter(x):
+    return conv(x, tf.ones([3, 3, 8, 8])) / 9
+
+
+def floor_of_mean(x):
+    return tf.floor(counting_filter(x))
+
+
+def peaks(x):
+    y = conv(conv(x))
+    return tf.equal(y, tf.nn.max_pool2d(y, 3, 1, "SAME"))
+
+
 IMAGE, FREE_IMAGE, SEQUENCE = [1, 9, 9, 8], [None, None, None, 8], [1, 9, 8]
 EXPECTED = [
     (residual_block, IMAGE, "ConvChain"),
@@ -108,6 +141,13 @@ EXPECTED = [
     (attention_scores, FREE_IMAGE, "BatchedMatMul"),
     (leaky_norm, FREE_IMAGE, "Formula Formula"),
     (layer_norm_as_batch_norm, SEQUENCE, "LayerNorm"),
+    # Where rounding would show, and where it would not.
+    (classes_of_pixels, IMAGE, "WinogradConv PackedConv ArgMax"),
+    (instance_norm, IMAGE, "WinogradConv Mean Sub SquaredDifference Mean Add Sqrt RealDiv"),
+    (root_of_conv, IMAGE, "PackedConv Sqrt"),
+    (counting_filter, IMAGE, "PackedConv"),
+    (floor_of_mean, IMAGE, "PackedConv Mul Floor"),
+    (peaks, IMAGE, "PackedConv PackedConv MaxPool Equal"),
 ]
 
 
