@@ -11,6 +11,7 @@
 #include "support/scratch.h"
 #include "support/text.h"
 #include "verify/junit.h"
+#include "verify/rough_inputs.h"
 #include "verify/weakness.h"
 
 namespace forge::cli {
@@ -227,18 +228,19 @@ void Verifier::verify(const Arguments& arguments, const std::string& title,
                       const std::function<verify::Trial()>& make_trial) {
   const verify::Result between_trials = current_;
   std::optional<verify::Trial> trial;
-  std::vector<std::string> warnings;
+  verify::Weaknesses weaknesses;
   for (const std::string& target :
        arguments.targets.empty() ? Words{kInProcess} : arguments.targets) {
     current_ = {label_of(arguments), title, target};
     try {
       if (!trial) {
         trial = make_trial();
-        warnings = verify::find_weaknesses(*trial);
-        for (const std::string& warning : warnings)
+        weaknesses = verify::find_weaknesses(*trial);
+        for (const std::string& warning : weaknesses.warnings)
           log::warning(fmt::format("{}: {}", title, warning));
       }
-      current_.warnings = warnings;
+      current_.warnings = weaknesses.warnings;
+      if (weaknesses.fatal) throw Error(Fault::model, {*weaknesses.fatal});
       run(arguments, *trial, current_);
     } catch (const Error& error) {
       if (error.fault() != Fault::model) throw;
@@ -261,6 +263,15 @@ void Verifier::run(const Arguments& arguments, const verify::Trial& trial, verif
   for (const auto& [output, comparison] : verify::judge(trial, ran.outputs)) {
     result.outputs.emplace_back(model.outputs[output].name, comparison);
   }
+  verify::Trial traced = trial;
+  if (result.passed() && !trial.rough_inputs.empty()) {
+    traced.inputs = trial.rough_inputs;
+    const std::vector<Array> rough =
+        execute(model, traced.inputs, result.target, arguments).outputs;
+    for (const auto& [output, comparison] : verify::judge_rough_run(trial, rough)) {
+      if (!comparison.passed) result.outputs[output].second = comparison;
+    }
+  }
   // An update's results cannot be traced through the graph that the library was built from.
   if (result.passed() || !arguments.update.empty()) return;
 
@@ -272,7 +283,7 @@ void Verifier::run(const Arguments& arguments, const verify::Trial& trial, verif
       std::ranges::any_of(results_, was_traced))
     return;
   result.divergence = verify::find_divergence(
-      trial, [&](const compiler::CompiledModel& cut, const std::vector<Array>& inputs) {
+      traced, [&](const compiler::CompiledModel& cut, const std::vector<Array>& inputs) {
         return execute(cut, inputs, result.target, arguments).outputs;
       });
 }

@@ -89,4 +89,16 @@ std::vector<Array> run_plainly(const compiler::CompiledModel& model,
   return session.outputs();
 }
 
+Reference plain_reference(const std::shared_ptr<const Subject>& subject) {
+  // Compact weights differ from the graph's by design, and a build measures by how much.
+  if (subject->options.weights != compiler::Weights::f32) {
+    return [subject](const auto& inputs) { return run_plainly(subject->model, inputs); };
+  }
+  const auto model = std::make_shared<const compiler::CompiledModel>(
+      compiler::compile(model::load(subject->selection).graph, {.optimize = false}));
+  return [subject, model](const auto& inputs) {
+    return run_plainly(*model, inputs_for(*model, *subject, inputs));
+  };
+}
+
 }  // namespace forge::verify

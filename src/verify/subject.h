@@ -39,4 +39,8 @@ std::vector<Array> run_plainly(Graph graph, const Subject& subject,
 std::vector<Array> run_plainly(const compiler::CompiledModel& model,
                                const std::vector<Array>& inputs);
 
+// Gives the outputs for the subject's inputs.
+using Reference = std::function<std::vector<Array>(const std::vector<Array>&)>;
+Reference plain_reference(const std::shared_ptr<const Subject>& subject);
+
 }  // namespace forge::verify

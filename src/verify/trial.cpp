@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "model/load.h"
 #include "verify/detections.h"
+#include "verify/rough_inputs.h"
 #include "verify/top_k.h"
 
 namespace forge::verify {
@@ -41,7 +41,29 @@ Comparison compare_output(const Array& actual, const Array& expected, const Outp
   return {ranks.passed && values.passed, values.error, ranks.message + "; " + values.message};
 }
 
+void add_rough_run(const Feeds& feeds, Trial& trial) {
+  std::vector<bool> is_fed(trial.inputs.size());
+  for (const auto& [name, array] : feeds) is_fed[trial.subject->find_input(name, "--feed")] = true;
+  std::vector<Array> inputs = trial.inputs;
+  bool any_changed = false;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (is_fed[i]) continue;
+    inputs[i] = roughened(inputs[i]);
+    any_changed |= inputs[i].bytes() != trial.inputs[i].bytes();
+  }
+  if (any_changed) trial.rough_expected = trial.try_reference(inputs);
+  if (!trial.rough_expected.empty()) trial.rough_inputs = std::move(inputs);
+}
+
 }  // namespace
+
+std::vector<Array> Trial::try_reference(const std::vector<Array>& others) const {
+  try {
+    return reference(others);
+  } catch (const Error&) {
+    return {};
+  }
+}
 
 Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& recorded,
                    RuleLayers rules) {
@@ -76,10 +98,9 @@ Trial against_reference(const std::shared_ptr<const Subject>& subject, const Fee
                  .inputs = arrange(*subject, feeds, "--feed", Unfed::seed),
                  .expected = {},
                  .rules = resolve_rules(rules, *subject)};
-  // Compact weights differ from the graph's by design, and a build measures by how much.
-  trial.expected = subject->options.weights == compiler::Weights::f32
-                       ? run_plainly(model::load(subject->selection).graph, *subject, trial.inputs)
-                       : run_plainly(subject->model, trial.inputs);
+  trial.reference = plain_reference(subject);
+  trial.expected = trial.reference(trial.inputs);
+  add_rough_run(feeds, trial);
   return trial;
 }
 

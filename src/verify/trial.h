@@ -12,7 +12,13 @@ struct Trial {
   Rules rules;
   bool is_recorded = false;
   std::vector<std::pair<std::string, fs::path>> tensors = {};  // see Case
+  // Without a case: where the expected values come from, and a second run if any input is seeded.
+  Reference reference = {};
+  std::vector<Array> rough_inputs = {};  // see rough_inputs.h
+  std::vector<Array> rough_expected = {};
 
+  // Empty if the model refuses these inputs.
+  std::vector<Array> try_reference(const std::vector<Array>& others) const;
   bool checks(size_t output) const { return expected[output].dtype() != DType::invalid; }
 };
 

@@ -69,20 +69,41 @@ std::string why_constant(const Trial& trial, size_t output, const std::vector<Ar
   return "";
 }
 
+bool ever_changes(const Trial& trial, size_t output, const std::vector<Array>& others) {
+  const auto differs = [&](const std::vector<Array>& outputs) {
+    return !outputs.empty() && !compare(outputs[output], trial.expected[output], {}).passed;
+  };
+  return differs(others) || differs(trial.rough_expected);
+}
+
 }  // namespace
 
-std::vector<std::string> find_weaknesses(const Trial& trial) {
+Weaknesses find_weaknesses(const Trial& trial) {
   const std::vector<Array> others = outputs_for_other_inputs(trial);
-  std::vector<std::string> warnings;
+  Weaknesses found;
+  bool any_tells = false;
   for (size_t output = 0; output < trial.expected.size(); ++output) {
     const std::string& name = trial.subject->model.outputs[output].name;
     if (!trial.checks(output)) {
-      warnings.push_back(fmt::format("output '{}' is not in the case, so it is not checked", name));
-    } else if (const std::string why = why_constant(trial, output, others); !why.empty()) {
-      warnings.push_back(fmt::format("output '{}' {}, so a match proves nothing", name, why));
+      found.warnings.push_back(
+          fmt::format("output '{}' is not in the case, so it is not checked", name));
+      continue;
+    }
+    const std::string why = why_constant(trial, output, others);
+    any_tells = any_tells || why.empty() || ever_changes(trial, output, others);
+    if (!why.empty()) {
+      found.warnings.push_back(fmt::format("output '{}' {}, so a match proves nothing", name, why));
     }
   }
-  return warnings;
+  // Without inputs there are no better ones to ask for.
+  if (!any_tells && !trial.is_recorded && !trial.inputs.empty()) {
+    found.fatal = Problem{
+        "no output changes with these inputs, so nothing is verified",
+        fmt::format("give an input that the model responds to with --feed {}=FILE.npy, or record "
+                    "TensorFlow's results with record_cases.py and pass --case DIR",
+                    trial.subject->model.inputs[0].name)};
+  }
+  return found;
 }
 
 }  // namespace forge::verify

@@ -4,8 +4,13 @@
 
 namespace forge::verify {
 
-// Why passing the trial would prove less than it seems to: an output that is constant, empty, or
-// not checked at all.
-std::vector<std::string> find_weaknesses(const Trial& trial);
+// Why passing a trial would prove less than it seems to.
+struct Weaknesses {
+  std::vector<std::string> warnings;  // for each output that is constant, empty or not checked
+  // Set if forge has only its own kernels to compare with, and no output answers to the inputs.
+  std::optional<Problem> fatal;
+};
+
+Weaknesses find_weaknesses(const Trial& trial);
 
 }  // namespace forge::verify

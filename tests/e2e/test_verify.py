@@ -203,6 +203,32 @@ def test_a_constant_output_is_warned_of(forge, tmp_path):
     assert "warning: " not in forge("verify", "--graph", DIGITS).stderr
 
 
+def test_outputs_that_never_change_verify_nothing_until_an_input_tells(forge, tmp_path):
+    graph = tmp_path / "model.pbtxt"
+    graph.write_text(placeholder("x", 3) + constant("high", 5) + node("y", "Maximum", "x", "high"))
+    build = ["build", "--graph", graph, "--target", "host", "--verify", "--out", tmp_path / "out"]
+    result = forge(*build, status=1)
+    assert "--feed x=FILE.npy" in result.stdout + result.stderr
+    assert not (tmp_path / "out" / "host").exists()
+    np.save(tmp_path / "x.npy", f32(1, 7, 9))
+    forge(*build, "--feed", f"x={tmp_path / 'x.npy'}")
+
+
+def test_an_argmax_that_is_asked_for_by_name_sees_the_saturated_scores(forge, tmp_path):
+    """As in TensorFlow, whose optimiser leaves a fetched node alone."""
+    import tensorflow as tf
+
+    x = f32(130, 190, 150)
+    with tf.Graph().as_default() as graph, tf.compat.v1.Session() as session:
+        best = tf.argmax(tf.sigmoid(tf.compat.v1.placeholder(tf.float32, [3], "x")), name="best")
+        tf.identity(best, "copy")
+        expected = {name: session.run(f"{name}:0", {"x:0": x}) for name in ("best", "copy")}
+    assert expected == {"best": 0, "copy": 1}
+    (tmp_path / "model.pb").write_bytes(graph.as_graph_def().SerializeToString())
+    for name, index in expected.items():
+        forge("verify", "--case", write_case(tmp_path, "model.pb", {"x": x}, {name: index}))
+
+
 def test_a_model_with_no_inputs_is_warned_of(forge, tmp_path):
     (tmp_path / "model.pbtxt").write_text(constant("c", 1) + node("y", "Neg", "c"))
     write_case(tmp_path, "model.pbtxt", {}, {"y": np.float32(-1)})
