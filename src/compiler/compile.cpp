@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/passes.h"
+#include "compiler/sensitivity.h"
 
 namespace forge::compiler {
 
@@ -24,10 +25,12 @@ void lower(Graph& graph, const Options& options) {
   if (options.optimize) {
     fuse(graph);
     warn(graph);
-    pack(graph, options.goal);
+    // It must see each elementwise op on its own.
+    const Sensitivity sensitivity(graph);
+    fuse_elementwise(graph);
+    pack(graph, options.goal, sensitivity);
     simplify(graph);
     check(graph);
-    fuse_elementwise(graph);
     chain_convolutions(graph);
     fold_gates(graph);
   }

@@ -75,7 +75,7 @@ Rewriter::Rule stride_hoister();
 // A Transpose that moves only axes of size 1 becomes a Reshape.
 void view_idle_transpose(Rewriter& graph, const Node& node);
 
-// A tree of elementwise ops on a large tensor becomes a Formula. This one runs after pack().
+// A tree of elementwise ops on a large tensor becomes a Formula.
 void fuse_formula(Rewriter& graph, const Node& node);
 
 }  // namespace forge::compiler

@@ -149,8 +149,7 @@ void pack_node(Rewriter& graph, const Node& node, Goal goal, const Sensitivity& 
 
 }  // namespace
 
-void pack(Graph& graph, Goal goal) {
-  const Sensitivity sensitivity(graph);
+void pack(Graph& graph, Goal goal, const Sensitivity& sensitivity) {
   Rewriter::apply(graph, [&](Rewriter& rewriter, const Node& node) {
     pack_node(rewriter, node, goal, sensitivity);
   });

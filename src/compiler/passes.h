@@ -5,6 +5,8 @@
 // The compiler's passes, in the order that compile() runs them.
 namespace forge::compiler {
 
+class Sensitivity;
+
 // Computes in a wider type, between casts, where a node's own type has no kernel.
 void widen(Graph& graph);
 
@@ -27,11 +29,11 @@ void check(const Graph& graph);
 // Merges into convolutions and matrix products the ops around them, and cancels Transposes.
 void fuse(Graph& graph);
 
-// Puts float32 convolutions and matrix products on the tuned path. simplify() must follow.
-void pack(Graph& graph, Goal goal);
-
-// Gathers trees of elementwise ops into Formulas. It comes after pack(), which must see each op.
+// Gathers trees of elementwise ops into Formulas.
 void fuse_elementwise(Graph& graph);
+
+// Puts float32 convolutions and matrix products on the tuned path. simplify() must follow.
+void pack(Graph& graph, Goal goal, const Sensitivity& sensitivity);
 
 // Joins packed convolutions around a depthwise one into a step that runs them by rows.
 void chain_convolutions(Graph& graph);

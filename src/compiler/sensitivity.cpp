@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/catalogue.h"
+#include "compiler/elementwise.h"
 #include "compiler/trained_weights.h"
 
 namespace forge::compiler {
@@ -51,10 +52,14 @@ bool has_pole(const Node& node, size_t input) {
 }  // namespace
 
 Sensitivity::Sensitivity(const Graph& graph)
-    : graph_(graph), producers_(graph.values.size()), levels_(graph.values.size()) {
+    : graph_(graph),
+      producers_(graph.values.size()),
+      uses_(count_uses(graph)),
+      levels_(graph.values.size()) {
   for_each_block(graph.main, [&](const Block& block) {
     for (const Node& node : block.nodes) {
       for (const ValueId output : node.outputs) producers_[output] = &node;
+      if (is_rectifier(node)) --uses_[node.inputs[0]];
     }
   });
   // Loops and variables carry values back.
@@ -106,6 +111,7 @@ Sensitivity::Level Sensitivity::own_level(const Node& node, size_t input) const 
   if (is_smooth(node) || node.op == "Assert") return Level::none;
   if (node.op == "MaxPoolWithArgmax") return Level::tie;
   const bool compares = node.op == "Equal" || node.op == "Less" || node.op == "LessEqual";
+  if (compares && uses_[node.outputs[0]] == 0) return Level::none;
   const auto is_extreme = [&](ValueId value) { return is_local_extreme(value); };
   const auto is_fixed = [&](ValueId value) { return graph_[value].is_fixed(); };
   const bool seeks_peaks = compares && std::ranges::any_of(node.inputs, is_extreme) &&
@@ -125,6 +131,22 @@ Sensitivity::Level Sensitivity::passed_level(const Node& node) const {
   const bool is_norm = node.op == "ChannelMoments" ||
                        ((node.op == "Sum" || node.op == "Mean") && is_square(node.inputs[0]));
   return level == Level::pole && is_norm ? Level::none : level;
+}
+
+// Whether it picks between two multiples of x by the sign of x, which makes no jump at zero.
+bool Sensitivity::is_rectifier(const Node& select) const {
+  if (select.op != "Select" && select.op != "SelectV2") return false;
+  const Node* test = producers_[select.inputs[0]];
+  if (test == nullptr || (test->op != "Less" && test->op != "LessEqual")) return false;
+  const auto is_zero = [&](ValueId value) { return single_float(graph_[value]) == 0.F; };
+  if (std::ranges::none_of(test->inputs, is_zero)) return false;
+  const ValueId x = test->inputs[is_zero(test->inputs[0]) ? 1 : 0];
+  const auto is_multiple = [&](ValueId value) {
+    const Node* node = producers_[value];
+    return value == x || is_zero(value) ||
+           (node != nullptr && node->op == "Mul" && std::ranges::count(node->inputs, x) > 0);
+  };
+  return is_multiple(select.inputs[1]) && is_multiple(select.inputs[2]);
 }
 
 bool Sensitivity::is_square(ValueId value) const {

@@ -14,6 +14,7 @@ class Sensitivity {
  public:
   explicit Sensitivity(const Graph& graph);
 
+  // For the values that the graph had when this was made.
   bool shows_rounding(ValueId value) const { return levels_[value] != Level::none; }
 
  private:
@@ -30,12 +31,14 @@ class Sensitivity {
   void visit_kernel(const Node& node);
   Level own_level(const Node& node, size_t input) const;
   Level passed_level(const Node& node) const;
+  bool is_rectifier(const Node& select) const;
   bool is_square(ValueId value) const;
   bool is_local_extreme(ValueId value) const;
   void raise(ValueId value, Level level);
 
   const Graph& graph_;
   std::vector<const Node*> producers_;
+  std::vector<int> uses_;  // but for those as the condition of a rectifier
   std::vector<Level> levels_;
   Level variables_ = Level::none;  // one for all
   bool changed_ = false;

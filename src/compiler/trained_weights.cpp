@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "runtime/kernels/product_params.h"
 
@@ -12,8 +11,6 @@ namespace {
 // Weights whose values are not known yet are judged by their number.
 constexpr Dim kMinUnseenWeights = 256;
 constexpr Dim kSampledColumns = 16;
-// A symmetric 5x5 filter has six.
-constexpr size_t kMinMagnitudes = 7;
 // With so few bits below its largest weight, a filter's sums of small integers are exact.
 constexpr int kExactBits = 12;
 
@@ -56,15 +53,6 @@ bool reads_most_channels(const Column& column) {
   return 2 * std::ranges::count(is_read, true) > column.depth;
 }
 
-bool has_many_magnitudes(const Column& column) {
-  std::set<float> magnitudes;
-  for (const float weight : column.weights) {
-    if (weight != 0) magnitudes.insert(std::abs(weight));
-    if (magnitudes.size() == kMinMagnitudes) return true;
-  }
-  return false;
-}
-
 bool is_trained(const Column& column) {
   const auto is_finite = [](float weight) { return std::isfinite(weight); };
   if (!std::ranges::all_of(column.weights, is_finite)) return false;
@@ -75,8 +63,7 @@ bool is_trained(const Column& column) {
     const double steps = std::ldexp(double{weight}, shift);
     return steps == std::floor(steps);
   };
-  return !std::ranges::all_of(column.weights, is_on_grid) && has_many_magnitudes(column) &&
-         reads_most_channels(column);
+  return !std::ranges::all_of(column.weights, is_on_grid) && reads_most_channels(column);
 }
 
 // The columns vote, as training leaves a few of one sign. Those of zeros abstain.

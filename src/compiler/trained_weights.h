@@ -4,8 +4,9 @@
 
 namespace forge::compiler {
 
-// Whether a product's weights look like the outcome of training: dense, of both signs and of many
-// sizes. Its sums then depend on the order of adding, so no model can rely on their last bits.
+// Whether a product's weights look like the outcome of training: dense, of both signs, and off any
+// coarse grid. Its sums then depend on the order of adding, so no model can rely on their last
+// bits.
 //
 // A filter that someone wrote down, such as a box, a Sobel operator or a selection of channels,
 // gives exact sums and exact zeros, and models do rely on those.

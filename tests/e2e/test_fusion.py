@@ -106,6 +106,11 @@ def instance_norm(x):
     return (y - mean) / tf.sqrt(variance + 1e-5)
 
 
+def leaky_select(x):
+    y = conv(x)
+    return tf.where(y < 0, y * weights(8), y)
+
+
 def root_of_conv(x):
     return tf.sqrt(tf.nn.relu(conv(x)))
 
@@ -144,6 +149,7 @@ EXPECTED = [
     # Where rounding would show, and where it would not.
     (classes_of_pixels, IMAGE, "WinogradConv PackedConv ArgMax"),
     (instance_norm, IMAGE, "WinogradConv Mean Sub SquaredDifference Mean Add Sqrt RealDiv"),
+    (leaky_select, FREE_IMAGE, "WinogradConv Formula"),
     (root_of_conv, IMAGE, "PackedConv Sqrt"),
     (counting_filter, IMAGE, "PackedConv"),
     (floor_of_mean, IMAGE, "PackedConv Mul Floor"),
