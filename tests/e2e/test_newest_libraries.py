@@ -1,12 +1,11 @@
 """forge builds against conda-forge's releases of the libraries that change most, and works."""
 
 import os
+import re
 import shutil
 
 import pytest
 from libraries import DIGITS, ROOT, run
-
-pytestmark = pytest.mark.full
 
 # Kept between runs, which then compile only what has changed. Remove it to take newer releases.
 FOLDER = ROOT / "build" / "newest"
@@ -41,23 +40,27 @@ def newest(forge):
         *("cmake", "-S", ROOT, "-B", built, "-GNinja", f"-DCMAKE_PREFIX_PATH={LIBRARIES}"),
         *("-DCMAKE_BUILD_TYPE=None", "-DFORGE_TESTS=OFF", "-DFORGE_PRECOMPILE=ON"),
         "-DCMAKE_CXX_FLAGS=-pedantic-errors",  # cl.exe has none of GCC's extensions
-        f"-DCMAKE_EXE_LINKER_FLAGS=-L{LIBRARIES}/lib",  # for the C++ library that they need
+        # They need a later C++ library than the compiler's own.
+        f"-DCMAKE_EXE_LINKER_FLAGS=-L{LIBRARIES}/lib -Wl,-rpath,{LIBRARIES}/lib",
     )
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", "2")
     run("cmake", "--build", built, "--target", "forge", "--parallel", jobs)
     return type(forge)(built / "forge")
 
 
+@pytest.mark.full
 def test_the_build_took_each_library_from_conda_forge(newest):
     cache = (newest.program.parent / "CMakeCache.txt").read_text()
     for name in ["CLI11", "Eigen3", "fmt", "Protobuf", "spdlog", "yaml-cpp"]:
         assert f"\n{name}_DIR:PATH={LIBRARIES}/" in cache
 
 
+@pytest.mark.full
 def test_it_runs_a_model_as_tensorflow_does(newest, digits_case):
     assert "1 of 1 match" in newest("verify", "--case", digits_case).stdout
 
 
+@pytest.mark.full
 def test_it_builds_a_library_that_gives_tensorflows_results(newest, digits_case, tmp_path):
     flags = ["--graph", DIGITS, "--target", "ios-arm64", "--verify", "--case", digits_case]
     result = newest("build", *flags, cwd=tmp_path)
@@ -65,6 +68,7 @@ def test_it_builds_a_library_that_gives_tensorflows_results(newest, digits_case,
     assert "audit passed" in result.stdout
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -82,3 +86,14 @@ def test_a_damaged_graph_gets_forges_message_and_none_of_protobufs(
     ]
     assert results[0].returncode == results[1].returncode != 0
     assert results[0].stderr == results[1].stderr
+
+
+@pytest.mark.parametrize(
+    ("use", "header"),
+    [(r"fmt::join", "<fmt/ranges.h>"), (r"std::[io]stream_iterator", "<iterator>")],
+)
+def test_sources_include_what_only_an_old_fmt_brings_along(use, header):
+    texts = {path: path.read_text() for path in (ROOT / "src").rglob("*.cpp")}
+    assert [
+        path for path, text in texts.items() if re.search(use, text) and header not in text
+    ] == []
