@@ -17,6 +17,8 @@ set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 foreach(language IN ITEMS C CXX)
   # zig adds debug information unless told, and sanitisers where it does not optimise.
   set(CMAKE_${language}_FLAGS_INIT "-g0 -fno-sanitize=undefined")
+  # Or CMake links a program to learn the compiler's name, for which zig builds a whole C++ library.
+  set(CMAKE_${language}_COMPILER_ID_FLAGS_ALWAYS -c)
   set(CMAKE_${language}_ARCHIVE_CREATE "\"${ZIG}\" ar qcs <TARGET> <OBJECTS>")
   set(CMAKE_${language}_ARCHIVE_FINISH "")
 endforeach()
