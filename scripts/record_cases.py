@@ -339,6 +339,7 @@ def describe_model(model: Model, arguments: argparse.Namespace, folder: Path) ->
         "graph": relative(arguments.graph),
         "checkpoint": arguments.checkpoint and relative(arguments.checkpoint),
         "signature": model.signature_key,
+        "training_ops": arguments.training_ops,
         "set": dict(split_pair(text, "--set") for text in arguments.set),
     }
 
@@ -396,6 +397,7 @@ def main() -> int:
     add("--graph", type=Path, required=True, metavar="PATH", help="as for forge")
     add("--checkpoint", type=Path, metavar="PREFIX", help="as for forge")
     add("--signature", metavar="KEY", help="as for forge")
+    add("--training-ops", choices=["keep"], help="for a model that leaves dropout and the like on")
     add("--output", action="append", default=[], metavar="NAME", help="default: the signature's")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="fix an input")
     add(

@@ -52,6 +52,10 @@ Flags model_flags(Arguments& arguments) {
            "The variables of a graph that is not frozen")
           .key("models.checkpoint")
           .path(),
+      Flag("--training-ops", &model.training_ops, "strip|keep",
+           "What to do about dropout and augmentation that the file leaves on")
+          .key("models.training_ops")
+          .one_of({"strip", "keep"}),
       Flag("--optimize", &model.optimize, "speed|size",
            "speed (default), or size: less code, and slower convolutions")
           .key("models.optimize")
@@ -75,7 +79,8 @@ Flags program_flags(Arguments& arguments) {
           .key("models.weights")
           .one_of({"fp32", "fp16", "int8"}),
       Flag("--max-error", &model.max_error, "X",
-           "Fail if --weights moves an output by more than this share of its largest value")
+           "Fail if --weights moves an output by more than this share of its largest value, "
+           "rather than keep some layers wider")
           .key("models.max_error"),
       with_flag(arguments),
       Flag("--image-fit", &model.image.fit, "stretch|crop|letterbox",

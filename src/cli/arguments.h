@@ -31,12 +31,13 @@ struct ModelArguments {
   std::string graph;
   std::string checkpoint;
   std::string signature;
-  Patterns inputs;       // NAME[=[TYPE:]1x?x3]
-  Patterns outputs;      // [ALIAS=]NAME
-  Patterns settings;     // NAME=VALUE
-  Words feeds;           // NAME=FILE
-  std::string optimize;  // "size" or "speed"; empty for the latter
-  std::string weights;   // "fp16" or "int8"; empty or "fp32" for neither
+  std::string training_ops;  // "strip" or "keep"; empty to refuse them
+  Patterns inputs;           // NAME[=[TYPE:]1x?x3]
+  Patterns outputs;          // [ALIAS=]NAME
+  Patterns settings;         // NAME=VALUE
+  Words feeds;               // NAME=FILE
+  std::string optimize;      // "size" or "speed"; empty for the latter
+  std::string weights;       // "fp16" or "int8"; empty or "fp32" for neither
   std::string max_error;
   ImageArguments image;
   Words cases;

@@ -124,7 +124,7 @@ int export_program(const Arguments& all, const Options& options) {
   // A project may ask for the loader, but that is part of a library alone.
   std::erase(arguments.library.with, package::kGraphDefLoader);
   LoadedLibrary library = load_library(arguments);
-  const std::vector<package::WeightError> errors = measure_weight_errors(library);
+  const std::vector<package::WeightError>& errors = library.weight_errors;
   check_weight_errors(arguments, errors);
   compiler::CompiledModel& model = library.compiled;
   if (!options.out.empty()) order_for_libraries(options.manifests, model);

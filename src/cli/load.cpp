@@ -7,12 +7,12 @@
 #include <cmath>
 #include <sstream>
 
+#include "cli/extra_ops.h"
 #include "cli/image_settings.h"
-#include "compiler/extra_ops.h"
+#include "cli/weight_error.h"
 #include "compiler/share_variables.h"
 #include "package/manifest.h"
 #include "support/log.h"
-#include "support/suggest.h"
 #include "support/text.h"
 #include "verify/npy.h"
 
@@ -66,20 +66,6 @@ model::InputChoice parse_input(const Pattern& input) {
   return choice;
 }
 
-std::vector<compiler::KernelUse> extra_kernels(const Words& ops) {
-  std::vector<compiler::KernelUse> all;
-  for (const std::string& op : ops) {
-    const std::vector<compiler::KernelUse> kernels = compiler::kernels_for_op(op);
-    append(all, kernels);
-    if (!kernels.empty()) continue;
-    const std::string nearest = did_you_mean(op, compiler::extra_op_names());
-    throw Error(Fault::usage, fmt::format("--extra-ops: no kernel stands for '{}'", op),
-                (nearest.empty() ? "" : nearest + " ") +
-                    "`forge export --for` names the kernels that a model needs");
-  }
-  return all;
-}
-
 void log_ports(const model::LoadedGraph& loaded) {
   const Graph& graph = loaded.graph;
   if (!loaded.signature.empty()) log::info("using signature " + loaded.signature);
@@ -122,6 +108,7 @@ model::Selection to_selection(const ModelArguments& arguments, const verify::Fee
   selection.graph = arguments.graph;
   selection.checkpoint = arguments.checkpoint;
   selection.signature = arguments.signature;
+  selection.training_ops = model::parse_training_ops(arguments.training_ops);
   for (const Pattern& input : arguments.inputs) selection.inputs.push_back(parse_input(input));
   verify::select_feeds(feeds, selection);
   for (const Pattern& output : arguments.outputs) {
@@ -162,6 +149,7 @@ LoadedLibrary load_library(const Arguments& arguments, const verify::Feeds& feed
     model::Selection selection = to_selection(one.model, feeds);
     compiler::Options options = compile_options(one.model);
     model::LoadedGraph& loaded = graphs[index];
+    options.weights = compiler::Weights::f32;  // until it is known what rounding them costs
     compiler::lower(loaded.graph, options);
     if (loaded.chose_ports) log_ports(loaded);
     const rt::ImageRecord image = image_settings(one, loaded.graph);
@@ -171,14 +159,29 @@ LoadedLibrary load_library(const Arguments& arguments, const verify::Feeds& feed
 
     if (!arguments.library.has(package::kGraphDefLoader)) continue;
     selection.leaves_weights_out = true;
-    options.weights = compiler::Weights::f32;
     parts.push_back({one.model.name, model::load(selection).graph, image});
     compiler::lower(parts.back().graph, options);
   }
   require_image_model(arguments, parts);
+  const Rounding rounding = round_weights(parts, library.models);
+  library.weight_errors = rounding.errors;
   library.compiled = compiler::link(parts, arguments.library.external_weights);
+  library.compiled.wider_layers = rounding.wider_layers;
   compiler::add_kernels(library.compiled, extra);
   return library;
+}
+
+verify::Subject load_subject(model::Selection selection, const ModelArguments& arguments) {
+  if (!arguments.training_ops.empty()) {
+    selection.training_ops = model::parse_training_ops(arguments.training_ops);
+  }
+  const compiler::Options options = compile_options(arguments);
+  model::LoadedGraph loaded = model::load(selection);
+  std::vector<compiler::Part> parts;
+  parts.push_back({"", std::move(loaded.graph)});
+  compiler::lower(parts[0].graph, {.goal = options.goal});
+  round_weights(parts, {{arguments, loaded.input_names}});
+  return {selection, options, compiler::link(parts), loaded.input_names};
 }
 
 verify::Subject subject_of(const compiler::CompiledModel& library, size_t model,

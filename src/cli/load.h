@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "model/load.h"
+#include "package/model_record.h"
 #include "verify/feeds.h"
 #include "verify/subject.h"
 
@@ -23,10 +24,14 @@ struct LoadedLibrary {
   compiler::CompiledModel compiled;
   std::vector<std::filesystem::path> files;  // all that were read, the first graph first
   std::vector<LoadedModel> models;
+  std::vector<package::WeightError> weight_errors;
 };
 
 // Compiles one of each_library(). Says which inputs and outputs forge chose, if it did.
 LoadedLibrary load_library(const Arguments& arguments, const verify::Feeds& feeds = {});
+
+// A model that a case names, compiled as the arguments say.
+verify::Subject load_subject(model::Selection selection, const ModelArguments& arguments);
 
 // One of a library's models, for verification.
 verify::Subject subject_of(const compiler::CompiledModel& library, size_t model,

@@ -27,6 +27,8 @@ void add_model(const ModelArguments& model, package::ModelRecipe& recipe) {
   add_choice(choices, "--image-scale", model.image.scale);
   if (compile_options(model).weights == compiler::Weights::f32) return;
   add_choice(choices, "--weights", {model.weights});
+  // Its value is checked against the record, but with any value no layer stays wider.
+  if (!model.max_error.empty()) choices.emplace_back("--max-error");
   add_choice(choices, "--feed", model.feeds);
   read_feeds(model);  // for its errors
   for (const std::string& feed : model.feeds)
@@ -40,8 +42,7 @@ std::unique_ptr<package::Model> open_model(const builder::Workspace& workspace,
   const ModelArguments& first = library.model;
   const auto compile = [library] {
     LoadedLibrary loaded = load_library(library);
-    const std::vector<package::WeightError> errors = measure_weight_errors(loaded);
-    return package::Compilation{std::move(loaded.compiled), loaded.files, errors};
+    return package::Compilation{std::move(loaded.compiled), loaded.files, loaded.weight_errors};
   };
   package::ModelRecipe recipe = {.title = first.graph,
                                  .files = {},

@@ -66,13 +66,13 @@ const Arguments* owner_of(const verify::Case& recorded, const std::vector<Argume
 // Cases mostly come in runs of one model, which takes longer to compile than to run.
 class LastSubject {
  public:
-  SharedSubject get(const model::Selection& selection, const compiler::Options& options) {
+  SharedSubject get(const model::Selection& selection, const ModelArguments& arguments) {
     Words key = model::to_words(selection);
     for (const fs::path& path : {selection.graph, selection.checkpoint}) {
       key.push_back(place_of(path));
     }
     if (key != key_)
-      subject_ = std::make_shared<verify::Subject>(verify::load_subject(selection, options));
+      subject_ = std::make_shared<verify::Subject>(load_subject(selection, arguments));
     key_ = key;
     return subject_;
   }
@@ -208,6 +208,7 @@ void Verifier::verify_loose_cases() {
   alone.model.graph.clear();
   if (!alone.typed.contains("--weights")) alone.model.weights.clear();
   if (!alone.typed.contains("--optimize")) alone.model.optimize.clear();
+  if (!alone.typed.contains("--training-ops")) alone.model.training_ops.clear();
   LastSubject last;
   for (const fs::path& folder : cases_in(arguments_.model.cases)) {
     const verify::Case recorded = verify::read_case(folder);
@@ -217,8 +218,7 @@ void Verifier::verify_loose_cases() {
     if (owner == nullptr) rules[0].clear();
     verify(arguments, folder.string(), [&] {
       const SharedSubject subject =
-          owner != nullptr ? last.of_project(*owner)
-                           : last.get(recorded.selection, compile_options(alone.model));
+          owner != nullptr ? last.of_project(*owner) : last.get(recorded.selection, alone.model);
       return verify::against_case(subject, recorded, rules);
     });
   }

@@ -7,13 +7,19 @@
 // What compact weights cost in accuracy.
 namespace forge::cli {
 
-// Runs each model that has them beside its float32 form, and logs how far the outputs lie apart.
-std::vector<package::WeightError> measure_weight_errors(LoadedLibrary& library);
+struct Rounding {
+  std::vector<package::WeightError> errors;
+  std::vector<compiler::WiderLayer> wider_layers;
+};
+
+// Gives the lowered models the weights that their arguments ask for, and logs how far the outputs
+// move. Without --max-error, the layers that would move them too far stay wider.
+Rounding round_weights(std::vector<compiler::Part>& parts, const std::vector<LoadedModel>& models);
 
 // Throws if an error is past its model's --max-error.
 void check_weight_errors(const Arguments& library, const std::vector<package::WeightError>& errors);
 
-// Adds them to a command's report, if there are any.
+// Adds them and the wider layers to a command's report, if there are any.
 void report_weight_errors(const compiler::CompiledModel& library,
                           const std::vector<package::WeightError>& errors, Json& report);
 

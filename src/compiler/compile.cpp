@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/compact.h"
 #include "compiler/passes.h"
 #include "compiler/sensitivity.h"
 
@@ -21,6 +22,7 @@ void lower(Graph& graph, const Options& options) {
   widen(graph);
   simplify(graph);
   drop_unused_inputs(graph);
+  settle_training_ops(graph, options.optimize);
   check(graph);
   if (options.optimize) {
     fuse(graph);
@@ -34,8 +36,8 @@ void lower(Graph& graph, const Options& options) {
     chain_convolutions(graph);
     fold_gates(graph);
   }
-  if (options.weights != Weights::f32) compact(graph, options.weights);
   hoist(graph);
+  if (options.weights != Weights::f32) compact(graph, options.weights);
 }
 
 CompiledModel link(const std::vector<Part>& parts, bool external) {

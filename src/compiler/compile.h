@@ -42,6 +42,13 @@ struct Interface {
   std::vector<Port> outputs;
 };
 
+// Weights that are stored in more bits than were asked for, as fewer would cost too much accuracy.
+struct WiderLayer {
+  size_t model;
+  std::string node;
+  Weights weights;
+};
+
 // All that goes into a library. As an Interface it is the model in use, which at first is the
 // default one.
 struct CompiledModel : Interface {
@@ -49,6 +56,7 @@ struct CompiledModel : Interface {
   std::string external_program;  // holds the models instead, if they are external
   std::vector<Interface> models;
   std::vector<KernelUse> kernels;  // sorted by name
+  std::vector<WiderLayer> wider_layers;
   size_t step_count = 0;
   size_t weight_bytes = 0;
   bool is_external = false;

@@ -1,60 +1,49 @@
 #include "compiler/extra_ops.h"
 
-#include <set>
 #include <sstream>
 
 #include "compiler/catalogue.h"
+#include "compiler/elementwise.h"
+#include "runtime/kernels/product_params.h"
+#include "support/text.h"
 
 namespace forge::compiler {
 namespace {
 
-// The ops that become other kernels than the one of their name, or more. Formula is what a chain
-// of elementwise ops is fused into.
-const std::map<std::string, std::string>& lowerings() {
-  static const std::map<std::string, std::string> table = {
-      {"AddN", "Add Formula"},
-      {"AddV2", "Add Formula"},
-      {"AvgPool3D", "AvgPool"},
-      {"BatchMatMul", "BatchedMatMul PackedMatMul ActivatedMatMul Attention Transpose"},
-      {"BatchMatMulV2", "BatchedMatMul PackedMatMul ActivatedMatMul Attention Transpose"},
-      {"BiasAdd", "Add Formula"},
-      {"Cast",
-       "CastTo_f32.u8 CastTo_f32.i32 CastTo_f32.i64 CastTo_f32.boolean CastTo_i32 "
-       "CastTo_i32.i64 CastTo_i64.i32"},
-      {"ConcatV2", "Concat"},
-      {"Conv2D", "PackedConv WinogradConv NarrowConv"},
-      {"Conv2DBackpropInput", "PackedMatMul SumPatches"},
-      {"Conv3D", "PackedConv NarrowConv"},
-      {"DepthwiseConv2dNative", "PackedDepthwiseConv SlidingConv PackedConv ConvChain"},
+// What rewriting, fusing and packing may make of a node, besides a Formula.
+std::string rewrites_of(const Node& node) {
+  static const std::map<std::string_view, std::string> by_op = {
+      {"BiasAddChannelsFirst", "Add Formula Transpose"},
+      {"Conv", "PackedConv WinogradConv NarrowConv"},
+      {"ConvTranspose", "PackedMatMul SumPatches"},
       {"Einsum",
-       "PackedMatMul ActivatedMatMul BatchedMatMul Attention Transpose MergeAxes "
-       "SplitProduct Reshape"},
-      {"FusedBatchNorm", "Mul Add Formula"},
-      {"FusedBatchNormV3", "Mul Add Formula"},
-      {"GatherV2", "Gather"},
-      {"Greater", "Less Formula"},
-      {"GreaterEqual", "LessEqual Formula"},
-      {"If", "Case CastTo_i32.boolean"},
-      {"MatMul", "PackedMatMul ActivatedMatMul BatchedMatMul"},
-      {"MaxPool3D", "MaxPool"},
-      {"Mean", "Mean LayerNorm"},
-      {"Mul", "Mul Formula"},
-      {"NonMaxSuppressionV3", "NonMaxSuppression"},
-      {"NonMaxSuppressionV5", "NonMaxSuppression SoftNonMaxSuppression"},
-      {"PadV2", "Pad"},
-      {"RealDiv", "RealDiv Formula"},
-      {"ResourceGather", "Gather"},
-      {"Sigmoid", "Sigmoid Swish Formula"},
-      {"Square", "Mul Formula"},
-      {"Sub", "Sub Formula"},
-      {"Tanh", "Tanh Formula"},
-      {"TopKV2", "TopK"},
+       "PackedMatMul ActivatedMatMul BatchedMatMul Attention Transpose MergeAxes SplitProduct "
+       "Reshape"},
+      {"Exp", "Expm1"},
+      {"Log", "Log1p LogSoftmax"},
+      {"MatMul", "PackedMatMul ActivatedMatMul BatchedMatMul Transpose"},
+      {"MaxPoolV2", "MaxPool"},
+      {"Mean", "LayerNorm"},
+      {"Pow", "Mul Formula RealDiv Rsqrt Sqrt"},
+      {"RealDiv", "Mul"},
+      {"Sigmoid", "Swish"},
+      {"SoftNonMaxSuppression", "NonMaxSuppression"},
+      {"Sub", "Add"},
+      {"Transpose", "Reshape"},
   };
-  return table;
+  const auto found = by_op.find(node.op);
+  if (found == by_op.end() || node.type != DType::f32) return {};
+  if (node.op == "Conv" && node.params.as<rt::ConvParams>().depthwise != 0) {
+    return "PackedDepthwiseConv SlidingConv PackedConv ConvChain";
+  }
+  const bool is_batched = node.op == "MatMul" && node.params.as<rt::MatMulParams>().batched != 0;
+  return found->second + (is_batched ? " Attention" : "");
 }
 
-// An op with no float32 form stands for all of its kernels.
-void add_named(const std::string& name, std::vector<KernelUse>& kernels) {
+}  // namespace
+
+std::vector<KernelUse> kernels_named(std::string_view name) {
+  std::vector<KernelUse> kernels;
   const CatalogueEntry* usual = find_kernel(name, DType::f32);
   for (const CatalogueEntry& entry : catalogue()) {
     const bool is_meant = usual != nullptr ? &entry == usual : entry.op == name;
@@ -62,22 +51,20 @@ void add_named(const std::string& name, std::vector<KernelUse>& kernels) {
       kernels.push_back({entry.name, entry.symbol, entry.source});
     }
   }
-}
-
-}  // namespace
-
-std::vector<KernelUse> kernels_for_op(const std::string& name) {
-  std::vector<KernelUse> kernels;
-  std::istringstream names(lowerings().contains(name) ? lowerings().at(name) : name);
-  for (std::string each; names >> each;) add_named(each, kernels);
   return kernels;
 }
 
-std::vector<std::string> extra_op_names() {
-  std::set<std::string> names;
-  for (const auto& [op, kernels] : lowerings()) names.insert(op);
-  for (const CatalogueEntry& entry : catalogue()) names.emplace(entry.op);
-  return {names.begin(), names.end()};
+std::vector<KernelUse> possible_kernels(const Graph& graph) {
+  std::vector<KernelUse> kernels;
+  for (const Node& node : graph.main.nodes) {
+    const CatalogueEntry* entry = find_kernel(node.op, node.type);
+    if (entry == nullptr || !fits_signature(graph, node, *entry->kernel)) return {};
+    kernels.push_back({entry->name, entry->symbol, entry->source});
+    if (as_call(graph, node)) append(kernels, kernels_named("Formula"));
+    std::istringstream names(rewrites_of(node));
+    for (std::string name; names >> name;) append(kernels, kernels_named(name));
+  }
+  return kernels;
 }
 
 }  // namespace forge::compiler

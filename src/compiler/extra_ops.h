@@ -2,13 +2,15 @@
 
 #include "compiler/compile.h"
 
+// The kernels that a model may need once it is optimised, for --extra-ops.
 namespace forge::compiler {
 
-// The kernels that a name in --extra-ops stands for: "all", a kernel ("Add.i32"), or an op, which
-// stands for all that its float32 form may be compiled to. None if the name is unknown.
-std::vector<KernelUse> kernels_for_op(const std::string& name);
+// For "all", a kernel ("Add.i32"), or a kernel's op, which stands for its float32 form if it has
+// one. None if the name is unknown.
+std::vector<KernelUse> kernels_named(std::string_view name);
 
-// Every op that has a meaning there.
-std::vector<std::string> extra_op_names();
+// Those of an imported graph's nodes, and all that each may be rewritten to. None if a node has no
+// kernel for its types.
+std::vector<KernelUse> possible_kernels(const Graph& graph);
 
 }  // namespace forge::compiler

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "compiler/catalogue.h"
 #include "compiler/passes.h"
@@ -10,6 +11,8 @@ class Hoister {
  public:
   explicit Hoister(Graph& graph) : graph_(graph) {
     for (const Value& value : graph.values) prepared_.push_back(value.is_prepared);
+    // What an earlier call has moved.
+    for (const ValueId id : std::exchange(graph.prepare.results, {})) prepared_[id] = true;
   }
 
   void run() {

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "compiler/catalogue.h"
+#include "compiler/randomness.h"
 #include "runtime/kernels/product_params.h"
 
 namespace forge::compiler {
@@ -44,12 +45,27 @@ Array index_array(DType dtype, const Shape& shape, const std::vector<int64_t>& e
                              : Array::ints(elements).reshaped(shape);
 }
 
-// A convolution takes one rank alone, so its output has a shape even if its input has none.
-std::optional<Shape> required_shape(const Node& node) {
-  if (node.op != "Conv") return std::nullopt;
+Shape free_shape(int rank) {
   Shape shape;
-  while (shape.rank < node.params.as<rt::ConvParams>().window.rank + 2) shape.push(rt::kFreeDim);
+  while (shape.rank < rank) shape.push(rt::kFreeDim);
   return shape;
+}
+
+// Some inputs can have only one rank or shape, so the output has a shape even if they have none.
+// State has none, as an assignment may change it.
+std::optional<Shape> required_shape(const Graph& graph, const Node& node, int input) {
+  if (node.op == "Conv" && input == 0) {
+    return free_shape(node.params.as<rt::ConvParams>().window.rank + 2);
+  }
+  if (node.op == "EnsureShape" && input == 0) {
+    const std::optional<Array>& sizes = graph[node.inputs[1]].constant;
+    if (sizes && sizes->count() <= rt::kMaxRank)
+      return free_shape(static_cast<int>(sizes->count()));
+  }
+  if (node.op == "RandomKeyCounter") return Shape{2};
+  // The key and the counter.
+  if (is_sampler(node) && (input == 1 || input == 2)) return free_shape(1);
+  return std::nullopt;
 }
 
 rt::Tensor tensor_of(const Value& value) {
@@ -161,7 +177,7 @@ std::optional<std::vector<rt::Tensor>> Inference::rule_inputs(const Node& node,
   const int count = static_cast<int>(node.inputs.size());
   for (int i = 0; i < count; ++i) {
     Value value = graph_[node.inputs[i]];
-    if (!value.shape && i == 0) value.shape = required_shape(node);
+    if (!value.shape) value.shape = required_shape(graph_, node, i);
     if (!value.shape || (!value.shape->is_known() && !has(kernel, rt::kFreeDims))) {
       return std::nullopt;
     }

@@ -23,6 +23,10 @@ bool freeze_variables(Graph& graph);
 // Removes the optional inputs that nothing uses, such as those of a branch that was folded away.
 void drop_unused_inputs(Graph& graph);
 
+// Strips or refuses what the model's file leaves in training mode, as Graph::training_ops says.
+// Where an input decides, and `warns` is set, logs the value that switches it off.
+void settle_training_ops(Graph& graph, bool warns);
+
 // Throws one Error that reports every refused node.
 void check(const Graph& graph);
 
@@ -43,9 +47,6 @@ void fold_gates(Graph& graph);
 
 // Logs the warnings of the nodes that are left, each text once.
 void warn(const Graph& graph);
-
-// Stores packed weights and embedding tables in fewer bits, and has the prepare block expand them.
-void compact(Graph& graph, Weights weights);
 
 // Moves to the prepare block the work on constants that was not folded.
 void hoist(Graph& graph);

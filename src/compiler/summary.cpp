@@ -107,6 +107,7 @@ Summary summarise(Graph graph, const Options& options) {
   widen(graph);
   simplify(graph);
   drop_unused_inputs(graph);
+  if (graph.training_ops == TrainingOps::strip) settle_training_ops(graph, false);
   count_work(graph, summary);
   summary.inputs = ports_of(graph, graph.input_names, graph.main.params);
   summary.outputs = ports_of(graph, graph.output_names, graph.main.results);

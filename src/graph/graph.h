@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "graph/array.h"
+#include "graph/training_ops.h"
 #include "support/error.h"
 
 // What the importer makes and the compiler rewrites: a tree of blocks in single-assignment form,
@@ -114,6 +115,7 @@ struct Graph {
   std::map<ValueId, std::string> variable_names;
   std::map<ValueId, uint16_t> shared_variables;
   std::string source;  // the model's file, for messages
+  TrainingOps training_ops = TrainingOps::refuse;
   // What constant folding may still spend, in bytes that it makes. Past it, nodes are left to the
   // prepare block. Negative until the first simplify().
   Dim fold_allowance = -1;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/blocks.h"
+#include "model/consumed_types.h"
 #include "model/postorder.h"
 #include "model/structure.h"
 
@@ -35,6 +36,12 @@ ValueId refuse_stray(Emitter& at) {
       {}, {{"the node is no part of a whole loop, or of a conditional on one predicate",
             "choose inputs and outputs outside loops and branches; if they are, write the choice "
             "with tf.cond or tf.case and export the model again"}});
+}
+
+// A library writes no logs.
+bool only_logs(std::string_view op) {
+  return op == "PrintV2" || op == "Timestamp" || op.starts_with("Debug") ||
+         op.find("Summary") != std::string_view::npos;
 }
 
 std::set<Edge> keys_of(const std::map<Edge, ValueId>& feeds) {
@@ -113,31 +120,61 @@ class BodyImporter {
       importer_.count_node(scope.outputs[node].size());
     } else {
       scope.outputs[node] = importer_.import_node(at, body_[node], inputs_of(scope, at, node));
-      if (!is_function_ && scope.outer == nullptr) note_where_to_cut(scope, node);
+      add_to_refusal(scope, node);
     }
   }
 
-  void note_where_to_cut(Scope& scope, int node) {
+  // If the node was refused: what its place in the graph says of the ways around it.
+  void add_to_refusal(Scope& scope, int node) {
     if (scope.nodes.empty() || scope.nodes.back().outputs != scope.outputs[node]) return;
-    std::shared_ptr<const Refusal>& refusal = scope.nodes.back().refusal;
-    if (!refusal || !refusal->missing_kernel || !refusal->cut_at.empty()) return;
-    if (used_.empty()) {
-      used_.insert(results_.begin(), results_.end());
-      for (const int needed : structure_.needed()) {
-        used_.insert(body_.inputs(needed).begin(), body_.inputs(needed).end());
+    Node& refused = scope.nodes.back();
+    if (!refused.refusal || refused.origin.name != body_[node].name) return;
+    if (used_.empty()) find_uses();
+    Refusal refusal = *refused.refusal;
+    const bool can_be_named = !is_function_ && scope.outer == nullptr;
+    const auto first_use = used_.lower_bound({node, 0});
+    const auto last_use = used_.lower_bound({node + 1, Edge::kControl});
+    if (first_use == last_use && is_run_for_its_effect(node, refusal)) {
+      refusal.has_effect = true;
+      if (can_be_named && refusal.problem.hint.empty()) {
+        refusal.problem.hint =
+            fmt::format("the model runs it for its effect; to leave it out, pass --set {}=true",
+                        body_[node].name);
       }
     }
-    Refusal noted = *refusal;
-    for (auto edge = used_.lower_bound({node, 0}); edge != used_.end() && edge->node == node;
-         ++edge) {
-      noted.cut_at.push_back(body_.name(*edge));
+    for (auto edge = first_use; can_be_named && edge != last_use; ++edge) {
+      const bool needs_type = refusal.missing_kernel && !consumed_types_.contains(*edge);
+      refusal.cut_at.push_back(body_.name(*edge) + (needs_type ? "=TYPE:SHAPE" : ""));
     }
     const Edge before = body_.input(node, 0);
-    if (before.node != Edge::kNoNode && !before.is_control() && !feeds_.contains(before) &&
-        !body_.inputs(before.node).empty()) {
-      noted.stop_at = body_.name(before);
+    if (can_be_named && is_computed(before)) refusal.stop_at = body_.name(before);
+    refused.refusal = std::make_shared<const Refusal>(std::move(refusal));
+  }
+
+  void find_uses() {
+    used_.insert(results_.begin(), results_.end());
+    for (const int needed : structure_.needed()) {
+      used_.insert(body_.inputs(needed).begin(), body_.inputs(needed).end());
     }
-    refusal = std::make_shared<const Refusal>(std::move(noted));
+    for (int node = 0; node < body_.size(); ++node) {
+      for (const Edge input : body_.inputs(node)) {
+        if (!input.is_control()) has_consumers_.insert(input.node);
+      }
+    }
+    consumed_types_ = consumed_types(body_);
+  }
+
+  // Nothing takes its results, so it may be a check, or change something.
+  bool is_run_for_its_effect(int node, const Refusal& refusal) const {
+    const std::string_view op = body_.op(node);
+    const bool is_opaque = refusal.missing_kernel || op.ends_with("StatefulPartitionedCall");
+    return is_opaque && !only_logs(op) && !has_consumers_.contains(node);
+  }
+
+  bool is_computed(Edge edge) const {
+    if (edge.node == Edge::kNoNode || edge.is_control() || feeds_.contains(edge)) return false;
+    const std::vector<Edge>& inputs = body_.inputs(edge.node);
+    return !inputs.empty() && !inputs[0].is_control();
   }
 
   // What is left of these ops once the loops and conditionals are found passes its input on.
@@ -213,7 +250,10 @@ class BodyImporter {
   const std::vector<Edge>& results_;
   Structure structure_;
   bool is_function_;
-  std::set<Edge> used_;  // found only once a node is refused
+  // These are found only once a node is refused.
+  std::set<Edge> used_;
+  std::set<int> has_consumers_;
+  std::map<Edge, DType> consumed_types_;
 };
 
 }  // namespace

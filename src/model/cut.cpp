@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "model/body_importer.h"
+#include "model/consumed_types.h"
 #include "model/grappler.h"
 #include "support/text.h"
 
@@ -72,22 +73,18 @@ class Cutter {
     return scratch[value].dtype;
   }
 
-  // The type that a consumer's attributes declare for its first input.
-  DType consumed_type(Edge edge) const {
-    for (int node = 0; node < body_.size(); ++node) {
-      if (body_.input(node, 0) != edge) continue;
-      for (const char* name : {"SrcT", "T"}) {
-        if (const auto* type = find_attr<TfType>(body_[node], name)) return to_dtype(*type);
-      }
-    }
-    return DType::invalid;
-  }
-
-  DType type_of(const InputPort& port) {
+  DType type_of(const InputPort& port, DType fallback = DType::invalid) {
     DType type = port.dtype;
     if (type == DType::invalid) type = computed_type(port.edge);
-    if (type == DType::invalid) type = consumed_type(port.edge);
+    if (type == DType::invalid) {
+      const std::map<Edge, DType> consumed = consumed_types(body_);
+      if (consumed.contains(port.edge)) {
+        type = consumed.at(port.edge);
+        if (fallback == DType::invalid) fallback = DType::f32;
+      }
+    }
     if (type == DType::invalid && port.choice != nullptr) type = port.choice->dtype;
+    if (type == DType::invalid) type = fallback;
     if (type != DType::invalid && type != DType::list) return type;
     throw Error(Fault::usage, fmt::format("cannot tell what type '{}' has", port.name),
                 fmt::format("give it with the shape, as in --input {}=float32:1x?x3", port.name));
@@ -112,7 +109,8 @@ class Cutter {
   }
 
   Array parse_value(const FixedPort& fixed) {
-    const DType dtype = type_of(fixed.port);
+    const bool is_flag = fixed.value == "true" || fixed.value == "false";
+    const DType dtype = type_of(fixed.port, is_flag ? DType::boolean : DType::invalid);
     if (dtype == DType::string) return {dtype, {}, fixed.value};
     const auto refuse = [&](std::string reason) {
       throw Error(Fault::usage,

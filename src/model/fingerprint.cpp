@@ -55,11 +55,13 @@ std::vector<fs::path> files_in_reach(const Selection& selection) {
 std::vector<std::string> to_words(const Selection& selection) {
   // Binding every field by position, this stops compiling when one is added.
   const auto& [graph, checkpoint, signature, any_signature, leaves_weights_out, inputs, outputs,
-               settings] = selection;
+               settings, training_ops] = selection;
   std::vector<std::string> words = {"--graph " + graph.string()};
   if (!checkpoint.empty()) words.push_back("--checkpoint " + checkpoint.string());
   if (!signature.empty()) words.push_back("--signature " + signature);
   if (any_signature) words.emplace_back("any signature");
+  if (training_ops == TrainingOps::strip) words.emplace_back("--training-ops strip");
+  if (training_ops == TrainingOps::keep) words.emplace_back("--training-ops keep");
   // A name's length keeps it apart from what follows, if it holds the separator itself.
   const auto pair = [](std::string_view flag, const std::string& name, const std::string& value) {
     const bool is_plain = name.find('=') == std::string::npos;

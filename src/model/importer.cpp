@@ -18,8 +18,8 @@ constexpr size_t kMostValues = 2 * kMostNodes;
 const std::unordered_map<std::string_view, const StructuralRule*>& structural_rules() {
   static const auto table = [] {
     std::unordered_map<std::string_view, const StructuralRule*> by_op;
-    for (const auto family :
-         {basic_rules(), call_rules(), fused_rules(), table_rules(), variable_rules()}) {
+    for (const auto family : {basic_rules(), call_rules(), check_rules(), fused_rules(),
+                              generator_rules(), table_rules(), variable_rules()}) {
       for (const StructuralRule& rule : family) by_op[rule.op] = &rule;
     }
     return by_op;
@@ -67,7 +67,8 @@ std::vector<ValueId> Importer::import_node(Emitter& at, const TfNode& node,
                                            std::vector<ValueId> inputs) {
   count_node();
   Refusal refusal;
-  refusal.has_effect = changes_state(node, inputs);
+  refusal.has_effect = changes_state(node, inputs) ||
+                       std::ranges::count(check_rules(), node.op, &StructuralRule::op) > 0;
   if (!structural_rules().contains(node.op) && find_op_rule(node.op) == nullptr &&
       !source_.functions.contains(node.op)) {
     refusal.problem = {"no kernel for " + node.op, way_around(node.op)};
@@ -132,8 +133,8 @@ bool Importer::changes_state(const TfNode& node, const std::vector<ValueId>& inp
   const auto in_name = [&](std::string_view verb) {
     return node.op.find(verb) != std::string::npos;
   };
-  const std::initializer_list<std::string_view> verbs = {"Assign", "Apply",  "Scatter",
-                                                         "Insert", "Remove", "CountUpTo"};
+  const std::initializer_list<std::string_view> verbs = {"Assign", "Apply",     "Scatter", "Insert",
+                                                         "Remove", "CountUpTo", "Rng"};
   const bool calls = in_name("Call") || node.op == "If" || node.op == "While" || node.op == "Case";
   if (calls) return std::ranges::any_of(inputs, is_handle);
   return !inputs.empty() && is_handle(inputs[0]) && std::ranges::any_of(verbs, in_name);
@@ -205,7 +206,9 @@ std::map<std::string_view, std::string_view> supported_ops() {
   std::map<std::string_view, std::string_view> ops = ops_with_rules();
   for (const StructuralRule& rule : basic_rules()) ops[rule.op] = "basic";
   for (const StructuralRule& rule : call_rules()) ops[rule.op] = "control";
+  for (const StructuralRule& rule : check_rules()) ops[rule.op] = "basic";
   for (const StructuralRule& rule : fused_rules()) ops[rule.op] = "fused";
+  for (const StructuralRule& rule : generator_rules()) ops[rule.op] = "random";
   for (const StructuralRule& rule : table_rules()) ops[rule.op] = "table";
   for (const StructuralRule& rule : variable_rules()) ops[rule.op] = "variable";
   for (const std::string_view op : frame_ops()) ops[op] = "control";

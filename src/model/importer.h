@@ -95,7 +95,9 @@ struct StructuralRule {
 
 std::span<const StructuralRule> basic_rules();
 std::span<const StructuralRule> call_rules();
+std::span<const StructuralRule> check_rules();
 std::span<const StructuralRule> fused_rules();
+std::span<const StructuralRule> generator_rules();
 std::span<const StructuralRule> table_rules();
 std::span<const StructuralRule> variable_rules();
 

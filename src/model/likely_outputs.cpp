@@ -1,182 +1,148 @@
 #include "model/likely_outputs.h"
 
 #include <algorithm>
-#include <map>
 
+#include "model/roles.h"
 #include "model/structure.h"
 
 namespace forge::model {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
-
-bool contains_any(std::string_view text, Names parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
-}
-
-bool is_one_of(std::string_view text, Names names) {
-  return std::ranges::count(names, text) > 0;
-}
-
-bool is_gradient(const TfNode& node) {
-  return node.name.starts_with("gradient") || contains_any(node.name, {"/gradient"}) ||
-         contains_any(node.op, {"Apply"});
-}
-
-bool is_housekeeping(const TfNode& node) {
-  return is_gradient(node) || is_one_of(node.op, {"NoOp", "Assert"}) ||
-         contains_any(node.op, {"Assign", "Summary", "Save", "Restore", "Enqueue", "CrossEntropy",
-                                "Initialize", "Iterator", "Dataset"});
-}
-
-// What a loss does to a prediction before it meets the labels.
-bool leads_to_loss(std::string_view op) {
-  return is_one_of(op, {"Log", "Rank", "Size", "Slice", "StridedSlice", "Pack", "ConcatV2",
-                        "Reshape", "Sub", "Neg", "Minimum", "Maximum", "ClipByValue", "Cast"});
-}
-
 class Finder {
  public:
-  Finder(const Body& body, const std::set<Edge>& fed) : body_(body), consumers_(body.size()) {
-    for (int node = 0; node < body.size(); ++node) {
-      for (const Edge input : body.inputs(node)) {
-        if (input.is_control()) waited_for_.insert(input.node);
-        if (input.node == Edge::kNoNode || input.is_control()) continue;
-        consumers_[input.node].push_back(node);
-        if (fed.contains(input) || is_source_of_data(body[input.node]))
-          sources_[input].push_back(node);
-      }
-      is_training_graph_ =
-          is_training_graph_ || is_gradient(body[node]) || body.op(node).starts_with("Var");
-    }
+  Finder(const Body& body, const std::set<Edge>& fed, int first_inlined)
+      : body_(body), flow_(body), roles_(find_roles(flow_, fed)), first_inlined_(first_inlined) {
+    const auto never = [](int /*node*/) { return false; };
+    before_scores_ = flow_.upstream(flow_.where([&](int n) { return roles_.scoring[n]; }), never);
+    has_scores_ = std::ranges::count(roles_.scoring, true) > 0;
   }
 
-  std::vector<Edge> find() const {
-    // In a training graph, the data that never meets a weight is labels or a learning rate.
-    std::vector<int> from_inputs;
-    std::vector<int> from_labels;
-    const std::vector<bool> before = before_weights();
-    for (const auto& [edge, consumers] : sources_) {
-      const bool meets_weights =
-          std::ranges::any_of(consumers, [&](int node) { return before[node]; });
-      auto& group = !is_training_graph_ || meets_weights ? from_inputs : from_labels;
-      group.insert(group.end(), consumers.begin(), consumers.end());
-    }
-    if (from_inputs.empty()) from_inputs.swap(from_labels);
-
-    std::vector<bool> wanted = downstream(from_inputs);
-    const std::vector<bool> needs_labels = downstream(from_labels);
+  std::vector<Edge> find() {
+    // A generator's inputs, if it has any, do not reach all of its results.
+    const bool has_inputs = std::ranges::count(roles_.after_inputs, true) > 0;
     for (int node = 0; node < body_.size(); ++node) {
-      if (from_inputs.empty()) wanted[node] = !is_housekeeping(body_[node]);
-      if (needs_labels[node]) wanted[node] = false;
+      const bool is_reached = roles_.after_inputs[node] || roles_.computed[node] || !has_inputs;
+      wanted_.push_back(is_reached && !roles_.housekeeping[node] && !roles_.scoring[node]);
     }
-    if (is_training_graph_) trim_towards_predictions(wanted);
-
-    std::vector<Edge> ends;
-    for (int node = 0; node < body_.size(); ++node) {
-      if (is_end(node, wanted) && is_result(node)) ends.push_back({node, 0});
-    }
-    std::vector<Edge> computed = ends;
-    const std::vector<bool> after_weights = downstream(weighted_nodes());
-    std::erase_if(computed, [&](Edge end) { return is_stray(end.node, after_weights); });
-    return computed.empty() ? ends : computed;
+    const std::vector<Edge> untrimmed = ends();
+    trim_towards_predictions();
+    std::vector<Edge> all = ends();
+    if (all.empty()) all = untrimmed;
+    std::vector<Edge> predictions = all;
+    std::erase_if(predictions, [&](Edge end) { return is_stray(end.node); });
+    return predictions.empty() ? all : predictions;
   }
 
  private:
-  // The nodes themselves, and all that depend on them through work that is no housekeeping.
-  std::vector<bool> downstream(std::vector<int> pending) const {
-    std::vector<bool> reached(body_.size());
-    while (!pending.empty()) {
-      const int node = pending.back();
-      pending.pop_back();
-      if (reached[node] || is_housekeeping(body_[node])) continue;
-      reached[node] = true;
-      pending.insert(pending.end(), consumers_[node].begin(), consumers_[node].end());
+  std::vector<Edge> ends() const {
+    std::vector<Edge> edges;
+    for (const int node : flow_.where([&](int n) { return is_end(n) && is_result(n); })) {
+      edges.push_back({node, 0});
     }
-    return reached;
+    return edges;
   }
 
-  std::vector<int> weighted_nodes() const {
-    std::vector<int> nodes;
-    for (int node = 0; node < body_.size(); ++node) {
-      if (contains_any(body_.op(node), {"Conv", "MatMul", "Einsum"})) nodes.push_back(node);
-    }
-    return nodes;
+  bool has_wanted_consumer(int node, int but = Edge::kNoNode) const {
+    return std::ranges::any_of(flow_.consumers(node),
+                               [&](int consumer) { return consumer != but && wanted_[consumer]; });
   }
 
-  // The nodes from which downstream() reaches a weighted one.
-  std::vector<bool> before_weights() const {
-    std::vector<bool> reached(body_.size());
-    for (std::vector<int> pending = weighted_nodes(); !pending.empty();) {
+  bool is_end(int node) const { return wanted_[node] && !has_wanted_consumer(node); }
+
+  void trim_towards_predictions() {
+    for (std::vector<int> pending = flow_.where([&](int n) { return is_end(n); });
+         !pending.empty();) {
       const int node = pending.back();
       pending.pop_back();
-      if (reached[node] || is_housekeeping(body_[node])) continue;
-      reached[node] = true;
-      for (const Edge input : body_.inputs(node)) {
-        if (input.node != Edge::kNoNode && !input.is_control()) pending.push_back(input.node);
-      }
+      if (!is_end(node) || !is_leftover(node)) continue;
+      wanted_[node] = false;
+      pending.insert(pending.end(), flow_.producers(node).begin(), flow_.producers(node).end());
     }
-    return reached;
+  }
+
+  // For an end: whether the prediction lies before it.
+  bool is_leftover(int node) const {
+    const bool has_consumers = !flow_.consumers(node).empty();
+    // A size, unless someone has named it.
+    if (!roles_.has_data[node]) return has_consumers || !flow_.is(node, {"Identity"});
+    return has_consumers && has_scores_ && !(before_scores_[node] && is_prediction(node));
+  }
+
+  // For a node that only losses, metrics and housekeeping use.
+  bool is_prediction(int node) const {
+    if (roles_.weighted[node] || flow_.is(node, {"Softmax", "Sigmoid", "Tanh", "Merge"}))
+      return true;
+    if (prepares_for_score(node)) return false;
+    const int source = body_.input(node, 0).node;
+    if (flow_.is(node, {"Identity"})) {
+      return source != Edge::kNoNode && !prepares_for_score(source) &&
+             !has_wanted_consumer(source, node) &&
+             (is_compared(node) || roles_.weighted[source] || is_compared(source) ||
+              flow_.is(source, {"Softmax", "Sigmoid", "Tanh"}));
+    }
+    if (flow_.is(node, {"Reshape", "Squeeze"}) && source != Edge::kNoNode) {
+      // A cross-entropy flattens the logits to a shape that it works out.
+      const int shape = body_.input(node, 1).node;
+      if (has_wanted_consumer(source, node) || flow_.is(shape, {"ConcatV2"})) return false;
+    }
+    return is_compared(node);
+  }
+
+  // What a loss or a metric does to a prediction before it meets the labels.
+  bool prepares_for_score(int node) const {
+    return flow_.is(
+        node, {"Log", "Log1p", "LogSoftmax", "Neg", "Cast", "ArgMax", "ArgMin", "TopKV2", "Round",
+               "Sign", "Greater", "GreaterEqual", "Less", "LessEqual", "StopGradient", "Switch"});
+  }
+
+  // Whether a score sets the node against data that no weight has touched.
+  bool is_compared(int node) const {
+    const auto is_target = [&](int other) {
+      return roles_.has_data[other] && !roles_.computed[other];
+    };
+    return std::ranges::any_of(flow_.consumers(node), [&](int consumer) {
+      return is_loss_op(flow_, consumer) ||
+             (before_scores_[consumer] &&
+              std::ranges::any_of(flow_.producers(consumer), is_target));
+    });
+  }
+
+  bool all_consumers_are(int node, std::initializer_list<std::string_view> parts) const {
+    const std::vector<int>& consumers = flow_.consumers(node);
+    return !consumers.empty() && std::ranges::all_of(consumers, [&](int consumer) {
+      return flow_.op_contains(consumer, parts);
+    });
+  }
+
+  bool is_result(int node) const {
+    const bool is_pivot =
+        flow_.is(node, {"Identity"}) && is_switch_op(body_.op(body_.input(node, 0).node));
+    if (is_pivot || flow_.producers(node).empty() || flow_.is(node, {"Exit", "Switch"}))
+      return false;
+    if (flow_.consumers(node).empty()) return !flow_.is_awaited(node) && node < first_inlined_;
+    return !all_consumers_are(node, {"Assert", "Assign"});
   }
 
   // Left over from building the graph, or made only to be logged. An Identity is how people name
   // an output, except for the one that each conditional makes of its predicate.
-  bool is_stray(int node, const std::vector<bool>& after_weights) const {
-    const auto logs = [&](int consumer) { return contains_any(body_.op(consumer), {"Summary"}); };
-    if (!consumers_[node].empty() && std::ranges::all_of(consumers_[node], logs)) return true;
-    if (body_[node].name.ends_with("pred_id")) return true;
-    return !after_weights[node] && body_.op(node) != "Identity";
-  }
-
-  bool is_end(int node, const std::vector<bool>& wanted) const {
-    const auto is_wanted = [&](int consumer) { return wanted[consumer]; };
-    return wanted[node] && std::ranges::none_of(consumers_[node], is_wanted);
-  }
-
-  void trim_towards_predictions(std::vector<bool>& wanted) const {
-    std::vector<int> pending;
-    pending.reserve(body_.size());
-    for (int node = 0; node < body_.size(); ++node) pending.push_back(node);
-    while (!pending.empty()) {
-      const int node = pending.back();
-      pending.pop_back();
-      const bool feeds_loss = !consumers_[node].empty() && leads_to_loss(body_.op(node));
-      if (!is_end(node, wanted) || !(feeds_loss || body_.op(node).starts_with("Shape"))) continue;
-      wanted[node] = false;
-      for (const Edge input : body_.inputs(node)) {
-        if (input.node != Edge::kNoNode) pending.push_back(input.node);
-      }
-    }
-  }
-
-  bool is_result(int node) const {
-    const std::string_view op = body_.op(node);
-    const bool is_pivot = op == "Identity" && is_switch_op(body_.op(body_.input(node, 0).node));
-    if (is_pivot || body_.inputs(node).empty() || is_one_of(op, {"Exit", "Switch"})) return false;
-    const auto only_checks = [&](int consumer) {
-      return contains_any(body_.op(consumer), {"Assert", "Assign"});
-    };
-    if (!consumers_[node].empty()) return !std::ranges::all_of(consumers_[node], only_checks);
-    return !waited_for_.contains(node);
+  bool is_stray(int node) const {
+    if (all_consumers_are(node, {"Summary"}) || body_[node].name.ends_with("pred_id")) return true;
+    return !roles_.computed[node] && !(flow_.is(node, {"Identity"}) && !before_scores_[node]);
   }
 
   const Body& body_;
-  std::vector<std::vector<int>> consumers_;
-  std::map<Edge, std::vector<int>> sources_;  // each tensor of outside data, and its consumers
-  std::set<int> waited_for_;                  // by a control edge, as a guarded assertion is
-  bool is_training_graph_ = false;
+  const DataFlow flow_;
+  const Roles roles_;
+  int first_inlined_;
+  NodeSet before_scores_;
+  bool has_scores_ = false;
+  NodeSet wanted_;
 };
 
 }  // namespace
 
-bool is_source_of_data(const TfNode& node) {
-  return is_one_of(node.op,
-                   {"Placeholder", "PlaceholderV2", "IteratorGetNext", "IteratorGetNextSync"}) ||
-         node.op.starts_with("QueueDequeue");
-}
-
-std::vector<Edge> likely_outputs(const Body& body, const std::set<Edge>& fed) {
-  return Finder(body, fed).find();
+std::vector<Edge> likely_outputs(const Body& body, const std::set<Edge>& fed, int first_inlined) {
+  return Finder(body, fed, first_inlined).find();
 }
 
 }  // namespace forge::model

@@ -6,11 +6,9 @@
 
 namespace forge::model {
 
-// A placeholder, or the end of an input pipeline, which an app replaces with its own data.
-bool is_source_of_data(const TfNode& node);
-
 // The tensors that a person would take for the model's results: the ends of the computation that
-// starts at the inputs, leaving out training, saving and summaries.
-std::vector<Edge> likely_outputs(const Body& body, const std::set<Edge>& fed);
+// starts at the inputs, leaving out training, losses, metrics, saving and summaries. The nodes from
+// `first_inlined` on were a function's.
+std::vector<Edge> likely_outputs(const Body& body, const std::set<Edge>& fed, int first_inlined);
 
 }  // namespace forge::model

@@ -6,7 +6,9 @@
 #include "model/cut.h"
 #include "model/graph_file.h"
 #include "model/initial_state.h"
+#include "model/inline_calls.h"
 #include "model/left_out_weights.h"
+#include "model/signatures.h"
 #include "support/files.h"
 #include "support/log.h"
 
@@ -32,8 +34,12 @@ fs::path checkpoint_for(const GraphFile& file, const fs::path& path, const Selec
 }
 
 LoadedGraph load_from(const GraphFile& file, const fs::path& path, const Selection& selection) {
-  const Body body(file.graph.nodes);
-  const Ports ports = find_ports(file.graph, body, selection);
+  const Body as_saved(file.graph.nodes);
+  const std::string signature = choose_signature(file.graph, selection);
+  const std::vector<TfNode> nodes =
+      inline_calls(file.graph, as_saved, tensors_in_reach(file.graph, as_saved, signature));
+  const Body body(nodes);
+  const Ports ports = find_ports(file.graph, body, selection, signature);
 
   const fs::path checkpoint = checkpoint_for(file, path, selection);
   if (selection.leaves_weights_out && !checkpoint.empty()) {
@@ -41,13 +47,17 @@ LoadedGraph load_from(const GraphFile& file, const fs::path& path, const Selecti
                 "freeze the model, or update it with `forge export` instead");
   }
   std::optional<SavedVariables> variables;
-  if (!checkpoint.empty()) variables.emplace(checkpoint, file.graph, body);
+  if (!checkpoint.empty()) variables.emplace(checkpoint, file.graph, as_saved);
 
   InitialState initial_state(body, ports);
   LoadedGraph loaded;
   loaded.files = {path};
   if (variables) loaded.files.push_back(fs::path(variables->prefix()) += ".index");
-  loaded.graph = import_between(file.graph, body, ports, [&](const TfNode& variable) {
+  loaded.graph = import_between(file.graph, body, ports, [&](const TfNode& node) {
+    // The checkpoint knows the file's own nodes, and not their copies.
+    const int place = as_saved.find(node.name).node;
+    const TfNode& variable =
+        place != Edge::kNoNode && &body[place] == &node ? as_saved[place] : node;
     if (!variables || !variables->contains(variable)) {
       if (std::optional<Array> state = initial_state.of(variable)) {
         log::info(fmt::format("state '{}' is not saved, so it starts from its initialiser",
@@ -62,7 +72,8 @@ LoadedGraph load_from(const GraphFile& file, const fs::path& path, const Selecti
                     : "pass the checkpoint that was saved with it: --checkpoint PREFIX");
   });
   loaded.graph.source = selection.graph.string();
-  for (const auto& [key, signature] : file.graph.signatures) loaded.signatures.push_back(key);
+  loaded.graph.training_ops = selection.training_ops;
+  for (const auto& [key, tensors] : file.graph.signatures) loaded.signatures.push_back(key);
   loaded.signature = ports.signature;
   loaded.input_names = ports.input_names;
   loaded.chose_ports = selection.outputs.empty() || !loaded.graph.optional_inputs.empty();

@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "model/likely_outputs.h"
+#include "model/roles.h"
 #include "model/structure.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/suggest.h"
+#include "support/text.h"
 
 namespace forge::model {
 namespace {
@@ -28,11 +30,14 @@ const Kind* attr_for_port(const TfNode& node, std::string_view name, size_t port
 
 class PortFinder {
  public:
-  PortFinder(const TfGraph& graph, const Body& body, const Selection& selection)
-      : graph_(graph), body_(body), selection_(selection) {}
+  PortFinder(const TfGraph& graph, const Body& body, const Selection& selection,
+             const std::string& signature)
+      : graph_(graph), body_(body), selection_(selection) {
+    ports_.signature = signature;
+    if (!signature.empty()) signature_ = graph.signatures.at(signature);
+  }
 
   Ports find() {
-    choose_signature();
     for (const TfSignatureTensor& tensor : signature_.inputs) add_signature_input(tensor);
     for (const InputChoice& choice : selection_.inputs) add_input(choice);
     for (const Setting& setting : selection_.settings) fix_input(setting);
@@ -44,33 +49,6 @@ class PortFinder {
   }
 
  private:
-  void choose_signature() {
-    std::vector<std::string> keys;
-    std::string listed;
-    for (const auto& [key, signature] : graph_.signatures) {
-      keys.push_back(key);
-      listed += (listed.empty() ? "" : ", ") + key;
-    }
-    std::string key = selection_.signature;
-    if (key.empty()) {
-      key = "serving_default";
-      const bool may_take_first =
-          keys.size() == 1 || (!keys.empty() && selection_.any_signature_will_do);
-      if (may_take_first && !graph_.signatures.contains(key)) key = keys[0];
-    }
-    if (const auto found = graph_.signatures.find(key); found != graph_.signatures.end()) {
-      ports_.signature = key;
-      signature_ = found->second;
-    } else if (!selection_.signature.empty()) {
-      throw Error(Fault::usage, fmt::format("there is no signature '{}'", key),
-                  keys.empty() ? "the model has no signatures; name tensors with --output"
-                               : fmt::format("it has {}. {}", listed, did_you_mean(key, keys)));
-    } else if (!keys.empty() && selection_.outputs.empty()) {
-      throw Error(Fault::usage, "the model has several signatures",
-                  "pass --signature with one of " + listed);
-    }
-  }
-
   static const TfSignatureTensor* find_key(const SignatureTensors& tensors, std::string_view key) {
     const auto found = std::ranges::find(tensors, key, &TfSignatureTensor::key);
     return found != tensors.end() ? &*found : nullptr;
@@ -80,15 +58,37 @@ class PortFinder {
     const TfSignatureTensor* by_key = find_key(keyed, name);
     const Edge edge = body_.find(by_key != nullptr ? by_key->tensor : name);
     if (edge.node != Edge::kNoNode && !edge.is_control()) return edge;
-
-    std::vector<std::string> names;
-    for (const TfSignatureTensor& tensor : keyed) names.push_back(tensor.key);
-    for (const TfNode& node : graph_.nodes) names.push_back(node.name);
-    const std::string suggestion = did_you_mean(name.substr(0, name.rfind(':')), names);
-    problems_.push_back(
-        {fmt::format("there is no tensor '{}'", name),
-         suggestion.empty() ? "`forge inspect` lists the likely ones" : suggestion});
+    problems_.push_back(explain_missing(name, keyed));
     return std::nullopt;
+  }
+
+  int first_inlined() const { return static_cast<int>(graph_.nodes.size()); }
+
+  Problem explain_missing(const std::string& tensor, const SignatureTensors& keyed) const {
+    const std::string name = tensor.substr(0, tensor.find(':'));
+    const auto holds_it = [&](const auto& entry) {
+      return std::ranges::count(entry.second.nodes, name, &TfNode::name) > 0;
+    };
+    if (std::ranges::any_of(graph_.functions, holds_it)) {
+      std::vector<std::string> copies;
+      for (int node = first_inlined(); node < body_.size(); ++node) {
+        if (body_[node].name.ends_with('/' + name)) copies.push_back(body_[node].name);
+      }
+      if (!copies.empty()) {
+        return {fmt::format("several functions have a tensor '{}'", tensor),
+                "name one of " + join(copies, ", ")};
+      }
+      if (body_.find(name).node == Edge::kNoNode) {
+        return {fmt::format("tensor '{}' lies in a loop, a branch or another signature", tensor),
+                "name one outside loops and branches; `forge inspect -v` lists them"};
+      }
+    }
+    std::vector<std::string> names;
+    for (const TfSignatureTensor& key : keyed) names.push_back(key.key);
+    for (int node = 0; node < body_.size(); ++node) names.push_back(body_[node].name);
+    const std::string suggestion = did_you_mean(tensor.substr(0, tensor.rfind(':')), names);
+    return {fmt::format("there is no tensor '{}'", tensor),
+            suggestion.empty() ? "`forge inspect` lists the likely ones" : suggestion};
   }
 
   // What the tensor's own node says of it.
@@ -116,6 +116,9 @@ class PortFinder {
         port.shape && port.shape->rank == 0) {
       port.shape.reset();
     }
+    // Old graphs say "any shape" wherever one size is free, and record the rest here.
+    const auto* recorded = attr_for_port<TfShape>(node, "_output_shapes", 0);
+    if (is_placeholder && !port.shape && recorded != nullptr) port.shape = to_shape(*recorded);
     return port;
   }
 
@@ -181,7 +184,7 @@ class PortFinder {
 
     std::set<Edge> inputs;
     for (const InputPort& input : ports_.inputs) inputs.insert(input.edge);
-    for (const Edge edge : likely_outputs(body_, inputs)) {
+    for (const Edge edge : likely_outputs(body_, inputs, first_inlined())) {
       ports_.outputs.push_back({body_.name(edge), edge});
     }
     if (ports_.outputs.empty()) {
@@ -233,8 +236,9 @@ std::vector<Edge> Ports::results() const {
   return edges;
 }
 
-Ports find_ports(const TfGraph& graph, const Body& body, const Selection& selection) {
-  return PortFinder(graph, body, selection).find();
+Ports find_ports(const TfGraph& graph, const Body& body, const Selection& selection,
+                 const std::string& signature) {
+  return PortFinder(graph, body, selection, signature).find();
 }
 
 }  // namespace forge::model

@@ -38,7 +38,8 @@ struct Ports {
   std::vector<Edge> results() const;
 };
 
-// Looks up the names that the user gave, and works out the rest.
-Ports find_ports(const TfGraph& graph, const Body& body, const Selection& selection);
+// Looks up the names that the user gave, and works out the rest. The body is inline_calls()'s.
+Ports find_ports(const TfGraph& graph, const Body& body, const Selection& selection,
+                 const std::string& signature);
 
 }  // namespace forge::model

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graph/array.h"
+#include "graph/training_ops.h"
 
 namespace forge::model {
 
@@ -37,6 +38,10 @@ struct Selection {
   std::vector<InputChoice> inputs;
   std::vector<OutputChoice> outputs;
   std::vector<Setting> settings;
+  TrainingOps training_ops = TrainingOps::refuse;
 };
+
+// "strip" or "keep", and empty for the default.
+TrainingOps parse_training_ops(std::string_view text);
 
 }  // namespace forge::model

@@ -46,6 +46,10 @@ std::string encode(const ModelRecord& record) {
   for (const auto& [model, output, error] : record.weight_errors) {
     errors.push_back(Json::array({model, output, error}));
   }
+  Json wider = Json::array();
+  for (const auto& [model, node, weights] : record.outline.wider_layers) {
+    wider.push_back(Json::array({model, node, weights}));
+  }
   std::string bytes;
   Json::to_cbor({{"models", models},
                  {"is_external", record.outline.is_external},
@@ -53,6 +57,7 @@ std::string encode(const ModelRecord& record) {
                  {"takes_graphdefs", record.outline.takes_graphdefs},
                  {"weights", record.weights},
                  {"weight_errors", errors},
+                 {"wider_layers", wider},
                  {"kernels", kernels},
                  {"weight_bytes", record.outline.weight_bytes},
                  {"program_sha256", record.program_sha256},
@@ -79,6 +84,9 @@ ModelRecord decode_model_record(const std::string& bytes) {
   json.at("weights").get_to(record.weights);
   for (const Json& item : json.at("weight_errors")) {
     record.weight_errors.push_back({item.at(0), item.at(1), item.at(2)});
+  }
+  for (const Json& item : json.at("wider_layers")) {
+    record.outline.wider_layers.push_back({item.at(0), item.at(1), item.at(2)});
   }
   for (const Json& item : json.at("kernels")) {
     compiler::KernelUse& kernel = record.outline.kernels.emplace_back();

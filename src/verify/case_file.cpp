@@ -55,6 +55,7 @@ class CaseReader {
     if (!text("graph").empty()) selection.graph = resolve(text("graph"));
     if (!text("checkpoint").empty()) selection.checkpoint = resolve(text("checkpoint"));
     selection.signature = text("signature");
+    selection.training_ops = training_ops();
     select_feeds(result.inputs, selection);
     for (const auto& [name, array] : result.outputs) selection.outputs.push_back({{}, name});
     for (const auto& [name, value] : map("set").items())
@@ -81,7 +82,7 @@ class CaseReader {
   // Other keys are allowed, as notes. But a misspelt limit would quietly not apply.
   void warn_of_typing_errors() const {
     std::vector<std::string> known = {"format_version", "graph",   "checkpoint", "signature",
-                                      "inputs",         "outputs", "tensors"};
+                                      "inputs",         "outputs", "tensors",    "training_ops"};
     append(known, rule_keys());
     for (const auto& [key, value] : json_.items()) {
       const std::string nearest =
@@ -95,6 +96,15 @@ class CaseReader {
     if (!json_.contains(key) || json_[key].is_null()) return "";
     if (!json_[key].is_string()) refuse(fmt::format("'{}' must be text", key));
     return json_[key];
+  }
+
+  TrainingOps training_ops() const {
+    const std::string choice = text("training_ops");
+    const TrainingOps parsed = model::parse_training_ops(choice);
+    if (parsed == TrainingOps::refuse && !choice.empty()) {
+      refuse(fmt::format("'training_ops' is '{}'", choice), R"(write "strip" or "keep")");
+    }
+    return parsed;
   }
 
   const Json& map(const std::string& key) const {

@@ -162,7 +162,7 @@ def test_all_problems_come_in_one_run_and_unneeded_ones_not_at_all(forge, folder
     assert len(errors) == 2
     assert errors[0] == {
         "message": "model.pbtxt: no kernel for Mystery (node 'first', and 1 more)",
-        "hint": "needed by output 'y'; to cut the graph after it, pass --input first",
+        "hint": "needed by output 'y'; to cut the graph after it, pass --input second",
     }
     assert "[1,3] by one of [4,2] (MatMul node 'dense')" in errors[1]["message"]
     assert forge.json("inspect", *flags, cwd=folder, status=1)["errors"] == errors

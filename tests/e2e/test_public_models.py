@@ -36,6 +36,26 @@ def test_varied_models_match_on_the_other_targets(forge, shared_models, case, ta
     forge("verify", "--case", shared_models / case, "--target", target, "--threads", 2)
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "guess-argmax-hides-score",
+        "guess-regression-unnamed-loss",
+        "dropout-hint-unnamed-placeholder",
+        "old-placeholder-shape-in-output-shapes",
+        "augmentation-left-on-generator",
+        "random-generator-sampling",
+    ],
+)
+def test_a_reported_model_needs_no_names(forge, shared_models, name):
+    folder = shared_models / "reported" / name
+    description = json.loads((folder / "case.json").read_text())
+    summary = forge.json("inspect", "--graph", folder / description["graph"], "--training-ops=keep")
+    for side in "inputs", "outputs":
+        assert [port["name"] for port in summary[side]] == list(description[side])
+    forge("verify", "--case", folder)
+
+
 @pytest.mark.parametrize("case", cases_in("refusals"))
 def test_a_file_is_refused_and_nothing_is_written(forge, shared_models, tmp_path, case):
     folder = shared_models / case

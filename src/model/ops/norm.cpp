@@ -39,9 +39,6 @@ void fused_batch_norm(Op& op) {
   Statistics used{op.input(3), op.input(4)};
   Statistics updated = used;
   if (op.flag("is_training", true)) {
-    op.warn(
-        "batch norm is in training mode, so it uses each batch's own statistics; if that is not "
-        "meant, export the model with training=False, or pass --set NAME=false for its flag");
     const std::vector<ValueId> moments =
         op.emit_node("ChannelMoments", DType::f32, {x}, {DType::f32, DType::f32, DType::f32});
     used = {moments[0], moments[1]};

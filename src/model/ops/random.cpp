@@ -38,11 +38,6 @@ ValueId words(Op& op, const std::vector<int64_t>& elements) {
 
 template <RandomUse kUse>
 void stateful(Op& op) {
-  if (op.origin().name.find("ropout") != std::string::npos) {
-    op.warn(
-        "dropout is still in the graph; to switch it off, fix its input with --set keep_prob=1 or "
-        "--set is_training=false, or export the model with training=False");
-  }
   const int64_t key = op.integer("seed", 0);
   const int64_t stream = op.integer("seed2", 0);
   if (key == 0 && stream == 0) {

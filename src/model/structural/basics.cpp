@@ -1,10 +1,7 @@
-// Constants, assertions, and the ops that compute nothing.
-
-#include <fmt/format.h>
+// Constants, and the ops that compute nothing.
 
 #include "model/blocks.h"
 #include "model/left_out_weights.h"
-#include "runtime/kernels/assert_params.h"
 
 namespace forge::model {
 namespace {
@@ -64,27 +61,6 @@ void pass_all(Importer& /*importer*/, Op& op) {
 
 void do_nothing(Importer& /*importer*/, Op& /*op*/) {}
 
-// The message keeps the constant strings, and has a mark for each integer tensor.
-void import_assert(Importer& importer, Op& op) {
-  std::vector<ValueId> inputs = {importer.as_tensor(op, op.input(0))};
-  // A check is no reason to need an op that the outputs do not.
-  if (importer.is_refused(inputs[0])) return;
-  if (op.dtype(inputs[0]) != DType::boolean) op.refuse("the condition must be bool");
-
-  std::string message;
-  for (size_t i = 1; i < op.inputs().size(); ++i) {
-    const Value& value = op.graph()[op.input(i)];
-    if (value.dtype == DType::string && value.constant) {
-      message += fmt::format(" [{}]", value.constant->bytes());
-    } else if (is_index(value.dtype)) {
-      message += rt::AssertParams::kTensorMark;
-      inputs.push_back(op.input(i));
-    }
-  }
-  message.resize(std::min(message.size(), sizeof(rt::AssertParams) - 1));
-  op.emit_node("Assert", DType::boolean, inputs, {}, Params::text(message));
-}
-
 constexpr StructuralRule kRules[] = {
     {"Const", 0, import_const},
     {"HostConst", 0, import_const},
@@ -93,19 +69,16 @@ constexpr StructuralRule kRules[] = {
     {"PlaceholderWithDefault", 1, pass_first},
     {"Identity", 1, import_identity},
     {"ToBool", 1, import_to_bool},
-    {"CheckNumericsV2", 1, pass_first},
     {"StopGradient", 1, pass_first},
     {"PreventGradient", 1, pass_first},
     {"Snapshot", 1, pass_first},
     {"DeepCopy", 1, pass_first},
     {"GuaranteeConst", 1, pass_first},
-    {"CheckNumerics", 1, pass_first},
     {"Print", 1, pass_first},
     {"IdentityN", 0, pass_all},
     {"RefIdentity", 1, pass_all},
     {"NoOp", 0, do_nothing},
     {"ControlTrigger", 0, do_nothing},
-    {"Assert", 1, import_assert},
 };
 
 }  // namespace
