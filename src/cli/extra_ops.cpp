@@ -8,6 +8,7 @@
 #include "compiler/extra_ops.h"
 #include "model/load.h"
 #include "model/op_samples.h"
+#include "support/log.h"
 #include "support/suggest.h"
 #include "support/text.h"
 
@@ -60,11 +61,14 @@ Kernels plain_kernels(const std::string& name) {
 Kernels extra_kernels(const std::vector<std::string>& names) {
   Kernels all;
   for (const std::string& name : names) {
-    const Kernels own = plain_kernels(name);
+    Kernels kernels = plain_kernels(name);
     // Identity and its like need no kernel.
-    if (own.empty() && !model::supported_ops().contains(name)) refuse(name);
-    append(all, own);
-    for (const std::string& part : model::parts_of(name)) append(all, plain_kernels(part));
+    if (kernels.empty() && !model::supported_ops().contains(name)) refuse(name);
+    for (const std::string& part : model::parts_of(name)) append(kernels, plain_kernels(part));
+    std::set<std::string> added;
+    for (const compiler::KernelUse& kernel : kernels) added.insert(kernel.name);
+    log::detail(fmt::format("{} adds [{}]", name, join({added.begin(), added.end()}, " ")));
+    append(all, kernels);
   }
   return all;
 }

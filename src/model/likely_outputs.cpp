@@ -117,8 +117,7 @@ class Finder {
   bool is_result(int node) const {
     const bool is_pivot =
         flow_.is(node, {"Identity"}) && is_switch_op(body_.op(body_.input(node, 0).node));
-    if (is_pivot || flow_.producers(node).empty() || flow_.is(node, {"Exit", "Switch"}))
-      return false;
+    if (is_pivot || body_.inputs(node).empty() || flow_.is(node, {"Exit", "Switch"})) return false;
     if (flow_.consumers(node).empty()) return !flow_.is_awaited(node) && node < first_inlined_;
     return !all_consumers_are(node, {"Assert", "Assign"});
   }

@@ -1,11 +1,12 @@
 """--extra-ops takes every op, and adds the kernels that a model of it needs."""
 
-import json
+import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
-from text_graphs import node, placeholder
+from text_graphs import constant, node, placeholder
 
 # These compute nothing, or only at build time.
 NO_KERNELS = {
@@ -18,22 +19,31 @@ NO_KERNELS = {
 }
 
 
-@pytest.fixture
-def kernels_for(forge, tmp_path):
-    graph = tmp_path / "empty.pbtxt"
-    graph.write_text(placeholder("x", 1) + node("y", "Identity", "x"))
-    command = ["export", "--graph", graph, "--out", tmp_path / "empty.program"]
-
-    def kernels_for(*ops):
-        (tmp_path / "forge.yaml").write_text(json.dumps({"extra_ops": ops}))
-        return set(forge.json(*command, cwd=tmp_path)["kernels"])
-
-    return kernels_for
+@pytest.fixture(scope="module")
+def kernels_of(forge, tmp_path_factory):
+    """What each op adds, and one kernel."""
+    folder = tmp_path_factory.mktemp("extra")
+    (folder / "model.pbtxt").write_text(constant("c", 1) + node("y", "Identity", "c"))
+    names = [op["name"] for op in forge.json("ops")["ops"]] + ["Add.i32"]
+    log = forge("run", "--graph=model.pbtxt", "-v", "--extra-ops", ",".join(names), cwd=folder)
+    added = dict(re.findall(r"(\S+) adds \[(.*)\]", log.stderr))
+    return {name: set(added[name].split()) for name in names}
 
 
-def test_every_listed_op_is_taken(forge, kernels_for):
-    ops = [op["name"] for op in forge.json("ops")["ops"]]
-    assert {op for op in ops if not kernels_for(op)} == NO_KERNELS
+def test_every_listed_op_is_taken(kernels_of):
+    assert {op for op, kernels in kernels_of.items() if not kernels} == NO_KERNELS
+
+
+def test_a_library_runs_a_later_model_of_those_ops(forge, tmp_path):
+    x = placeholder("x", 4)
+    later = x + node("q", "Div", "x", "x") + node("y", "NotEqual", "q", "x")
+    (tmp_path / "later.pbtxt").write_text(later)
+    np.save(tmp_path / "x.npy", np.float32([1, 2, 3, 1]))
+    forge("export", "--graph=later.pbtxt", "--out=later.program", cwd=tmp_path)
+    (tmp_path / "first.pbtxt").write_text(x + node("y", "Less", "x", "x"))
+    run = ["run", "--graph=first.pbtxt", "--feed=x=x.npy", "--target=host", "--save=."]
+    forge(*run, "--update=later.program", "--extra-ops=Div,NotEqual", cwd=tmp_path)
+    assert np.load(tmp_path / "out0.npy").tolist() == [False, True, True, False]
 
 
 @pytest.mark.parametrize(
@@ -45,12 +55,12 @@ def test_every_listed_op_is_taken(forge, kernels_for):
         ("Add.i32", {"Add.i32"}),
     ],
 )
-def test_an_op_stands_for_what_it_is_lowered_to(kernels_for, op, kernels):
-    assert kernels_for(op) == kernels
+def test_an_op_stands_for_what_it_is_lowered_to(kernels_of, op, kernels):
+    assert kernels_of[op] == kernels
 
 
 @pytest.mark.full
-def test_the_ops_of_a_float32_graph_cover_its_kernels(forge, kernels_for, tmp_path):
+def test_the_ops_of_a_float32_graph_cover_its_kernels(forge, kernels_of, tmp_path):
     """On the differential tests' graphs, as far as they hold only float32 tensors and indices."""
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
     from differential.case import Rejected, write_case
@@ -73,7 +83,7 @@ def test_the_ops_of_a_float32_graph_cover_its_kernels(forge, kernels_for, tmp_pa
             if any(kernel.startswith("CastTo_") for kernel in needed):
                 continue
             tried.add(op)
-            if missing := needed - kernels_for(*(used & ops)):
+            if missing := needed.difference(*(kernels_of[each] for each in used & ops)):
                 lacking[name] = missing
     assert not lacking
     assert len(tried) > 150

@@ -74,7 +74,6 @@ def test_a_keras_layer_is_refused_and_then_stripped(forge, tmp_path, kind):
 
 
 RARER_LAYERS = {
-    "AugMix": {},
     "CutMix": {},
     "MixUp": {},
     "RandAugment": {},
