@@ -125,6 +125,7 @@ use_conda_program() {
   local prefix=$venv/conda/$1
   PATH=$PATH:$prefix/bin:$prefix/lib/$1
   ! command -v "$1" >/dev/null || return 0
+  [[ ! -s $prefix/conda-meta/history ]] || return 0 # a second release of a program keeps its own name
   if command -v micromamba >/dev/null; then
     say "installing $2 into $prefix"
     micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \

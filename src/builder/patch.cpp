@@ -80,7 +80,7 @@ class Parser {
 
   // A time may follow a tab. A name with odd characters is quoted as in C.
   static std::string file_name(const std::string& line) {
-    const std::string spelt = line.substr(4, line.find_first_of("\t\n") - 4);
+    std::string spelt = line.substr(4, line.find_first_of("\t\n") - 4);
     if (!spelt.starts_with('"')) return spelt;
     std::string name;
     for (size_t at = 1; at + 1 < spelt.size(); ++at) {

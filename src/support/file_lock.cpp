@@ -52,7 +52,7 @@ bool FileLock::is_at(const fs::path& file) const {
   return is_same;
 }
 
-FolderLock::FolderLock(const fs::path& folder) : file_(folder / ".forge.lock") {
+FolderLock::FolderLock(const fs::path& folder) : file_(folder / ".forge-lock") {
   std::error_code reported_by_the_lock;
   fs::create_directories(folder, reported_by_the_lock);
   // The last holder removes the file, so whoever waited on that one starts again.

@@ -65,14 +65,8 @@ def test_it_neither_waits_for_a_running_build_nor_takes_its_entries(forge, cache
     toolchain = f"extends: zig\ncommands: {{archive: {archive}}}"
     write_files(tmp_path, {"held": script, "toolchains/zig.yaml": toolchain})
     (tmp_path / "held").chmod(0o755)
-    flags = [
-        "--graph",
-        write_graph(tmp_path / "slow"),
-        "--target",
-        "ios-arm64",
-        "--config",
-        tmp_path,
-    ]
+    write_graph(tmp_path / "slow")
+    flags = ["--graph", "net.pbtxt", "--target", "ios-arm64", "--config", tmp_path]
     env = os.environ | {"FORGE_CACHE": str(cache)}
     with subprocess.Popen([forge.program, "build", *flags], cwd=tmp_path / "slow", env=env) as slow:
         try:

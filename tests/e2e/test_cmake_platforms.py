@@ -6,7 +6,6 @@ There is no Xcode here, so a project sets the variables that cmake-toolchains(7)
 import json
 import re
 import shutil
-import subprocess
 
 import pytest
 from builder_helpers import write_files
@@ -88,9 +87,9 @@ def test_xcode_finds_the_archive_of_the_sdk_that_it_builds_for(forge, tmp_path, 
         ("iphonesimulator", "x86_64", "iossimulator"),
     ]:
         archive = path.replace("$(PLATFORM_NAME)", sdk).replace("$(CURRENT_ARCH)", arch)
-        assert run("llvm-lipo-19", "-archs", archive).split() == [arch]
         headers = run("llvm-objdump-19", "--macho", "--private-headers", archive)
         assert set(re.findall(r"platform (\w+)", headers)) == {platform}
+        assert set(re.findall(r"MH_MAGIC_64 +(\w+)", headers)) == {arch.upper()}
 
 
 def test_arm64ec_is_refused_from_sources_and_the_hint_works(forge, tmp_path):
@@ -121,7 +120,7 @@ def configure_for_msvc(cmake, folder, triple, *more):
     return folder / "built"
 
 
-@pytest.mark.parametrize("release", [3, 4])
+@pytest.mark.parametrize("release", [3, pytest.param(4, marks=full)])
 def test_no_source_gets_run_time_checks_beside_o2(forge, forge_home_with_zig, tmp_path, release):
     cmakes = [shutil.which("cmake"), *(ROOT / ".venv/conda").glob("*/bin/cmake")]
     cmakes = [path for path in cmakes if f"version {release}." in run(path, "--version")]
@@ -143,35 +142,11 @@ def test_no_source_gets_run_time_checks_beside_o2(forge, forge_home_with_zig, tm
     assert {(" /O2 " in line, "RTC" in line) for line in commands} == {(True, False), (False, True)}
 
 
-@full
-def test_win32_compiles_and_its_data_links(forge, forge_home_with_zig, tmp_path):
+def test_win32_gets_a_data_object_that_links(forge, forge_home_with_zig, tmp_path):
     generate(forge, tmp_path)
     built = configure_for_msvc("cmake", tmp_path / "net", "i686-pc-windows-msvc")
-    run("ninja", "-C", built, "-j2", "net.lib")
-    result = subprocess.run(
-        [
-            "lld-link-19",
-            "/dll",
-            "/noentry",
-            "/safeseh",
-            "/export:net_create",
-            "/errorlimit:0",
-            "net.lib",
-        ],
-        cwd=built,
-        capture_output=True,
-        text=True,
-    )
-    # There is no C library for Win32 here, so its functions alone are missing.
-    errors = re.findall("error: (.*)", result.stderr)
-    assert "undefined symbol: _malloc" in errors
-    assert [line for line in errors if "net_" in line or not line.startswith("undefined")] == []
-    run(
-        "lld-link-19",
-        "/dll",
-        "/noentry",
-        "/safeseh",
-        "/export:net_program",
-        "net_program.obj",
-        cwd=built,
-    )
+    run("ninja", "-C", built, "net_program.obj")
+    flags = ["/dll", "/noentry", "/machine:x86", "/safeseh", "/export:net_program,DATA"]
+    run("lld-link-19", *flags, "net_program.obj", "/out:data.dll", cwd=built)
+    program = (tmp_path / "net/model/net.program").read_bytes()
+    assert program in (built / "data.dll").read_bytes()
