@@ -14,4 +14,4 @@ toolchain_variables:
 emulator:
   program: qemu-x86_64
   cpu_names: {core2: core2duo}
-imports: [__bzero]
+imports: [__bzero, sysctlbyname] # the latter says whether AVX-512 is safe

@@ -22,12 +22,15 @@ namespace forge::rt {
 bool Thread::start(void (*body)(void*), void* argument) {
   body_ = body;
   argument_ = argument;
-  const auto enter = [](void* self) -> DWORD {
-    auto* thread = static_cast<Thread*>(self);
-    thread->body_(thread->argument_);
-    return 0;
+  // Not a lambda, to which MinGW would give the wrong calling convention on 32-bit x86.
+  struct Entry {
+    static DWORD WINAPI run(void* self) {
+      auto* thread = static_cast<Thread*>(self);
+      thread->body_(thread->argument_);
+      return 0;
+    }
   };
-  handle_ = CreateThread(nullptr, 0, enter, this, 0, nullptr);
+  handle_ = CreateThread(nullptr, 0, Entry::run, this, 0, nullptr);
   return handle_ != nullptr;
 }
 

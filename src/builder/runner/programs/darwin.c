@@ -69,11 +69,28 @@ static long read_setting(int name) {
   return count_processors();
 }
 
+/* The library asks these two, and only on a processor that has AVX-512. */
+static int read_named_setting(const char* name, void* value, size_t* bytes) {
+  if (strcmp(name, "kern.osrelease") == 0) {
+    strncpy(value, "21.3.0", *bytes);
+  } else if (strcmp(name, "hw.optional.avx512f") == 0) {
+    unsigned saved_state = 0;
+#ifdef __x86_64__
+    __asm__ volatile("xgetbv" : "=a"(saved_state) : "c"(0) : "edx");
+#endif
+    *(int*)value = (saved_state & 0xe6) == 0xe6;
+  } else {
+    fail("cannot translate an argument", name);
+  }
+  return 0;
+}
+
 static void bind_lazily(void) {
   fail("left an import unbound", "dyld_stub_binder was called");
 }
 
 const Import system_imports[] = {
+    {"___chkstk_darwin", skip_stack_probe},
     {"__bzero", bzero},
     {"__chkstk_darwin", skip_stack_probe},
     {"__exp10", power_of_ten},
@@ -103,5 +120,6 @@ const Import system_imports[] = {
     {"pthread_mutex_unlock", pthread_mutex_unlock},
     {"sched_yield", sched_yield},
     {"sysconf", read_setting},
+    {"sysctlbyname", read_named_setting},
     {NULL, NULL},
 };
