@@ -7,11 +7,11 @@
 namespace forge::compiler {
 namespace {
 
-// Whether a node must run even if nothing uses its outputs. Branches, loops and reads only keep
-// their place: they are needed when something inside them or after them is.
+// Whether a node must run even if nothing uses its outputs. Branches, loops, reads and seeds only
+// keep their place: they are needed when something inside them or after them is.
 bool must_run(const Node& node) {
   if (node.refusal) return node.refusal->has_effect;
-  if (!node.blocks.empty() || node.op == "ReadVariable") return false;
+  if (!node.blocks.empty() || node.op == "ReadVariable" || node.op == "RandomSeed") return false;
   const rt::Kernel* kernel = kernel_of(node);
   return kernel != nullptr && (kernel->traits & rt::kEffect) != 0;
 }

@@ -116,6 +116,7 @@ TemplateData feature_data(const std::string& name, const CompiledModel& model) {
   TemplateData data = api_data(name);
   data.sections["images"].resize(model.takes_images ? 1 : 0);
   data.sections["image_constants"] = image_constants();
+  data.sections["several_models"].resize(model.models.at(0).name.empty() ? 0 : 1);
   data.sections["graphdefs"].resize(model.takes_graphdefs ? 1 : 0);
   return data;
 }

@@ -1,5 +1,6 @@
 #include "runtime/api.h"
 
+#include "runtime/cold.h"
 #include "runtime/program_source.h"
 
 using forge::rt::Status;
@@ -9,6 +10,8 @@ namespace {
 constexpr auto kNullArgument = static_cast<forge_status>(Status::invalid_argument);
 
 }  // namespace
+
+FORGE_BEGIN_COLD
 
 forge_status forge_create(const forge_library* library, const forge_options* options,
                           forge_session** session) {
@@ -95,3 +98,5 @@ const char* forge_status_text(forge_status status) {
   }
   return "unknown status";
 }
+
+FORGE_END_COLD

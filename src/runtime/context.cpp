@@ -57,7 +57,8 @@ bool Context::is_cancelled() const {
   return resources_.cancelled.load(std::memory_order_relaxed);
 }
 
-void Context::copy_params(void* params, size_t bytes) const {
+// Or every kernel gets a copy.
+[[gnu::noinline]] void Context::copy_params(void* params, size_t bytes) const {
   const size_t stored = operands_.params_bytes < bytes ? operands_.params_bytes : bytes;
   if (stored > 0) std::memcpy(params, operands_.params, stored);
   std::memset(static_cast<char*>(params) + stored, 0, bytes - stored);

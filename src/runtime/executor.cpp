@@ -22,10 +22,10 @@ Status Executor::load(const Program& program, const forge_library& library) {
   tables_->items = static_cast<Dim>(tensors);
   values_ = static_cast<Tensor*>(tables_->data());
   own_variables_ = values_ + model.values.count;
-  variables_ = reinterpret_cast<Tensor**>(own_variables_ + model.variables.count);
-  kernels_ = static_cast<const Kernel**>(static_cast<void*>(variables_ + model.variables.count));
+  kernels_ = reinterpret_cast<const Kernel**>(own_variables_ + model.variables.count);
   plans_ = reinterpret_cast<StepPlan*>(kernels_ + model.kernels.count);
-  known_ = reinterpret_cast<Known*>(plans_ + model.main.steps.count);
+  variables_ = reinterpret_cast<Tensor**>(plans_ + model.main.steps.count);
+  known_ = reinterpret_cast<Known*>(variables_ + model.variables.count);
 
   for (uint32_t i = 0; i < model.variables.count; ++i) variables_[i] = &own_variables_[i];
   const Kernel** kernel = kernels_;

@@ -16,90 +16,80 @@ bool is_same_name(const char* a, const char* b) {
   return (*a == '\0' || *b == '\0') && rest[0] == ':' && rest[1] == '0' && rest[2] == '\0';
 }
 
-// The inputs or the outputs of a model.
-struct Ports {
-  Ports(const Program& of, Side side)
-      : program(of),
-        records(of[side == Side::inputs ? of.model().inputs : of.model().outputs]),
-        values(of[side == Side::inputs ? of.model().main.params : of.model().main.results]) {}
-
-  const char* name(uint32_t i) const { return program.at(records[i].name); }
-  DType dtype(uint32_t i) const { return program[program.model().values][values[i]].dtype; }
-  const int64_t* dims(uint32_t i) const { return program[records[i].dims].begin(); }
-
-  const Program& program;
-  Items<PortRecord> records;
-  Items<uint32_t> values;
+// An input or an output.
+struct Port {
+  const char* name;
+  DType dtype;
+  int32_t rank;
+  const int64_t* dims;
 };
 
-// Whether `a` fixes a rank or a size that `b` leaves free.
-bool is_narrower(const Ports& a, uint32_t in_a, const Ports& b, uint32_t in_b) {
-  const int32_t rank = a.records[in_a].rank;
-  if (rank != b.records[in_b].rank) return rank >= 0;
-  for (int32_t axis = 0; axis < rank; ++axis) {
-    if (a.dims(in_a)[axis] >= 0 && b.dims(in_b)[axis] < 0) return true;
-  }
-  return false;
+uint32_t count_of(const Program& program, bool is_input) {
+  return (is_input ? program.model().inputs : program.model().outputs).count;
 }
 
-// Moves to order[index] the port of that name. The search starts where it usually is.
-void move_into_place(const Ports& ports, const char* name, uint32_t index, uint32_t* order) {
-  const uint32_t count = ports.records.size();
-  for (uint32_t step = 0; step < count; ++step) {
-    const uint32_t at = index + step < count ? index + step : index + step - count;
-    const uint32_t port = order[at];
-    if (!is_same_name(ports.name(port), name)) continue;
-    order[at] = order[index];
-    order[index] = port;
-    return;
+Port port_of(const Program& program, bool is_input, uint32_t place) {
+  const ModelRecord& model = program.model();
+  const PortRecord& record = program[is_input ? model.inputs : model.outputs][place];
+  const uint32_t value = program[is_input ? model.main.params : model.main.results][place];
+  return {program.at(record.name), program[model.values][value].dtype, record.rank,
+          program[record.dims].begin()};
+}
+
+// For a rank or a size. An input must take all that the header allows, whereas an output may be
+// more definite.
+bool fits(int64_t given, int64_t declared, bool is_input) {
+  return given < 0 || given == declared || (declared < 0 && !is_input);
+}
+
+bool fits(const Port& given, const Port& declared, bool is_input) {
+  bool all_fit = given.dtype == declared.dtype && fits(given.rank, declared.rank, is_input);
+  for (int32_t axis = 0; all_fit && axis < given.rank && axis < declared.rank; ++axis) {
+    all_fit = fits(given.dims[axis], declared.dims[axis], is_input);
   }
+  return all_fit;
+}
+
+// Gives the name of the first port that is new, missing or different, if there is one.
+const char* bind_side(const Program& declared, const Program& actual, bool is_input,
+                      uint32_t* order) {
+  const uint32_t count = count_of(actual, is_input);
+  const uint32_t declared_count = count_of(declared, is_input);
+  for (uint32_t index = 0; index < count; ++index) order[index] = index;
+  const char* different = nullptr;
+  for (uint32_t index = 0; index < declared_count; ++index) {
+    const Port wanted = port_of(declared, is_input, index);
+    bool is_bound = false;
+    // The search starts where the port usually is. It goes round only if an earlier place is free.
+    const uint32_t steps = index >= count ? 0 : different != nullptr ? count : count - index;
+    for (uint32_t step = 0; step < steps; ++step) {
+      uint32_t& entry = order[index + step < count ? index + step : index + step - count];
+      const uint32_t place = entry;
+      const Port given = port_of(actual, is_input, place);
+      if (!is_same_name(given.name, wanted.name)) continue;
+      entry = order[index];
+      order[index] = place;
+      is_bound = fits(given, wanted, is_input);
+      break;
+    }
+    if (!is_bound && different == nullptr) different = wanted.name;
+  }
+  if (different != nullptr || count == declared_count) return different;
+  return port_of(actual, is_input, order[declared_count]).name;
 }
 
 }  // namespace
 
-bool contradicts(const Program& program, const PortRecord& port, int32_t rank,
-                 const int64_t* dims) {
-  if (port.rank != rank) return port.rank >= 0 && rank >= 0;
-  const int64_t* fixed = program[port.dims].begin();
-  for (int32_t axis = 0; axis < rank; ++axis) {
-    if (fixed[axis] >= 0 && dims[axis] >= 0 && fixed[axis] != dims[axis]) return true;
-  }
-  return false;
+bool has_shape(const Program& program, const PortRecord& port, int32_t rank, const int64_t* dims) {
+  return fits({nullptr, {}, rank, dims}, {nullptr, {}, port.rank, program[port.dims].begin()},
+              false);
 }
 
-bool bind_ports(const Program& declared, const Program& actual, Side side, uint32_t* order,
-                Message& difference) {
-  const Ports wanted(declared, side);
-  const Ports given(actual, side);
-  const uint32_t count = given.records.size();
-  for (uint32_t i = 0; i < count; ++i) order[i] = i;
-  for (uint32_t i = 0; i < count && i < wanted.records.size(); ++i) {
-    move_into_place(given, wanted.name(i), i, order);
-  }
-
-  const char* noun = side == Side::inputs ? "input" : "output";
-  if (count != wanted.records.size()) {
-    difference.append("its number of {}s is {}, not {}", {noun, count, wanted.records.size()});
-    return false;
-  }
-  for (uint32_t i = 0; i < count; ++i) {
-    const uint32_t port = order[i];
-    const char* problem = nullptr;
-    if (!is_same_name(wanted.name(i), given.name(port))) {
-      problem = "it has no {} '{}'";
-    } else if (wanted.dtype(i) != given.dtype(port)) {
-      problem = "its {} '{}' is {}, not {}";
-    } else if (contradicts(declared, wanted.records[i], given.records[port].rank,
-                           given.dims(port)) ||
-               (side == Side::inputs && is_narrower(given, port, wanted, i))) {
-      problem = "its {} '{}' has another shape";
-    } else {
-      continue;
-    }
-    difference.append(problem, {noun, wanted.name(i), given.dtype(port), wanted.dtype(i)});
-    return false;
-  }
-  return true;
+Difference bind_ports(const Program& declared, const Program& actual, uint32_t* order) {
+  const char* input = bind_side(declared, actual, true, order);
+  const char* output = bind_side(declared, actual, false, order + actual.model().inputs.count);
+  if (input != nullptr) return {"input", input};
+  return {output != nullptr ? "output" : nullptr, output};
 }
 
 }  // namespace forge::rt

@@ -1,20 +1,21 @@
 #pragma once
 
-#include "runtime/message.h"
 #include "runtime/program.h"
 
 // An app is compiled against the inputs and outputs that its library's header declares. An update
 // may list them in any order, so they are bound by name.
 namespace forge::rt {
 
-enum class Side { inputs, outputs };
+// The first thing by which an app could tell an update from what it was built for.
+struct Difference {
+  const char* what;  // such as "input"; null if there is none
+  const char* name;
+};
 
-// Whether a rank or a size is fixed both in the port and in `dims`, and differs.
-bool contradicts(const Program& program, const PortRecord& port, int32_t rank, const int64_t* dims);
+// Whether the port allows a tensor of that shape.
+bool has_shape(const Program& program, const PortRecord& port, int32_t rank, const int64_t* dims);
 
-// Fills `order` with the place in `actual` for each index, so that each declared name keeps its
-// index if it can. False if the app could tell the two apart: `difference` then says how.
-bool bind_ports(const Program& declared, const Program& actual, Side side, uint32_t* order,
-                Message& difference);
+// Fills LoadedModel::order, so that each declared name keeps its index if it can.
+Difference bind_ports(const Program& declared, const Program& actual, uint32_t* order);
 
 }  // namespace forge::rt

@@ -22,7 +22,8 @@ Status infer_shapes(const Kernel& kernel, Context& c) {
   return Status::ok;
 }
 
-Status run_shaped(const Kernel& kernel, Context& c) {
+// Or a step holds it twice, as evaluate() ends in it.
+[[gnu::noinline]] Status run_shaped(const Kernel& kernel, Context& c) {
   if (kernel.run == nullptr) {
     Tensor view = c.input(0);
     view.dtype = c.output(0).dtype;

@@ -14,11 +14,10 @@ struct LoadedModel {
   explicit LoadedModel(Resources& resources) : executor(resources) {}
 
   Executor executor;
-  Buffer* storage = nullptr;  // holds this object and the three arrays below
+  Buffer* storage = nullptr;  // holds this object and the two arrays below
   Output* outputs = nullptr;  // in the Program's order
-  // For each of the API's indices, the place of that input or output in the Program.
-  uint32_t* input_order = nullptr;
-  uint32_t* output_order = nullptr;
+  // For each of the API's inputs, and then for each of its outputs, the place in the Program.
+  uint32_t* order = nullptr;
   // What the library's header declares, if an update's outputs must keep to that.
   const PortRecord* declared_outputs = nullptr;
   Buffer* arena = nullptr;  // while another model is selected

@@ -27,7 +27,8 @@ Memory::Memory(const forge_options& options)
       context_(options.allocator_context),
       limit_(options.memory_limit != 0 ? options.memory_limit : SIZE_MAX) {}
 
-Buffer* Memory::acquire(Dim bytes) {
+// One copy serves all callers, which keeps a small library small.
+[[gnu::noinline]] Buffer* Memory::acquire(Dim bytes) {
   if (!reuses_) return acquire_exact(bytes);
   if (bytes < 0 || bytes > kLargestRequest) return nullptr;
   // A class's capacity is 5, 6, 7 or 8 times a power of two.

@@ -8,7 +8,8 @@ namespace forge::rt {
 
 FORGE_BEGIN_COLD
 
-Status Resources::fail(Status status, const char* format, Message::Parts parts) {
+// One copy serves every place that can fail.
+[[gnu::noinline]] Status Resources::fail(Status status, const char* format, Message::Parts parts) {
   error.clear();
   error.append(format, parts);
   return status;

@@ -15,9 +15,6 @@ FORGE_BEGIN_COLD
 
 namespace {
 
-constexpr const char* kOtherInterface =
-    "; only an app that sets the option any_interface takes such a Program";
-
 // A null name stands for the first.
 const ModelRecord* find_model(const Program& program, Slice<ModelRecord> models, const char* name,
                               bool takes_graphdef) {
@@ -88,8 +85,7 @@ Status forge_session::load(const ModelRecord& model) {
   auto* loaded = new (storage->data()) LoadedModel(resources_);
   loaded->storage = storage;
   loaded->outputs = reinterpret_cast<LoadedModel::Output*>(loaded + 1);
-  loaded->input_order = reinterpret_cast<uint32_t*>(loaded->outputs + model.outputs.count);
-  loaded->output_order = loaded->input_order + model.inputs.count;
+  loaded->order = reinterpret_cast<uint32_t*>(loaded->outputs + model.outputs.count);
   loaded->next = loaded_;
   loaded_ = loaded;
   activate(loaded);
@@ -101,22 +97,19 @@ Status forge_session::bind() {
   const Program& program = executor().program();
   const char* name = program.at(model().name);
   const ModelRecord* found = find_declared(*name != '\0' ? name : nullptr);
-  if (found == nullptr && !any_interface_) {
-    return resources_.fail(Status::invalid_program, "this library was not built for a model '{}'{}",
-                           {name, kOtherInterface});
-  }
-
   const Program declared = found != nullptr ? Program(library_.program, found) : program;
-  for (const Side side : {Side::inputs, Side::outputs}) {
-    uint32_t* order = side == Side::inputs ? current_->input_order : current_->output_order;
-    Message difference;
-    if (bind_ports(declared, program, side, order, difference) || any_interface_) continue;
-    return resources_.fail(Status::invalid_program,
-                           "the model is not the kind that this library was built for: {}{}",
-                           {difference.text(), kOtherInterface});
+  Difference difference = bind_ports(declared, program, current_->order);
+  if (found == nullptr) difference = {"model", name};
+  if (any_interface_) return Status::ok;
+  if (difference.what != nullptr) {
+    return resources_.fail(
+        Status::invalid_program,
+        "{} '{}' is new, missing, or of another type or shape than this library "
+        "was built for; only an app that sets the option any_interface takes that",
+        {difference.what, difference.name});
   }
-  if (origin_ != Origin::linked && !any_interface_) {
-    current_->declared_outputs = declared[found->outputs].begin();
+  if (origin_ != Origin::linked) {
+    current_->declared_outputs = declared[declared.model().outputs].begin();
   }
   return Status::ok;
 }
@@ -127,9 +120,6 @@ Status forge_session::prepare() {
   const Status status = executor().prepare();
   resources_.memory.set_reuse(true);
   FORGE_TRY(status);
-  for (LoadedModel* other = current_->next; other != nullptr; other = other->next) {
-    executor().share_variables(other->executor);
-  }
   return executor().reset_variables();
 }
 
@@ -166,7 +156,12 @@ Status forge_session::select_model(const char* name) {
   resources_.cancelled.store(false, std::memory_order_relaxed);
   const FloatMode mode;
   Status status = load(*model);
-  if (status == Status::ok) status = prepare();
+  if (status == Status::ok) {
+    for (LoadedModel* other = current_->next; other != nullptr; other = other->next) {
+      executor().share_variables(other->executor);
+    }
+    status = prepare();
+  }
   if (status != Status::ok && current_ != previous) {
     unload_newest();
     activate(previous);

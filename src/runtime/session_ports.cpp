@@ -33,7 +33,7 @@ void forge_session::describe(const PortRecord& port, uint32_t value, forge_tenso
 Status forge_session::input_info(int32_t index, forge_tensor_info* info) {
   FORGE_TRY(check_index(index, model().inputs.count, info, "input"));
   const Program& program = executor().program();
-  const uint32_t place = current_->input_order[index];
+  const uint32_t place = current_->order[index];
   describe(program[model().inputs][place], program[model().main.params][place], *info);
   return Status::ok;
 }
@@ -41,7 +41,7 @@ Status forge_session::input_info(int32_t index, forge_tensor_info* info) {
 Status forge_session::output_info(int32_t index, forge_tensor_info* info) {
   FORGE_TRY(check_index(index, model().outputs.count, info, "output"));
   const Program& program = executor().program();
-  const uint32_t place = current_->output_order[index];
+  const uint32_t place = current_->order[model().inputs.count + index];
   describe(program[model().outputs][place], program[model().main.results][place], *info);
   return Status::ok;
 }
@@ -91,7 +91,7 @@ Status forge_session::reserve_input(int32_t index, const forge_tensor& tensor, T
   Tensor checked;
   FORGE_TRY(check_input(wanted, tensor, checked));
 
-  const uint32_t place = current_->input_order[index];
+  const uint32_t place = current_->order[index];
   input = &executor().value(executor().program()[model().main.params][place]);
   if (input->shape != checked.shape) current_->planned = false;
   resources_.share(*input, checked);
@@ -115,13 +115,13 @@ Status forge_session::get_output(int32_t index, forge_tensor* tensor) {
   if (!current_->has_outputs) {
     return resources_.fail(Status::invalid_argument, "there are no outputs until a run succeeds");
   }
-  LoadedModel::Output& output = current_->outputs[current_->output_order[index]];
+  LoadedModel::Output& output = current_->outputs[current_->order[model().inputs.count + index]];
   const Tensor& result = output.tensor;
   for (int axis = 0; axis < result.rank(); ++axis) output.dims[axis] = result.shape[axis];
   // An update whose sizes only a run can tell may still break the header's promise.
   const Program library(library_.program);
   const PortRecord* declared = current_->declared_outputs;
-  if (declared != nullptr && contradicts(library, declared[index], result.rank(), output.dims)) {
+  if (declared != nullptr && !has_shape(library, declared[index], result.rank(), output.dims)) {
     return resources_.fail(Status::invalid_program,
                            "output '{}' has the shape {}, which this library was not built for",
                            {library.at(declared[index].name), result.shape});

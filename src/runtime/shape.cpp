@@ -25,7 +25,8 @@ Dim dim_product(Dim a, Dim b) {
 #endif
 }
 
-Shape::Shape(std::initializer_list<Dim> list) {
+// Shape rules use this so often that copies would outweigh the calls.
+[[gnu::noinline]] Shape::Shape(std::initializer_list<Dim> list) {
   for (const Dim dim : list) push(dim);
 }
 

@@ -108,7 +108,8 @@ void ThreadPool::await(Worker& worker) {
   if (worker.state.compare_exchange_strong(state, State::awaited)) finished_.wait();
 }
 
-void ThreadPool::take_chunks(const Job& job, int worker) {
+// The caller and the workers share one copy.
+[[gnu::noinline]] void ThreadPool::take_chunks(const Job& job, int worker) {
   int owner = worker;
   do {
     Share& share = owner == 0 ? callers_share_ : workers_[owner - 1].share;

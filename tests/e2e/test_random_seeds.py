@@ -58,6 +58,15 @@ def test_the_error_of_compact_weights_leaves_the_noise_out(forge, folder):
     assert [output["error"] for output in report["weight_errors"]] == [0, 0]
 
 
+def test_a_draw_that_no_output_needs_leaves_no_kernel(forge, tmp_path):
+    text = placeholder("x", 4) + integers("shape", 2, 2)
+    text += node("noise", "RandomUniform", "shape", dtype="type: DT_FLOAT")
+    text += node("size", "Shape", "noise") + node("y", "Reshape", "x", "size")
+    (tmp_path / "unused.pbtxt").write_text(text)
+    report = forge.json("export", "--graph=unused.pbtxt", "--out=p", cwd=tmp_path)
+    assert [kernel for kernel in report["kernels"] if "Random" in kernel] == []
+
+
 def test_extra_ops_make_room_for_an_op_with_no_seed(forge, folder, tmp_path):
     graph = placeholder("x", 64) + node("first", "Neg", "x") + node("second", "Abs", "x")
     (tmp_path / "quiet.pbtxt").write_text(graph)

@@ -131,7 +131,7 @@ def test_random_ops_repeat_only_with_a_seed(bank):
 
 
 def test_python_takes_another_interface_only_on_request(bank, project):
-    with pytest.raises(bank.ModelError, match="no input 'x'"):
+    with pytest.raises(bank.ModelError, match="input 'x' is new, missing"):
         bank.Session(program=project / "z.program")
     session = bank.Session(program=project / "z.program", any_interface=True)
     assert session.run(z=X)["y"].tolist() == X.tolist()

@@ -70,11 +70,11 @@ def test_the_index_macros_hold_for_an_update_in_any_order(forge, library, folder
 @pytest.mark.parametrize(
     ("update", "words"),
     [
-        ("renamed", "it has no input 'b'"),
-        ("fewer", "its number of outputs is 1, not 2"),
-        ("more", "its number of outputs is 3, not 2"),
-        ("longer", "its input 'a' has another shape"),
-        ("integral", "its input 'a' is int32, not float32"),
+        ("renamed", "input 'b' is new, missing"),
+        ("fewer", "output 'total' is new, missing"),
+        ("more", "output 'product' is new"),
+        ("longer", "input 'a' is new, missing, or of another type or shape"),
+        ("integral", "input 'a' is new, missing, or of another type"),
     ],
 )
 def test_another_interface_is_refused(forge, library, folder, subtract, tmp_path, update, words):
@@ -105,7 +105,7 @@ def test_an_input_that_takes_fewer_shapes_is_refused(forge, folder, tmp_path):
     forge("export", "--graph", folder / "calc.pbtxt", "--for", manifest, status=1)
     case = write_case(tmp_path, str(folder / "wider.pbtxt"), FEEDS, RESULTS)
     verify = ["verify", "--graph", folder / "wider.pbtxt", "--case", case, "--target=host"]
-    assert "another shape" in forge(*verify, "--update", folder / "calc.program", status=1).stdout
+    assert "input 'b' is" in forge(*verify, "--update", folder / "calc.program", status=1).stdout
 
 
 def test_run_and_verify_bind_an_update_by_name(forge, folder, tmp_path):

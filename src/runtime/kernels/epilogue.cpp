@@ -1,8 +1,11 @@
 #include "runtime/kernels/epilogue.h"
 
+#include "runtime/cold.h"
 #include "runtime/kernels/operand_checks.h"
 
 namespace forge::rt {
+
+FORGE_BEGIN_COLD
 
 Status set_product_shape(Context& c, int operands, const Shape& shape) {
   c.output(0).shape = shape;
@@ -12,6 +15,8 @@ Status set_product_shape(Context& c, int operands, const Shape& shape) {
   if (c.input_count() <= operands + 1) return Status::ok;
   return require_shape(c, c.input(operands + 1), shape, "the residual");
 }
+
+FORGE_END_COLD
 
 Output clamped_output(float* data, Dim stride, const Clamp& clamp) {
   if (clamp.active == 0) return {data, stride, nullptr, nullptr, bottom<f32>(), top<f32>()};

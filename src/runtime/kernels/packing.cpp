@@ -1,5 +1,6 @@
 #include "runtime/kernels/packing.h"
 
+#include "runtime/cold.h"
 #include "runtime/kernel.h"
 #include "runtime/kernels/operand_checks.h"
 #include "runtime/kernels/product_params.h"
@@ -27,11 +28,18 @@ void pack_panels(const float* matrix, Dim depth, Dim columns, bool transposed, f
   }
 }
 
+FORGE_BEGIN_COLD
+
 Status require_packed(Context& c, Dim depth, Dim columns, int input) {
-  FORGE_TRY(require_shape(c, c.input(input), packed_shape(depth, columns), "the weights"));
-  if (c.input_count() <= input + 1) return Status::ok;
-  return require_shape(c, c.input(input + 1), packed_shape(1, columns), "the bias");
+  for (int i = input; i < input + 2 && i < c.input_count(); ++i) {
+    const bool is_bias = i > input;
+    FORGE_TRY(require_shape(c, c.input(i), packed_shape(is_bias ? 1 : depth, columns),
+                            is_bias ? "the bias" : "the weights"));
+  }
+  return Status::ok;
 }
+
+FORGE_END_COLD
 
 namespace {
 

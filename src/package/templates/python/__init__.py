@@ -102,6 +102,8 @@ class Session:
 
         Signatures of one SavedModel share their variables.
         """
+        if c.select_model is None:
+            raise ModelError("this package holds one model")
         with self._lock:
             self._require_open()
             self._check(c.select_model(self._handle, model.encode()))
