@@ -11,12 +11,12 @@ namespace {
 
 constexpr Dim kMinElements = 16;
 constexpr Dim kMinAxisLength = 8;
-// A factor for each eighth of the axis. The largest still fits float16.
-constexpr double kBands[] = {1, 1, 0, 0, 1e-3, 1, 1, 3e4};
 
 // The share by which inputs are moved, and how often, to learn which outputs depend on rounding.
 constexpr double kNudge = 1e-3;
 constexpr int kMaxNudges = 8;
+// An element that moves by this share of its size has jumped.
+constexpr double kJump = 10 * kNudge;
 
 template <typename Function>
 Array mapped(const Array& array, const Function& function) {
@@ -59,6 +59,7 @@ class Suspects {
     for (Dim row = 0; row < expected.count(); row += length) {
       const double size = std::max(usual_size, largest_finite(expected, row, row + length));
       const double limit = may_differ ? tolerance.limit * size : 0;
+      jumps_.push_back(is_float(expected.dtype()) ? std::max(limit, kJump * size) : limit);
       for (Dim i = row; i < row + length; ++i) {
         // Once something has overflowed, little is defined.
         if (std::isfinite(expected.number(i)) && !(error_at(i) <= limit)) elements_.push_back(i);
@@ -73,11 +74,14 @@ class Suspects {
     if (compare_layout(moved, expected_)) {
       layout_.reset();
       elements_.clear();
+      return;
     }
     std::erase_if(elements_, [&](Dim i) {
       return !std::isfinite(moved.number(i)) ||
              error_at(i) <= std::abs(moved.number(i) - expected_.number(i));
     });
+    // In a quantized network, one value that rounds the other way sets off jumps anywhere.
+    if (count_jumps(moved) >= std::ssize(elements_)) elements_.clear();
   }
 
   Comparison verdict() const {
@@ -93,10 +97,20 @@ class Suspects {
  private:
   double error_at(Dim i) const { return std::abs(actual_.number(i) - expected_.number(i)); }
 
+  Dim count_jumps(const Array& moved) const {
+    Dim count = 0;
+    for (Dim i = 0; i < moved.count() && !jumps_.empty(); ++i) {
+      const double jump = jumps_[i / (moved.count() / std::ssize(jumps_))];
+      if (std::abs(moved.number(i) - expected_.number(i)) > jump) ++count;
+    }
+    return count;
+  }
+
   Array actual_;
   Array expected_;
   std::optional<Comparison> layout_;
   std::vector<Dim> elements_;
+  std::vector<double> jumps_;  // by row, the change that counts as one
 };
 
 bool compares_elements(const Trial& trial, size_t output) {
@@ -110,17 +124,18 @@ bool compares_elements(const Trial& trial, size_t output) {
 
 }  // namespace
 
-Array roughened(const Array& array) {
+Array roughened(const Array& array, double peak) {
   const bool holds_pixels = array.dtype() == DType::u8;
   if ((!is_float(array.dtype()) && !holds_pixels) || array.count() < kMinElements) return array;
   const Shape& shape = array.shape();
   int axis = shape.rank > 2 ? 1 : 0;
   while (axis + 1 < shape.rank && shape[axis] < kMinAxisLength) ++axis;
   const Dim stride = shape.count(axis + 1, shape.rank);
+  const double bands[] = {1, 1, 0, 0, 1e-3, 1, 1, peak};
   return mapped(array, [&](double x, Dim i) {
     // The runs start off the grid of any tile.
     const Dim place = std::max<Dim>(i / stride % shape[axis] - (shape[axis] > 32 ? 1 : 0), 0);
-    const double value = x * kBands[place * std::ssize(kBands) / shape[axis]];
+    const double value = x * bands[place * std::ssize(bands) / shape[axis]];
     return holds_pixels ? std::min(value, 255.0) : value;
   });
 }

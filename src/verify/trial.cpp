@@ -44,15 +44,20 @@ Comparison compare_output(const Array& actual, const Array& expected, const Outp
 void add_rough_run(const Feeds& feeds, Trial& trial) {
   std::vector<bool> is_fed(trial.inputs.size());
   for (const auto& [name, array] : feeds) is_fed[trial.subject->find_input(name, "--feed")] = true;
-  std::vector<Array> inputs = trial.inputs;
-  bool any_changed = false;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (is_fed[i]) continue;
-    inputs[i] = roughened(inputs[i]);
-    any_changed |= inputs[i].bytes() != trial.inputs[i].bytes();
+  // The first peak still fits float16. The second suits a model that takes indices as floats.
+  for (const double peak : {3e4, 4.0}) {
+    std::vector<Array> inputs = trial.inputs;
+    bool any_changed = false;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (is_fed[i]) continue;
+      inputs[i] = roughened(inputs[i], peak);
+      any_changed |= inputs[i].bytes() != trial.inputs[i].bytes();
+    }
+    if (any_changed) trial.rough_expected = trial.try_reference(inputs);
+    if (trial.rough_expected.empty()) continue;
+    trial.rough_inputs = std::move(inputs);
+    return;
   }
-  if (any_changed) trial.rough_expected = trial.try_reference(inputs);
-  if (!trial.rough_expected.empty()) trial.rough_inputs = std::move(inputs);
 }
 
 }  // namespace
