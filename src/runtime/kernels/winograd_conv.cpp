@@ -32,6 +32,8 @@ void cut(WinogradAxis& axis, Dim taps) {
   axis.tiles = axis.output / span * axis.dilation + smaller(axis.output % span, axis.dilation);
 }
 
+enum class Outcome { done, some_pixels_inexact, unusable };
+
 // How a convolution is cut into tiles and blocks, and where those lie in the scratch memory.
 class Plan {
  public:
@@ -39,8 +41,8 @@ class Plan {
 
   bool is_faster() const { return faster_; }
   Dim scratch_bytes() const;
-  // Sets the flags of the output pixels that it leaves inexact. False if any output may be wrong.
-  bool run(Context& c, uint8_t* inexact);
+  // Sets the flags of the output pixels that it leaves inexact.
+  Outcome run(Context& c, uint8_t* inexact);
 
  private:
   void choose_pieces(const ConvSize& size);
@@ -191,7 +193,7 @@ WinogradBlock Plan::block_of(Context& c, Range tiles, int worker) const {
   return {tiles, inputs, input_stride_, work + kTurnedWeights, sum_stride_, work};
 }
 
-bool Plan::run(Context& c, uint8_t* inexact) {
+Outcome Plan::run(Context& c, uint8_t* inexact) {
   std::memset(c.scratch<f32>(), 0, (zeros_ + gains_) * sizeof(float));
   float* gains = c.scratch<f32>() + zeros_;
   conv_.input = c.input(0).as<f32>();
@@ -202,9 +204,14 @@ bool Plan::run(Context& c, uint8_t* inexact) {
   conv_.inexact = inexact;
   bool all_taps_count = false;
   tuned_winograd_gains(c.isa())(conv_, gains, all_taps_count);
-  if (!all_taps_count) return false;
+  if (!all_taps_count) return Outcome::unusable;
 
-  const auto turn_inputs = tuned_winograd_inputs(c.isa());
+  std::atomic<bool> all_in_range{true};
+  const auto turn_inputs = [&](const WinogradBlock& block, Range tiles) {
+    bool in_range = true;
+    tuned_winograd_inputs(c.isa())(conv_, block, tiles, in_range);
+    if (!in_range) all_in_range.store(false, std::memory_order_relaxed);
+  };
   std::atomic<bool> all_finite{true};
   const auto compute = [&](const WinogradBlock& block, Range columns) {
     bool finite = true;
@@ -216,14 +223,14 @@ bool Plan::run(Context& c, uint8_t* inexact) {
       for (Dim i = begin; i < end; ++i) {
         const Range tiles{run_start(tiles_, blocks_, i), run_start(tiles_, blocks_, i + 1)};
         const WinogradBlock block = block_of(c, tiles, worker);
-        turn_inputs(conv_, block, block.tiles);
+        turn_inputs(block, block.tiles);
         compute(block, {0, columns_});
       }
     });
   } else {
     const Range all{0, tiles_};
     c.parallel_for(tiles_, inputs_ / tiles_ * 8, [&](Dim begin, Dim end, int worker) {
-      turn_inputs(conv_, block_of(c, all, worker), {begin, end});
+      turn_inputs(block_of(c, all, worker), {begin, end});
     });
     c.parallel_for(divide_up(columns_, kWinogradColumns), dim_product(inputs_, kWinogradColumns),
                    [&](Dim begin, Dim end, int worker) {
@@ -231,7 +238,9 @@ bool Plan::run(Context& c, uint8_t* inexact) {
                              {begin * kWinogradColumns, smaller(end * kWinogradColumns, columns_)});
                    });
   }
-  return all_finite.load(std::memory_order_relaxed);
+  if (!all_finite.load(std::memory_order_relaxed)) return Outcome::unusable;
+  return all_in_range.load(std::memory_order_relaxed) ? Outcome::done
+                                                      : Outcome::some_pixels_inexact;
 }
 
 // The flags lie past the scratch memory of both ways.
@@ -248,7 +257,6 @@ void redo_inexact(Context& c, const ConvSize& size, const uint8_t* inexact) {
     for (Dim i = begin; i < smaller(end, pixels); ++i) any |= inexact[i];
     return any != 0;
   };
-  if (!any_flagged(0, pixels)) return;
 
   Taps taps = conv_taps(size);
   taps.use_scratch(c.scratch<char>());
@@ -274,9 +282,9 @@ bool convolve_by_tiles(Context& c, const ConvSize& size) {
   if ((kInDriver && c.isa() == Isa::plain) || !plan.is_faster()) return false;
   uint8_t* inexact = c.scratch<uint8_t>() + flags_offset(c, size, plan);
   std::memset(inexact, 0, size.window.output_pixels());
-  if (!plan.run(c, inexact)) return false;
-  redo_inexact(c, size, inexact);
-  return true;
+  const Outcome outcome = plan.run(c, inexact);
+  if (outcome == Outcome::some_pixels_inexact) redo_inexact(c, size, inexact);
+  return outcome != Outcome::unusable;
 }
 
 Status winograd_shape(Context& c) {

@@ -73,8 +73,14 @@ void turn_tile(const Winograd& conv, Corner corner, float* to, Dim stride) {
       Dim inner[kAxisPoints];
       locate(conv.inner, corner.inner, inner_piece, inner);
       Pixels<Lines> pixels;
+      const bool is_inside = (inner[0] | inner[kAxisPoints - 1]) >= 0;
       FORGE_NO_UNROLL
       for (int i = 0; i < Lines; ++i) {
+        if (is_inside && outer[i] >= 0) {
+          FORGE_UNROLL
+          for (int j = 0; j < kAxisPoints; ++j) pixels[i][j] = image + outer[i] + inner[j];
+          continue;
+        }
         for (int j = 0; j < kAxisPoints; ++j) {
           pixels[i][j] = (outer[i] | inner[j]) < 0 ? conv.zeros : image + outer[i] + inner[j];
         }
@@ -376,14 +382,20 @@ void winograd_gains(const Winograd& conv, float* gains, bool& all_taps_count) {
   all_taps_count = measure_filter(conv, gains);
 }
 
-void winograd_inputs(const Winograd& conv, const WinogradBlock& block, Range tiles) {
+void winograd_inputs(const Winograd& conv, const WinogradBlock& block, Range tiles,
+                     bool& in_range) {
+  const QuickRangeCheck quick(conv, block.input_stride);
   const auto turn = conv.points == kAxisPoints ? turn_tile<1> : turn_tile<kAxisPoints>;
   TileWalk walk(conv, tiles.begin);
   for (Dim tile = tiles.begin; tile < tiles.end; ++tile) {
     const Corner corner = walk.next();
     float* transformed = block.inputs + (tile - block.tiles.begin) * kWinogradDepth;
     turn(conv, corner, transformed, block.input_stride);
-    if (!is_in_range(conv, corner, transformed, block.input_stride)) mark_inexact(conv, corner);
+    if (quick.passes(corner, transformed) ||
+        is_in_range(conv, corner, transformed, block.input_stride))
+      continue;
+    mark_inexact(conv, corner);
+    in_range = false;
   }
 }
 

@@ -64,9 +64,10 @@ struct WinogradBlock {
 // unless all taps count, as a masked filter would seem to draw on pixels that it ignores.
 FORGE_TUNED(winograd_gains, const Winograd& conv, float* gains, bool& all_taps_count)
 
-// Fills in the block's inputs for some of its tiles, and flags the pixels of those whose inputs
-// span too wide a range (winograd_range.h).
-FORGE_TUNED(winograd_inputs, const Winograd& conv, const WinogradBlock& block, Range tiles)
+// Fills in the block's inputs for some of its tiles. One whose inputs span too wide a range
+// (winograd_range.h) has its output pixels flagged, and clears `in_range`.
+FORGE_TUNED(winograd_inputs, const Winograd& conv, const WinogradBlock& block, Range tiles,
+            bool& in_range)
 
 // Computes the block's outputs in columns that start at a multiple of kWinogradColumns. A NaN or an
 // infinity spoils the whole of its tile, and clears `finite`.

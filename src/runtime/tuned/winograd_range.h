@@ -19,24 +19,37 @@ FORGE_INLINE Packet add_square(const float* from, Packet sum) {
   return pmadd(x, x, sum);
 }
 
-// The first panel stands for the filter: reading the rest twice would cost more than a small image.
+// Of some rows of a panel that lie `step` floats apart.
+FORGE_INLINE float weights_energy(const float* weights, Dim rows, Dim step) {
+  constexpr int kPackets = kPanel / kLanes;
+  Packet sums[kPackets];
+  FORGE_UNROLL
+  for (int k = 0; k < kPackets; ++k) sums[k] = splat(0);
+  FORGE_NO_UNROLL
+  for (Dim row = 0; row < rows; ++row, weights += step) {
+    FORGE_UNROLL
+    for (int k = 0; k < kPackets; ++k) sums[k] = add_square(weights + k * kLanes, sums[k]);
+  }
+  FORGE_UNROLL
+  for (int k = 1; k < kPackets; ++k) sums[0] = padd(sums[0], sums[k]);
+  return sum_of_lanes(sums[0]);
+}
+
+// The first panel stands for the filter, and its first channels for a tap: to read all the weights
+// twice would cost more than a small image does.
 inline bool measure_filter(const Winograd& conv, float* gains) {
-  for (Dim channel = 0; channel < conv.channels; ++channel) gains[channel] = 0;
+  const Dim taps = conv.outer.size * conv.inner.size;
+  const Dim tap_step = conv.channels * kPanel;
+  for (Dim channel = 0; channel < conv.channels; ++channel) {
+    gains[channel] = weights_energy(conv.panels + channel * kPanel, taps, tap_step);
+  }
   float weakest = 0;
   float strongest = 0;
-  const float* weights = conv.panels;
-  for (Dim tap = 0; tap < conv.outer.size * conv.inner.size; ++tap) {
-    float total = 0;
-    FORGE_NO_UNROLL
-    for (Dim channel = 0; channel < conv.channels; ++channel, weights += kPanel) {
-      Packet sum = splat(0);
-      for (Dim k = 0; k < kPanel; k += kLanes) sum = add_square(weights + k, sum);
-      const float gain = sum_of_lanes(sum);
-      gains[channel] += gain;
-      total += gain;
-    }
-    if (tap == 0 || total < weakest) weakest = total;
-    if (total > strongest) strongest = total;
+  for (Dim tap = 0; tap < taps; ++tap) {
+    const float energy =
+        weights_energy(conv.panels + tap * tap_step, lesser(conv.channels, kPanel), kPanel);
+    if (tap == 0 || energy < weakest) weakest = energy;
+    if (energy > strongest) strongest = energy;
   }
   return weakest * kMaxTapRange > strongest;
 }
@@ -56,30 +69,38 @@ FORGE_INLINE float pixel_energy(const Winograd& conv, const float* pixel) {
   return sum_of_lanes(sum);
 }
 
-// That of an average pixel of a tile, from its transformed inputs: the corner points between them
-// draw on every pixel. Of several pieces the largest counts.
-FORGE_INLINE float tile_energy(const Winograd& conv, const float* transformed, Dim stride) {
-  const Dim last_point = (kAxisPoints - 1) * stride;
-  // With one line of points, it counts as both the first and the last.
-  const Dim last_line = (conv.points - kAxisPoints) * stride;
+// The corner points of a tile's transformed inputs between them draw on every pixel. With one line
+// of points, that counts as both the first and the last.
+FORGE_INLINE Packet corner_squares(const float* top, Dim last_point, Dim last_line) {
+  const float* bottom = top + last_line;
+  return padd(add_square(top + last_point, add_square(top, splat(0))),
+              add_square(bottom + last_point, add_square(bottom, splat(0))));
+}
+
+// From the energy at a tile's corner points to the least that a pixel of each window must have.
+FORGE_INLINE float least_share(const Winograd& conv) {
+  return conv.points == kAxisPoints ? 1 / (2 * kAxisGain * kMaxRange)
+                                    : 1 / (kAxisGain * kAxisGain * kMaxRange);
+}
+
+// Of several pieces the largest counts.
+FORGE_INLINE float corner_energy(const Winograd& conv, const float* transformed, Dim stride) {
   float largest = 0;
   for (Dim piece = 0; piece < conv.outer.pieces * conv.inner.pieces; ++piece) {
     Packet sum = splat(0);
     for (Dim first = 0; first < conv.channels; first += kWinogradDepth) {
       FORGE_NO_UNROLL
       for (Dim k = 0; k < lesser(kWinogradDepth, conv.channels - first); k += kLanes) {
-        const float* top = transformed + k;
-        const float* bottom = top + last_line;
-        Packet corners = add_square(top + last_point, add_square(top, splat(0)));
-        corners = add_square(bottom + last_point, add_square(bottom, corners));
-        sum = pmadd(corners, load(conv.gains + first + k), sum);
+        const Packet squares = corner_squares(transformed + k, (kAxisPoints - 1) * stride,
+                                              (conv.points - kAxisPoints) * stride);
+        sum = pmadd(squares, load(conv.gains + first + k), sum);
       }
       transformed += conv.points * stride;
     }
     const float energy = sum_of_lanes(sum);
     if (energy > largest) largest = energy;
   }
-  return largest / (last_line == 0 ? 2 * kAxisGain : kAxisGain * kAxisGain);
+  return largest;
 }
 
 // The input at a place along an axis, counted from the first that the tile reads. In floats, or -1
@@ -120,10 +141,9 @@ FORGE_INLINE uint32_t find_large_pixel(const Winograd& conv, Corner corner, Dim 
   return 0;
 }
 
-// In an even tile, it looks at no more than four pixels.
 FORGE_NO_INLINE inline bool is_in_range(const Winograd& conv, Corner corner,
                                         const float* transformed, Dim stride) {
-  const float least = tile_energy(conv, transformed, stride) / kMaxRange;
+  const float least = corner_energy(conv, transformed, stride) * least_share(conv);
   if (least == 0) return true;
   const int lines = count_outputs(conv.outer, corner.outer, static_cast<int>(conv.outer.outputs));
   const int pixels = count_outputs(conv.inner, corner.inner, static_cast<int>(conv.inner.outputs));
@@ -137,6 +157,57 @@ FORGE_NO_INLINE inline bool is_in_range(const Winograd& conv, Corner corner,
   }
   return true;
 }
+
+// Passes most tiles of a 3x3 window in a quarter of the time of is_in_range(). Each of their
+// windows holds one of the four pixels in the middle, so it is enough that those are large.
+class QuickRangeCheck {
+ public:
+  FORGE_INLINE QuickRangeCheck(const Winograd& conv, Dim stride)
+      : conv_(conv),
+        stride_(stride),
+        outer_(conv.outer.dilation * conv.outer.input_step),
+        inner_(conv.inner.dilation * conv.inner.input_step),
+        applies_(conv.outer.size == 3 && conv.inner.size == 3 && conv.points > kAxisPoints) {}
+
+  FORGE_INLINE bool passes(Corner corner, const float* transformed) const {
+    const Dim line = corner.outer - conv_.outer.before + 2 * conv_.outer.dilation;
+    const Dim pixel = corner.inner - conv_.inner.before + 2 * conv_.inner.dilation;
+    if (!applies_ || (line | pixel) < 0 || line + conv_.outer.dilation >= conv_.outer.input ||
+        pixel + conv_.inner.dilation >= conv_.inner.input) {
+      return false;
+    }
+    const float* middle =
+        input_image(conv_, corner) + line * conv_.outer.input_step + pixel * conv_.inner.input_step;
+    const Dim last_point = (kAxisPoints - 1) * stride_;
+    Packet corners = splat(0);
+    Packet pixels[4] = {corners, corners, corners, corners};
+    FORGE_NO_UNROLL
+    for (Dim k = 0; k < conv_.channels; k += kLanes) {
+      const Packet gains = load(conv_.gains + k);
+      const float* points = transformed + k / kWinogradDepth * kAxisPoints * kAxisPoints * stride_ +
+                            k % kWinogradDepth;
+      corners = pmadd(corner_squares(points, last_point, kAxisPoints * last_point), gains, corners);
+      if (k + kLanes > conv_.channels) break;
+      FORGE_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        const Packet x = load(middle + i / 2 * outer_ + i % 2 * inner_ + k);
+        pixels[i] = pmadd(pmul(x, x), gains, pixels[i]);
+      }
+    }
+    // The least in each lane bounds all four sums, for the price of one.
+    const auto least = [](Packet a, Packet b) { return clamp(a, splat(0), b); };
+    const Packet lowest = least(least(pixels[0], pixels[1]), least(pixels[2], pixels[3]));
+    return sum_of_lanes(pmadd(corners, splat(-least_share(conv_)), lowest)) >= 0;
+  }
+
+ private:
+  const Winograd& conv_;
+  Dim stride_;
+  // In floats, between the middle pixels.
+  Dim outer_;
+  Dim inner_;
+  bool applies_;
+};
 
 FORGE_NO_INLINE inline void mark_inexact(const Winograd& conv, Corner corner) {
   const int lines = count_outputs(conv.outer, corner.outer, static_cast<int>(conv.outer.outputs));
