@@ -151,6 +151,22 @@ def step_after_scaled_sum(d):
 
 
 @cases()
+def step_after_average(d):
+    """The mean of equal whole numbers is that number."""
+    d.tolerance = 0
+    x = d.input(flat_levels(d, [1, 28, 28, d.choice([3, 16])], 255), form="full")
+    size = d.choice([3, 5, 7])
+    options = [
+        lambda: tf.nn.avg_pool2d(x, size, 1, d.choice(["SAME", "VALID"])),
+        lambda: tf.nn.avg_pool2d(tf.pad(x, [[0, 0], [1, 1], [1, 1], [0, 0]]), size, 2, "VALID"),
+        lambda: tf.reduce_mean(x[:, :size, :size], [1, 2]),
+        lambda: tf.image.resize(x, [45, 39])[:, :9, :8],
+        lambda: tf.nn.conv2d_transpose(x, tf.ones([3, 3, 2, x.shape[-1]]), [1, 56, 56, 2], 2) * 0.1,
+    ]
+    return d.choice(STEPS)(d.choice(options)())
+
+
+@cases()
 def small_bias_after_exact_sum(d):
     """The sum cancels to zero, and only the bias is left."""
     x = d.input(flat_levels(d, image_shape(d, 8), 9), form="full")
