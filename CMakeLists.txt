@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(forge VERSION 0.1.0 LANGUAGES C CXX)
+project(forge VERSION 0.2.0 LANGUAGES C CXX)
 
 option(FORGE_TESTS "Build the unit tests" ON)
 option(FORGE_WERROR "Treat compiler warnings as errors" OFF)

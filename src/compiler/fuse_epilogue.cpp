@@ -5,6 +5,7 @@
 // with a scale and a bias for each channel. Each link must be the only use of the one before.
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 
 #include "compiler/fuse.h"
