@@ -195,14 +195,21 @@ std::optional<TrainingLayer> as_augmentation(const Graph& graph, const Randomnes
   result.bypass = bypass_of_flip(random, node);
   if (!result.bypass.empty()) return result;
 
-  const bool changes_image = std::ranges::any_of(node.inputs, [&](ValueId id) {
+  const auto is_plain_image = [&](ValueId id) {
     return random[id].kind == Kind::data && !random[id].follows_weights && is_image(graph[id]);
-  });
+  };
+  const bool changes_image = std::ranges::any_of(node.inputs, is_plain_image);
   const bool warps = node.op == "ProjectiveTransform" ||
                      (is_from_keras && changes_image && node.op.starts_with("Gather"));
-  if (!warps && !(changes_image && is_drawn_per_image(graph, *noise.draw))) return std::nullopt;
+  const bool may_augment = changes_image || is_from_keras;
+  if (!warps && !(may_augment && is_drawn_per_image(graph, *noise.draw))) return std::nullopt;
 
   const Layer layer(graph, random, scope);
+  // The noise may meet a single channel or a filtered copy, in a layer from image to image.
+  if (!warps && !changes_image) {
+    const Bypass ends = layer.bypass();
+    if (ends.empty() || !is_plain_image(ends.begin()->second)) return std::nullopt;
+  }
   if (scope.empty() || layer.has_weights()) {
     result.bypass = bypass_of_node(graph, node);
   } else if (layer.only_augments()) {
