@@ -15,6 +15,8 @@ class Finder {
     const auto never = [](int /*node*/) { return false; };
     before_scores_ = flow_.upstream(flow_.where([&](int n) { return roles_.scoring[n]; }), never);
     has_scores_ = std::ranges::count(roles_.scoring, true) > 0;
+    const auto is_layer = [&](int n) { return flow_.op_contains(n, {"Conv", "MatMul", "Einsum"}); };
+    is_network_ = has_scores_ || !flow_.where(is_layer).empty();
   }
 
   std::vector<Edge> find() {
@@ -126,7 +128,8 @@ class Finder {
   // an output, except for the one that each conditional makes of its predicate.
   bool is_stray(int node) const {
     if (all_consumers_are(node, {"Summary"}) || body_[node].name.ends_with("pred_id")) return true;
-    return !roles_.computed[node] && !(flow_.is(node, {"Identity"}) && !before_scores_[node]);
+    return is_network_ && !roles_.computed[node] &&
+           !(flow_.is(node, {"Identity"}) && !before_scores_[node]);
   }
 
   const Body& body_;
@@ -135,6 +138,7 @@ class Finder {
   int first_inlined_;
   NodeSet before_scores_;
   bool has_scores_ = false;
+  bool is_network_ = false;  // in plain arithmetic, a result needs no weights
   NodeSet wanted_;
 };
 

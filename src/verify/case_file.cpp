@@ -85,8 +85,12 @@ class CaseReader {
                                       "inputs",         "outputs", "tensors",    "training_ops"};
     append(known, rule_keys());
     for (const auto& [key, value] : json_.items()) {
-      const std::string nearest =
-          contains(known, key) || key == "set" ? "" : did_you_mean(key, known);
+      if (contains(known, key) || key == "set") continue;
+      // A note such as "ops" is no slip for "training_ops".
+      std::vector<std::string> candidates = known;
+      const size_t longest = 2 * key.size();
+      std::erase_if(candidates, [&](const std::string& name) { return name.size() > longest; });
+      const std::string nearest = did_you_mean(key, candidates);
       if (nearest.empty()) continue;
       log::warning(fmt::format("{}: the key '{}' is ignored; {}", file_.string(), key, nearest));
     }
