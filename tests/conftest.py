@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +56,13 @@ class Forge:
 
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options).stdout)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_global_seed():
+    """A seed that another module's test has set would end up in this one's random ops."""
+    if "tensorflow" in sys.modules:
+        sys.modules["tensorflow"].random.set_seed(None)
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,5 @@
 // The generator of a random op that has no seed of its own.
 
-#if defined(_WIN32)
-#define _CRT_RAND_S
-#endif
 #include <stdlib.h>  // NOLINT(modernize-deprecated-headers): for what is not standard C++
 #if defined(__linux__)
 #include <sys/syscall.h>
@@ -13,6 +10,11 @@
 
 #include "runtime/kernel.h"
 #include "runtime/resources.h"
+
+#if defined(_WIN32)
+// stdlib.h declares it only on a request that a precompiled header would come before.
+extern "C" int __cdecl rand_s(unsigned int* value);
+#endif
 
 namespace forge::rt {
 namespace {
