@@ -16,14 +16,14 @@ def cases_in(*groups):
     return found or ["absent"]
 
 
-@pytest.mark.parametrize("case", cases_in("real", "scenarios"))
+@pytest.mark.parametrize("case", cases_in("real", "scenarios", "wrong"))
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_model_matches_in_process(forge, shared_models, case, threads):
     forge("verify", "--case", shared_models / case, "--threads", threads)
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("case", cases_in("real", "scenarios"))
+@pytest.mark.parametrize("case", cases_in("real", "scenarios", "wrong"))
 @pytest.mark.parametrize("target", MAIN_TARGETS)
 def test_a_model_matches_as_an_archive(forge, shared_models, case, target):
     forge("verify", "--case", shared_models / case, "--target", target, "--threads", 2)
