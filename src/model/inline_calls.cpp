@@ -155,7 +155,7 @@ class Inliner {
     for (const Entry& entry : entries_) {
       std::string name = entry.node->name;
       if (entry.call != kTopLevel && (counts.at(name) > 1 || entry.node == &start_)) {
-        name = names[entry.call] + '/' + name;
+        name.insert(0, names[entry.call] + '/');
         while (counts.contains(name) || !made.insert(name).second) name += '_';
       }
       names.push_back(std::move(name));
