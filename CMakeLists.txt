@@ -5,7 +5,7 @@ option(FORGE_TESTS "Build the unit tests" ON)
 option(FORGE_WERROR "Treat compiler warnings as errors" OFF)
 option(FORGE_FUZZ "Build the fuzzers, with Clang and its sanitizers" OFF)
 option(FORGE_BUNDLE "Compile the libraries in, from the archives that cmake/sources.txt pins" OFF)
-option(FORGE_PRECOMPILE "Compile the standard headers once" ${FORGE_BUNDLE})
+option(FORGE_UNITY "Compile each folder as one unit" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
@@ -18,6 +18,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 include(cmake/compiler_flags.cmake)
+include(cmake/libraries.cmake)
 find_package(Threads REQUIRED)
 if(FORGE_BUNDLE)
   include(cmake/bundled_libraries.cmake)
@@ -33,29 +34,12 @@ if(FORGE_FUZZ)
   add_link_options(-fsanitize=address,undefined,fuzzer -fuse-ld=lld)
 endif()
 
-# Makes the calling folder a library. Sources include each other by their path below src/.
-function(forge_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
-endfunction()
-
-foreach(folder IN ITEMS support runtime graph model compiler verify builder package cli)
+foreach(folder IN ITEMS support config runtime graph import compiler inspect verify builder
+                        package driver cli)
   add_subdirectory(src/${folder})
 endforeach()
 
 include(cmake/install.cmake)
-
-if(FORGE_BUNDLE)
-  # Users wait for this build, and these folders spend their time waiting for files and tools.
-  foreach(target IN ITEMS forge_builder forge_package forge_verify)
-    optimise_lightly(${target})
-  endforeach()
-endif()
-
-if(FORGE_PRECOMPILE)
-  include(cmake/precompile.cmake)
-endif()
 
 if(FORGE_TESTS)
   enable_testing()

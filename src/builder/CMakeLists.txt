@@ -1,2 +1,3 @@
 forge_library(forge_builder)
-target_link_libraries(forge_builder PUBLIC forge_support PRIVATE yaml-cpp::yaml-cpp)
+target_link_libraries(forge_builder PUBLIC forge_config)
+optimise(forge_builder lightly)

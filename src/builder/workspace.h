@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "builder/settings.h"
+#include "builder/registry.h"
 #include "support/files.h"
 
 namespace forge::builder {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "cli/arguments.h"
+#include "cli/options/arguments.h"
 
 namespace forge::cli {
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "builder/prefix_symbols.h"
-#include "cli/completion.h"
-#include "cli/configure.h"
+#include "builder/objects/prefix_symbols.h"
+#include "cli/commands/completion.h"
+#include "cli/options/configure.h"
 #include "cli/output.h"
 #include "support/log.h"
 #include "support/text.h"

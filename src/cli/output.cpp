@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/load.h"
+#include "driver/compile_library.h"
 #include "package/manifest.h"
 #include "support/log.h"
 

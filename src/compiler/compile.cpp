@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/compact.h"
 #include "compiler/passes.h"
-#include "compiler/sensitivity.h"
 
 namespace forge::compiler {
 
@@ -16,28 +14,6 @@ std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& n
     ports.push_back({names[i], graph[values[i]].dtype, graph[values[i]].shape});
   }
   return ports;
-}
-
-void lower(Graph& graph, const Options& options) {
-  widen(graph);
-  simplify(graph);
-  drop_unused_inputs(graph);
-  settle_training_ops(graph, options.optimize);
-  check(graph);
-  if (options.optimize) {
-    fuse(graph);
-    warn(graph);
-    // It must see each elementwise op on its own.
-    const Sensitivity sensitivity(graph);
-    fuse_elementwise(graph);
-    pack(graph, options.goal, sensitivity);
-    simplify(graph);
-    check(graph);
-    chain_convolutions(graph);
-    fold_gates(graph);
-  }
-  hoist(graph);
-  if (options.weights != Weights::f32) compact(graph, options.weights);
 }
 
 CompiledModel link(const std::vector<Part>& parts, bool external) {

@@ -32,7 +32,7 @@ struct Port {
 struct KernelUse {
   std::string name;    // "Add.f32"
   std::string symbol;  // "forge_kernel_Add_f32"
-  std::string source;  // "runtime/kernels/arithmetic.cpp"
+  std::string source;  // "runtime/kernels/elementwise/arithmetic.cpp"
 };
 
 // One model, as its caller sees it.

@@ -2,10 +2,8 @@
 
 #include "compiler/compile.h"
 
-// The compiler's passes, in the order that compile() runs them.
+// The passes over a whole graph. pipeline.cpp has their order, among the rules of fusion/fuse.h.
 namespace forge::compiler {
-
-class Sensitivity;
 
 // Computes in a wider type, between casts, where a node's own type has no kernel.
 void widen(Graph& graph);
@@ -30,14 +28,10 @@ void settle_training_ops(Graph& graph, bool warns);
 // Throws one Error that reports every refused node.
 void check(const Graph& graph);
 
-// Merges into convolutions and matrix products the ops around them, and cancels Transposes.
-void fuse(Graph& graph);
-
-// Gathers trees of elementwise ops into Formulas.
-void fuse_elementwise(Graph& graph);
-
-// Puts float32 convolutions and matrix products on the tuned path. simplify() must follow.
-void pack(Graph& graph, Goal goal, const Sensitivity& sensitivity);
+// Puts float32 convolutions and matrix products on the microkernels. simplify() must follow.
+void pack(Graph& graph, Goal goal);
+// The ops that pack() and the passes around it may make of such a node.
+std::vector<Op> packed_forms(const Node& node);
 
 // Joins packed convolutions around a depthwise one into a step that runs them by rows.
 void chain_convolutions(Graph& graph);

@@ -1,12 +1,8 @@
 #include "graph/graph.h"
 
-namespace forge {
+#include "graph/shape_inference.h"
 
-Params Params::text(std::string characters) {
-  Params params;
-  params.bytes_ = std::move(characters);
-  return params;
-}
+namespace forge {
 
 ValueId Graph::add_value(DType dtype, std::optional<Shape> shape) {
   values.push_back({dtype, shape, std::nullopt});
@@ -17,6 +13,11 @@ ValueId Graph::add_constant(Array array) {
   const ValueId id = add_value(array.dtype(), array.shape());
   values[id].constant = std::move(array);
   return id;
+}
+
+ValueId Graph::add_input(std::string name, DType dtype, const std::optional<Shape>& shape) {
+  input_names.push_back(std::move(name));
+  return main.params.emplace_back(add_value(dtype, shape ? name_free_dims(*this, *shape) : shape));
 }
 
 std::vector<int> count_uses(const Graph& graph) {

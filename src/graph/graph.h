@@ -1,19 +1,20 @@
 #pragma once
 
-#include <cstring>
 #include <deque>
 #include <map>
 #include <optional>
 #include <string>
-#include <type_traits>
+#include <unordered_map>
 #include <vector>
 
 #include "graph/array.h"
+#include "graph/op.h"
+#include "graph/params.h"
 #include "graph/training_ops.h"
 #include "support/error.h"
 
-// What the importer makes and the compiler rewrites: a tree of blocks in single-assignment form,
-// whose ops are the runtime's kernels, not TensorFlow's.
+// What importers make and the compiler rewrites: a tree of blocks in single-assignment form, whose
+// ops are those of the op table, and no model format's.
 namespace forge {
 
 using ValueId = uint32_t;
@@ -24,32 +25,10 @@ struct Value {
   std::optional<Array> constant;  // a constant has no node, and every block may use it
   // As good as a constant, but for its elements, which are known only when a session is made.
   bool is_prepared = false;
-  bool is_packed = false;  // a constant that holds weights in the layout of a tuned kernel
+  bool is_packed = false;       // a constant that holds weights in a microkernel's layout
+  bool shows_rounding = false;  // as compiler::mark_sensitive_values() last found
 
   bool is_fixed() const { return constant || is_prepared; }
-};
-
-// A kernel's attribute struct (see rt::Context::params), as bytes.
-class Params {
- public:
-  Params() = default;
-  template <typename Struct, typename = std::enable_if_t<std::is_trivially_copyable_v<Struct>>>
-  Params(const Struct& fields) : bytes_(reinterpret_cast<const char*>(&fields), sizeof fields) {
-    static_assert(alignof(Struct) == 4, "use int32_t, float and enums of int32_t alone");
-  }
-  // Text for the kernel to read as a struct of one char array.
-  static Params text(std::string characters);
-
-  template <typename Struct>
-  Struct as() const {
-    Struct fields{};
-    bytes_.copy(reinterpret_cast<char*>(&fields), sizeof fields);
-    return fields;
-  }
-  const std::string& bytes() const { return bytes_; }
-
- private:
-  std::string bytes_;
 };
 
 // Where in the user's model a node came from, for messages.
@@ -72,17 +51,17 @@ struct Refusal {
 struct Block;
 
 struct Node {
-  std::string op;               // as in FORGE_KERNEL
+  Op op = Op::unsupported;
   DType type = DType::invalid;  // picks among the op's kernels
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
   Params params;
   Origin origin;
-  std::shared_ptr<const Refusal> refusal;  // set on a node that cannot run; `op` is then empty
+  std::shared_ptr<const Refusal> refusal;  // why the op is Op::unsupported
   // Case: input 0 is an int32 that picks a block, the last when out of range. The blocks have no
   //   parameters, and their results are the outputs.
   // While: blocks 0 and 1 are the condition and the body. Each has a parameter for each input.
-  //   The condition's result is a bool; the body's are the next round's parameters.
+  //   The condition's result is a bool; the body's are the next iteration's parameters.
   std::vector<Block> blocks;
 };
 
@@ -100,6 +79,14 @@ struct SourceNode {
   bool holds_weights;
 };
 
+// What shape inference knows beside the values' shapes.
+struct Inferred {
+  // Of short tensors that are no constants. An integer may be a free size.
+  std::unordered_map<ValueId, Array> elements;
+  std::unordered_map<ValueId, Shape> item_shapes;  // of lists that hold the rows of a tensor
+  Dim last_dim_name = rt::kFreeDim;
+};
+
 struct Graph {
   std::deque<Value> values;  // references stay valid as it grows
   Block prepare;             // runs once, when a session is made
@@ -110,7 +97,7 @@ struct Graph {
   // The first value of each variable that a run assigns, a constant. ReadVariable and
   // AssignVariable name a variable by its place here.
   std::vector<ValueId> variables;
-  // By first value: what TensorFlow calls a variable, and the number under which it shares its
+  // By first value: what the model calls a variable, and the number under which it shares its
   // state with the library's other models. A shared variable never becomes a constant.
   std::map<ValueId, std::string> variable_names;
   std::map<ValueId, uint16_t> shared_variables;
@@ -123,12 +110,15 @@ struct Graph {
   // the prepare block's parameters.
   std::vector<SourceNode> source_nodes;
   std::map<std::string, ValueId> weights;
+  Inferred inferred;
 
   Value& operator[](ValueId id) { return values[id]; }
   const Value& operator[](ValueId id) const { return values[id]; }
 
   ValueId add_value(DType dtype, std::optional<Shape> shape = {});
   ValueId add_constant(Array array);
+  // Its free dimensions get names.
+  ValueId add_input(std::string name, DType dtype, const std::optional<Shape>& shape);
 };
 
 // Calls visit(block) on a block and on each block inside it, the innermost first.

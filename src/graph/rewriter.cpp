@@ -63,7 +63,7 @@ const Node* Rewriter::producer(ValueId id) const {
   return id < producers_.size() ? producers_[id] : nullptr;
 }
 
-const Node* Rewriter::producer(ValueId id, std::string_view op) const {
+const Node* Rewriter::producer(ValueId id, Op op) const {
   const Node* node = producer(id);
   return node != nullptr && node->op == op ? node : nullptr;
 }
@@ -73,7 +73,7 @@ const Node* Rewriter::sole_consumer(ValueId id) const {
   return consumer != nullptr && has_one_use(id) && !is_claimed(*consumer) ? consumer : nullptr;
 }
 
-Emitter Rewriter::emitter_at(const Node& place, const Node& named) {
+GraphBuilder Rewriter::builder_at(const Node& place, const Node& named) {
   return {graph_, inserted_[index_of(place)], named.origin};
 }
 

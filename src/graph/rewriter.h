@@ -4,15 +4,14 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "graph/emitter.h"
+#include "graph/builder.h"
 
 namespace forge {
 
 // One walk over a graph, in which a rule may give a value a better definition.
 //
 // Every value keeps its meaning and the old nodes stay in view until the walk ends, so no rule can
-// spoil another's work. Nodes that are then unused are left for simplify() to remove, and new
-// values have no shapes until it has run.
+// spoil another's work. Nodes that are then unused are left for simplify() to remove.
 class Rewriter {
  public:
   using Rule = std::function<void(Rewriter&, const Node&)>;
@@ -29,7 +28,7 @@ class Rewriter {
   // Null unless a node in the current block computes the value.
   const Node* producer(ValueId id) const;
   // Null unless a node with that op, in the current block, computes the value.
-  const Node* producer(ValueId id, std::string_view op) const;
+  const Node* producer(ValueId id, Op op) const;
   // Null unless the value's one use in the whole graph is as an input of an unclaimed node here.
   const Node* sole_consumer(ValueId id) const;
   int use_count(ValueId id) const { return uses_[id]; }
@@ -38,7 +37,7 @@ class Rewriter {
   void claim(const Node& node) { claimed_[index_of(node)] = true; }
 
   // Emits nodes that run where `place` did. Their messages name the model's node behind `named`.
-  Emitter emitter_at(const Node& place, const Node& named);
+  GraphBuilder builder_at(const Node& place, const Node& named);
   // Drops the node, whose outputs are from now on these values.
   void replace(const Node& node, const std::vector<ValueId>& values);
 

@@ -1,6 +1,6 @@
 #include "package/library.h"
 
-#include "builder/cache.h"
+#include "builder/engine/cache.h"
 #include "package/c_api.h"
 #include "support/mapped_file.h"
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "builder/archive.h"
 #include "builder/audit/audit.h"
-#include "builder/shared_library.h"
+#include "builder/link/archive.h"
+#include "builder/link/shared_library.h"
 #include "compiler/compile.h"
 
 namespace forge::package {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "builder/cache.h"
+#include "builder/engine/cache.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/log.h"

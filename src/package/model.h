@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "builder/plan.h"
+#include "builder/engine/plan.h"
 #include "package/model_record.h"
 
 namespace forge::package {

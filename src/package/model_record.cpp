@@ -5,7 +5,7 @@
 namespace forge::package {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 Json encode(const std::vector<compiler::Port>& ports) {
   Json list = Json::array();

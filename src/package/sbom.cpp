@@ -42,7 +42,7 @@ Json library_component(const std::string& name, const std::string& version,
           {"purl", purl}};
 }
 
-Json describe(const builder::Component& recipe) {
+Json describe_component(const builder::Component& recipe) {
   Json component = library_component(recipe.name, recipe.version, recipe.license);
   component["hashes"] = hashes(recipe.sha256);
   if (!recipe.url.empty()) {
@@ -83,7 +83,7 @@ std::string sbom_text(const Library& library, const ModelSource& model) {
                         {"hashes", hashes(model.sha256)}});
   components.push_back(library_component("forge-runtime", FORGE_VERSION, "Apache-2.0"));
   for (const builder::Component& recipe : library.archive.recipes) {
-    components.push_back(describe(recipe));
+    components.push_back(describe_component(recipe));
   }
   Json parts = Json::array();
   for (const Json& component : components) parts.push_back(component["bom-ref"]);

@@ -9,8 +9,8 @@ namespace forge::rt {
 namespace {
 
 // A trial takes quadratic time, and all trials together may compare about this many pairs.
-constexpr size_t kMostPairs = size_t{1} << 22;
-constexpr size_t kMostTrials = 1024;
+constexpr size_t kMaxPairs = size_t{1} << 22;
+constexpr size_t kMaxTrials = 1024;
 
 // Aligned, and never empty, so that every tensor's address lies inside the arena.
 Dim room_for(const Lease& lease) {
@@ -99,7 +99,7 @@ Dim peak_bytes(const Leases& leases) {
 }
 
 Dim lay_out(const Leases& leases) {
-  const bool by_size = leases.count <= kMostLeasesInAnyOrder;
+  const bool by_size = leases.count <= kMaxLeasesInAnyOrder;
   const Dim peak = peak_bytes(leases);
   Lease* first = first_order(leases, by_size);
   Dim best = kMaxDim;
@@ -112,8 +112,8 @@ Dim lay_out(const Leases& leases) {
       }
     }
     const Dim good_enough = dim_sum(peak, peak / (trials < 32 ? 64 : 16));
-    if (best <= good_enough || !by_size || trials == kMostTrials ||
-        trials * leases.count * leases.count > kMostPairs) {
+    if (best <= good_enough || !by_size || trials == kMaxTrials ||
+        trials * leases.count * leases.count > kMaxPairs) {
       return best;
     }
     // Those that stick out can take turns for ever, so now and then another one goes first.

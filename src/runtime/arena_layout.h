@@ -31,7 +31,7 @@ struct Leases {
 
 // More leases than this must come in order of first step. They are placed once and in that order,
 // which lets the finished ones be forgotten.
-constexpr size_t kMostLeasesInAnyOrder = 4096;
+constexpr size_t kMaxLeasesInAnyOrder = 4096;
 
 // The most room that the leases need at any one step. No layout is smaller.
 Dim peak_bytes(const Leases& leases);

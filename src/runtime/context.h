@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "runtime/isa.h"
 #include "runtime/message.h"
+#include "runtime/platform/cpu_features.h"
 #include "runtime/status.h"
 #include "runtime/tensor.h"
 

@@ -14,6 +14,10 @@ Status scalar_shape(Context& c) {
   return Status::ok;
 }
 
+Status no_outputs(Context& /*c*/) {
+  return Status::ok;
+}
+
 Status infer_shapes(const Kernel& kernel, Context& c) {
   // A rule may push onto its outputs' shapes, which hold the previous run's.
   for (int i = 0; i < c.output_count(); ++i) c.output(i).shape = {};

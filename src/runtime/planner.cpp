@@ -47,7 +47,7 @@ Status Planner::plan() {
 
 Status Planner::plan_all_steps() {
   for (uint32_t index = 0; index < steps_.size(); ++index) FORGE_TRY(plan_step(index));
-  if (leases_.count <= kMostLeasesInAnyOrder) {
+  if (leases_.count <= kMaxLeasesInAnyOrder) {
     for (uint32_t index = 0; index < steps_.size(); ++index) join_in_place(index);
   }
   return make_arena();
@@ -61,7 +61,7 @@ Executor::Mode Planner::choose_mode(const StepRecord& step) const {
     const Known known = executor_.known_[inputs[i]];
     if (known >= Known::at_plan) continue;
     if (known == Known::at_run) return Mode::pooled;
-    if (shape_reads(kernel, static_cast<int>(i), static_cast<int>(inputs.size()))) {
+    if (shape_reads(kernel.traits, static_cast<int>(i), static_cast<int>(inputs.size()))) {
       return Mode::pooled;
     }
     all_data_known = false;

@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "runtime/isa.h"
 #include "runtime/memory.h"
 #include "runtime/message.h"
+#include "runtime/platform/cpu_features.h"
 #include "runtime/thread_pool.h"
 
 namespace forge::rt {

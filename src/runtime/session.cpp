@@ -3,8 +3,8 @@
 #include <new>
 
 #include "runtime/cold.h"
-#include "runtime/float_mode.h"
-#include "runtime/processors.h"
+#include "runtime/platform/float_mode.h"
+#include "runtime/platform/processors.h"
 
 using namespace forge::rt;
 
@@ -12,7 +12,7 @@ FORGE_BEGIN_COLD
 
 namespace {
 
-constexpr int32_t kMostThreads = 256;
+constexpr int32_t kMaxThreads = 256;
 
 forge_status refuse(const forge_options& options, Status status, const char* reason) {
   if (options.log != nullptr) options.log(options.log_context, FORGE_LOG_ERROR, reason);
@@ -68,9 +68,9 @@ forge_status forge_session::create(Request request, Open open_program, forge_ses
 
 Status forge_session::start(const Request& request, Open open_program) {
   int32_t threads = request.options->threads;
-  if (threads < 0 || threads > kMostThreads) {
+  if (threads < 0 || threads > kMaxThreads) {
     return resources_.fail(Status::invalid_argument, "threads is {}, but must be from 0 to {}",
-                           {threads, kMostThreads});
+                           {threads, kMaxThreads});
   }
   // Threads that take turns on a processor only wait for each other.
   const int processors = threads > 1 && !request.oversubscribes ? available_processors() : 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/loaded_model.h"
-#include "runtime/mapped_file.h"
+#include "runtime/platform/mapped_file.h"
 
 // One use of a Program: its models' inputs, outputs and state, and memory and threads for them.
 // api.h says what each call does.

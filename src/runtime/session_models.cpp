@@ -4,8 +4,8 @@
 #include <new>
 
 #include "runtime/cold.h"
-#include "runtime/float_mode.h"
 #include "runtime/interface.h"
+#include "runtime/platform/float_mode.h"
 #include "runtime/program_check.h"
 #include "runtime/session.h"
 

@@ -30,7 +30,7 @@ bool SignatureMatch::accept(DType dtype) {
   }
 
   const uint32_t bit = type_bit(dtype);
-  if (letter == '?' || letter == "-fdhgysiluwxqbctL"[static_cast<int>(dtype)]) return true;
+  if (letter == '?' || letter == kTypeLetters[static_cast<int>(dtype)]) return true;
   if (letter == 'n') return dtype == DType::i32 || dtype == DType::i64;
   if (letter != 'V' && (bit & types_of_tag::any) == 0) return false;
   if (letter < 'T' || letter > 'V') return letter == '.';

@@ -1,17 +1,20 @@
 #pragma once
 
+#include <utility>
+
 #include "runtime/dtype.h"
 
-// A signature has a letter for each input, then ">", then one for each output: "Tn>T".
+// A signature lists the types of an op's inputs and outputs: "T, index -> T".
 //
-//   f float32   d float64   h float16   g bfloat16   c complex64   b bool   t string   L list
-//   y int8      s int16     i int32     l int64      n int32 or int64
-//   u uint8     w uint16    x uint32    q uint64
+//   f32, i64, ...  that type, by its tag in dtype.h; also boolean, string and list
+//   index          int32 or int64
+//   numeric        any type but a string or a list
+//   any            any type at all
+//   T              a type of the kernel's tag, and the same one wherever T stands
+//   U, V           as numeric and any, but the same one wherever they stand
+//   X...           any number of X; two such runs on one side are equally long
 //
-//   .  any type but a string or a list             ?  any type at all
-//   T  a type of the kernel's tag, and the same one wherever T stands
-//   U  as ".", and V as "?", but the same one wherever they stand
-//   *  any number of the letter before it; two of these on one side stand for equally many
+// Libraries hold it encoded, with a letter for each word: "Tn>T".
 namespace forge::rt {
 
 constexpr uint32_t type_bit(DType dtype) {
@@ -41,7 +44,65 @@ constexpr uint32_t b8 = i64 | u64 | f64 | c64;
 constexpr uint32_t any = b1 | b2 | b4 | b8;
 }  // namespace types_of_tag
 
-// Reads a signature against one step: first its inputs, and then its outputs.
+struct SignatureCode {
+  char letters[24];
+  size_t length;
+};
+
+constexpr char signature_letter(const char* word, size_t length) {
+  struct Entry {
+    const char* word;
+    char letter;
+  };
+  constexpr Entry kEntries[] = {{"T", 'T'},      {"index", 'n'}, {"f32", 'f'},     {"f64", 'd'},
+                                {"f16", 'h'},    {"bf16", 'g'},  {"i8", 'y'},      {"i16", 's'},
+                                {"i32", 'i'},    {"i64", 'l'},   {"u8", 'u'},      {"u16", 'w'},
+                                {"u32", 'x'},    {"u64", 'q'},   {"boolean", 'b'}, {"c64", 'c'},
+                                {"string", 't'}, {"list", 'L'},  {"numeric", '.'}, {"any", '?'},
+                                {"U", 'U'},      {"V", 'V'},     {"...", '*'},     {"->", '>'}};
+  // An unknown word reads past the table, which no constant expression may do.
+  for (const Entry* entry = kEntries;; ++entry) {
+    size_t same = 0;
+    while (same < length && entry->word[same] == word[same]) ++same;
+    if (same == length && entry->word[same] == '\0') return entry->letter;
+  }
+}
+
+// For constant expressions, so that a misspelt signature does not compile.
+constexpr SignatureCode encode_signature(const char* text) {
+  const auto is_gap = [](char c) { return c == ' ' || c == ','; };
+  SignatureCode code{};
+  while (*text != '\0') {
+    size_t length = 1;
+    const bool is_dots = *text == '.';
+    while (text[length] != '\0' && !is_gap(text[length]) && (text[length] == '.') == is_dots) {
+      ++length;
+    }
+    code.letters[code.length++] = signature_letter(text, length);
+    for (text += length; is_gap(*text);) ++text;
+  }
+  return code;
+}
+
+// Ops with equal signatures share one string.
+template <char... kLetters>
+inline constexpr char kSignatureCode[] = {kLetters..., '\0'};
+
+template <typename Op, size_t... kPlaces>
+constexpr const char* signature_code_of(std::index_sequence<kPlaces...> /*places*/) {
+  constexpr SignatureCode code = encode_signature(Op::kSignature);
+  return kSignatureCode<code.letters[kPlaces]...>;
+}
+
+template <typename Op>
+constexpr const char* signature_code_of() {
+  return signature_code_of<Op>(std::make_index_sequence<encode_signature(Op::kSignature).length>());
+}
+
+// The letter of each DType, by its value.
+constexpr const char* kTypeLetters = "-fdhgysiluwxqbctL";
+
+// Reads an encoded signature against one step: first its inputs, and then its outputs.
 class SignatureMatch {
  public:
   SignatureMatch(const char* signature, uint32_t types) : next_(signature), bound_{types, ~0U} {}

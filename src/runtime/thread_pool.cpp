@@ -3,8 +3,8 @@
 #include <new>
 
 #include "runtime/cold.h"
-#include "runtime/float_mode.h"
 #include "runtime/pieces.h"
+#include "runtime/platform/float_mode.h"
 
 namespace forge::rt {
 namespace {
@@ -15,7 +15,7 @@ constexpr int kSpins = 4000;
 constexpr Dim kLeastCostOfChunk = Dim{1} << 15;
 // More than one, so that a slow or late core holds the others up less.
 constexpr Dim kChunksForEachThread = 4;
-constexpr Dim kMostChunks = 0x7fff;
+constexpr Dim kMaxChunks = 0x7fff;
 
 }  // namespace
 
@@ -51,7 +51,7 @@ FORGE_END_COLD
 [[gnu::noinline]] void ThreadPool::run(Dim count, Dim cost, const void* closure, Work work) {
   if (count <= 0) return;
   Dim chunks = dim_product(count, cost) / kLeastCostOfChunk;
-  for (const Dim most : {threads() * kChunksForEachThread, count, kMostChunks}) {
+  for (const Dim most : {threads() * kChunksForEachThread, count, kMaxChunks}) {
     if (chunks > most) chunks = most;
   }
   if (worker_count_ == 0 || chunks <= 1) {

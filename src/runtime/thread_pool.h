@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "runtime/memory.h"
+#include "runtime/platform/thread.h"
 #include "runtime/status.h"
-#include "runtime/thread.h"
 
 namespace forge::rt {
 

@@ -24,3 +24,4 @@ forge_library(forge_support)
 target_sources(forge_support PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/resource_table.cpp)
 target_link_libraries(forge_support PUBLIC fmt::fmt PRIVATE spdlog::spdlog OpenSSL::Crypto libuv
   minizip)
+optimise(forge_support lightly)

@@ -8,7 +8,7 @@
 namespace forge {
 namespace {
 
-constexpr size_t kMostSuggestions = 3;
+constexpr size_t kMaxSuggestions = 3;
 
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -43,7 +43,7 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
     if (distance > best) continue;
     if (distance < best) nearest.clear();
     best = distance;
-    if (nearest.size() < kMostSuggestions) nearest.push_back(candidate);
+    if (nearest.size() < kMaxSuggestions) nearest.push_back(candidate);
   }
 
   std::string text;

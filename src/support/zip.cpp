@@ -12,7 +12,7 @@ namespace forge {
 namespace {
 
 // Python's and Java's readers would take more, but minizip writes a buffer in one call.
-constexpr size_t kMostBytes = 0xffff'fffe;
+constexpr size_t kMaxBytes = 0xffff'fffe;
 
 bool add_entry(zipFile zip, const ZipEntry& entry) {
   zip_fileinfo info = {};
@@ -28,7 +28,7 @@ bool add_entry(zipFile zip, const ZipEntry& entry) {
 
 void write_zip(const fs::path& file, const std::vector<ZipEntry>& entries) {
   for (const ZipEntry& entry : entries) {
-    if (entry.bytes.size() <= kMostBytes) continue;
+    if (entry.bytes.size() <= kMaxBytes) continue;
     throw Error(Fault::model, entry.path + " is over 4 GB, which is too much for a package");
   }
   zipFile zip = zipOpen64(file.string().c_str(), APPEND_STATUS_CREATE);

@@ -51,7 +51,7 @@ class CaseReader {
     result.tensors = files("tensors");
     result.rules = rules();
 
-    model::Selection& selection = result.selection;
+    importer::Selection& selection = result.selection;
     if (!text("graph").empty()) selection.graph = resolve(text("graph"));
     if (!text("checkpoint").empty()) selection.checkpoint = resolve(text("checkpoint"));
     selection.signature = text("signature");
@@ -104,7 +104,7 @@ class CaseReader {
 
   TrainingOps training_ops() const {
     const std::string choice = text("training_ops");
-    const TrainingOps parsed = model::parse_training_ops(choice);
+    const TrainingOps parsed = importer::parse_training_ops(choice);
     if (parsed == TrainingOps::refuse && !choice.empty()) {
       refuse(fmt::format("'training_ops' is '{}'", choice), R"(write "strip" or "keep")");
     }

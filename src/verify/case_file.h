@@ -9,7 +9,7 @@ namespace forge::verify {
 // Recorded inputs and outputs, from a case.json. docs/verify.md describes each key.
 struct Case {
   fs::path file;
-  model::Selection selection;  // cut at the case's inputs and outputs; its graph may be empty
+  importer::Selection selection;  // cut at the case's inputs and outputs; its graph may be empty
   Feeds inputs;
   Feeds outputs;
   // Tensors on the way, in the order of computing them. They are read only after a mismatch.

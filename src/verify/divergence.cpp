@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "compiler/passes.h"
-#include "model/load.h"
+#include "import/load.h"
 #include "verify/npy.h"
 
 namespace forge::verify {
@@ -132,11 +132,11 @@ class NodeSearch {
 
 std::optional<Divergence> first_recorded_tensor(const Trial& trial) {
   if (trial.tensors.empty()) return std::nullopt;
-  model::Selection selection = trial.subject->selection;
+  importer::Selection selection = trial.subject->selection;
   selection.outputs.clear();
   for (const auto& [name, file] : trial.tensors) selection.outputs.push_back({{}, name});
   const std::vector<Array> actual =
-      run_plainly(model::load(selection).graph, *trial.subject, trial.inputs);
+      run_plainly(importer::load(selection).graph, *trial.subject, trial.inputs);
   for (size_t i = 0; i < actual.size(); ++i) {
     const auto& [name, file] = trial.tensors[i];
     const Comparison result =
@@ -170,7 +170,7 @@ std::optional<Divergence> divergence_from_recording(const Graph& graph, const Tr
 
 Divergence find_divergence(const Trial& trial, const Run& run) {
   try {
-    Graph graph = model::load(trial.subject->selection).graph;
+    Graph graph = importer::load(trial.subject->selection).graph;
     if (trial.is_recorded) {
       if (std::optional<Divergence> found = divergence_from_recording(graph, trial)) return *found;
     }

@@ -11,7 +11,7 @@ namespace {
 
 // For free dimensions other than the first: large enough for a few strided layers.
 constexpr Dim kSeededSize = 64;
-constexpr Dim kMostSeededElements = 100'000'000;
+constexpr Dim kMaxSeededElements = 100'000'000;
 
 Array seeded_array(const compiler::Port& port, std::mt19937& random) {
   if (!port.shape || port.dtype == DType::string) {
@@ -26,7 +26,7 @@ Array seeded_array(const compiler::Port& port, std::mt19937& random) {
     if (!rt::is_known(shape[axis])) shape[axis] = axis == 0 && has_batch ? 1 : kSeededSize;
   }
 
-  if (shape.count() > kMostSeededElements) {
+  if (shape.count() > kMaxSeededElements) {
     throw Error(Fault::usage,
                 fmt::format("cannot make up a value for input '{}', as {} is too large", port.name,
                             to_string(shape)),
@@ -47,7 +47,7 @@ Array seeded_array(const compiler::Port& port, std::mt19937& random) {
 
 }  // namespace
 
-void select_feeds(const Feeds& feeds, model::Selection& selection) {
+void select_feeds(const Feeds& feeds, importer::Selection& selection) {
   for (const auto& [name, array] : feeds) {
     selection.inputs.push_back({name, std::nullopt, array.dtype()});
   }

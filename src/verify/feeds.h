@@ -3,7 +3,7 @@
 #include <map>
 
 #include "compiler/compile.h"
-#include "model/selection.h"
+#include "import/selection.h"
 
 namespace forge::verify {
 
@@ -11,7 +11,7 @@ namespace forge::verify {
 using Feeds = std::vector<std::pair<std::string, Array>>;
 
 // Makes each feed an input of the selection.
-void select_feeds(const Feeds& feeds, model::Selection& selection);
+void select_feeds(const Feeds& feeds, importer::Selection& selection);
 
 enum class Unfed { refuse, seed };
 

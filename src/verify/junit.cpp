@@ -11,10 +11,9 @@ namespace {
 
 // XML has no spelling at all for broken UTF-8, most control characters, U+FFFE and U+FFFF.
 std::string legal(const std::string& text) {
-  using Json = nlohmann::json;
   const char* replacement = "\xEF\xBF\xBD";
-  const std::string utf8 =
-      Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+  const std::string utf8 = nlohmann::json::parse(
+      nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   std::string kept;
   for (const char c : utf8) {
     const bool is_control = static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t';

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "compiler/local_session.h"
-#include "model/load.h"
+#include "import/load.h"
+#include "inspect/local_session.h"
 #include "support/suggest.h"
 #include "support/text.h"
 
@@ -63,8 +63,8 @@ size_t Subject::find_output(const std::string& name, const std::string& place) c
   return find_port(model.outputs, name, "output", place);
 }
 
-Subject load_subject(const model::Selection& selection, const compiler::Options& options) {
-  model::LoadedGraph loaded = model::load(selection);
+Subject load_subject(const importer::Selection& selection, const compiler::Options& options) {
+  importer::LoadedGraph loaded = importer::load(selection);
   return {selection, options, compiler::compile(std::move(loaded.graph), options),
           loaded.input_names};
 }
@@ -83,7 +83,7 @@ std::vector<Array> run_plainly(Graph graph, const Subject& subject,
 
 std::vector<Array> run_plainly(const compiler::CompiledModel& model,
                                const std::vector<Array>& inputs) {
-  compiler::LocalSession session(model, 1, rt::Isa::plain);
+  inspect::LocalSession session(model, 1, rt::Isa::plain);
   session.set_inputs(inputs);
   session.run();
   return session.outputs();
@@ -95,7 +95,7 @@ Reference plain_reference(const std::shared_ptr<const Subject>& subject) {
     return [subject](const auto& inputs) { return run_plainly(subject->model, inputs); };
   }
   const auto model = std::make_shared<const compiler::CompiledModel>(
-      compiler::compile(model::load(subject->selection).graph, {.optimize = false}));
+      compiler::compile(importer::load(subject->selection).graph, {.optimize = false}));
   return [subject, model](const auto& inputs) {
     return run_plainly(*model, inputs_for(*model, *subject, inputs));
   };

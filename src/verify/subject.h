@@ -4,16 +4,16 @@
 #include <map>
 
 #include "compiler/compile.h"
-#include "model/selection.h"
+#include "import/selection.h"
 
 namespace forge::verify {
 
 // A model under test, and how it was made.
 struct Subject {
-  model::Selection selection;
+  importer::Selection selection;
   compiler::Options options;
   compiler::CompiledModel model;
-  std::map<std::string, std::string> input_names = {};  // see model::LoadedGraph
+  std::map<std::string, std::string> input_names = {};  // see importer::LoadedGraph
 
   // The position of the port that a user's name stands for. `place` is for the error if none does.
   size_t find_input(const std::string& name, const std::string& place) const;
@@ -23,7 +23,7 @@ struct Subject {
 // `name` and `name:0` are the same.
 bool has_port(const std::vector<compiler::Port>& ports, std::string_view name);
 
-Subject load_subject(const model::Selection& selection, const compiler::Options& options);
+Subject load_subject(const importer::Selection& selection, const compiler::Options& options);
 
 // Runs a model somewhere, and gives its outputs.
 using Run =

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "compiler/local_session.h"
+#include "inspect/local_session.h"
 
 namespace forge::verify {
 namespace {
@@ -40,7 +40,7 @@ std::vector<Array> outputs_for_other_inputs(const Trial& trial) {
   }
   if (!any_changed) return {};
   try {
-    compiler::LocalSession session(trial.subject->model);
+    inspect::LocalSession session(trial.subject->model);
     session.set_inputs(inputs);
     session.run();
     return session.outputs();

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "compiler/local_session.h"
+#include "inspect/local_session.h"
 #include "verify/compare.h"
 
 namespace forge::verify {
@@ -13,8 +13,9 @@ namespace {
 using compiler::Weights;
 
 bool ranks_scores(const Node& node) {
-  return node.op == "ArgMax" || node.op == "ArgMin" || node.op == "TopK" ||
-         node.op == "Multinomial" || node.op.find("Suppression") != std::string::npos;
+  return is_one_of(node.op, {Op::ArgMax, Op::ArgMin, Op::TopK, Op::Multinomial,
+                             Op::NonMaxSuppression, Op::SoftNonMaxSuppression,
+                             Op::NonMaxSuppressionWithOverlaps, Op::CombinedNonMaxSuppression});
 }
 
 // Calls visit(id) on what the node uses, in its blocks too.
@@ -125,10 +126,10 @@ WeightPlan no_narrower_than(Weights format, const Graph& graph, WeightPlan plan)
 
 std::vector<Array> run_with_weights(Graph graph, const WeightPlan& plan,
                                     const std::vector<Array>& inputs) {
-  compiler::compact(graph, plan);
+  compiler::compress_weights(graph, plan);
   std::vector<compiler::Part> parts;
   parts.push_back({"", std::move(graph)});
-  compiler::LocalSession session(compiler::link(parts));
+  inspect::LocalSession session(compiler::link(parts));
   session.set_inputs(inputs);
   session.run();
   return session.outputs();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/compact.h"
+#include "compiler/lowering/compress_weights.h"
 
 // Which layers can have compact weights within a limit on the outputs' error.
 namespace forge::verify {

@@ -12,20 +12,21 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/kernel.h"
 #include "runtime/program_check.h"
 #include "runtime/program_source.h"
 
-#define KERNEL(op, tag, source) extern "C" const forge_kernel forge_kernel_##op##_##tag;
-#include "kernel_list.inc"
-#undef KERNEL
+#define DECLARE_KERNEL(op, file, tag) extern "C" const forge_kernel forge_kernel_##op##_##tag;
+#define FORGE_KERNELS(op, file, ...) FORGE_FOR_EACH(DECLARE_KERNEL, op, file, __VA_ARGS__)
+#include "runtime/op_table.h"
 
 namespace forge::fuzz {
 namespace {
 
 constexpr forge_kernel_entry kKernels[] = {
-#define KERNEL(op, tag, source) {#op "." #tag, &forge_kernel_##op##_##tag},
-#include "kernel_list.inc"
-#undef KERNEL
+#define KERNEL_ENTRY(op, file, tag) {#op "." #tag, &forge_kernel_##op##_##tag},
+#define FORGE_KERNELS(op, file, ...) FORGE_FOR_EACH(KERNEL_ENTRY, op, file, __VA_ARGS__)
+#include "runtime/op_table.h"
 };
 
 // It declares one model, with no name, input or output.

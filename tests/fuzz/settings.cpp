@@ -1,12 +1,12 @@
 // A settings file, whose first byte says which kind it is.
 
-#include "builder/settings.h"
+#include "builder/registry.h"
 
-#include "builder/lock_file.h"
-#include "builder/recipe.h"
-#include "builder/toolchain.h"
-#include "cli/arguments.h"
-#include "cli/project.h"
+#include "builder/lock/lock_file.h"
+#include "builder/recipe/recipe.h"
+#include "builder/toolchain/toolchain.h"
+#include "cli/options/arguments.h"
+#include "cli/options/project_file.h"
 #include "harness.h"
 
 namespace forge::fuzz {

@@ -6,14 +6,16 @@ target_link_libraries(forge_test_main PUBLIC Catch2::Catch2)
 target_compile_options(forge_test_main PUBLIC -O0)
 
 # One program for each folder of src/, from the folder of the same name here.
-foreach(folder IN ITEMS support runtime graph model compiler verify builder package)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+foreach(folder IN ITEMS support config runtime graph import compiler inspect verify builder
+                        package driver)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})
+    compile_by_folder(${folder}_tests)
     target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${folder}_tests PRIVATE forge_${folder} forge_test_main)
     add_test(NAME ${folder} COMMAND ${folder}_tests)
   endif()
 endforeach()
 
-add_subdirectory(tuned)
+add_subdirectory(microkernels)

@@ -15,8 +15,8 @@ namespace forge::builder {
 namespace {
 
 constexpr std::string_view kMagic = "!<arch>\n";
-constexpr uint64_t kHeaderBytes = 60;
-constexpr uint64_t kNameBytes = 16;
+constexpr uint64_t kMemberHeaderBytes = 60;
+constexpr uint64_t kMemberNameBytes = 16;
 
 std::string_view long_name(const Bytes& names, uint64_t offset) {
   const Bytes rest = names.from(offset);
@@ -32,15 +32,15 @@ ArFile read_ar(std::string_view bytes) {
   Bytes long_names({});
   ArFile archive;
   for (uint64_t at = kMagic.size(); at < file.size(); at += at % 2) {
-    const Bytes header = file.part(at, kHeaderBytes);
+    const Bytes header = file.part(at, kMemberHeaderBytes);
     if (header.text(58, 2) != "`\n") throw_malformed("a member's header is damaged");
-    Bytes contents = file.part(at + kHeaderBytes, header.decimal(48, 10));
-    at += kHeaderBytes + contents.size();
+    Bytes contents = file.part(at + kMemberHeaderBytes, header.decimal(48, 10));
+    at += kMemberHeaderBytes + contents.size();
 
-    std::string_view name = header.text(0, kNameBytes);
+    std::string_view name = header.text(0, kMemberNameBytes);
     name = name.substr(0, name.find_last_not_of(' ') + 1);
     if (name.starts_with("#1/")) {
-      const uint64_t length = header.decimal(3, kNameBytes - 3);
+      const uint64_t length = header.decimal(3, kMemberNameBytes - 3);
       name = contents.padded_string(0, length);
       contents = contents.from(length);
     }
@@ -50,7 +50,8 @@ ArFile read_ar(std::string_view bytes) {
     } else if (name == "//") {
       long_names = contents;
     } else {
-      if (name.starts_with('/')) name = long_name(long_names, header.decimal(1, kNameBytes - 1));
+      if (name.starts_with('/'))
+        name = long_name(long_names, header.decimal(1, kMemberNameBytes - 1));
       if (name.ends_with('/')) name.remove_suffix(1);
       archive.members.push_back(
           {std::string(name), at - contents.size(), contents.text(0, contents.size())});

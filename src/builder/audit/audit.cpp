@@ -16,7 +16,7 @@ namespace {
 
 // Apple's linker refuses a 64-bit member that lies at any other offset.
 constexpr uint64_t kMachOAlignment = 8;
-constexpr size_t kMostNamesShown = 12;
+constexpr size_t kMaxNamesShown = 12;
 
 // "13", "13.0" and "13.0.0" are one version.
 std::string_view without_trailing_zeros(std::string_view version) {
@@ -26,11 +26,11 @@ std::string_view without_trailing_zeros(std::string_view version) {
 
 std::string list_names(const std::vector<std::string>& names) {
   std::string text;
-  for (size_t at = 0; at < std::min(names.size(), kMostNamesShown); ++at) {
+  for (size_t at = 0; at < std::min(names.size(), kMaxNamesShown); ++at) {
     text += (at == 0 ? "" : ", ") + names[at];
   }
-  if (names.size() > kMostNamesShown) {
-    text += fmt::format(" and {} more", names.size() - kMostNamesShown);
+  if (names.size() > kMaxNamesShown) {
+    text += fmt::format(" and {} more", names.size() - kMaxNamesShown);
   }
   return text;
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "builder/profile.h"
+#include "builder/config/profile.h"
 
 namespace forge::builder {
 

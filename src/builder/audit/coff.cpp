@@ -15,10 +15,10 @@
 namespace forge::builder {
 namespace {
 
-constexpr uint64_t kHeaderBytes = 20;
-constexpr uint64_t kSectionBytes = 40;
-constexpr uint64_t kSymbolBytes = 18;
-constexpr uint64_t kNameBytes = 8;
+constexpr uint64_t kCoffHeaderBytes = 20;
+constexpr uint64_t kCoffSectionBytes = 40;
+constexpr uint64_t kCoffSymbolBytes = 18;
+constexpr uint64_t kCoffNameBytes = 8;
 constexpr uint32_t kCodeFlag = 0x20;
 constexpr uint8_t kWeakExternal = 105;
 constexpr std::string_view kImportPointer = "__imp_";
@@ -31,9 +31,9 @@ std::string_view architecture_name(uint16_t machine) {
 
 void read_sections(const Bytes& file, const Bytes& sections, const Bytes& names,
                    ObjectFile& object) {
-  for (uint64_t at = 0; at < sections.size(); at += kSectionBytes) {
-    std::string_view name = sections.padded_string(at, kNameBytes);
-    if (name.starts_with('/')) name = names.c_string(sections.decimal(at + 1, kNameBytes - 1));
+  for (uint64_t at = 0; at < sections.size(); at += kCoffSectionBytes) {
+    std::string_view name = sections.padded_string(at, kCoffNameBytes);
+    if (name.starts_with('/')) name = names.c_string(sections.decimal(at + 1, kCoffNameBytes - 1));
     if (sections.u32(at + 36) & kCodeFlag) {
       read_code(file.part(sections.u32(at + 20), sections.u32(at + 16)), object);
     }
@@ -52,18 +52,18 @@ Bytes names_of(const Bytes& file) {
 }  // namespace
 
 uint64_t coff_names_offset(const Bytes& file) {
-  return file.u32(8) + file.u32(12) * kSymbolBytes;
+  return file.u32(8) + file.u32(12) * kCoffSymbolBytes;
 }
 
 std::vector<CoffSymbol> coff_globals(const Bytes& file) {
   const Bytes names = names_of(file);
   const uint64_t end = coff_names_offset(file);
   std::vector<CoffSymbol> globals;
-  for (uint64_t at = file.u32(8); at < end; at += (1 + file.u8(at + 17)) * kSymbolBytes) {
+  for (uint64_t at = file.u32(8); at < end; at += (1 + file.u8(at + 17)) * kCoffSymbolBytes) {
     const uint8_t storage = file.u8(at + 16);
     if (storage != kCoffExternal && storage != kWeakExternal) continue;
-    const std::string_view name =
-        file.u32(at) == 0 ? names.c_string(file.u32(at + 4)) : file.padded_string(at, kNameBytes);
+    const std::string_view name = file.u32(at) == 0 ? names.c_string(file.u32(at + 4))
+                                                    : file.padded_string(at, kCoffNameBytes);
     const bool is_import =
         storage == kCoffExternal && file.u16(at + 12) == 0 && file.u32(at + 8) == 0;
     globals.push_back({std::string(name), at, !is_import});
@@ -72,7 +72,7 @@ std::vector<CoffSymbol> coff_globals(const Bytes& file) {
 }
 
 bool is_coff(const Bytes& file) {
-  return file.size() >= kHeaderBytes && !architecture_name(file.u16(0)).empty() &&
+  return file.size() >= kCoffHeaderBytes && !architecture_name(file.u16(0)).empty() &&
          file.u16(16) == 0;
 }
 
@@ -80,7 +80,8 @@ ObjectFile read_coff(const Bytes& file) {
   ObjectFile object;
   object.format = "coff";
   object.architecture = architecture_name(file.u16(0));
-  read_sections(file, file.part(kHeaderBytes, file.u16(2) * kSectionBytes), names_of(file), object);
+  read_sections(file, file.part(kCoffHeaderBytes, file.u16(2) * kCoffSectionBytes), names_of(file),
+                object);
   for (const auto& [name, offset, is_defined] : coff_globals(file)) {
     if (is_defined) {
       object.exports.push_back(name);

@@ -27,7 +27,7 @@ constexpr Layout kElf32 = {4, 32, 48, 40, 16, 20, 24, 16, 12, 14};
 constexpr Layout kElf64 = {8, 40, 60, 64, 24, 32, 40, 24, 4, 6};
 
 constexpr uint16_t kRelocatable = 1;
-constexpr uint32_t kSymbolTable = 2;
+constexpr uint32_t kSymbolTableSection = 2;
 constexpr uint32_t kInitArray = 14;
 constexpr uint32_t kFiniArray = 15;
 constexpr uint32_t kPreinitArray = 16;
@@ -126,7 +126,7 @@ ObjectFile read_elf(const Bytes& file) {
     if (is_arm && type == kArmAttributes && passes_floats_in_registers(contents(section))) {
       object.float_abi = "hard";
     }
-    if (type == kSymbolTable) {
+    if (type == kSymbolTableSection) {
       const Bytes names = contents(section_at(section.u32(layout.section_link)));
       read_symbols(layout, contents(section), names, object);
     }

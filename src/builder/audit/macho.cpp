@@ -18,7 +18,7 @@ namespace {
 
 constexpr uint32_t kObjectFileType = 1;
 
-constexpr uint32_t kSymbolTable = 0x2;
+constexpr uint32_t kSymbolTableCommand = 0x2;
 constexpr uint32_t kSegment = 0x19;
 constexpr uint32_t kMinimumMacos = 0x24;
 constexpr uint32_t kMinimumIos = 0x25;
@@ -98,7 +98,7 @@ ObjectFile read_macho(const Bytes& file) {
     commands = commands.from(command.size());
     const uint32_t kind = command.u32(0);
     if (kind == kSegment) read_sections(file, command, object);
-    if (kind == kSymbolTable) read_symbols(file, command, object);
+    if (kind == kSymbolTableCommand) read_symbols(file, command, object);
     if (kind == kBuildVersion) {
       object.platform = platform_name(command.u32(8));
       object.minimum_os = version_text(command.u32(12));

@@ -1,7 +1,7 @@
 #include "builder/runner/launch.h"
 
 #include "builder/runner/ssh.h"
-#include "builder/toolchain.h"
+#include "builder/toolchain/toolchain.h"
 #include "support/resources.h"
 #include "support/scratch.h"
 #include "support/text.h"

@@ -1,7 +1,7 @@
 #include "builder/runner/link.h"
 
-#include "builder/compiler.h"
-#include "builder/system_stubs.h"
+#include "builder/toolchain/system_stubs.h"
+#include "builder/toolchain/toolchain_steps.h"
 #include "support/resources.h"
 #include "support/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "builder/archive.h"
+#include "builder/link/archive.h"
 #include "builder/runner/launch.h"
 
 namespace forge::builder {

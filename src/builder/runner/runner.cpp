@@ -6,8 +6,8 @@
 #include <optional>
 #include <sstream>
 
+#include "builder/registry.h"
 #include "builder/runner/ssh.h"
-#include "builder/settings.h"
 #include "support/error.h"
 #include "support/process.h"
 #include "support/text.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "builder/profile.h"
+#include "builder/config/profile.h"
 #include "support/host.h"
 
 namespace forge::builder {

@@ -9,7 +9,7 @@ namespace {
 
 using google::protobuf::io::CodedInputStream;
 
-// Field numbers, as in model/tensorflow.proto.
+// Field numbers, as in import/tensorflow/format/tensorflow.proto.
 enum GraphField { kNode = 1, kLibrary = 2 };
 enum LibraryField { kFunction = 1 };
 enum FunctionField { kSignature = 1, kFunctionNode = 3, kReturn = 4, kControlReturn = 6 };

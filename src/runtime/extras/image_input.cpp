@@ -4,8 +4,8 @@
 
 #include "runtime/extras/image_layout.h"
 #include "runtime/extras/picture.h"
-#include "runtime/float_mode.h"
-#include "runtime/kernels/number.h"
+#include "runtime/kernels/common/number.h"
+#include "runtime/platform/float_mode.h"
 #include "runtime/session.h"
 
 namespace forge::rt {

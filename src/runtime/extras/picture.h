@@ -1,8 +1,8 @@
 #pragma once
 
+#include "runtime/microkernels/pixels.h"
 #include "runtime/program.h"
 #include "runtime/resources.h"
-#include "runtime/tuned/pixels.h"
 
 namespace forge::rt {
 

@@ -1,10 +1,10 @@
-#include "builder/coff_writer.h"
+#include "builder/objects/coff_writer.h"
 
 #include <catch2/catch.hpp>
 
 #include "builder/audit/ar.h"
 #include "builder/audit/object_file.h"
-#include "builder/prefix_symbols.h"
+#include "builder/objects/prefix_symbols.h"
 #include "builder/sample_objects.h"
 #include "support/error.h"
 

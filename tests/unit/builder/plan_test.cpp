@@ -1,10 +1,10 @@
 // The parts of the builder that need no compiler. tests/e2e has those that do.
-#include "builder/plan.h"
+#include "builder/engine/plan.h"
 
 #include <catch2/catch.hpp>
 
-#include "builder/runtime_sources.h"
-#include "builder/setting.h"
+#include "builder/link/runtime_sources.h"
+#include "config/node.h"
 #include "support/error.h"
 #include "support/scratch.h"
 
@@ -54,11 +54,13 @@ TEST_CASE("maps merge, lists grow, and each value keeps its place") {
 }
 
 TEST_CASE("a library's sources are the core, the chosen ones, and those beside their headers") {
-  CHECK(included_headers("#include \"runtime/tuned/dispatch.h\"\n").contains("runtime/isa.h"));
+  CHECK(included_headers("#include \"runtime/microkernels/dispatch.h\"\n")
+            .contains("runtime/platform/cpu_features.h"));
   const std::set<std::string> core = needed_sources({});
-  CHECK_FALSE(core.contains("runtime/tuned/vector_math.cpp"));
-  const std::set<std::string> arithmetic = needed_sources({"runtime/kernels/arithmetic.cpp"});
-  CHECK(arithmetic.contains("runtime/tuned/vector_math.cpp"));
+  CHECK_FALSE(core.contains("runtime/microkernels/vector_math.cpp"));
+  const std::set<std::string> arithmetic =
+      needed_sources({"runtime/kernels/elementwise/arithmetic.cpp"});
+  CHECK(arithmetic.contains("runtime/microkernels/vector_math.cpp"));
   CHECK(std::ranges::includes(arithmetic, core));
 }
 

@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 #include <cstdlib>
 
-#include "builder/settings.h"
+#include "builder/registry.h"
 #include "support/error.h"
 #include "support/scratch.h"
 

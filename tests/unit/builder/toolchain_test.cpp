@@ -1,8 +1,8 @@
-#include "builder/toolchain.h"
+#include "builder/toolchain/toolchain.h"
 
 #include <catch2/catch.hpp>
 
-#include "builder/settings.h"
+#include "builder/registry.h"
 
 namespace forge::builder {
 namespace {

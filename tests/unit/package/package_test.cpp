@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "compiler/catalogue.h"
+#include "graph/kernel_registry.h"
 #include "package/c_api.h"
 #include "package/library.h"
 #include "package/manifest.h"
@@ -61,7 +61,8 @@ TEST_CASE("no name can leave a comment") {
 
 TEST_CASE("the code of a library does not depend on its weights or its tensors") {
   compiler::CompiledModel first;
-  first.kernels = {{"Add.f32", "forge_kernel_Add_f32", "runtime/kernels/arithmetic.cpp"}};
+  first.kernels = {
+      {"Add.f32", "forge_kernel_Add_f32", "runtime/kernels/elementwise/arithmetic.cpp"}};
   first.models = {{}};
   compiler::CompiledModel second = first;
   second.program = "other weights";
@@ -76,7 +77,8 @@ TEST_CASE("a model's record keeps odd names and free shapes") {
   record.outline.models[0].inputs = {{"\xff\n", DType::f32, Shape{rt::kFreeDim, 3}},
                                      {"scalar", DType::string, Shape{}},
                                      {"any", DType::f32, std::nullopt}};
-  record.outline.kernels = {{"Add.f32", "forge_kernel_Add_f32", "runtime/kernels/arithmetic.cpp"}};
+  record.outline.kernels = {
+      {"Add.f32", "forge_kernel_Add_f32", "runtime/kernels/elementwise/arithmetic.cpp"}};
   record.messages = {"first", "second"};
   const ModelRecord decoded = decode_model_record(encode(record));
   CHECK(public_header("net", decoded.outline) == public_header("net", record.outline));
@@ -142,11 +144,11 @@ TEST_CASE("files of a folder that is not forge's are never replaced") {
   CHECK_FALSE(fs::exists(scratch.path() / "example"));
 }
 
-// Hidden for its length. tests/e2e/test_targets.py runs it among the long tests.
+// Hidden for its length. tests/e2e/targets/test_targets.py runs it among the long tests.
 TEST_CASE("every kernel builds and passes the audit on every target", "[.every_kernel]") {
   compiler::CompiledModel model;
   model.program = "never run";
-  for (const compiler::CatalogueEntry& entry : compiler::catalogue()) {
+  for (const KernelEntry& entry : all_kernels()) {
     model.kernels.push_back({entry.name, entry.symbol, entry.source});
   }
   const builder::Workspace workspace = builder::open_workspace({}, 0);

@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "compiler/local_session.h"
+#include "inspect/local_session.h"
 #include "support/scratch.h"
 
 namespace forge::verify {
@@ -22,7 +22,7 @@ constexpr const char* kGraph = R"(
 
 std::vector<Array> run_in_process(const compiler::CompiledModel& model,
                                   const std::vector<Array>& inputs) {
-  compiler::LocalSession session(model);
+  inspect::LocalSession session(model);
   session.set_inputs(inputs);
   session.run();
   return session.outputs();
@@ -38,7 +38,7 @@ std::vector<Array> spoil(std::vector<Array> outputs, size_t first) {
 }
 
 Trial dense_trial(const ScratchFolder& folder) {
-  model::Selection selection;
+  importer::Selection selection;
   selection.graph = folder.path() / "model.pbtxt";
   write_file(selection.graph, kGraph);
   return against_reference(std::make_shared<Subject>(load_subject(selection, {})), {}, {});

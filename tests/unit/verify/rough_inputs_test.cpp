@@ -9,7 +9,7 @@ namespace forge::verify {
 namespace {
 
 Trial trial_of(const std::string& op, const ScratchFolder& folder, const Feeds& feeds = {}) {
-  model::Selection selection;
+  importer::Selection selection;
   selection.graph = folder.path() / "model.pbtxt";
   write_file(selection.graph, R"(
     node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } }

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "config/node.h"
+#include "config/schema.h"
+#include "support/files.h"
+
+namespace forge::builder {
+
+// Texts by their relative paths.
+using FileTree = std::map<std::string, std::string>;
+
+// A settings file merged with those that it extends, and with its `when` entries that apply.
+struct Document {
+  Setting settings;
+  FileTree carried_files;  // from the folder of the same name beside each file
+};
+
+// Whether each fact that the map names is one of its words.
+bool holds(const Setting& condition, const Variables& facts);
+
+// All the files of one kind, in the user's folders and built in.
+class Catalog {
+ public:
+  Catalog(const Schema& schema, const std::vector<fs::path>& folders);
+
+  Words names() const;
+  // Throws unless there is a file of that name.
+  void check_name(const Pattern& name) const;
+  // `facts` are what `when` may test.
+  Document load(const Pattern& name, const Variables& facts) const;
+
+ private:
+  struct File {
+    fs::path path;
+    bool built_in = false;
+
+    std::string text() const;
+    FileTree carried_files() const;
+  };
+
+  Document load(const Pattern& name, const Variables& facts, Words& chain) const;
+
+  const Schema& schema_;
+  std::map<std::string, std::vector<File>> files_;  // the one that wins comes first
+};
+
+}  // namespace forge::builder

@@ -1,0 +1,166 @@
+#include "builder/link/archive.h"
+
+#include <fmt/format.h>
+
+#include "builder/engine/cache.h"
+#include "builder/fetch/transfer.h"
+#include "builder/link/runtime_sources.h"
+#include "builder/recipe/recipe_sources.h"
+#include "builder/toolchain/toolchain_steps.h"
+#include "support/hash.h"
+#include "support/resources.h"
+#include "support/text.h"
+
+namespace forge::builder {
+namespace {
+
+// Where the runtime's files are written, below the plan's folder.
+constexpr const char* kRuntimeRoot = "src";
+
+Artifact add_runtime_file(Plan& plan, const std::string& path) {
+  return plan.add_file(fmt::format("{}/{}", kRuntimeRoot, path), std::string(resource(path)));
+}
+
+void add_runtime_headers(Plan& plan, std::string_view text, CompileOptions& options) {
+  for (const std::string& header : included_headers(text)) {
+    options.inputs.push_back(add_runtime_file(plan, header));
+  }
+}
+
+// Only the extras see the recipes that are there for them, so all libraries share the other
+// objects.
+CompileOptions runtime_options(const Compiler& compiler, std::vector<UnpackedRecipe> recipes,
+                               bool for_extras) {
+  const auto is_extra = [](const Recipe& recipe) { return recipe.settings.find("embedded"); };
+  if (!for_extras) std::erase_if(recipes, is_extra);
+  CompileOptions options = exported_options(recipes);
+  for (const UnpackedRecipe& recipe : recipes) {
+    const Words first = recipe.paths(recipe.settings["embedded"]["include_paths"]);
+    options.include_paths.insert(options.include_paths.begin(), first.begin(), first.end());
+  }
+  options.include_paths.emplace_back(kRuntimeRoot);
+  append(options.flags, compiler.runtime_flags());
+  return options;
+}
+
+std::vector<Source> recipe_sources(const Compiler& compiler, const UnpackedRecipe& recipe,
+                                   const std::vector<UnpackedRecipe>& all) {
+  const Setting* embedded = recipe.settings.find("embedded");
+  if (embedded == nullptr) return sources_of(recipe, recipe.settings["library"], all);
+  std::vector<Source> sources = sources_of(recipe, *embedded, all);
+  for (Source& source : sources) append(source.options.flags, compiler.runtime_flags());
+  return sources;
+}
+
+// The tuned files take longest, so they come first.
+std::vector<Source> add_runtime_sources(Plan& plan, const Compiler& compiler, const Words& chosen,
+                                        const std::vector<UnpackedRecipe>& recipes) {
+  const CompileOptions usual = runtime_options(compiler, recipes, false);
+  const CompileOptions extra = runtime_options(compiler, recipes, true);
+  std::vector<Source> tuned;
+  std::vector<Source> plain;
+  for (const std::string& path : needed_sources(chosen)) {
+    Source source = {add_runtime_file(plan, path), path,
+                     path.starts_with("runtime/extras/") ? extra : usual};
+    add_runtime_headers(plan, resource(path), source.options);
+    if (!is_tuned(path)) {
+      plain.push_back(std::move(source));
+      continue;
+    }
+    for (const InstructionSet& set : compiler.profile().instruction_sets) {
+      Source& copy = tuned.emplace_back(source);
+      copy.title += fmt::format(" ({})", set.name);
+      append(copy.options.defines, {"FORGE_ISA=" + set.name, "Eigen=Eigen_" + set.name});
+      append(copy.options.flags, compiler.flags_of(set));
+    }
+  }
+  append(tuned, plain);
+  return tuned;
+}
+
+Component describe(const InstalledToolchain& toolchain) {
+  const Setting& settings = toolchain.settings;
+  return {toolchain.name,
+          toolchain.version,
+          settings["homepage"].text,
+          "",
+          settings["license"].text,
+          {}};
+}
+
+}  // namespace
+
+Component component_of(const UnpackedRecipe& recipe) {
+  const Words files = recipe.paths(recipe.settings["license_files"]);
+  const Words& urls = recipe.source.urls;
+  return {.name = recipe.name,
+          .version = recipe.version,
+          .url = urls.empty() ? "" : public_url(urls[0]),  // it ships with the app
+          .sha256 = recipe.source.sha256,
+          .license = recipe.license,
+          .license_files = {files.begin(), files.end()},
+          .patches = recipe.patches};
+}
+
+std::vector<Source> add_generated_files(Plan& plan, const std::vector<SourceFile>& files) {
+  Words contents;
+  for (const SourceFile& file : files) append(contents, {file.name, file.text});
+  const std::string folder = fmt::format("generated/{:.32}", sha256_of_fields(contents));
+
+  CompileOptions options = {.include_paths = {folder, kRuntimeRoot}};
+  std::vector<Source> sources;
+  for (const SourceFile& file : files) {
+    const Artifact written = plan.add_file(fmt::format("{}/{}", folder, file.name), file.text);
+    options.inputs.push_back(written);
+    add_runtime_headers(plan, file.text, options);
+    if (file.name.ends_with(".c")) sources.push_back({written, file.name, {}});
+  }
+  for (Source& source : sources) source.options = options;
+  return sources;
+}
+
+std::vector<Archive> build_archives(const Workspace& workspace,
+                                    const std::vector<ArchiveRequest>& requests) {
+  Plan plan(workspace);
+  std::vector<Artifact> goals;
+  std::vector<Archive> archives;
+  for (const ArchiveRequest& request : requests) {
+    const auto recipes = unpack_recipes(workspace, request.profile, request.recipes);
+    Compiler compiler(workspace, request.profile, plan);
+    std::vector<Source> sources =
+        add_runtime_sources(plan, compiler, request.runtime_sources, recipes);
+    Archive& archive = archives.emplace_back();
+    archive.toolchain = describe(compiler.toolchain());
+    for (const UnpackedRecipe& recipe : recipes) {
+      append(sources, recipe_sources(compiler, recipe, recipes));
+      archive.recipes.push_back(component_of(recipe));
+    }
+
+    std::vector<SourceFile> generated = {request.entry};
+    append(generated, request.headers);
+    const Source entry = add_generated_files(plan, generated).at(0);
+    const Artifact code = compiler.model_code(request.name, entry, sources);
+    const Artifact data = compiler.model_data(request.program_symbol, request.program);
+    goals.push_back(compiler.archive(request.name, {code, data}));
+    archive.path = plan.cached_path(goals.back());
+  }
+  plan.build(goals);
+  return archives;
+}
+
+Artifact archive_as_input(const Workspace& workspace, const fs::path& archive) {
+  return {open_cache(workspace).sha256_of(archive), fs::absolute(archive).string()};
+}
+
+fs::path build_executable(const Workspace& workspace, const Profile& profile,
+                          const std::vector<SourceFile>& sources, const fs::path& archive) {
+  Plan plan(workspace);
+  Compiler compiler(workspace, profile, plan);
+  std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, sources));
+  inputs.push_back(archive_as_input(workspace, archive));
+  const Artifact program = compiler.executable("program", inputs, {}, false);
+  plan.build({program});
+  return plan.cached_path(program);
+}
+
+}  // namespace forge::builder

@@ -1,0 +1,49 @@
+#include "builder/link/runtime_sources.h"
+
+#include "support/files.h"
+#include "support/resources.h"
+
+namespace forge::builder {
+namespace {
+
+void collect_headers(std::string_view text, std::set<std::string>& headers) {
+  constexpr std::string_view kInclude = "#include \"";
+  for (size_t at = 0; (at = text.find(kInclude, at)) != std::string_view::npos;) {
+    at += kInclude.size();
+    const std::string_view path = text.substr(at, text.find('"', at) - at);
+    const auto header = path.starts_with("runtime/") ? find_resource(path) : std::nullopt;
+    if (header && headers.emplace(path).second) collect_headers(*header, headers);
+  }
+}
+
+void collect_sources(const std::string& source, std::set<std::string>& sources) {
+  if (!sources.insert(source).second) return;
+  for (const std::string& header : included_headers(resource(source))) {
+    const std::string beside = fs::path(header).replace_extension(".cpp").generic_string();
+    if (find_resource(beside)) collect_sources(beside, sources);
+  }
+}
+
+}  // namespace
+
+std::set<std::string> included_headers(std::string_view text) {
+  std::set<std::string> headers;
+  collect_headers(text, headers);
+  return headers;
+}
+
+std::set<std::string> needed_sources(const Words& chosen) {
+  std::set<std::string> sources;
+  for (const Resource& file : resources_below("runtime")) {
+    const bool is_core = fs::path(file.path).parent_path() == "runtime";
+    if (is_core && file.path.ends_with(".cpp")) collect_sources(std::string(file.path), sources);
+  }
+  for (const std::string& source : chosen) collect_sources(source, sources);
+  return sources;
+}
+
+bool is_tuned(std::string_view source) {
+  return source.starts_with("runtime/microkernels/");
+}
+
+}  // namespace forge::builder

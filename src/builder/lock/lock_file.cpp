@@ -1,0 +1,132 @@
+#include "builder/lock/lock_file.h"
+
+#include <fmt/format.h>
+
+#include "config/schema.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace forge::builder {
+namespace {
+
+// Rises with any new key, since an older forge would drop that when it writes the file.
+constexpr int kLockVersion = 2;
+
+using Kind = Pinned::Kind;
+
+Schema lock_schema() {
+  using enum Key::Shape;
+  const std::vector<Key> pin = {{"version"}, {"sha256", text_or_list}};
+  std::vector<Key> toolchain = {{"name"}, {"target"}};
+  append(toolchain, pin);
+  std::vector<Key> recipe = {{"patches", list}};
+  append(recipe, pin);
+  return {"lock",
+          "",
+          {{"format_version"},
+           {"forge", map, pin},
+           {"recipes", map, {{"*", map, recipe}}},
+           {"toolchains", map, {{"*", list_of_maps, toolchain}}}}};
+}
+
+Pin read_pin(const Setting& setting) {
+  Pin pin = {setting.at("version").text, setting["sha256"].words(), setting["patches"].words()};
+  std::ranges::sort(pin.sha256);
+  return pin;
+}
+
+Pins read_pins(const Setting& file) {
+  file.at("format_version");
+  check_keys(file, lock_schema());
+  Pins pins = {{{Kind::forge}, read_pin(file.at("forge"))}};
+  for (const Setting& recipe : file["recipes"].items) {
+    pins[{Kind::recipe, "", recipe.key}] = read_pin(recipe);
+  }
+  for (const Setting& host : file["toolchains"].items) {
+    for (const Setting& entry : host.items) {
+      pins[{Kind::toolchain, host.key, entry.at("name").text, entry["target"].text}] =
+          read_pin(entry);
+    }
+  }
+  return pins;
+}
+
+// Nobody writes this file by hand, so the way out is not to edit it.
+template <class Read>
+auto or_else_damaged(const Read& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw Error(
+        Fault::usage, error.problems().front().message,
+        "the file is damaged, as by a merge: restore it, or delete it and run `forge lock`");
+  }
+}
+
+std::string list_text(const char* key, const Words& items, const std::string& indent) {
+  std::string text = items.empty() ? "" : fmt::format("{}{}:\n", indent, key);
+  for (const std::string& item : items)
+    text += fmt::format("{}  - {}\n", indent, yaml_scalar(item));
+  return text;
+}
+
+std::string pin_text(const Pin& pin, const std::string& indent) {
+  std::string text = fmt::format("{}version: {}\n", indent, yaml_scalar(pin.version));
+  text += pin.sha256.size() == 1 ? fmt::format("{}sha256: {}\n", indent, yaml_scalar(pin.sha256[0]))
+                                 : list_text("sha256", pin.sha256, indent);
+  return text + list_text("patches", pin.patches, indent);
+}
+
+std::string title_of(const Pinned& what) {
+  if (what.kind == Kind::forge) return "forge";
+  if (what.kind == Kind::recipe) return "the recipe " + what.name;
+  return fmt::format("the toolchain {}{} on {}", what.name,
+                     what.target.empty() ? "" : " for " + what.target, what.host);
+}
+
+}  // namespace
+
+Pins parse_lock(const std::string& text, const std::string& file) {
+  const Setting settings = or_else_damaged([&] { return parse_yaml(text, file); });
+  check_format_version(settings, kLockVersion);
+  return or_else_damaged([&] { return read_pins(settings); });
+}
+
+std::string lock_text(const Pins& pins) {
+  std::string text = fmt::format(
+      "# Written by forge. Commit it, and `forge build --locked` fails if any of this changes.\n"
+      "format_version: {}\n",
+      kLockVersion);
+  Pinned last;
+  for (const auto& [what, pin] : pins) {
+    if (what.kind == Kind::forge) {
+      text += "forge:\n" + pin_text(pin, "  ");
+    } else if (what.kind == Kind::recipe) {
+      if (last.kind != what.kind) text += "recipes:\n";
+      text += fmt::format("  {}:\n{}", yaml_scalar(what.name), pin_text(pin, "    "));
+    } else {
+      if (last.kind != what.kind) text += "toolchains:\n";
+      if (last.host != what.host) text += fmt::format("  {}:\n", yaml_scalar(what.host));
+      text += fmt::format("    - name: {}\n", yaml_scalar(what.name));
+      if (!what.target.empty()) text += fmt::format("      target: {}\n", yaml_scalar(what.target));
+      text += pin_text(pin, "      ");
+    }
+    last = what;
+  }
+  return text;
+}
+
+std::string describe_drift(const Pins& stored, const Pinned& what, const Pin& now) {
+  const auto found = stored.find(what);
+  if (found == stored.end()) return title_of(what) + " is not pinned";
+  const Pin& pinned = found->second;
+  if (pinned.version != now.version) {
+    return fmt::format("{} is '{}', but '{}' is pinned", title_of(what), now.version,
+                       pinned.version);
+  }
+  if (pinned == now) return "";
+  return fmt::format("{} is '{}' as pinned, but its {}", title_of(what), now.version,
+                     pinned.sha256 == now.sha256 ? "patches differ" : "sha256 differs");
+}
+
+}  // namespace forge::builder

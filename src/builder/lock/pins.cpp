@@ -1,0 +1,85 @@
+#include "builder/lock/pins.h"
+
+#include <set>
+
+#include "builder/fetch/mirror.h"
+#include "builder/recipe/recipe.h"
+#include "builder/toolchain/toolchain.h"
+#include "support/hash.h"
+#include "support/resources.h"
+#include "support/text.h"
+
+namespace forge::builder {
+namespace {
+
+using Kind = Pinned::Kind;
+
+// Two builds of one version may differ. This is the same for one source on every host.
+std::string hash_of_built_in_files() {
+  Words fields;
+  for (const Resource& file : all_resources()) {
+    append(fields, {std::string(file.path), replace_all(std::string(file.text), "\r\n", "\n")});
+  }
+  return sha256_of_fields(fields);
+}
+
+void add_hash(Pin& pin, const std::string& hash) {
+  if (!contains(pin.sha256, hash)) pin.sha256.push_back(hash);
+  std::ranges::sort(pin.sha256);
+}
+
+void pin_recipes(const Settings& settings, const Profile& profile, Words waiting, Pins& pins) {
+  for (size_t next = 0; next < waiting.size(); ++next) {
+    const Recipe recipe = settings.recipe({waiting[next], ""}, profile);
+    Pin& pin = pins[{Kind::recipe, "", recipe.name}];
+    pin.version = recipe.version;
+    add_hash(pin, recipe.source.sha256);
+    for (const Patch& patch : recipe.patches) {
+      if (!contains(pin.patches, patch.sha256)) pin.patches.push_back(patch.sha256);
+    }
+    for (const std::string& name : recipe.settings["dependencies"].words()) {
+      if (!contains(waiting, name)) waiting.push_back(name);
+    }
+  }
+}
+
+// forge takes no other version of such a toolchain, wherever it finds one.
+bool is_fixed(const Toolchain& toolchain) {
+  return !toolchain.downloads.empty() && !toolchain.settings["version"].text.empty();
+}
+
+void pin_downloads(const Settings& settings, const Profile& profile, Pins& pins) {
+  for (const NamedHost& host : known_hosts()) {
+    const Toolchain there = settings.toolchain(on_host(profile, host));
+    if (!is_fixed(there)) continue;
+    Pin& pin = pins[{Kind::toolchain, host.name, there.name}];
+    pin.version = there.settings["version"].text;
+    for (const Download& download : there.downloads) add_hash(pin, download.sha256);
+  }
+}
+
+}  // namespace
+
+Pins pins_in_use(const Workspace& workspace, const Words& targets, const Words& recipes,
+                 const std::string& forge_version) {
+  Pins pins = {{{Kind::forge}, {forge_version, {hash_of_built_in_files()}}}};
+  std::set<std::string> downloaded;
+  for (const std::string& target : targets) {
+    const Profile profile = workspace.settings.profile(target);
+    pin_recipes(workspace.settings, profile, recipes, pins);
+    const Toolchain toolchain = workspace.settings.toolchain(profile);
+    if (!is_fixed(toolchain)) {
+      pins[{Kind::toolchain, host_named("").name, toolchain.name, target}] = {
+          install(workspace, toolchain).version};
+    } else if (downloaded.insert(toolchain.name).second) {
+      pin_downloads(workspace.settings, profile, pins);
+    }
+  }
+  return pins;
+}
+
+bool bears_on_this_host(const Pinned& what) {
+  return what.host.empty() || what.host == host_named("").name;
+}
+
+}  // namespace forge::builder

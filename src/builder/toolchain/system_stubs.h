@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "builder/toolchain/toolchain_steps.h"
+
+namespace forge::builder {
+
+// Lets a link for Apple's systems or Windows go ahead with no SDK. It is given stand-ins for the
+// system's libraries, which list the profile's imports and `more_imports`, and nothing else.
+//
+// Returns the command's variables: for Windows the import libraries follow `inputs`, and for Apple
+// $library_paths names the folder of libSystem's stub. Both are added to `inputs` itself.
+Variables link_against_stubs(Compiler& compiler, Plan& plan, std::vector<Artifact>& inputs,
+                             const Words& more_imports = {});
+
+// The import library for the DLL that a module-definition file describes.
+Artifact add_import_library(Compiler& compiler, const Artifact& definition,
+                            const std::string& file_name);
+
+}  // namespace forge::builder

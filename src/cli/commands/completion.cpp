@@ -1,0 +1,73 @@
+// A shell's script only hands the line to `forge complete`, so it never goes out of date.
+
+#include "cli/commands/completion.h"
+
+#include <fmt/format.h>
+
+#include "builder/workspace.h"
+#include "cli/output.h"
+#include "support/resources.h"
+#include "support/text.h"
+
+namespace forge::cli {
+namespace {
+
+// After a comma too: "rpi,w" gives "rpi,win-arm64".
+Words targets_after(const std::string& word) {
+  const std::string before = word.substr(0, word.rfind(',') + 1);
+  Words targets;
+  for (const builder::Profile& profile : builder::open_workspace({}, 1).settings.targets()) {
+    targets.push_back(before + profile.name);
+  }
+  return targets;
+}
+
+Words candidates_in(const Subcommand& command, const Words& typed) {
+  const std::string& previous = typed[typed.size() - 2];
+  const auto waiting = std::ranges::find(command.flags, previous, &Flag::name);
+  if (previous.starts_with('-') && waiting != command.flags.end() && !waiting->fills<bool>()) {
+    return previous == "--target" ? targets_after(typed.back()) : waiting->choices;
+  }
+  Words found = {"--help"};
+  for (const Flag& flag : command.flags) {
+    if (flag.name().starts_with('-')) {
+      found.push_back(flag.name());
+    } else if (typed.size() == 2 && !typed.back().starts_with('-')) {
+      return flag.choices;
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+Words completions(const Words& typed, const std::vector<Subcommand>& commands) {
+  Words found;
+  if (typed.size() == 1 && typed[0].starts_with('-')) found = {"--help", "--version"};
+  for (const Subcommand& command : commands) {
+    if (typed.size() == 1) found.push_back(command.name);
+    if (typed.size() > 1 && typed[0] == command.name) found = candidates_in(command, typed);
+  }
+  std::erase_if(found, [&](const std::string& word) { return !word.starts_with(typed.back()); });
+  return found;
+}
+
+Subcommand completion_command(Arguments& arguments) {
+  const auto shell = std::make_shared<std::string>();
+  const Words shells = {"bash", "zsh", "fish", "powershell"};
+  const auto print = [&arguments, shell] {
+    const std::string_view script = resource("cli/completions/forge." + *shell);
+    arguments.json ? print_json({{"script", script}}) : fmt::print("{}", script);
+    return 0;
+  };
+  return {
+      .name = "completion",
+      .summary = "Print the script that completes forge's commands in a shell",
+      .examples = {"source <(forge completion bash)", "forge completion fish | source",
+                   "forge completion powershell | Out-String | Invoke-Expression"},
+      .flags = {Flag("shell", shell.get(), join(shells, "|"), "Which").one_of(shells).required()},
+      .run = print,
+  };
+}
+
+}  // namespace forge::cli

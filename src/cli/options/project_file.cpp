@@ -1,0 +1,175 @@
+#include "cli/options/project_file.h"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "config/schema.h"
+#include "support/text.h"
+
+namespace forge::cli {
+namespace {
+
+using builder::Key;
+using builder::Setting;
+using Kind = Setting::Kind;
+
+Setting* find_entry(Setting& map, const std::string& key) {
+  const auto entry = std::ranges::find(map.items, key, &Setting::key);
+  return entry == map.items.end() ? nullptr : &*entry;
+}
+
+std::string section_of(const Flag& flag) {
+  const size_t dot = flag.file_key.find('.');
+  return dot == std::string::npos ? "" : flag.file_key.substr(0, dot);
+}
+
+Key& key_named(std::vector<Key>& keys, const std::string& name, Key::Shape shape) {
+  const auto key = std::ranges::find(keys, name, &Key::name);
+  return key != keys.end() ? *key : keys.emplace_back(Key{name, shape});
+}
+
+// The keys of each entry in a map of models or targets.
+std::vector<Key>& keys_of_each(std::vector<Key>& keys, const std::string& name) {
+  return key_named(key_named(keys, name, Key::Shape::map).keys, "*", Key::Shape::map).keys;
+}
+
+builder::Schema schema_of(const Flags& flags) {
+  std::vector<Key> keys = {{"format_version"}};
+  keys_of_each(keys, "models");
+  keys_of_each(keys, "targets");
+  for (const Flag& flag : flags) {
+    if (flag.file_key.empty()) continue;
+    const auto shape = flag.is_list() ? Key::Shape::text_or_list : Key::Shape::text;
+    if (flag.is_of_model()) {
+      key_named(keys_of_each(keys, "models"), flag.last_key(), shape);
+    } else if (const std::string section = section_of(flag); !section.empty()) {
+      key_named(key_named(keys, section, Key::Shape::map).keys, flag.last_key(), shape);
+    } else {
+      key_named(keys, flag.file_key, shape);
+    }
+    if (flag.fills<PerTarget>()) key_named(keys_of_each(keys, "targets"), flag.file_key, shape);
+  }
+  return {"project", "", keys};
+}
+
+// `[a, b]`, `a,b` and a list of one-key maps all become a map, in which each has its settings.
+void targets_to_map(Setting& targets) {
+  if (targets.kind == Kind::nothing) return;
+  std::vector<Setting> entries;
+  for (const Setting& item : targets.kind == Kind::list ? targets.items : std::vector{targets}) {
+    if (item.kind == Kind::map) {
+      append(entries, item.items);
+      continue;
+    }
+    if (item.kind != Kind::text) builder::refuse(item.place, "this is not the name of a target");
+    std::istringstream names(replace_all(item.text, ",", " "));
+    for (std::string name; names >> name;) entries.push_back({Kind::map, name, item.place, {}, {}});
+  }
+  for (Setting& entry : entries) {
+    if (entry.kind == Kind::nothing) entry.kind = Kind::map;
+  }
+  targets.kind = Kind::map;
+  targets.items = entries;
+}
+
+// `{a: 1, b: [2, 3], c: }` becomes `[a=1, "b=2,3", c]`, which is how the flag takes it.
+void pairs_to_list(Setting& pairs) {
+  if (pairs.kind != Kind::map && pairs.kind != Kind::list) return;
+  std::vector<Setting> items;
+  for (const Setting& item : pairs.kind == Kind::list ? pairs.items : std::vector{pairs}) {
+    if (item.kind != Kind::map) {
+      items.push_back(item);
+      continue;
+    }
+    for (const Setting& entry : item.items) {
+      const auto is_text = [](const Setting& part) { return part.kind == Kind::text; };
+      if (entry.kind == Kind::map || !std::ranges::all_of(entry.items, is_text)) {
+        builder::refuse(entry.place, fmt::format("'{}' must be text, or a list of it", entry.key),
+                        "in a list of sizes, write -1 for a free one");
+      }
+      const std::string value = entry.kind == Kind::nothing ? "" : '=' + join(entry.words(), ",");
+      items.push_back({Kind::text, {}, entry.place, entry.key + value, {}});
+    }
+  }
+  pairs.kind = Kind::list;
+  pairs.items = items;
+}
+
+void normalise(Setting& file, const Flags& flags) {
+  if (Setting* targets = find_entry(file, "targets")) targets_to_map(*targets);
+  Setting* models = find_entry(file, "models");
+  if (models == nullptr) return;
+  for (Setting& model : models->items) {
+    for (const Flag& flag : flags) {
+      if (!flag.is_of_model() || !flag.fills<Patterns>()) continue;
+      if (Setting* pairs = find_entry(model, flag.last_key())) pairs_to_list(*pairs);
+    }
+  }
+}
+
+// The nearest known key would be no help with these.
+void refuse_misplaced_models(const Setting& file, const Flags& flags) {
+  const char* form = "write  models: {NAME: {graph: model.pb}}, where NAME names the library";
+  for (const Flag& flag : flags) {
+    const Setting* stray = flag.is_of_model() ? file.find(flag.last_key()) : nullptr;
+    if (stray == nullptr)
+      stray = flag.is_of_model() ? file["models"].find(flag.last_key()) : nullptr;
+    if (stray != nullptr && stray->find("graph") == nullptr) {
+      builder::refuse(stray->place, fmt::format("'{}' belongs under a model's name", stray->key),
+                      form);
+    }
+  }
+  if (const Setting& models = file["models"]; models.kind != Kind::map) {
+    builder::refuse(models.place, "'models' must map names to models", form);
+  }
+}
+
+}  // namespace
+
+Project::Project(const fs::path& file, const Flags& flags)
+    : folder_(file.parent_path()),
+      settings_(builder::parse_yaml(builder::read_settings_file(file), file.string())) {
+  builder::check_format_version(settings_, kProjectVersion);
+  refuse_misplaced_models(settings_, flags);
+  normalise(settings_, flags);
+  builder::check_keys(settings_, schema_of(flags));
+  for (const Setting& model : models()) {
+    if (model["graph"].text.empty()) {
+      builder::refuse(model.place, fmt::format("the model '{}' has no graph", model.key),
+                      "add  graph: PATH  below it");
+    }
+  }
+  // The default is beside the file too.
+  if (settings_.find("out") == nullptr) {
+    settings_.items.push_back({Kind::text, "out", settings_.place, "out", {}});
+  }
+}
+
+Patterns Project::values(const Flag& flag) const {
+  if (flag.file_key == "targets") {
+    Patterns names;
+    for (const Setting& target : targets()) names.push_back({target.key, target.place});
+    return names;
+  }
+  const std::string section = section_of(flag);
+  return values(flag, section.empty() ? settings_ : settings_[section]);
+}
+
+Patterns Project::values(const Flag& flag, const Setting& owner) const {
+  Patterns found = owner[flag.last_key()].patterns();
+  for (Pattern& value : found) {
+    if (flag.is_path) value.text = resolve(value.text);
+  }
+  return found;
+}
+
+std::string Project::resolve(const std::string& path) const {
+  return (folder_ / path).make_preferred().string();
+}
+
+fs::path project_file_at(const fs::path& path) {
+  return fs::is_directory(path) ? path / kProjectFile : path;
+}
+
+}  // namespace forge::cli

@@ -1,0 +1,102 @@
+#include "cli/options/project_text.h"
+
+#include <fmt/format.h>
+
+#include "cli/options/project_file.h"
+#include "support/text.h"
+
+namespace forge::cli {
+namespace {
+
+using builder::yaml_scalar;
+
+// So that the file serves in every checkout, on every system. What lies outside stays as typed.
+std::string portable(const fs::path& path) {
+  const bool is_inside = path.is_absolute() && is_within(path, fs::current_path());
+  return (is_inside ? path.lexically_relative(fs::current_path()) : path).generic_string();
+}
+
+Words values_of(const Flag& flag, const Arguments& arguments, const std::string& target) {
+  Words values;
+  if (flag.fills<PerTarget>()) {
+    const auto& by_target = std::get<PerTarget*>(flag.variable)->values;
+    if (by_target.contains(target)) values = {by_target.at(target).text};
+  } else if (flag.fills<Patterns>()) {
+    for (const Pattern& item : *std::get<Patterns*>(flag.variable)) values.push_back(item.text);
+  } else if (flag.is_of_model() && flag.fills<std::string>()) {
+    if (const std::string& text = *std::get<std::string*>(flag.variable); !text.empty()) {
+      values = {text};
+    }
+  } else if (arguments.typed.contains(flag.name())) {
+    values = arguments.typed.at(flag.name());
+  }
+  for (std::string& value : values) {
+    if (flag.is_path) value = portable(value);
+  }
+  return values;
+}
+
+std::string entry(const Flag& flag, const Words& values, const std::string& indent,
+                  const Notes& notes = {}) {
+  if (values.empty()) return "";
+  const std::string key = indent + flag.last_key();
+  if (!flag.is_list()) return fmt::format("{}: {}\n", key, yaml_scalar(values.back()));
+  std::string text = key + ":\n";
+  for (const std::string& value : values) {
+    text += fmt::format("{}  - {}{}\n", indent, yaml_scalar(value),
+                        notes.contains(value) ? " # " + notes.at(value) : "");
+  }
+  return text;
+}
+
+void require_listed_targets(const Flag& flag, const Words& targets) {
+  for (const auto& [target, value] : std::get<PerTarget*>(flag.variable)->values) {
+    if (target.empty() || contains(targets, target)) continue;
+    builder::refuse(value.place, fmt::format("'{}' is not among the targets", target),
+                    "add it to --target");
+  }
+}
+
+}  // namespace
+
+std::string project_text(const std::string& name, const Flags& flags, const Arguments& arguments,
+                         const Notes& notes) {
+  std::string model;
+  std::string settings;
+  for (const Flag& flag : flags) {
+    if (flag.file_key.empty() || flag.file_key == "targets") continue;
+    if (flag.fills<PerTarget>()) require_listed_targets(flag, arguments.targets);
+    if (flag.is_of_model()) {
+      model += entry(flag, values_of(flag, arguments, ""), "    ", notes);
+    } else {
+      settings += entry(flag, values_of(flag, arguments, ""), "");
+    }
+  }
+
+  std::string targets;
+  Words written;
+  for (const std::string& target : arguments.targets) {
+    if (contains(written, target)) continue;
+    written.push_back(target);
+    targets += fmt::format("  {}:\n", yaml_scalar(target));
+    for (const Flag& flag : flags) {
+      if (flag.fills<PerTarget>())
+        targets += entry(flag, values_of(flag, arguments, target), "    ");
+    }
+  }
+
+  return fmt::format(
+      "# What `forge build` builds. Paths are relative to this file, and flags override it.\n"
+      "format_version: {}\n"
+      "\n"
+      "# Each becomes a library of that name.\n"
+      "models:\n"
+      "  {}:\n"
+      "{}\n"
+      "# `forge targets` lists them. Below each may go its min_os, cpu, toolchain and runner.\n"
+      "targets:\n"
+      "{}{}{}",
+      kProjectVersion, yaml_scalar(name), model, targets, settings.empty() ? "" : "\n", settings);
+}
+
+}  // namespace forge::cli

@@ -1,0 +1,202 @@
+// Turns lowered graphs into a Program's records.
+
+#include <algorithm>
+
+#include "compiler/emit/liveness.h"
+#include "compiler/emit/program_writer.h"
+#include "compiler/passes.h"
+#include "graph/kernel_registry.h"
+#include "runtime/program_check.h"
+
+namespace forge::compiler {
+namespace {
+
+class ModelWriter {
+ public:
+  ModelWriter(const Part& part, ProgramWriter& out) : part_(part), graph_(part.graph), out_(out) {}
+
+  rt::ModelRecord write() {
+    rt::ModelRecord model{};
+    model.name = out_.write_text(part_.name);
+    model.prepare = write_block(graph_.prepare);
+    model.main = write_block(graph_.main);
+    model.variables = write_ids(graph_.variables);
+    model.inputs = write_ports(ports_of(graph_, graph_.input_names, graph_.main.params));
+    model.outputs = write_ports(ports_of(graph_, graph_.output_names, graph_.main.results));
+    std::vector<uint32_t> kernel_names;
+    kernel_names.reserve(kernels_.size());
+    for (const KernelUse& kernel : kernels_) kernel_names.push_back(out_.write_text(kernel.name));
+    model.kernels = out_.write_array(kernel_names);
+    model.values = write_values();
+    model.image = part_.image;
+    model.source = write_source();
+    return model;
+  }
+
+  const std::vector<KernelUse>& kernels() const { return kernels_; }
+  size_t step_count() const { return step_count_; }
+
+ private:
+  // Values are numbered afresh, in order of first appearance.
+  rt::Slice<uint32_t> write_ids(const std::vector<ValueId>& values) {
+    std::vector<uint32_t> numbers;
+    for (const ValueId id : values) {
+      const auto [entry, is_new] = numbers_.try_emplace(id, values_.size());
+      if (is_new) values_.push_back(id);
+      numbers.push_back(entry->second);
+    }
+    return out_.write_array(numbers);
+  }
+
+  uint32_t select_kernel(const Node& node) {
+    const KernelEntry* found = find_kernel(node.op, node.type);
+    const auto [entry, is_new] = kernel_numbers_.try_emplace(found, kernels_.size());
+    if (is_new) kernels_.push_back({found->name, found->symbol, found->source});
+    return entry->second;
+  }
+
+  // A branch takes over the lists that end with its node, so that it can change them in place.
+  std::vector<ValueId> lists_to_hand_over(const Node& node, std::vector<ValueId> ending) const {
+    std::erase_if(ending, [&](ValueId id) {
+      return node.op != Op::Case || graph_[id].dtype != DType::list ||
+             std::ranges::count(node.outputs, id) > 0;
+    });
+    return ending;
+  }
+
+  rt::BlockRecord write_block(const Block& block, const std::vector<ValueId>& inherited = {}) {
+    const Releases releases = find_releases(block, inherited);
+    std::vector<rt::StepRecord> steps;
+    for (const Node& node : block.nodes) {
+      std::vector<rt::BlockRecord> blocks;
+      blocks.reserve(node.blocks.size());
+      for (const Block& inner : node.blocks) {
+        blocks.push_back(
+            write_block(inner, lists_to_hand_over(node, releases.after_node[steps.size()])));
+      }
+      steps.push_back({select_kernel(node), out_.write_text(node.origin.name),
+                       write_ids(node.inputs), write_ids(node.outputs),
+                       write_ids(releases.after_node[steps.size()]),
+                       out_.write_array(node.params.bytes()), out_.write_array(blocks)});
+    }
+    step_count_ += steps.size();
+    return {out_.write_array(steps), write_ids(block.params), write_ids(block.results),
+            write_ids(releases.at_end)};
+  }
+
+  rt::Slice<int64_t> write_dims(const Shape& shape) {
+    std::vector<int64_t> dims;
+    for (const Dim dim : shape) dims.push_back(rt::is_known(dim) ? dim : -1);
+    return out_.write_array(dims);
+  }
+
+  rt::Slice<rt::PortRecord> write_ports(const std::vector<Port>& ports) {
+    std::vector<rt::PortRecord> records;
+    records.reserve(ports.size());
+    for (const Port& port : ports) {
+      records.push_back({out_.write_text(port.name), port.shape ? port.shape->rank : -1,
+                         write_dims(port.shape.value_or(Shape{}))});
+    }
+    return out_.write_array(records);
+  }
+
+  rt::Slice<rt::ValueRecord> write_values() {
+    std::vector<rt::ValueRecord> records;
+    for (const ValueId id : values_) {
+      const Value& value = graph_[id];
+      rt::ValueRecord& record = records.emplace_back();
+      record.dtype = value.dtype;
+      if (value.is_fixed()) record.dims = write_dims(*value.shape);
+      record.is_constant = value.constant ? 1 : 0;
+      const auto shared = graph_.shared_variables.find(id);
+      if (shared != graph_.shared_variables.end()) record.shared_variable = shared->second;
+      record.data_bytes = value.constant ? value.constant->bytes().size() : 0;
+    }
+    const rt::Slice<rt::ValueRecord> slice = out_.write_array(records);
+    for (size_t i = 0; i < values_.size(); ++i) {
+      if (const auto& constant = graph_[values_[i]].constant)
+        out_.attach(slice, i, constant->bytes());
+    }
+    return slice;
+  }
+
+  rt::Slice<rt::SourceRecord> write_source() {
+    std::unordered_map<ValueId, int32_t> places;
+    for (const ValueId id : graph_.prepare.params) places.emplace(id, places.size());
+    std::vector<rt::SourceRecord> records;
+    for (const SourceNode& node : graph_.source_nodes) {
+      int32_t weight = node.holds_weights ? rt::SourceRecord::kUnused : rt::SourceRecord::kFixed;
+      const auto value = graph_.weights.find(node.name);
+      if (node.holds_weights && value != graph_.weights.end() && places.contains(value->second)) {
+        weight = places.at(value->second);
+      }
+      records.push_back({node.fingerprint, out_.write_text(node.name),
+                         static_cast<uint32_t>(records.size()), weight, 0});
+    }
+    std::ranges::stable_sort(records, {}, [&](const rt::SourceRecord& record) {
+      return std::string_view(graph_.source_nodes[record.position].name);
+    });
+    return out_.write_array(records);
+  }
+
+  const Part& part_;
+  const Graph& graph_;
+  ProgramWriter& out_;
+  std::vector<KernelUse> kernels_;
+  size_t step_count_ = 0;
+  std::vector<ValueId> values_;
+  std::unordered_map<ValueId, uint32_t> numbers_;
+  std::unordered_map<const KernelEntry*, uint32_t> kernel_numbers_;
+};
+
+// A model with no steps, which tells a library what it declares of one that lies outside it.
+rt::ModelRecord write_interface(const Interface& model, ProgramWriter& out) {
+  Part part{model.name, {}};
+  Graph& graph = part.graph;
+  for (const Port& port : model.inputs) {
+    graph.input_names.push_back(port.name);
+    graph.main.params.push_back(graph.add_value(port.dtype, port.shape));
+  }
+  for (const Port& port : model.outputs) {
+    graph.output_names.push_back(port.name);
+    graph.main.results.push_back(graph.add_value(port.dtype, port.shape));
+  }
+  return ModelWriter(part, out).write();
+}
+
+// A library trusts its own Program, so a fault of the compiler's must show here.
+void require_loadable(const std::string& bytes) {
+  rt::Resources resources(rt::Memory(forge_options{}), rt::Isa::plain);
+  rt::Status status = rt::check_program(resources, bytes.data(), bytes.size());
+  const rt::Program program(bytes.data());
+  for (const rt::ModelRecord& model : program[program.header().models]) {
+    if (status != rt::Status::ok || model.source.count != 0) continue;
+    status = rt::check_model(resources, rt::Program(bytes.data(), &model), library_of(nullptr));
+  }
+  if (status == rt::Status::ok) return;
+  throw std::logic_error(std::string("forge miscompiled the model: ") + resources.error.text());
+}
+
+}  // namespace
+
+std::string emit(const std::vector<const Part*>& parts, CompiledModel& model) {
+  ProgramWriter out;
+  std::vector<rt::ModelRecord> records;
+  for (const Part* part : parts) {
+    ModelWriter writer(*part, out);
+    records.push_back(writer.write());
+    add_kernels(model, writer.kernels());
+    model.step_count += writer.step_count();
+  }
+  std::vector<rt::ModelRecord> interfaces;
+  const auto has_weights = [](const Part* part) { return part->graph.source_nodes.empty(); };
+  if (std::ranges::none_of(parts, has_weights)) {
+    for (const Interface& each : model.models) interfaces.push_back(write_interface(each, out));
+  }
+  std::string program = out.finish(records, interfaces);
+  require_loadable(program);
+  model.weight_bytes += out.weight_bytes();
+  return program;
+}
+
+}  // namespace forge::compiler

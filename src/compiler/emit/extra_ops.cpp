@@ -1,0 +1,38 @@
+#include "compiler/emit/extra_ops.h"
+
+#include "compiler/fusion/elementwise.h"
+#include "compiler/passes.h"
+#include "graph/kernel_registry.h"
+#include "support/text.h"
+
+namespace forge::compiler {
+
+std::vector<KernelUse> kernels_named(std::string_view name) {
+  std::vector<KernelUse> kernels;
+  const std::optional<Op> op = find_op(name);
+  const KernelEntry* usual = op ? find_kernel(*op, DType::f32) : nullptr;
+  for (const KernelEntry& entry : all_kernels()) {
+    const bool is_meant = usual != nullptr ? &entry == usual : entry.op == op;
+    if (is_meant || name == entry.name || name == "all") {
+      kernels.push_back({entry.name, entry.symbol, entry.source});
+    }
+  }
+  return kernels;
+}
+
+std::vector<KernelUse> possible_kernels(const Graph& graph) {
+  std::vector<KernelUse> kernels;
+  for (const Node& node : graph.main.nodes) {
+    const KernelEntry* entry = find_kernel(node.op, node.type);
+    if (entry == nullptr || !fits_signature(graph, node, entry->kernel->types)) return {};
+    kernels.push_back({entry->name, entry->symbol, entry->source});
+    if (node.type != DType::f32) continue;
+    std::vector<Op> forms = packed_forms(node);
+    for (const Op op : rewrites_of(node.op)) forms.push_back(op);
+    if (as_call(graph, node)) forms.push_back(Op::Formula);
+    for (const Op op : forms) append(kernels, kernels_named(name_of(op)));
+  }
+  return kernels;
+}
+
+}  // namespace forge::compiler

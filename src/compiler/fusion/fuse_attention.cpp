@@ -1,0 +1,179 @@
+// Walks back from a product with values, through the masks and the softmax, to the product of
+// queries and keys. The Transposes around the two products become the kernel's strides.
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/fusion/algebra.h"
+#include "compiler/fusion/elementwise.h"
+#include "compiler/fusion/fuse.h"
+#include "graph/permutation.h"
+#include "runtime/params/attention_params.h"
+#include "runtime/params/matmul_conv_params.h"
+
+namespace forge::compiler {
+namespace {
+
+using rt::AttentionParams;
+using Kind = AttentionParams::Term::Kind;
+
+// A value as it would be after a Transpose.
+struct Arranged {
+  ValueId value;
+  Permutation order;
+};
+
+struct Term {
+  AttentionParams::Term params;
+  ValueId value;
+  bool is_subtracted = false;
+};
+
+struct Match {
+  Arranged query;
+  Arranged key;
+  double scale = 1;
+  std::vector<Term> terms;  // in running order
+  std::optional<size_t> terms_before_softmax;
+};
+
+Permutation with_last_two_swapped(Permutation order, bool swap = true) {
+  if (swap) std::swap(order[order.size() - 2], order.back());
+  return order;
+}
+
+class Matcher {
+ public:
+  Matcher(const Rewriter& graph, int rank) : graph_(graph), rank_(rank) {}
+
+  // Finds what computes the scores, or the weights that a softmax has made of them.
+  std::optional<Match> match(ValueId id, int steps_left = AttentionParams::kMaxTerms + 4) const {
+    const Node* node = graph_.producer(id);
+    if (node == nullptr || !graph_.has_one_use(id) || graph_.rank(id) != rank_ || steps_left == 0) {
+      return std::nullopt;
+    }
+    if (node->op == Op::MatMul || node->op == Op::Transpose) return match_product(id);
+    const size_t first = node->op == Op::SelectV2 ? 1 : 0;
+    for (size_t i = first; i < node->inputs.size() && i < first + 2; ++i) {
+      std::optional<Match> found = match(node->inputs[i], steps_left - 1);
+      if (found && extend(*found, *node, static_cast<int>(i))) return found;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Permutation> permutation_of(const Node* node) const {
+    if (node == nullptr || node->op != Op::Transpose) return std::nullopt;
+    const std::optional<Array>& constant = graph_[node->inputs[1]].constant;
+    if (!constant || !std::ranges::is_permutation(constant->integers(), identity())) return {};
+    return constant->integers();
+  }
+
+  Arranged before_transposes(Arranged operand) const {
+    while (const auto permutation = permutation_of(graph_.producer(operand.value))) {
+      for (int64_t& axis : operand.order) axis = (*permutation)[axis];
+      operand.value = graph_.producer(operand.value)->inputs[0];
+    }
+    return operand;
+  }
+
+  // A constant operand makes it a dense layer, whose weights are better packed once.
+  bool is_fusable_product(const Node& node) const {
+    return node.op == Op::MatMul && node.type == DType::f32 && node.inputs.size() == 2 &&
+           graph_.rank(node.inputs[0]) == rank_ && graph_.rank(node.inputs[1]) == rank_ &&
+           !graph_[node.inputs[1]].is_fixed();
+  }
+
+  Permutation identity() const { return identity_permutation(rank_); }
+
+ private:
+  std::optional<Match> match_product(ValueId id) const {
+    const Arranged scores = before_transposes({id, identity()});
+    const Node* product = graph_.producer(scores.value);
+    if (product == nullptr || !graph_.has_one_use(scores.value) || !is_fusable_product(*product) ||
+        std::min(scores.order[rank_ - 2], scores.order.back()) != rank_ - 2) {
+      return std::nullopt;
+    }
+    const bool flipped = scores.order.back() == rank_ - 2;
+    const Permutation order = with_last_two_swapped(scores.order, flipped);
+    const auto params = product->params.as<rt::MatMulParams>();
+    Match found;
+    found.query = before_transposes(
+        {product->inputs[0], with_last_two_swapped(order, params.transpose_a != 0)});
+    found.key = before_transposes(
+        {product->inputs[1], with_last_two_swapped(order, params.transpose_b == 0)});
+    if (flipped) std::swap(found.query, found.key);
+    return found;
+  }
+
+  // Adds a node, of which what has been found is input `at`.
+  bool extend(Match& found, const Node& node, int at) const {
+    if (node.op == Op::Softmax && !found.terms_before_softmax) {
+      found.terms_before_softmax = found.terms.size();
+      // A later mask could broadcast a lone weight to more keys than the softmax saw.
+      return graph_[node.outputs[0]].shape->back() != 1;
+    }
+    if (node.op == Op::Mul || (node.op == Op::RealDiv && at == 0)) {
+      if (const std::optional<double> number = number_at(graph_, node, 1 - at, at)) {
+        found.scale *= node.op == Op::Mul ? *number : 1 / *number;
+        return found.terms.empty() && !found.terms_before_softmax &&
+               std::isnormal(static_cast<float>(found.scale));
+      }
+    }
+    if (node.op == Op::Add || (node.op == Op::Sub && at == 0)) {
+      found.terms.push_back({{Kind::add, 0}, node.inputs[1 - at], node.op == Op::Sub});
+    } else if (node.op == Op::Mul) {
+      found.terms.push_back({{Kind::multiply, 0}, node.inputs[1 - at]});
+    } else if (node.op == Op::SelectV2) {
+      const std::optional<float> fill = single_float(graph_[node.inputs[3 - at]]);
+      if (!fill) return false;
+      found.terms.push_back(
+          {{at == 1 ? Kind::keep_where : Kind::fill_where, *fill}, node.inputs[0]});
+    } else {
+      return false;
+    }
+    return found.terms.size() <= AttentionParams::kMaxTerms;
+  }
+
+  const Rewriter& graph_;
+  int rank_;
+};
+
+void store(const Permutation& order, int32_t* to) {
+  for (const int64_t axis : order) *to++ = static_cast<int32_t>(axis);
+}
+
+}  // namespace
+
+void fuse_attention(Rewriter& graph, const Node& node) {
+  if (node.op != Op::MatMul) return;
+  const int rank = graph.rank(node.outputs[0]);
+  const Matcher matcher(graph, rank);
+  const auto product = node.params.as<rt::MatMulParams>();
+  if (rank < 2 || !matcher.is_fusable_product(node) || product.transpose_a != 0) return;
+  const std::optional<Match> found = matcher.match(node.inputs[0]);
+  if (!found || !found->terms_before_softmax) return;
+
+  AttentionParams params{};
+  params.scale = static_cast<float>(found->scale);
+  params.terms_before_softmax = static_cast<int32_t>(*found->terms_before_softmax);
+  const Arranged value = matcher.before_transposes(
+      {node.inputs[1], with_last_two_swapped(matcher.identity(), product.transpose_b != 0)});
+  std::vector<ValueId> inputs;
+  for (const Arranged& operand : {found->query, found->key, value}) {
+    store(operand.order, params.orders[inputs.size()]);
+    inputs.push_back(operand.value);
+  }
+
+  const Node* next = graph.sole_consumer(node.outputs[0]);
+  const std::optional<Permutation> after = matcher.permutation_of(next);
+  const bool takes_next = after && after->back() == rank - 1;
+  store(takes_next ? *after : matcher.identity(), params.output_order);
+
+  GraphBuilder out = graph.builder_at(node, node);
+  for (const Term& term : found->terms) {
+    params.terms[inputs.size() - AttentionParams::kOperands] = term.params;
+    inputs.push_back(term.is_subtracted ? out.emit(Op::Neg, {term.value}) : term.value);
+  }
+  graph.replace(takes_next ? *next : node, {out.emit(Op::Attention, inputs, params)});
+}
+
+}  // namespace forge::compiler

@@ -1,0 +1,122 @@
+// Moves into a window's attributes what the ops around it spell out.
+#include <algorithm>
+
+#include "compiler/fusion/fuse.h"
+#include "runtime/params/matmul_conv_params.h"
+
+namespace forge::compiler {
+namespace {
+
+// Empty unless the value is a constant with that many elements, each small and not negative.
+std::vector<int64_t> small_numbers(const Value& value, Dim count) {
+  if (!value.constant || value.constant->count() != count) return {};
+  std::vector<int64_t> numbers = value.constant->integers();
+  const auto is_small = [](int64_t number) { return number >= 0 && number < 1 << 24; };
+  return std::ranges::all_of(numbers, is_small) ? numbers : std::vector<int64_t>();
+}
+
+bool is_unpadded(const rt::WindowParams& window) {
+  const auto has_none = [](const auto& axis) { return axis.before == 0 && axis.after == 0; };
+  return window.same == 0 && std::ranges::all_of(window.axes, has_none);
+}
+
+// True if the node adds or removes only axis 1 of a tensor with `rank` axes.
+bool names_axis_1(const Rewriter& graph, const Node& node, int rank) {
+  const std::optional<Array>& axes = graph[node.inputs[1]].constant;
+  return axes && axes->count() == 1 && (axes->integers()[0] + rank) % rank == 1;
+}
+
+const Node* exclusive_conv(const Rewriter& graph, ValueId value) {
+  return graph.has_one_use(value) ? graph.producer(value, Op::Conv) : nullptr;
+}
+
+// Adds the padding of the node's input to its window, and gives the input without it.
+std::optional<ValueId> absorb_pad(const Rewriter& graph, const Node& node,
+                                  rt::WindowParams& window) {
+  const Node* pad = graph.producer(node.inputs[0], Op::Pad);
+  if (pad == nullptr || !is_unpadded(window)) return std::nullopt;
+  const std::optional<Array>& fill = graph[pad->inputs[2]].constant;
+  const std::vector<int64_t> pads = small_numbers(graph[pad->inputs[1]], 2 * (window.rank + 2));
+  if (!fill || fill->count() != 1 || fill->number(0) != 0 || pads.empty() ||
+      pads[0] + pads[1] + pads[pads.size() - 2] + pads.back() != 0) {
+    return std::nullopt;
+  }
+  for (int i = 0; i < window.rank; ++i) {
+    window.axes[i].before = static_cast<int32_t>(pads[2 * i + 2]);
+    window.axes[i].after = static_cast<int32_t>(pads[2 * i + 3]);
+  }
+  return pad->inputs[0];
+}
+
+}  // namespace
+
+void drop_unit_conv_axis(Rewriter& graph, const Node& node) {
+  const Node* conv = node.op == Op::Squeeze ? exclusive_conv(graph, node.inputs[0]) : nullptr;
+  if (conv == nullptr) return;
+  auto params = conv->params.as<rt::ConvParams>();
+  rt::WindowParams& window = params.window;
+  const int rank = window.rank + 2;
+  const std::optional<Shape>& input = graph[conv->inputs[0]].shape;
+  const std::optional<Shape>& filter = graph[conv->inputs[1]].shape;
+  if (!input || !filter || input->rank != rank || filter->rank != rank || window.rank == 1 ||
+      (*input)[1] != 1 || (*filter)[0] != 1 || window.axes[0].before != 0 ||
+      window.axes[0].after != 0 || !names_axis_1(graph, node, rank)) {
+    return;
+  }
+  std::shift_left(std::begin(window.axes), std::end(window.axes), 1);
+  window.axes[rt::kMaxWindowRank - 1] = {};
+  --window.rank;
+
+  GraphBuilder out = graph.builder_at(node, *conv);
+  const Node* expand = graph.producer(conv->inputs[0], Op::ExpandDims);
+  const ValueId x = expand != nullptr && names_axis_1(graph, *expand, rank)
+                        ? expand->inputs[0]
+                        : out.emit(Op::Squeeze, {conv->inputs[0], out.ints({1})});
+  const ValueId weights = out.emit(Op::Squeeze, {conv->inputs[1], out.ints({0})});
+  graph.replace(node, {out.emit(Op::Conv, {x, weights}, params)});
+}
+
+void fuse_dilation(Rewriter& graph, const Node& node) {
+  const Node* conv =
+      node.op == Op::BatchToSpaceND ? exclusive_conv(graph, node.inputs[0]) : nullptr;
+  const Node* spread =
+      conv != nullptr ? graph.producer(conv->inputs[0], Op::SpaceToBatchND) : nullptr;
+  if (spread == nullptr) return;
+  auto params = conv->params.as<rt::ConvParams>();
+  const int rank = params.window.rank;
+  const std::vector<int64_t> block = small_numbers(graph[spread->inputs[1]], rank);
+  const std::vector<int64_t> pads = small_numbers(graph[spread->inputs[2]], 2 * rank);
+  const std::vector<int64_t> crops = small_numbers(graph[node.inputs[2]], 2 * rank);
+  if (block.empty() || pads.empty() || crops.empty() || !is_unpadded(params.window) ||
+      block != small_numbers(graph[node.inputs[1]], rank)) {
+    return;
+  }
+  for (int i = 0; i < rank; ++i) {
+    rt::WindowParams::Axis& axis = params.window.axes[i];
+    if (axis.stride != 1 || axis.dilation != 1) return;
+    axis.dilation = static_cast<int32_t>(block[i]);
+    axis.before = static_cast<int32_t>(pads[2 * i] - crops[2 * i]);
+    axis.after = static_cast<int32_t>(pads[2 * i + 1] - crops[2 * i + 1]);
+    if (axis.before < 0 || axis.after < 0) return;
+  }
+  GraphBuilder out = graph.builder_at(node, *conv);
+  graph.replace(node, {out.emit(Op::Conv, {spread->inputs[0], conv->inputs[1]}, params)});
+}
+
+void fuse_padding(Rewriter& graph, const Node& node) {
+  if (node.op == Op::Conv) {
+    auto params = node.params.as<rt::ConvParams>();
+    const std::optional<ValueId> x = absorb_pad(graph, node, params.window);
+    if (!x) return;
+    graph.replace(node,
+                  {graph.builder_at(node, node).emit(Op::Conv, {*x, node.inputs[1]}, params)});
+  } else if (node.op == Op::MaxPool || node.op == Op::AvgPool) {
+    auto params = node.params.as<rt::PoolParams>();
+    const std::optional<ValueId> x = absorb_pad(graph, node, params.window);
+    if (!x || params.channel_window > 1) return;
+    params.pads_with_zeros = 1;
+    graph.replace(node, {graph.builder_at(node, node).emit(node.op, {*x}, params)});
+  }
+}
+
+}  // namespace forge::compiler

@@ -1,0 +1,166 @@
+// Puts float32 convolutions and matrix products on the tuned path. Their weights go through
+// PackPanels, which is folded if they are constant, and otherwise runs with the model.
+#include <algorithm>
+
+#include "compiler/fusion/matmul_like.h"
+#include "compiler/lowering/trained_weights.h"
+#include "compiler/passes.h"
+#include "graph/permutation.h"
+#include "graph/rewriter.h"
+#include "runtime/microkernels/narrow.h"
+#include "runtime/microkernels/sliding.h"
+#include "runtime/params/matmul_conv_params.h"
+
+namespace forge::compiler {
+namespace {
+
+ValueId packed(GraphBuilder& out, ValueId weights, int32_t transposed = 0) {
+  return out.emit(Op::PackPanels, {weights}, rt::PackParams{transposed});
+}
+
+rt::PackedSize packed_size(Dim depth, Dim columns) {
+  return {static_cast<int32_t>(depth), static_cast<int32_t>(columns), 0};
+}
+
+// The two operands, and then the node's own bias and residual.
+std::vector<ValueId> with_epilogue(GraphBuilder& out, const Node& node, const MatMulLike& product,
+                                   std::vector<ValueId> inputs) {
+  for (size_t i = product.operands; i < node.inputs.size(); ++i) {
+    inputs.push_back(i == product.operands ? packed(out, node.inputs[i]) : node.inputs[i]);
+  }
+  return inputs;
+}
+
+rt::ConvParams sized_params(const Node& node, const MatMulLike& product) {
+  auto params = node.params.as<rt::ConvParams>();
+  for (int i = 0; i < params.window.rank; ++i) {
+    params.window.axes[i].size = static_cast<int32_t>(product.weights[i]);
+  }
+  params.packed = packed_size(product.weights[params.window.rank], product.channels);
+  return params;
+}
+
+// Whether it might gain. The kernel decides once it knows the image's size.
+bool suits_winograd(const rt::ConvParams& params) {
+  constexpr int32_t kMinChannels = 8;
+  const std::span axes(params.window.axes, params.window.rank);
+  return axes.size() <= 2 && params.packed.k >= kMinChannels && params.packed.n >= kMinChannels &&
+         std::ranges::all_of(axes, [](const auto& axis) { return axis.stride == 1; }) &&
+         std::ranges::any_of(axes, [](const auto& axis) { return axis.size >= 3; });
+}
+
+bool slides(const rt::ConvParams& params) {
+  const rt::WindowParams::Axis& across = params.window.axes[1];
+  return params.window.rank == 2 &&
+         rt::can_slide(params.window.axes[0].size, across.size, across.stride, across.dilation);
+}
+
+// A dot product must be long enough to repay adding up its lanes.
+bool is_narrow(const rt::ConvParams& params) {
+  constexpr Dim kShortestRun = 8;
+  constexpr Dim kLeastDepth = 16;
+  const std::span axes(params.window.axes, params.window.rank);
+  Dim depth = params.packed.k;
+  const Dim run = axes.back().dilation == 1 ? depth * axes.back().size : depth;
+  for (const auto& axis : axes) depth *= axis.size;
+  return params.packed.n <= rt::kNarrowColumns && run >= kShortestRun &&
+         depth >= kLeastDepth * params.packed.n;
+}
+
+// Two kernels serve every convolution, and the others are more code for more speed.
+Op conv_kernel(const rt::ConvParams& params, bool depthwise, Goal goal, bool tolerates_winograd) {
+  const Op general = depthwise ? Op::PackedDepthwiseConv : Op::PackedConv;
+  if (goal == Goal::size) return general;
+  if (depthwise) return slides(params) ? Op::SlidingConv : general;
+  if (is_narrow(params)) return Op::NarrowConv;
+  return tolerates_winograd && suits_winograd(params) ? Op::WinogradConv : general;
+}
+
+ValueId pack_conv(GraphBuilder& out, const Node& node, const MatMulLike& product, Goal goal) {
+  rt::ConvParams params = sized_params(node, product);
+  const std::optional<Shape>& input = out.graph()[node.inputs[0]].shape;
+  // Free channels are below 1 too. PackedConv copes with however many groups they make.
+  bool depthwise = params.packed.k == 1 && input && input->back() > 1;
+  if (params.depthwise != 0) {
+    depthwise = params.packed.k > 1;
+    params.packed.channels = params.packed.k;
+    params.packed.k = 1;
+  }
+  // Winograd's method gives no exact sums, and equal windows do not give equal ones.
+  const bool tolerates_winograd = !out.graph()[node.outputs[0]].shows_rounding &&
+                                  has_trained_weights(out.graph(), node, product);
+  const ValueId weights = packed(out, out.reshape(node.inputs[1], {-1, product.channels}));
+  return out.emit(conv_kernel(params, depthwise, goal, tolerates_winograd),
+                  with_epilogue(out, node, product, {node.inputs[0], weights}), params);
+}
+
+ValueId pack_conv_transpose(GraphBuilder& out, const Node& node, const MatMulLike& product) {
+  const Dim depth = product.weights.back();
+  rt::MatMulParams spread{};
+  spread.batched = 1;
+  spread.packed = packed_size(depth, product.weights.count() / depth);
+  const ValueId patches =
+      out.emit(Op::PackedMatMul, {node.inputs[0], packed(out, node.inputs[1], 1)}, spread);
+  return out.emit(Op::SumPatches, with_epilogue(out, node, product, {patches, node.inputs[2]}),
+                  sized_params(node, product));
+}
+
+// The tiles read rows of a. None if it is transposed and its rank is unknown.
+std::optional<ValueId> left_by_rows(Rewriter& graph, const Node& node, rt::MatMulParams& params) {
+  if (params.transpose_a == 0) return node.inputs[0];
+  const int rank = params.batched != 0 ? graph.rank(node.inputs[0]) : 2;
+  if (rank < 2) return std::nullopt;
+  Permutation swapped = identity_permutation(rank);
+  std::swap(swapped[rank - 2], swapped[rank - 1]);
+  params.transpose_a = 0;
+  return graph.builder_at(node, node).transpose(node.inputs[0], swapped);
+}
+
+void pack_matmul(Rewriter& graph, const Node& node, const std::optional<MatMulLike>& product) {
+  auto params = node.params.as<rt::MatMulParams>();
+  const std::optional<ValueId> a = left_by_rows(graph, node, params);
+  if (!a) return;
+  GraphBuilder out = graph.builder_at(node, node);
+  if (!product) {
+    graph.replace(node, {out.emit(Op::BatchedMatMul, {*a, node.inputs[1]}, params)});
+    return;
+  }
+  params.packed = packed_size(product->weights.count() / product->channels, product->channels);
+  const ValueId b = packed(out, node.inputs[1], params.transpose_b);
+  const bool activates = params.activation.function != rt::ActivationFunction::none;
+  graph.replace(node, {out.emit(activates ? Op::ActivatedMatMul : Op::PackedMatMul,
+                                with_epilogue(out, node, *product, {*a, b}), params)});
+}
+
+void pack_node(Rewriter& graph, const Node& node, Goal goal) {
+  const std::optional<MatMulLike> product = as_matmul_like(graph.graph(), node);
+  if (node.op == Op::MatMul && node.type == DType::f32) {
+    pack_matmul(graph, node, product);
+  } else if (product) {
+    GraphBuilder out = graph.builder_at(node, node);
+    graph.replace(node, {node.op == Op::Conv ? pack_conv(out, node, *product, goal)
+                                             : pack_conv_transpose(out, node, *product)});
+  }
+}
+
+}  // namespace
+
+std::vector<Op> packed_forms(const Node& node) {
+  if (node.type != DType::f32) return {};
+  if (node.op == Op::ConvTranspose) return {Op::PackedMatMul, Op::SumPatches};
+  if (node.op == Op::Conv && node.params.as<rt::ConvParams>().depthwise != 0) {
+    return {Op::PackedDepthwiseConv, Op::SlidingConv, Op::PackedConv, Op::ConvChain};
+  }
+  if (node.op == Op::Conv) return {Op::PackedConv, Op::WinogradConv, Op::NarrowConv};
+  if (node.op != Op::MatMul) return {};
+  std::vector<Op> forms = {Op::PackedMatMul, Op::ActivatedMatMul, Op::BatchedMatMul, Op::Transpose};
+  if (node.params.as<rt::MatMulParams>().batched != 0) forms.push_back(Op::Attention);
+  return forms;
+}
+
+void pack(Graph& graph, Goal goal) {
+  Rewriter::apply(graph,
+                  [&](Rewriter& rewriter, const Node& node) { pack_node(rewriter, node, goal); });
+}
+
+}  // namespace forge::compiler

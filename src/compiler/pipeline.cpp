@@ -1,0 +1,143 @@
+#include "compiler/pipeline.h"
+
+#include <fmt/format.h>
+
+#include "compiler/fusion/fuse.h"
+#include "compiler/lowering/compress_weights.h"
+#include "compiler/lowering/sensitivity.h"
+#include "compiler/passes.h"
+#include "support/text.h"
+
+namespace forge::compiler {
+namespace {
+
+bool rewrite(Graph& graph, const Rewriter::Rule& rule) {
+  const bool changed = Rewriter::apply(graph, rule);
+  if (changed) simplify(graph);
+  return changed;
+}
+
+// Each iteration walks the whole graph, so a long chain that yields one step at a time is cut
+// short.
+void repeat(const std::function<bool()>& iteration) {
+  constexpr int kMaxIterations = 64;
+  for (int done = 0; done < kMaxIterations && iteration(); ++done) {
+  }
+}
+
+template <void (*kPass)(Graph&)>
+void whole_graph(Graph& graph, const Options& /*options*/) {
+  kPass(graph);
+}
+
+template <void (*kRule)(Rewriter&, const Node&)>
+void each_node(Graph& graph, const Options& /*options*/) {
+  rewrite(graph, kRule);
+}
+
+// For a rule that remembers the nodes before.
+template <Rewriter::Rule (*kMakeRule)()>
+void each_node_with(Graph& graph, const Options& /*options*/) {
+  rewrite(graph, kMakeRule());
+}
+
+// For a rule that rounds differently.
+template <void (*kRule)(Rewriter&, const Node&)>
+void each_insensitive_node(Graph& graph, const Options& /*options*/) {
+  mark_sensitive_values(graph);
+  rewrite(graph, kRule);
+}
+
+void run_training_ops(Graph& graph, const Options& options) {
+  settle_training_ops(graph, options.optimize);
+}
+
+void run_check(Graph& graph, const Options& /*options*/) {
+  check(graph);
+}
+
+void run_warn(Graph& graph, const Options& /*options*/) {
+  warn(graph);
+}
+
+// Each loop that is fused tells the shapes of the next one's input.
+void run_recurrences(Graph& graph, const Options& /*options*/) {
+  repeat([&] { return rewrite(graph, fuse_lists) || rewrite(graph, fuse_recurrence); });
+}
+
+void run_strides(Graph& graph, const Options& /*options*/) {
+  repeat([&] { return rewrite(graph, stride_hoister()); });
+}
+
+void run_pack(Graph& graph, const Options& options) {
+  pack(graph, options.goal);
+  simplify(graph);
+  check(graph);
+}
+
+void run_compress(Graph& graph, const Options& options) {
+  if (options.weights != Weights::f32) compress_weights(graph, options.weights);
+}
+
+constexpr Pass kPipeline[] = {
+    {"widen", whole_graph<widen>, false},
+    {"simplify", whole_graph<simplify>, false},
+    {"drop-unused-inputs", whole_graph<drop_unused_inputs>, false},
+    {"training-ops", run_training_ops, false},
+    {"check", run_check, false},
+    {"fuse-activations", each_insensitive_node<fuse_activation>},
+    {"fuse-recurrences", run_recurrences},
+    {"trace-shapes", each_node_with<shape_tracer>},
+    {"expand-row-batch-norms", each_node<expand_row_batch_norm>},
+    {"fuse-norms", each_node_with<norm_fuser>},
+    {"drop-row-reshapes", each_node<drop_row_reshapes>},
+    {"lower-einsums", each_node<lower_einsum>},
+    {"sink-matmul-views", each_node<sink_matmul_view>},
+    {"fuse-attention", each_node<fuse_attention>},
+    {"lower-channels-first-biases", each_node<lower_channels_first_bias>},
+    {"sink-transposes", each_node_with<transpose_sinker>},
+    {"drop-unit-conv-axes", each_node<drop_unit_conv_axis>},
+    {"fuse-dilations", each_node<fuse_dilation>},
+    {"fuse-padding", each_node<fuse_padding>},
+    {"fuse-epilogues", each_insensitive_node<fuse_epilogue>},
+    {"hoist-strides", run_strides},
+    {"transposes-to-reshapes", each_node<transpose_to_reshape>},
+    {"warn", run_warn},
+    // For pack, which comes after the elementwise ops can no longer be told apart.
+    {"mark-sensitive-values", whole_graph<mark_sensitive_values>},
+    {"fuse-elementwise", each_node<fuse_elementwise>},
+    {"pack", run_pack},
+    {"chain-convs", whole_graph<chain_convolutions>},
+    {"fold-gates", whole_graph<fold_gates>},
+    {"hoist", whole_graph<hoist>, false},
+    {"compress-weights", run_compress, false},
+};
+
+}  // namespace
+
+std::span<const Pass> pipeline() {
+  return kPipeline;
+}
+
+const Pass& find_pass(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Pass& pass : kPipeline) {
+    if (pass.name == name) return pass;
+    names.emplace_back(pass.name);
+  }
+  throw Error(Fault::usage, fmt::format("unknown pass '{}'", name),
+              "the passes are " + join(names, ", "));
+}
+
+void lower_through(Graph& graph, const Options& options, const Pass& last) {
+  for (const Pass& pass : kPipeline) {
+    if (options.optimize || !pass.is_optimization) pass.run(graph, options);
+    if (&pass == &last) return;
+  }
+}
+
+void lower(Graph& graph, const Options& options) {
+  lower_through(graph, options, pipeline().back());
+}
+
+}  // namespace forge::compiler

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "compiler/compile.h"
+
+namespace forge::compiler {
+
+// Each pass leaves a simplified graph as one, so any can be the last, or be tested alone.
+struct Pass {
+  std::string_view name;
+  void (*run)(Graph&, const Options&);
+  bool is_optimization = true;
+};
+
+// In the order that lower() runs them.
+std::span<const Pass> pipeline();
+
+// Throws an Error that lists the names.
+const Pass& find_pass(std::string_view name);
+
+// Runs the pipeline up to that pass, and the pass itself.
+void lower_through(Graph& graph, const Options& options, const Pass& last);
+
+}  // namespace forge::compiler

@@ -1,0 +1,125 @@
+#include "graph/text/array_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+
+#include "graph/op.h"
+#include "support/text.h"
+
+namespace forge {
+namespace {
+
+// So that a short text cannot ask for endless memory.
+constexpr Dim kMaxParsedElements = Dim{1} << 26;
+
+template <typename T>
+std::string bytes_of_element(T element) {
+  return {reinterpret_cast<const char*>(&element), sizeof element};
+}
+
+std::string print_element(const Array& array, Dim at) {
+  switch (array.dtype()) {
+    case DType::i64:
+      return fmt::to_string(array.elements<int64_t>()[at]);
+    case DType::u64:
+      return fmt::to_string(array.elements<uint64_t>()[at]);
+    case DType::f64:
+      return fmt::to_string(array.number(at));
+    case DType::c64:
+      return fmt::format("({}, {})", array.elements<rt::c64>()[at].re,
+                         array.elements<rt::c64>()[at].im);
+    default:
+      if (is_float(array.dtype())) return fmt::to_string(static_cast<float>(array.number(at)));
+      return fmt::to_string(static_cast<int64_t>(array.number(at)));
+  }
+}
+
+// Gives its bytes.
+std::string parse_element(Tokens& tokens, DType dtype) {
+  if (dtype == DType::u64) return bytes_of_element(tokens.unsigned_integer());
+  if (dtype == DType::c64) {
+    tokens.expect("(");
+    const auto re = static_cast<float>(tokens.real());
+    tokens.expect(",");
+    const auto im = static_cast<float>(tokens.real());
+    tokens.expect(")");
+    return bytes_of_element(rt::c64{re, im});
+  }
+  if (is_float(dtype)) return std::string(Array::scalar(dtype, tokens.real()).bytes());
+  const int64_t number = tokens.integer();
+  std::string bytes = bytes_of_element(number).substr(0, rt::element_size(dtype));
+  const bool fits = dtype == DType::boolean
+                        ? number == 0 || number == 1
+                        : Array(dtype, {}, bytes).number(0) == static_cast<double>(number);
+  if (!fits) tokens.fail(fmt::format("{} is no {}", number, rt::dtype_name(dtype)));
+  return bytes;
+}
+
+// Floats between -1 and 1, or else zeros. They are the same on every host.
+std::string arbitrary_elements(DType dtype, Dim count) {
+  std::string bytes;
+  std::minstd_rand random(static_cast<uint32_t>(count));
+  for (Dim i = 0; i < count; ++i) {
+    const double share = static_cast<double>(random()) / std::minstd_rand::max();
+    bytes += Array::scalar(dtype, is_float(dtype) ? 2 * share - 1 : 0).bytes();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string print_array(const Array& array, Dim max_elements) {
+  if (array.dtype() == DType::string) return fmt::format("string{{{}}}", quote(array.bytes()));
+  std::vector<std::string> elements;
+  for (Dim i = 0; i < array.count() && array.count() <= max_elements; ++i) {
+    elements.push_back(print_element(array, i));
+  }
+  if (array.count() > max_elements) elements = {"..."};
+  return fmt::format("{}{}{{{}}}", type_tag(array.dtype()),
+                     array.shape().rank == 0 ? "" : to_string(array.shape()), join(elements, ", "));
+}
+
+DType parse_type_tag(Tokens& tokens) {
+  const std::string_view tag = tokens.take();
+  const DType dtype = type_of_tag(tag);
+  if (type_tag(dtype) != tag) tokens.fail(fmt::format("unknown type '{}'", tag));
+  return dtype;
+}
+
+Array parse_array(Tokens& tokens) {
+  const DType dtype = parse_type_tag(tokens);
+  if (dtype == DType::string) {
+    tokens.expect("{");
+    std::string text = tokens.string();
+    tokens.expect("}");
+    return {dtype, {}, std::move(text)};
+  }
+  Shape shape;
+  if (tokens.accept("[")) tokens.list_until("]", [&] { shape.push(tokens.integer()); });
+  const size_t size = rt::element_size(dtype);
+  if (size == 0 || shape.too_many_dims ||
+      std::ranges::any_of(shape, [](Dim dim) { return dim < 0; }) ||
+      shape.count() > kMaxParsedElements) {
+    tokens.fail("no constant can have this type and shape");
+  }
+
+  tokens.expect("{");
+  if (tokens.accept("...")) {
+    tokens.expect("}");
+    return {dtype, shape, arbitrary_elements(dtype, shape.count())};
+  }
+  std::string bytes;
+  tokens.list_until("}", [&] { bytes += parse_element(tokens, dtype); });
+  if (bytes.size() == size) {
+    const std::string element = bytes;
+    for (Dim i = 1; i < shape.count(); ++i) bytes += element;
+  }
+  if (bytes.size() != size * shape.count()) {
+    tokens.fail(fmt::format("the shape {} takes {} elements", to_string(shape), shape.count()));
+  }
+  return {dtype, shape, std::move(bytes)};
+}
+
+}  // namespace forge

@@ -1,0 +1,23 @@
+set(proto_sources ${CMAKE_CURRENT_BINARY_DIR}/tensorflow.pb.cc)
+add_custom_command(
+  OUTPUT ${proto_sources} tensorflow.pb.h
+  COMMAND protobuf::protoc --cpp_out=. -I${CMAKE_CURRENT_SOURCE_DIR}/tensorflow/format
+          tensorflow.proto
+  DEPENDS tensorflow/format/tensorflow.proto
+  VERBATIM)
+# A target of its own, or the folder would wait until the libraries that it links are built.
+add_custom_target(forge_proto DEPENDS ${proto_sources})
+set_source_files_properties(${proto_sources} PROPERTIES COMPILE_OPTIONS -w)
+
+file(GLOB families CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tensorflow/ops
+  tensorflow/ops/*.cpp)
+list(TRANSFORM families REPLACE "(.*)\\.cpp" "FAMILY(\\1)\n")
+string(JOIN "" families ${families})
+file(CONFIGURE OUTPUT op_families.inc CONTENT "${families}")
+
+forge_library(forge_import)
+add_dependencies(forge_import forge_proto)
+target_sources(forge_import PRIVATE ${proto_sources})
+target_include_directories(forge_import SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(forge_import PUBLIC forge_graph PRIVATE protobuf::libprotobuf Snappy::snappy)
+optimise(forge_import lightly)

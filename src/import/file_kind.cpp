@@ -1,0 +1,73 @@
+#include "import/file_kind.h"
+
+#include <algorithm>
+
+namespace forge::importer {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr size_t kBytesToJudgeBy = 4096;
+
+constexpr const char* kExportFromKeras =
+    "export a SavedModel in Python with keras.models.load_model(FILE).export(FOLDER), and pass "
+    "that folder";
+
+// Field 1 of an ONNX model is its format version, 3 or more. A SavedModel's is always 1.
+bool is_onnx(std::string_view bytes) {
+  return bytes.size() > 2 && bytes[0] == '\x08' && bytes[1] >= 3 && bytes[1] < 32;
+}
+
+}  // namespace
+
+bool is_lfs_pointer(std::string_view bytes) {
+  return bytes.starts_with("version https://git-lfs");
+}
+
+bool is_text(std::string_view bytes) {
+  return std::ranges::none_of(bytes.substr(0, kBytesToJudgeBy), [](unsigned char c) {
+    return c < ' ' && c != '\n' && c != '\r' && c != '\t';
+  });
+}
+
+std::optional<Problem> recognise_other_file(std::string_view bytes) {
+  const std::string_view head = bytes.substr(0, kBytesToJudgeBy);
+  const size_t first_mark = bytes.find_first_not_of(" \t\r\n");
+  if (first_mark == std::string_view::npos) {
+    return Problem{"the file is empty", "export or download the model again"};
+  }
+  if (is_lfs_pointer(head)) {
+    return Problem{"this is a Git LFS pointer, not the model", "run `git lfs pull` to fetch it"};
+  }
+  if (head.size() >= 8 && head.substr(4, 4) == "TFL3") {
+    return Problem{"this is a TensorFlow Lite (LiteRT) model, which forge does not read",
+                   "ask for the SavedModel or frozen graph that it was converted from"};
+  }
+  if (head.starts_with("\x89HDF\r\n")) {
+    return Problem{"this is a Keras HDF5 (.h5) file, which holds no graph", kExportFromKeras};
+  }
+  if (head.starts_with("PK\3\4") && head.find("metadata.json") != std::string_view::npos) {
+    return Problem{"this is a Keras (.keras) file, which holds no graph", kExportFromKeras};
+  }
+  if (head.starts_with("PK\3\4") || head.starts_with("\x1f\x8b") ||
+      (head.size() > 262 && head.substr(257, 6) == "ustar\0"sv)) {
+    return Problem{"this is an archive", "unpack it, and pass the graph or SavedModel inside"};
+  }
+  if (is_onnx(head)) {
+    return Problem{"this is an ONNX model, which forge does not read",
+                   "ask for the TensorFlow model, or export one with onnx2tf"};
+  }
+  if (bytes.ends_with("\x57\xfb\x80\x8b\x24\x75\x47\xdb")) {
+    return Problem{"this is a checkpoint's index, which holds no graph",
+                   "pass the .meta or .pb file as --graph, and this file as --checkpoint"};
+  }
+  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff")) {
+    return Problem{"the file is UTF-16 text", "save it as UTF-8"};
+  }
+  if (is_text(head) && bytes[first_mark] == '<') {
+    return Problem{"this is a web page, not the model", "download it again, by its raw link"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace forge::importer

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "import/selection.h"
+
+// All that load() depends on, found without loading: what a cache of its result is keyed on.
+namespace forge::importer {
+
+// Every file that it may read, among those that are there.
+std::vector<std::filesystem::path> files_in_reach(const Selection& selection);
+
+// Equal words mean an equal selection.
+std::vector<std::string> to_words(const Selection& selection);
+
+}  // namespace forge::importer

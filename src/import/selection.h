@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/array.h"
+#include "graph/training_ops.h"
+
+namespace forge::importer {
+
+// A name here is a key of the signature, or else a tensor of the graph.
+struct InputChoice {
+  std::string name;
+  std::optional<Shape> shape;    // replaces the graph's
+  DType dtype = DType::invalid;  // for a tensor whose type the graph does not tell
+};
+
+struct OutputChoice {
+  std::string alias;  // may be empty
+  std::string name;
+};
+
+// An input that is fixed at build time.
+struct Setting {
+  std::string name;
+  std::string value;  // "false", "0.5", "1,2,3"
+};
+
+// Which model, and which part of it. What is left empty, forge works out.
+struct Selection {
+  std::filesystem::path graph;
+  std::filesystem::path checkpoint;
+  std::string signature;
+  bool any_signature_will_do = false;  // the first, when none is named and none is the default
+  bool leaves_weights_out = false;     // for a library that reads them from a GraphDef
+  std::vector<InputChoice> inputs;
+  std::vector<OutputChoice> outputs;
+  std::vector<Setting> settings;
+  TrainingOps training_ops = TrainingOps::refuse;
+};
+
+// "strip" or "keep", and empty for the default.
+TrainingOps parse_training_ops(std::string_view text);
+
+}  // namespace forge::importer

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "import/tensorflow/convert/tf_op.h"
+#include "import/tensorflow/format/body.h"
+
+namespace forge::tensorflow {
+
+// What TensorFlow passes around as a tensor, but forge resolves while it imports: a variable or a
+// lookup table. A handle is a value of no type that never reaches the compiler.
+struct Resource {
+  enum class Kind { reference_variable, variable, table };
+  Kind kind;
+  const TfNode* node;
+  std::optional<int32_t> variable_index;  // set once the variable is used
+  std::vector<ValueId> contents;          // a table's keys and values
+};
+
+// A variable's saved value. Throws the reason if there is none.
+using VariableReader = std::function<Array(const TfNode& variable)>;
+
+// Turns TensorFlow's nodes into forge's. Functions are inlined as they are called.
+class Importer {
+ public:
+  Importer(const TfGraph& source, Graph& graph, VariableReader read_variable)
+      : source_(source), graph_(graph), read_variable_(std::move(read_variable)) {}
+
+  // Lives while a loop or a conditional is imported, and refuses one that lies too deep.
+  class Nesting {
+   public:
+    explicit Nesting(Importer& importer);
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { --depth_; }
+
+   private:
+    int& depth_;
+  };
+
+  Graph& graph() { return graph_; }
+  const TfGraph& source() const { return source_; }
+  RepeatAllowance& repeats() { return repeats_; }
+  Array saved_value(const TfNode& variable) const { return read_variable_(variable); }
+
+  // Gives the node's outputs. A node that cannot be imported gives one refused value instead.
+  std::vector<ValueId> import_node(GraphBuilder& at, const TfNode& node,
+                                   std::vector<ValueId> inputs);
+  // For a rule that takes its op apart: the part's first output.
+  ValueId import_part(TfOp& whole, const TfNode& part, std::vector<ValueId> inputs);
+  // Counts a node towards the limits, and the outputs that it has beside new values.
+  void count_node(size_t aliases = 0);
+  std::vector<ValueId> call(GraphBuilder& at, std::string_view function,
+                            const std::vector<ValueId>& arguments);
+
+  ValueId handle_for(const TfNode& node, Resource::Kind kind);
+  // Null for a value that is no handle.
+  Resource* resource_of(ValueId value);
+  // A TF1 variable is read wherever it is used as a tensor. Other values pass.
+  ValueId dereference(GraphBuilder& at, ValueId value);
+  // As dereference(), and refuses any other handle.
+  ValueId as_tensor(GraphBuilder& at, ValueId value);
+
+  // The output of a refused node.
+  bool is_refused(ValueId value) {
+    return graph_[value].dtype == DType::invalid && resource_of(value) == nullptr;
+  }
+
+ private:
+  std::vector<ValueId> apply_rule(GraphBuilder& at, const TfNode& node,
+                                  std::vector<ValueId>& inputs);
+  ValueId latest_flow(GraphBuilder& at, ValueId flow);
+  bool changes_state(const TfNode& node, const std::vector<ValueId>& inputs);
+
+  const TfGraph& source_;
+  Graph& graph_;
+  VariableReader read_variable_;
+  std::map<std::string, ValueId> handles_;  // by shared name
+  std::map<ValueId, Resource> resources_;
+  std::map<const TfFunction*, Body> bodies_;
+  std::map<std::pair<const std::vector<Node>*, ValueId>, ValueId> next_flows_;  // by block
+  std::vector<const TfFunction*> call_stack_;
+  size_t imported_nodes_ = 0;
+  size_t aliases_ = 0;
+  int depth_ = 0;
+  RepeatAllowance repeats_;
+};
+
+// A line of the table of ops that need more than TfOp offers: they take handles or refused values
+// as they come, or call functions. Each file in structural/ holds a family of them.
+struct StructuralRule {
+  std::string_view op;
+  size_t min_inputs;
+  void (*import)(Importer&, TfOp&);
+};
+
+std::span<const StructuralRule> basic_rules();
+std::span<const StructuralRule> call_rules();
+std::span<const StructuralRule> check_rules();
+std::span<const StructuralRule> fused_rules();
+std::span<const StructuralRule> generator_rules();
+std::span<const StructuralRule> table_rules();
+std::span<const StructuralRule> variable_rules();
+
+// The nodes that must be imported before any lookup, as control edges.
+std::vector<Edge> table_initializers(const TfGraph& graph, const Body& body);
+
+ValueId read_variable(Importer& importer, GraphBuilder& at, Resource& variable);
+
+}  // namespace forge::tensorflow

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "import/tensorflow/format/tf_graph.h"
+#include "tensorflow.pb.h"
+
+namespace forge::tensorflow {
+
+TfType from_proto(tf::DataType type);
+TfShape from_proto(const tf::Shape& shape);
+// Moves the weights out of the message.
+TfGraph from_proto(tf::MetaGraph& meta_graph);
+
+}  // namespace forge::tensorflow

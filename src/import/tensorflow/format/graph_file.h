@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "import/tensorflow/format/tf_graph.h"
+
+namespace forge::tensorflow {
+
+struct GraphFile {
+  TfGraph graph;
+  bool is_saved_model = false;
+  bool is_binary_graphdef = false;
+};
+
+// Reads a GraphDef, a MetaGraphDef or a SavedModel's protobuf, binary or text, whatever its name.
+GraphFile read_graph_file(const std::filesystem::path& path);
+
+}  // namespace forge::tensorflow

@@ -1,0 +1,105 @@
+#include "import/tensorflow/load.h"
+
+#include <fmt/format.h>
+
+#include "import/tensorflow/checkpoint/saved_variables.h"
+#include "import/tensorflow/convert/cut.h"
+#include "import/tensorflow/convert/inline_calls.h"
+#include "import/tensorflow/convert/left_out_weights.h"
+#include "import/tensorflow/format/graph_file.h"
+#include "import/tensorflow/signature/initial_state.h"
+#include "import/tensorflow/signature/signatures.h"
+#include "support/files.h"
+#include "support/log.h"
+
+namespace forge::tensorflow {
+namespace {
+
+fs::path graph_file_at(const fs::path& path) {
+  if (!fs::is_directory(path)) return path;
+  for (const char* name : {"saved_model.pb", "saved_model.pbtxt"}) {
+    if (fs::exists(path / name)) return path / name;
+  }
+  throw Error(Fault::usage, fmt::format("{}: the folder holds no saved_model.pb", path.string()),
+              "pass a SavedModel folder, or a .pb, .pbtxt or .meta file");
+}
+
+// The one that the user named, else the one that lies where TensorFlow saves it, else none.
+fs::path checkpoint_for(const GraphFile& file, const fs::path& path,
+                        const importer::Selection& selection) {
+  if (!selection.checkpoint.empty()) return selection.checkpoint;
+  if (!file.is_saved_model && path.extension() != ".meta") return {};
+  const fs::path index = file.is_saved_model ? path.parent_path() / "variables" / "variables.index"
+                                             : fs::path(path).replace_extension(".index");
+  return fs::exists(index) ? index : fs::path();
+}
+
+importer::LoadedGraph load_from(const GraphFile& file, const fs::path& path,
+                                const importer::Selection& selection) {
+  const Body as_saved(file.graph.nodes);
+  const std::string signature = choose_signature(file.graph, selection);
+  const std::vector<TfNode> nodes =
+      inline_calls(file.graph, as_saved, tensors_in_reach(file.graph, as_saved, signature));
+  const Body body(nodes);
+  const Ports ports = find_ports(file.graph, body, selection, signature);
+
+  const fs::path checkpoint = checkpoint_for(file, path, selection);
+  if (selection.leaves_weights_out && !checkpoint.empty()) {
+    throw Error(Fault::usage, "the graphdef-loader cannot read a checkpoint",
+                "freeze the model, or update it with `forge export` instead");
+  }
+  std::optional<SavedVariables> variables;
+  if (!checkpoint.empty()) variables.emplace(checkpoint, file.graph, as_saved);
+
+  InitialState initial_state(body, ports);
+  importer::LoadedGraph loaded;
+  loaded.files = {path};
+  if (variables) loaded.files.push_back(fs::path(variables->prefix()) += ".index");
+  loaded.graph = import_between(file.graph, body, ports, [&](const TfNode& node) {
+    // The checkpoint knows the file's own nodes, and not their copies.
+    const int place = as_saved.find(node.name).node;
+    const TfNode& variable =
+        place != Edge::kNoNode && &body[place] == &node ? as_saved[place] : node;
+    if (!variables || !variables->contains(variable)) {
+      if (std::optional<Array> state = initial_state.of(variable)) {
+        log::info(fmt::format("state '{}' is not saved, so it starts from its initialiser",
+                              variable.name));
+        return *state;
+      }
+    }
+    if (variables) return variables->read(variable);
+    throw Error(Fault::model, "a variable has no value, as the graph was never frozen",
+                file.is_saved_model
+                    ? "copy the SavedModel's variables folder too, or pass --checkpoint"
+                    : "pass the checkpoint that was saved with it: --checkpoint PREFIX");
+  });
+  loaded.graph.source = selection.graph.string();
+  loaded.graph.training_ops = selection.training_ops;
+  for (const auto& [key, tensors] : file.graph.signatures) loaded.signatures.push_back(key);
+  loaded.signature = ports.signature;
+  loaded.input_names = ports.input_names;
+  loaded.chose_ports = selection.outputs.empty() || !loaded.graph.optional_inputs.empty();
+  return loaded;
+}
+
+}  // namespace
+
+importer::LoadedGraph load(const importer::Selection& selection) {
+  const fs::path path = graph_file_at(selection.graph);
+  GraphFile file = read_graph_file(path);
+  const std::string prefix = selection.graph.string() + ": ";
+  try {
+    if (selection.leaves_weights_out) leave_weights_out(file);
+    importer::LoadedGraph loaded = load_from(file, path, selection);
+    if (selection.leaves_weights_out) describe_source(file, read_file(path), loaded.graph);
+    return loaded;
+  } catch (const std::length_error& too_large) {
+    throw Error(Fault::model, prefix + too_large.what());
+  } catch (const Error& error) {
+    std::vector<Problem> problems = error.problems();
+    for (Problem& problem : problems) problem.message.insert(0, prefix);
+    throw Error(error.fault(), std::move(problems));
+  }
+}
+
+}  // namespace forge::tensorflow

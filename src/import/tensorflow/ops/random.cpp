@@ -1,0 +1,123 @@
+// Random ops. A sampler's kernel takes a key and a counter, and its kinds of op differ only in
+// where those come from: the session, a variable, a seed, or inputs of their own.
+#include "import/tensorflow/convert/tf_op.h"
+#include "runtime/params/random_params.h"
+#include "runtime/params/variable_params.h"
+
+namespace forge::tensorflow {
+namespace {
+
+using rt::RandomUse;
+
+ValueId philox(TfOp& op) {
+  return op.scalar(DType::i32, rt::kPhiloxAlgorithm);
+}
+
+// The inputs are the shape or tensor, the key, the counter, the algorithm, and the sampler's own.
+ValueId sample(TfOp& op, const std::vector<ValueId>& inputs) {
+  const Op kernel = op.target();
+  if (kernel == Op::RandomShuffle) return op.emit(kernel, inputs);
+  if (kernel == Op::Multinomial) {
+    return op.emit_as(op.index_type_attr("output_dtype", DType::i64), kernel, inputs);
+  }
+  const DType usual = kernel == Op::RandomBits ? DType::u64 : DType::f32;
+  const DType type = kernel == Op::RandomIntegers ? op.type() : op.type_attr("dtype", usual);
+  return op.emit_node(kernel, type, inputs, {type})[0];
+}
+
+// Puts a generator after the first of the inputs.
+std::vector<ValueId> with_generator(TfOp& op, std::vector<ValueId> inputs, ValueId key,
+                                    ValueId counter) {
+  inputs.insert(inputs.begin() + 1, {key, counter, philox(op)});
+  return inputs;
+}
+
+ValueId words(TfOp& op, const std::vector<int64_t>& elements) {
+  return op.constant(Array::of(DType::u64, {static_cast<Dim>(elements.size())}, elements));
+}
+
+template <RandomUse kUse>
+void stateful(TfOp& op) {
+  const int64_t key = op.integer("seed", 0);
+  const int64_t stream = op.integer("seed2", 0);
+  if (key == 0 && stream == 0) {
+    const std::vector<ValueId> state =
+        op.emit_node(Op::RandomSeed, DType::u64, {}, {DType::u64, DType::u64});
+    op.set_output(sample(op, with_generator(op, op.inputs(), state[0], state[1])));
+    return;
+  }
+  const rt::VariableParams variable{static_cast<int32_t>(op.graph().variables.size())};
+  op.graph().variables.push_back(words(op, {0, stream}));
+
+  const ValueId counter = op.emit_node(Op::ReadVariable, DType::u64, {}, {DType::u64}, variable)[0];
+  const ValueId drawn = sample(op, with_generator(op, op.inputs(), words(op, {key}), counter));
+  const ValueId next = op.emit(Op::RandomAdvance, {counter, drawn}, rt::RandomAdvanceParams{kUse});
+  op.emit_node(Op::AssignVariable, DType::u64, {next}, {}, variable);
+  op.set_output(drawn);
+}
+
+std::vector<ValueId> key_and_counter(TfOp& op, ValueId seed) {
+  return op.emit_node(Op::RandomKeyCounter, DType::i64, {op.cast(seed, DType::i64)},
+                      {DType::u64, DType::u64});
+}
+
+template <int kSeedInput>
+void seeded(TfOp& op) {
+  const std::vector<ValueId> state = key_and_counter(op, op.input(kSeedInput));
+  std::vector<ValueId> inputs = op.inputs();
+  inputs.erase(inputs.begin() + kSeedInput);
+  op.set_output(sample(op, with_generator(op, inputs, state[0], state[1])));
+}
+
+void keyed(TfOp& op) {
+  if (op.dtype(op.input(1)) != DType::u64 || op.dtype(op.input(2)) != DType::u64) {
+    op.refuse("its key and counter must be uint64");
+  }
+  op.set_output(sample(op, op.inputs()));
+}
+
+void get_key_counter(TfOp& op) {
+  op.set_outputs(key_and_counter(op, op.input(0)));
+}
+
+void get_key_counter_algorithm(TfOp& op) {
+  std::vector<ValueId> outputs = key_and_counter(op, op.input(0));
+  outputs.push_back(philox(op));
+  op.set_outputs(outputs);
+}
+
+void get_algorithm(TfOp& op) {
+  op.set_output(philox(op));
+}
+
+constexpr Converter kRandomConverters[] = {
+    {"RandomUniform", "index", stateful<RandomUse::elements>},
+    {"RandomUniformInt", "index, T, T", stateful<RandomUse::elements>, Op::RandomIntegers},
+    {"RandomStandardNormal", "index", stateful<RandomUse::elements>, Op::RandomNormal},
+    {"TruncatedNormal", "index", stateful<RandomUse::elements>},
+    {"Multinomial", "T, index", stateful<RandomUse::multinomial>},
+    {"RandomShuffle", "T", stateful<RandomUse::shuffle>},
+    {"StatelessRandomUniform", "index, index", seeded<1>, Op::RandomUniform},
+    {"StatelessRandomUniformInt", "index, index, T, T", seeded<1>, Op::RandomIntegers},
+    {"StatelessRandomUniformFullInt", "index, index", seeded<1>, Op::RandomBits},
+    {"StatelessRandomNormal", "index, index", seeded<1>, Op::RandomNormal},
+    {"StatelessTruncatedNormal", "index, index", seeded<1>, Op::TruncatedNormal},
+    {"StatelessMultinomial", "T, index, index", seeded<2>, Op::Multinomial},
+    {"StatelessRandomUniformV2", "index, any, any, index", keyed, Op::RandomUniform},
+    {"StatelessRandomUniformIntV2", "index, any, any, index, T, T", keyed, Op::RandomIntegers},
+    {"StatelessRandomUniformFullIntV2", "index, any, any, index", keyed, Op::RandomBits},
+    {"StatelessRandomNormalV2", "index, any, any, index", keyed, Op::RandomNormal},
+    {"StatelessTruncatedNormalV2", "index, any, any, index", keyed, Op::TruncatedNormal},
+    {"StatelessShuffle", "T, any, any, index", keyed, Op::RandomShuffle},
+    {"StatelessRandomGetKeyCounter", "index", get_key_counter},
+    {"StatelessRandomGetKeyCounterAlg", "index", get_key_counter_algorithm},
+    {"StatelessRandomGetAlg", "", get_algorithm},
+};
+
+}  // namespace
+
+std::span<const Converter> random_ops() {
+  return kRandomConverters;
+}
+
+}  // namespace forge::tensorflow

@@ -1,0 +1,3 @@
+forge_library(forge_inspect)
+target_link_libraries(forge_inspect PUBLIC forge_compiler)
+optimise(forge_inspect lightly)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compiler/compile.h"
+
+namespace forge::inspect {
+
+enum class Stage {
+  imported,  // what the outputs need, under TensorFlow's op names, with nothing folded or fused
+  compiled,  // the steps that a library runs
+};
+
+// The graph in Graphviz's language, without its constants. Refused nodes are red.
+std::string to_dot(Graph graph, Stage stage, const compiler::Options& options);
+
+}  // namespace forge::inspect

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+
+#include "compiler/compile.h"
+#include "inspect/live_bytes.h"
+#include "inspect/step_cost.h"
+#include "runtime/platform/cpu_features.h"
+
+struct forge_session;
+
+namespace forge::inspect {
+
+// What a step took in one run of the model. In a loop, that is the sum over the rounds.
+struct StepTime {
+  std::string node;
+  std::string kernel;
+  std::string shape;  // of its first output
+  int calls = 0;
+  double milliseconds = 0;  // without the steps in its own blocks
+  StepCost cost;
+};
+
+// The bytes that a session uses, besides the weights.
+struct MemoryUse {
+  size_t arena = 0;  // with the kernels' scratch memory
+  LiveBytes live;
+  size_t held = 0;  // the arena, the inputs, the pool and the session's tables
+};
+
+// forge compares the results of sessions, so its own all draw the same random numbers.
+constexpr uint64_t kFixedSeed = 1;
+
+struct SessionOptions {
+  int threads = 1;
+  rt::Isa isa = rt::best_isa();
+  uint64_t seed = kFixedSeed;   // 0 for new random numbers
+  bool oversubscribes = false;  // has all of its threads, even with fewer processors
+};
+
+// Runs a compiled model inside forge, on the same runtime that libraries hold.
+class LocalSession {
+ public:
+  explicit LocalSession(const compiler::CompiledModel& model, int threads = 1,
+                        rt::Isa isa = rt::best_isa())
+      : LocalSession(model, SessionOptions{.threads = threads, .isa = isa}) {}
+  LocalSession(const compiler::CompiledModel& model, const SessionOptions& chosen);
+
+  // One array for each of the model's inputs.
+  void set_inputs(const std::vector<Array>& inputs);
+  // Gives the milliseconds that it took.
+  double run();
+  // Each step's best time over that many runs, in the order in which they first finish.
+  std::vector<StepTime> profile(int runs);
+  std::vector<Array> outputs();
+
+  double create_milliseconds() const { return create_milliseconds_; }
+  // After a run.
+  MemoryUse memory_use() const;
+
+  forge_session* handle() { return session_.get(); }
+
+ private:
+  void require_ok(int32_t status) const;
+
+  struct alignas(64) Line {
+    char bytes[64];
+  };
+  std::vector<Line> program_;
+  std::unique_ptr<std::string> last_message_ = std::make_unique<std::string>();
+  std::unique_ptr<forge_session, void (*)(forge_session*)> session_;
+  double create_milliseconds_ = 0;
+};
+
+}  // namespace forge::inspect

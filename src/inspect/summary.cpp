@@ -1,0 +1,81 @@
+#include "inspect/summary.h"
+
+#include <algorithm>
+
+#include "compiler/passes.h"
+#include "graph/kernel_registry.h"
+#include "graph/op_cost.h"
+
+namespace forge::inspect {
+namespace {
+
+void count_work(const Graph& graph, Summary& summary) {
+  for_each_block(graph.main, [&](const Block& block) {
+    for (const Node& node : block.nodes) {
+      const std::optional<double> macs = count_macs(graph, node);
+      summary.macs += macs.value_or(0);
+      if (node.refusal || !macs || (*macs > 0 && &block != &graph.main)) {
+        summary.macs_are_complete = false;
+      }
+    }
+  });
+  for (const Value& value : graph.values) {
+    // Integer constants are mostly axes and sizes.
+    if (value.constant && !is_index(value.dtype)) {
+      summary.parameter_bytes += value.constant->bytes().size();
+    }
+  }
+}
+
+void count_ops(const Graph& graph, Summary& summary) {
+  for_each_block(graph.main, [&](const Block& block) {
+    const Origin* last = nullptr;
+    for (const Node& node : block.nodes) {
+      // One of TensorFlow's nodes may have become several.
+      if (last == nullptr || last->name != node.origin.name) ++summary.ops[node.origin.op];
+      last = &node.origin;
+    }
+  });
+}
+
+void list_steps(const Graph& graph, const Block& block, Summary& summary) {
+  for (const Node& node : block.nodes) {
+    StepSummary step{node.origin.name, find_kernel(node.op, node.type)->name, {}};
+    for (const ValueId id : node.outputs)
+      step.outputs.push_back({{}, graph[id].dtype, graph[id].shape});
+    summary.steps.push_back(std::move(step));
+    for (const Block& inner : node.blocks) list_steps(graph, inner, summary);
+  }
+}
+
+}  // namespace
+
+Summary summarise(Graph graph, const compiler::Options& options) {
+  Summary summary;
+  compiler::prune(graph);
+  count_ops(graph, summary);
+  compiler::widen(graph);
+  compiler::simplify(graph);
+  compiler::drop_unused_inputs(graph);
+  if (graph.training_ops == TrainingOps::strip) compiler::settle_training_ops(graph, false);
+  count_work(graph, summary);
+  summary.inputs = compiler::ports_of(graph, graph.input_names, graph.main.params);
+  summary.outputs = compiler::ports_of(graph, graph.output_names, graph.main.results);
+
+  try {
+    compiler::lower(graph, options);
+  } catch (const Error& error) {
+    summary.problems = error.problems();
+    return summary;
+  }
+  list_steps(graph, graph.prepare, summary);
+  list_steps(graph, graph.main, summary);
+  std::vector<compiler::Part> parts;
+  parts.push_back({"", std::move(graph)});
+  const compiler::CompiledModel model = compiler::link(parts);
+  for (const compiler::KernelUse& kernel : model.kernels) summary.kernels.push_back(kernel.name);
+  summary.program_bytes = model.program.size();
+  return summary;
+}
+
+}  // namespace forge::inspect

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "compiler/compile.h"
+
+namespace forge::inspect {
+
+struct StepSummary {
+  std::string node;
+  std::string kernel;
+  std::vector<compiler::Port> outputs;  // unnamed
+};
+
+// What there is to know of a model, even one that cannot be built.
+struct Summary {
+  std::vector<compiler::Port> inputs;
+  std::vector<compiler::Port> outputs;
+  std::map<std::string, size_t> ops;  // how many nodes of each TensorFlow op the outputs need
+  size_t parameter_bytes = 0;
+  // In convolutions and matrix products, with a free batch taken as 1.
+  double macs = 0;
+  bool macs_are_complete = true;  // false if some lie in loops, or depend on free sizes
+  std::vector<Problem> problems;
+  // These are empty when there are problems.
+  std::vector<std::string> kernels;
+  std::vector<StepSummary> steps;
+  size_t program_bytes = 0;
+};
+
+Summary summarise(Graph graph, const compiler::Options& options);
+
+}  // namespace forge::inspect

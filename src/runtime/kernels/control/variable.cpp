@@ -1,0 +1,43 @@
+// State that lasts from one run to the next. A variable holds a reference to a tensor that nobody
+// changes, so a read costs nothing and later assignments leave it alone.
+
+#include "runtime/executor.h"
+#include "runtime/params/variable_params.h"
+
+namespace forge::rt {
+namespace {
+
+Tensor& variable(Context& c) {
+  return c.executor().variable(c.params<VariableParams>().index);
+}
+
+Status read_variable(Context& c) {
+  c.resources().share(c.output(0), variable(c));
+  return Status::ok;
+}
+
+Status assign_variable(Context& c) {
+  // The variable keeps its old value if the copy fails.
+  Tensor kept;
+  FORGE_TRY(c.resources().keep(kept, c.input(0)));
+  c.resources().memory.release(variable(c));
+  variable(c) = kept;
+  return Status::ok;
+}
+
+bool variable_fits(const Program& program, const StepRecord& step) {
+  const Items<uint32_t> variables = program[program.model().variables];
+  const Items<ValueRecord> values = program[program.model().values];
+  uint32_t index = 0;
+  if (step.blocks.count != 0 || step.params.count != sizeof(VariableParams)) return false;
+  std::memcpy(&index, program.at(step.params.offset), sizeof index);
+  const uint32_t operand = program[step.inputs.count != 0 ? step.inputs : step.outputs][0];
+  return index < variables.size() && values[variables[index]].dtype == values[operand].dtype;
+}
+
+}  // namespace
+
+FORGE_KERNEL(ReadVariable, (any), read_variable, 0, variable_fits)
+FORGE_KERNEL(AssignVariable, (any), assign_variable, 0, variable_fits)
+
+}  // namespace forge::rt

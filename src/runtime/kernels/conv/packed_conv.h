@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtime/kernels/conv/conv.h"
+#include "runtime/kernels/conv/indirection.h"
+#include "runtime/microkernels/gemm.h"
+
+// PackedConv's parts, for the kernels that build on it.
+namespace forge::rt {
+
+Status resolve_packed(Context& c, const ConvParams& params, const Shape& input, ConvSize& size);
+// For the step's own attributes and input 0.
+Status resolve_packed(Context& c, ConvSize& size);
+
+// Checks the step's operands, and gives the output its shape.
+Status set_packed_shape(Context& c, ConvSize& size);
+
+// True when the input is the matrix to multiply, just as it lies.
+bool is_pointwise(const ConvSize& size);
+
+// How the tiles reach any other input.
+Taps conv_taps(const ConvSize& size);
+
+// It needs the scratch memory of conv_taps().
+void convolve_directly(Context& c, const ConvSize& size);
+
+// The reference.
+void convolve_packed_plainly(Context& c, const ConvSize& size);
+
+}  // namespace forge::rt

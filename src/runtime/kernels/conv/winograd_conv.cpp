@@ -1,0 +1,326 @@
+// A PackedConv that uses Winograd's method (microkernels/winograd.h) for the shapes where that is
+// faster, and for the tiles where it is as accurate.
+#include <atomic>
+
+#include "runtime/kernel.h"
+#include "runtime/kernels/conv/packed_conv.h"
+#include "runtime/kernels/matmul/activator.h"
+#include "runtime/kernels/matmul/blocking.h"
+#include "runtime/microkernels/winograd.h"
+#include "runtime/pieces.h"
+
+namespace forge::rt {
+namespace {
+
+// A block has enough tiles to repay turning the weights for it. Beyond that, it has as many as keep
+// its turned inputs in the second-level cache.
+constexpr Dim kMinTiles = 48;
+constexpr Dim kMaxTiles = 192;
+constexpr Dim kCachedInputs = 48 * 1024;
+
+// Measured, in multiply-adds: what it takes to turn one value of an input or output, or of the
+// weights, and to load and store a sum.
+constexpr float kTurnPixel = 8;
+constexpr float kTurnWeight = 9;
+constexpr Dim kMoveSum = 3;
+
+void cut(WinogradAxis& axis, Dim taps) {
+  axis.taps = taps;
+  axis.outputs = taps == 1 ? 1 : kAxisPoints + 1 - taps;
+  axis.pieces = divide_up(axis.size, taps);
+  const Dim span = axis.outputs * axis.dilation;
+  axis.tiles = axis.output / span * axis.dilation + smaller(axis.output % span, axis.dilation);
+}
+
+enum class Outcome { done, some_pixels_inexact, unusable };
+
+// How a convolution is cut into tiles and blocks, and where those lie in the scratch memory.
+class Plan {
+ public:
+  Plan(const ConvSize& size, const Context& c);
+
+  bool is_faster() const { return faster_; }
+  Dim scratch_bytes() const;
+  // Sets the flags of the output pixels that it leaves inexact.
+  Outcome run(Context& c, uint8_t* inexact);
+
+ private:
+  void choose_pieces(const ConvSize& size);
+  float cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAxis& inner,
+                 Dim inner_taps, Winograd& conv) const;
+  Dim count_blocks(Dim tile_floats) const;
+  WinogradBlock block_of(Context& c, Range tiles, int worker) const;
+
+  Winograd conv_{};
+  Dim batch_;
+  Dim columns_;
+  int threads_;
+  Dim least_width_;  // of a direct tile; those here are twice as wide
+  bool faster_ = false;
+  Dim tiles_ = 0;
+  Dim blocks_ = 0;  // one is shared by the threads; of several, each has its own
+  // In floats.
+  Dim input_stride_ = 0;
+  Dim sum_stride_ = 0;
+  Dim zeros_ = 0;
+  Dim gains_ = 0;
+  Dim inputs_ = 0;
+  Dim work_ = 0;
+};
+
+Plan::Plan(const ConvSize& size, const Context& c)
+    : batch_(size.window.batch),
+      columns_(size.columns),
+      threads_(c.threads()),
+      least_width_(c.isa() == Isa::avx512 ? kPanel : kPanel / 2) {
+  const auto [planes, rows, columns] = size.window.axes;
+  const bool is_flat = planes.size == 1 && planes.input == 1 && planes.output == 1;
+  if (!is_flat || rows.stride != 1 || columns.stride != 1 || size.groups() != 1) return;
+  if (larger(rows.dilation, columns.dilation) > kMaxDim / 8) return;  // a tile's span must fit
+  choose_pieces(size);
+  if (!faster_) return;
+
+  const Dim tile_inputs = conv_.outer.pieces * conv_.inner.pieces * conv_.points *
+                          divide_up(conv_.channels, kWinogradDepth);
+  tiles_ = batch_ * conv_.outer.tiles * conv_.inner.tiles;
+  blocks_ = count_blocks(tile_inputs * kWinogradDepth);
+  const Dim height = round_up(divide_up(tiles_, blocks_), kWinogradTileUnit);
+  input_stride_ = height * kWinogradDepth + kPanel;
+  sum_stride_ = height * kWinogradColumns + kPanel;
+  zeros_ = larger(divide_up(conv_.channels, kPanel), kWinogradDepth) * kPanel;
+  gains_ = round_up(conv_.channels, kPanel);
+  inputs_ = dim_product(tile_inputs, input_stride_);
+  work_ = kTurnedWeights + conv_.points * sum_stride_;
+}
+
+// `tile_floats` is the size of one tile's turned inputs.
+Dim Plan::count_blocks(Dim tile_floats) const {
+  const Dim most = smaller(larger(kCachedInputs / tile_floats, kMinTiles), kMaxTiles);
+  // Where slightly smaller blocks are enough for it, the scratch stays under a tenth of the images.
+  const Dim images = batch_ * (conv_.outer.input * conv_.inner.input * conv_.channels +
+                               conv_.outer.output * conv_.inner.output * columns_);
+  const Dim fitting = (images / 10 / threads_ - kTurnedWeights) /
+                      (tile_floats + conv_.points * kWinogradColumns) / kWinogradTileUnit *
+                      kWinogradTileUnit;
+  const bool fits = fitting >= kMinTiles * 3 / 4 && fitting < most * 5 / 3;
+  const Dim blocks =
+      fits ? divide_up(tiles_, smaller(most, fitting)) : (tiles_ + most * 2 / 3) / most;
+  if (blocks > 1) return round_up(blocks, threads_);
+
+  // Threads that share out the tiles each turn all the weights. Those that share out the columns
+  // read the inputs that the others have turned. These are the costs for each weight.
+  constexpr float kReadAcross = 16;
+  const auto tiles = static_cast<float>(tiles_);
+  const Dim units = divide_up(columns_, kWinogradColumns);
+  const float by_tiles =
+      static_cast<float>(round_up(divide_up(tiles_, threads_), kWinogradTileUnit)) + kTurnWeight;
+  const float by_columns = (tiles + kTurnWeight) * static_cast<float>(divide_up(units, threads_)) /
+                               static_cast<float>(units) +
+                           tiles * kReadAcross / static_cast<float>(columns_);
+  return tiles_ >= threads_ && by_tiles < by_columns ? threads_ : 1;
+}
+
+// Gives the cost, in multiply-adds of a direct convolution.
+float Plan::cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAxis& inner,
+                     Dim inner_taps, Winograd& conv) const {
+  conv.outer = outer;
+  conv.inner = inner;
+  cut(conv.outer, outer_taps);
+  cut(conv.inner, inner_taps);
+  conv.points = outer_taps == 1 ? kAxisPoints : kAxisPoints * kAxisPoints;
+  const Dim tiles = batch_ * conv.outer.tiles * conv.inner.tiles;
+  const auto rows = static_cast<float>(larger(tiles, kWinogradTileUnit));
+  const auto pieces = static_cast<float>(conv.outer.pieces * conv.inner.pieces);
+  const auto over_pieces = [&](Dim count) { return pieces * static_cast<float>(count); };
+  const auto width = static_cast<float>(round_up(columns_, 2 * least_width_));
+  const float products =
+      rows * width *
+      over_pieces(conv.channels + kMoveSum * divide_up(conv.channels, kWinogradDepth));
+  const float weights = larger(rows / kMinTiles, 1.F) * width * over_pieces(conv.channels);
+  const float pixels = rows * (width + over_pieces(round_up(conv.channels, least_width_)));
+  return static_cast<float>(conv.points) * (products + kTurnWeight * weights + kTurnPixel * pixels);
+}
+
+void Plan::choose_pieces(const ConvSize& size) {
+  const Dim channels = size.window.channels;
+  const auto axis_of = [&](const Window::Axis& axis, const Window::Axis& within) {
+    return WinogradAxis{axis.input,
+                        axis.output,
+                        axis.size,
+                        axis.dilation,
+                        axis.before,
+                        within.input * channels,
+                        within.output * columns_,
+                        within.size * channels * kPanel,
+                        0,
+                        0,
+                        0,
+                        0};
+  };
+  const WinogradAxis down = axis_of(size.window.axes[1], size.window.axes[2]);
+  const WinogradAxis across = axis_of(size.window.axes[2], {});
+  const bool is_tall = down.size > across.size;
+
+  // The narrowest tile waits for its loads.
+  const Dim direct_width = larger(round_up(columns_, least_width_), least_width_ * 3 / 2);
+  // Short products run further below the processor's peak, so the gain must be clear.
+  constexpr float kMargin = 0.95F;
+  float least = kMargin * static_cast<float>(size.window.output_pixels()) *
+                static_cast<float>(size.window.taps() * channels) *
+                static_cast<float>(direct_width);
+  constexpr Dim kChoices[][2] = {{3, 3}, {1, 3}, {1, 4}};
+  for (const auto& [outer_taps, inner_taps] : kChoices) {
+    Winograd conv{};
+    conv.channels = channels;
+    const float cost =
+        cut_axes(is_tall ? across : down, outer_taps, is_tall ? down : across, inner_taps, conv);
+    if (cost >= least) continue;
+    least = cost;
+    conv_ = conv;
+    faster_ = true;
+  }
+}
+
+Dim Plan::scratch_bytes() const {
+  const Dim all_inputs = dim_product(inputs_, blocks_ > 1 ? threads_ : 1);
+  return dim_product(dim_sum(all_inputs, zeros_ + gains_ + work_ * threads_), sizeof(float));
+}
+
+WinogradBlock Plan::block_of(Context& c, Range tiles, int worker) const {
+  float* work = c.scratch<f32>() + zeros_ + gains_;
+  float* inputs = work + work_ * threads_ + (blocks_ > 1 ? worker * inputs_ : 0);
+  work += worker * work_;
+  return {tiles, inputs, input_stride_, work + kTurnedWeights, sum_stride_, work};
+}
+
+Outcome Plan::run(Context& c, uint8_t* inexact) {
+  std::memset(c.scratch<f32>(), 0, (zeros_ + gains_) * sizeof(float));
+  float* gains = c.scratch<f32>() + zeros_;
+  conv_.input = c.input(0).as<f32>();
+  conv_.panels = c.input(1).as<f32>();
+  conv_.zeros = c.scratch<f32>();
+  conv_.output = tuned_output(c, 2, c.params<ConvParams>().clamp);
+  conv_.gains = gains;
+  conv_.inexact = inexact;
+  bool all_taps_count = false;
+  tuned_winograd_gains(c.isa())(conv_, gains, all_taps_count);
+  if (!all_taps_count) return Outcome::unusable;
+
+  std::atomic<bool> all_in_range{true};
+  const auto turn_inputs = [&](const WinogradBlock& block, Range tiles) {
+    bool in_range = true;
+    tuned_winograd_inputs(c.isa())(conv_, block, tiles, in_range);
+    if (!in_range) all_in_range.store(false, std::memory_order_relaxed);
+  };
+  std::atomic<bool> all_finite{true};
+  const auto compute = [&](const WinogradBlock& block, Range columns) {
+    bool finite = true;
+    tuned_winograd_outputs(c.isa())(conv_, block, columns, finite);
+    if (!finite) all_finite.store(false, std::memory_order_relaxed);
+  };
+  if (blocks_ > 1) {
+    c.parallel_for(blocks_, dim_product(inputs_, columns_), [&](Dim begin, Dim end, int worker) {
+      for (Dim i = begin; i < end; ++i) {
+        const Range tiles{run_start(tiles_, blocks_, i), run_start(tiles_, blocks_, i + 1)};
+        const WinogradBlock block = block_of(c, tiles, worker);
+        turn_inputs(block, block.tiles);
+        compute(block, {0, columns_});
+      }
+    });
+  } else {
+    const Range all{0, tiles_};
+    c.parallel_for(tiles_, inputs_ / tiles_ * 8, [&](Dim begin, Dim end, int worker) {
+      turn_inputs(block_of(c, all, worker), {begin, end});
+    });
+    c.parallel_for(divide_up(columns_, kWinogradColumns), dim_product(inputs_, kWinogradColumns),
+                   [&](Dim begin, Dim end, int worker) {
+                     compute(block_of(c, all, worker),
+                             {begin * kWinogradColumns, smaller(end * kWinogradColumns, columns_)});
+                   });
+  }
+  if (!all_finite.load(std::memory_order_relaxed)) return Outcome::unusable;
+  return all_in_range.load(std::memory_order_relaxed) ? Outcome::done
+                                                      : Outcome::some_pixels_inexact;
+}
+
+// The flags lie past the scratch memory of both ways.
+Dim flags_offset(const Context& c, const ConvSize& size, const Plan& plan) {
+  return larger(conv_taps(size).scratch_bytes(c.threads()), plan.scratch_bytes());
+}
+
+// Computes directly each group of pixels in which one is flagged.
+void redo_inexact(Context& c, const ConvSize& size, const uint8_t* inexact) {
+  constexpr Dim kGroup = 2 * kMaxTileRows;
+  const Dim pixels = size.window.output_pixels();
+  const auto any_flagged = [&](Dim begin, Dim end) {
+    uint8_t any = 0;
+    for (Dim i = begin; i < smaller(end, pixels); ++i) any |= inexact[i];
+    return any != 0;
+  };
+
+  Taps taps = conv_taps(size);
+  taps.use_scratch(c.scratch<char>());
+  taps.read_from(c.input(0).as<f32>());
+  const Gemm gemm{
+      &taps,      c.input(0).as<f32>(), taps.segments(),
+      taps.run(), c.input(1).as<f32>(), tuned_output(c, 2, c.params<ConvParams>().clamp)};
+  const Dim cost = dim_product(kGroup * size.columns, taps.segments() * taps.run());
+  c.parallel_for(divide_up(pixels, kGroup), cost, [&](Dim begin, Dim end, int worker) {
+    for (Dim group = begin; group < end; ++group) {
+      const Dim first = group * kGroup;
+      while (group < end && any_flagged(group * kGroup, (group + 1) * kGroup)) ++group;
+      const Range rows{first, smaller(group * kGroup, pixels)};
+      if (rows.end > rows.begin) multiply_blocks(c.isa(), gemm, rows, {0, size.columns}, worker);
+    }
+  });
+}
+
+// False if all of the output is still to be computed directly. That puts each NaN and infinity just
+// where TensorFlow does.
+bool convolve_by_tiles(Context& c, const ConvSize& size) {
+  Plan plan(size, c);
+  if ((kInDriver && c.isa() == Isa::plain) || !plan.is_faster()) return false;
+  uint8_t* inexact = c.scratch<uint8_t>() + flags_offset(c, size, plan);
+  std::memset(inexact, 0, size.window.output_pixels());
+  const Outcome outcome = plan.run(c, inexact);
+  if (outcome == Outcome::some_pixels_inexact) redo_inexact(c, size, inexact);
+  return outcome != Outcome::unusable;
+}
+
+Status winograd(Context& c) {
+  ConvSize size;
+  FORGE_TRY(resolve_packed(c, size));
+  if (!convolve_by_tiles(c, size)) {
+    convolve_directly(c, size);
+    return Status::ok;
+  }
+  const FunctionActivator activator(c.isa(), c.params<ConvParams>().activation);
+  const Output output = tuned_output(c, 2, {}, activator.or_null());
+  if (output.activator == nullptr) return Status::ok;
+  c.parallel_for(size.window.output_pixels(), 8 * size.columns, [&](Dim begin, Dim end, int) {
+    activate(output, {begin, end}, {0, size.columns});
+  });
+  return Status::ok;
+}
+
+}  // namespace
+
+Status winograd_conv_shape(Context& c) {
+  ConvSize size;
+  FORGE_TRY(set_packed_shape(c, size));
+  c.reserve_scratch(conv_taps(size).scratch_bytes(c.threads()));
+  const Shape& output = c.output(0).shape;
+  // An output that is too large is refused once this rule returns.
+  if (!c.input(0).shape.is_known() || output.count() == 0 || output.count() > kMaxDim / 8) {
+    return Status::ok;
+  }
+  const Plan plan(size, c);
+  if (plan.is_faster()) {
+    c.reserve_scratch(dim_sum(flags_offset(c, size, plan), size.window.output_pixels()));
+  }
+  return Status::ok;
+}
+
+FORGE_KERNEL(WinogradConv, (f32), winograd)
+
+}  // namespace forge::rt

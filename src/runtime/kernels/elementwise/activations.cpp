@@ -1,0 +1,151 @@
+#include "runtime/kernels/common/elementwise.h"
+#include "runtime/kernels/elementwise/reference_activations.h"
+#include "runtime/microkernels/vector_math.h"
+#include "runtime/params/elementwise_params.h"
+
+namespace forge::rt {
+namespace {
+
+template <typename T>
+bool is_tuned(const Context& c) {
+  return std::is_same_v<T, f32> && !(kInDriver && c.isa() == Isa::plain);
+}
+
+// As in TensorFlow, `low` wins where the bounds cross.
+template <typename T>
+T clip(T x, T low, T high) {
+  if constexpr (kIsComplex<T>) {
+    return {clip(x.re, low.re, high.re), clip(x.im, low.im, high.im)};
+  } else {
+    const T capped = high < x ? high : x;
+    return capped < low ? low : capped;
+  }
+}
+
+template <typename T>
+Status clip_all(Context& c, T low, T high) {
+  if constexpr (std::is_same_v<T, f32>) {
+    if (is_tuned<T>(c)) return map_floats(c, kSimpleCost, tuned_clamp_floats(c.isa()), low, high);
+  }
+  return map_elements<T>(c, kSimpleCost, [=](T x) { return clip(x, low, high); });
+}
+
+template <typename T>
+Status relu(Context& c) {
+  return clip_all<T>(c, 0, top<T>());
+}
+
+template <typename T>
+Status relu6(Context& c) {
+  return clip_all<T>(c, 0, 6);
+}
+
+template <typename T>
+Status clip_by_value(Context& c) {
+  if constexpr (std::is_same_v<T, f32>) {
+    const T low = *c.input(1).as<T>();
+    const T high = *c.input(2).as<T>();
+    const bool scalars = c.input(1).rank() == 0 && c.input(2).rank() == 0;
+    if (scalars && low <= high) return clip_all(c, low, high);
+  }
+  return broadcast<clip<T>>(c);
+}
+
+template <typename T>
+Status leaky_relu(Context& c) {
+  const float alpha = c.params<LeakyReluParams>().alpha;
+  if (is_tuned<T>(c)) return map_floats(c, kSimpleCost, tuned_leaky_relu_floats(c.isa()), alpha);
+  return map_elements<T>(c, kSimpleCost, [=](T x) { return x > 0 ? x : x * alpha; });
+}
+
+template <typename T>
+Status scaled_elu(Context& c, T below, T above) {
+  if (is_tuned<T>(c)) {
+    return map_floats(c, 4 * kSimpleCost, tuned_elu_floats(c.isa()), static_cast<float>(below),
+                      static_cast<float>(above));
+  }
+  return map_elements<T>(c, kLibmCost,
+                         [=](T x) { return x < 0 ? below * std::expm1(x) : above * x; });
+}
+
+template <typename T>
+Status elu(Context& c) {
+  return scaled_elu<T>(c, 1, 1);
+}
+
+template <typename T>
+Status selu(Context& c) {
+  return scaled_elu(c, static_cast<T>(1.7580993408473768), static_cast<T>(1.0507009873554805));
+}
+
+template <typename T>
+T softplus(T x) {
+  return larger<T>(x, 0) + std::log1p(std::exp(-std::fabs(x)));
+}
+
+template <typename T>
+T softsign(T x) {
+  return x / (std::fabs(x) + 1);
+}
+
+template <typename T>
+T tanh_of(T x) {
+  return std::tanh(x);
+}
+
+template <typename T>
+T exp_of(T x) {
+  return std::exp(x);
+}
+
+template <typename T>
+T erf_of(T x) {
+  return std::erf(x);
+}
+
+float mish(float x) {
+  return x * std::tanh(softplus(x));
+}
+
+}  // namespace
+
+Status clip_shape(Context& c) {
+  const Shape& shape = c.input(0).shape;
+  for (int i = 1; i <= 2; ++i) {
+    const Shape& bound = c.input(i).shape;
+    if (bound.rank != 0 && !may_equal(bound, shape)) {
+      return c.fail("a bound must be a scalar or have the shape {}, not {}", {shape, bound});
+    }
+  }
+  return same_shape(c);
+}
+
+FORGE_KERNEL(Relu, (f32, f64, i32, i64, u64), relu<T>, kInPlace)
+FORGE_KERNEL(Relu6, (f32, f64, i32, i64, u64), relu6<T>, kInPlace)
+FORGE_KERNEL(ClipByValue, (f32, f64, i32, i64, c64), clip_by_value<T>)
+FORGE_KERNEL(LeakyRelu, (f32, f64), leaky_relu<T>, kInPlace)
+FORGE_KERNEL(Softsign, (f32, f64), unary<softsign<T>>)
+FORGE_KERNEL(Elu, (f32, f64), elu<T>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Selu, (f32, f64), selu<T>, kUsesLibm | kInPlace)
+
+FORGE_KERNEL(Sigmoid, (f32), tuned_unary<logistic<T>, tuned_sigmoid_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Sigmoid, (f64), unary<logistic<T>, kLibmCost>, kUsesLibm)
+FORGE_KERNEL(Tanh, (f32), tuned_unary<tanh_of<T>, tuned_tanh_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Tanh, (f64), unary<tanh_of<T>, kLibmCost>, kUsesLibm)
+FORGE_KERNEL(Softplus, (f32), tuned_unary<softplus<T>, tuned_softplus_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Softplus, (f64), unary<softplus<T>, kLibmCost>, kUsesLibm)
+FORGE_KERNEL(Exp, (f32), tuned_unary<exp_of<T>, tuned_exp_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Exp, (f64), unary<exp_of<T>, kLibmCost>, kUsesLibm)
+FORGE_KERNEL(Erf, (f32), tuned_unary<erf_of<T>, tuned_erf_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Erf, (f64), unary<erf_of<T>, kLibmCost>, kUsesLibm)
+
+// The compiler makes these from the arithmetic that spells them out.
+FORGE_KERNEL(Swish, (f32), tuned_unary<plain_swish, tuned_swish_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(HardSwish, (f32), tuned_unary<plain_hard_swish, tuned_hard_swish_floats>,
+             kUsesLibm | kInPlace)
+FORGE_KERNEL(Gelu, (f32), tuned_unary<plain_gelu, tuned_gelu_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(GeluTanh, (f32), tuned_unary<plain_gelu_tanh, tuned_gelu_tanh_floats>,
+             kUsesLibm | kInPlace)
+FORGE_KERNEL(Mish, (f32), tuned_unary<mish, tuned_mish_floats>, kUsesLibm | kInPlace)
+
+}  // namespace forge::rt

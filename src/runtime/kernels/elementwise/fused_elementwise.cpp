@@ -1,0 +1,91 @@
+// Runs a chain of elementwise ops a tile at a time, so that what lies between them never leaves the
+// first-level cache.
+#include "runtime/kernels/common/elementwise.h"
+#include "runtime/kernels/elementwise/operation.h"
+
+namespace forge::rt {
+namespace {
+
+constexpr Dim kTile = 1024;
+static_assert(FusedElementwiseParams::kMaxInputs <= BroadcastRows::kMaxOperands);
+
+struct Job {
+  FusedElementwiseParams formula;
+  Isa isa;
+  int inputs;
+};
+
+bool is_sound(const FusedElementwiseParams& formula, int inputs) {
+  bool sound = inputs <= FusedElementwiseParams::kMaxInputs && formula.count > 0 &&
+               formula.count <= FusedElementwiseParams::kMaxInstructions;
+  // A bit for each operand that has a value so far.
+  unsigned defined = ((1U << FusedElementwiseParams::kMaxNumbers) - 1)
+                     << FusedElementwiseParams::kFirstNumber;
+  if (sound) defined |= (1U << inputs) - 1;
+  for (int i = 0; sound && i < formula.count; ++i) {
+    const FusedElementwiseParams::Instruction& instruction = formula.instructions[i];
+    sound = instruction.result >= 0 && instruction.result < FusedElementwiseParams::kRegisters;
+    for (const int32_t operand : instruction.operands) {
+      sound = sound && operand >= 0 && operand < 32 && (defined >> operand & 1) != 0;
+    }
+    if (sound) defined |= 1U << (FusedElementwiseParams::kFirstRegister + instruction.result);
+  }
+  return sound;
+}
+
+void run_tile(const Job& job, const BroadcastRows& tile) {
+  alignas(64) float registers[FusedElementwiseParams::kRegisters][kTile];
+  BroadcastRows piece;
+  for (int i = 0; i < job.formula.count; ++i) {
+    const FusedElementwiseParams::Instruction& instruction = job.formula.instructions[i];
+    for (int k = 0; k < 3; ++k) {
+      const int32_t operand = instruction.operands[k];
+      if (operand >= FusedElementwiseParams::kFirstNumber) {
+        piece.in[k] = {&job.formula.numbers[operand - FusedElementwiseParams::kFirstNumber], 0, 0};
+      } else if (operand >= FusedElementwiseParams::kFirstRegister) {
+        piece.in[k] = {registers[operand - FusedElementwiseParams::kFirstRegister], tile.length, 1};
+      } else {
+        piece.in[k] = tile.in[operand];
+      }
+    }
+    piece.out = i + 1 == job.formula.count ? tile.out : registers[instruction.result];
+    piece.rows = tile.rows;
+    piece.length = tile.length;
+    compute(job.isa, instruction.function, piece);
+  }
+}
+
+void run_piece(const BroadcastRows& piece) {
+  const Job& job = *static_cast<const Job*>(piece.settings);
+  const Dim height = larger<Dim>(kTile / piece.length, 1);
+  BroadcastRows tile = piece;
+  for (Dim row = 0; row < piece.rows; row += height) {
+    tile.rows = smaller(height, piece.rows - row);
+    for (Dim column = 0; column < piece.length; column += kTile) {
+      tile.length = smaller(kTile, piece.length - column);
+      for (int i = 0; i < job.inputs; ++i) {
+        const BroadcastRows::Operand& in = piece.in[i];
+        tile.in[i].data = static_cast<const float*>(in.data) + row * in.row_step + column * in.step;
+      }
+      tile.out = static_cast<float*>(piece.out) + row * piece.length + column;
+      run_tile(job, tile);
+    }
+  }
+}
+
+Status formula(Context& c) {
+  const Job job{c.params<FusedElementwiseParams>(), c.isa(), c.input_count()};
+  return for_each_rows(c, job.inputs, job.formula.count * kSimpleCost, run_piece, &job);
+}
+
+}  // namespace
+
+Status fused_elementwise_shape(Context& c) {
+  if (!is_sound(c.params<FusedElementwiseParams>(), c.input_count())) return c.malformed();
+  return broadcast_shape(c);
+}
+
+FORGE_KERNEL(Formula, (f32), formula,
+             kUsesLibm | kInPlace | overwrites(2) | overwrites(3) | overwrites(4) | overwrites(5))
+
+}  // namespace forge::rt

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/kernels/common/broadcast.h"
+#include "runtime/params/fused_elementwise_params.h"
+
+namespace forge::rt {
+
+// Applies any function but a product to a piece of float32. The output may be a dense operand.
+void compute(Isa isa, const Function& function, BroadcastRows& piece);
+
+}  // namespace forge::rt

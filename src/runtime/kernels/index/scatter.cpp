@@ -1,0 +1,157 @@
+// Kernels whose indices are coordinates: the last axis of the indices names a slice of a tensor.
+#include "runtime/kernel.h"
+#include "runtime/kernels/common/number.h"
+#include "runtime/kernels/common/operand_checks.h"
+#include "runtime/kernels/common/strided_copy.h"
+#include "runtime/params/array_params.h"
+
+namespace forge::rt {
+namespace {
+
+class Coordinates {
+ public:
+  // Each coordinate is `depth` numbers.
+  Coordinates(const Tensor& indices, Dim depth, const Shape& shape)
+      : indices_(indices), depth_(static_cast<int>(depth)), shape_(shape) {}
+
+  // The number of the slice that a coordinate names, or -1 when it lies outside.
+  Dim slice(Dim coordinate) const {
+    Dim place = 0;
+    for (int axis = 0; axis < depth_; ++axis) {
+      const Dim index = indices_.index(coordinate * depth_ + axis);
+      if (index < 0 || index >= shape_[axis]) return -1;
+      place = place * shape_[axis] + index;
+    }
+    return place;
+  }
+
+  Status refuse(Context& c, Dim coordinate) const {
+    Shape place;
+    for (int axis = 0; axis < depth_; ++axis)
+      place.push(indices_.index(coordinate * depth_ + axis));
+    return c.fail("index {} lies outside shape {}", {place, shape_});
+  }
+
+  // Calls visit(coordinate, slice, bytes in a slice) for each coordinate that lies inside.
+  template <typename Visit>
+  Status for_each(Context& c, Dim count, const Visit& visit) const {
+    const bool ignores = c.params<IndexPolicyParams>().ignores_bad_indices != 0;
+    const size_t bytes = shape_.count(depth_, shape_.rank) * element_size(c.output(0).dtype);
+    for (Dim i = 0; i < count; ++i) {
+      const Dim place = slice(i);
+      if (place < 0 && !ignores) return refuse(c, i);
+      if (place >= 0) visit(i, place, bytes);
+    }
+    return Status::ok;
+  }
+
+ private:
+  const Tensor& indices_;
+  int depth_;
+  const Shape& shape_;
+};
+
+// The shape of the slices of input 0 that input 1 names, with `list_rank` axes that list them.
+Status slices_shape(Context& c, int list_rank, Dim depth, Shape& result) {
+  const Shape& whole = c.input(0).shape;
+  const Shape& indices = c.input(1).shape;
+  if (depth > whole.rank) return c.fail("indices of shape {} go too deep for {}", {indices, whole});
+  result = Shape();
+  result.append(indices, 0, list_rank);
+  result.append(whole, static_cast<int>(depth), whole.rank);
+  return Status::ok;
+}
+
+Status gather_nd(Context& c) {
+  const Tensor& indices = c.input(1);
+  if (c.params<IndexPolicyParams>().ignores_bad_indices != 0) fill_zeros(c.output(0));
+  const Coordinates coordinates(indices, indices.shape.back(), c.input(0).shape);
+  return coordinates.for_each(
+      c, indices.shape.count(0, indices.rank() - 1),
+      [&](Dim i, Dim slice, size_t bytes) { copy_row(c.input(0), slice, c.output(0), i, bytes); });
+}
+
+// Scatter...(tensor, indices, updates). A vector of indices lists places along axis 0. The updates
+// apply in order, by apply(update, slice, bytes).
+template <typename Apply>
+Status scatter(Context& c, const Apply& apply) {
+  const Tensor& indices = c.input(1);
+  FORGE_TRY(require_min_rank(c, indices, 1, "the indices"));
+  copy_all(c.input(0), c.output(0));
+  if (indices.count() == 0 && c.input(2).count() == 0) return Status::ok;
+  const int list_rank = indices.rank() > 1 ? indices.rank() - 1 : 1;
+  const Dim depth = indices.rank() > 1 ? indices.shape.back() : 1;
+  Shape updates;
+  FORGE_TRY(slices_shape(c, list_rank, depth, updates));
+  if (updates.too_many_dims) return c.fail("the updates have over {} dimensions", {kMaxRank});
+  FORGE_TRY(require_shape(c, c.input(2), updates, "the updates"));
+  const Coordinates coordinates(indices, depth, c.input(0).shape);
+  return coordinates.for_each(c, indices.shape.count(0, list_rank), apply);
+}
+
+Status scatter_update(Context& c) {
+  return scatter(c, [&](Dim i, Dim slice, size_t bytes) {
+    copy_row(c.input(2), i, c.output(0), slice, bytes);
+  });
+}
+
+template <typename T, T (*combine)(T, T)>
+Status scatter_with(Context& c) {
+  return scatter(c, [&](Dim i, Dim slice, size_t bytes) {
+    const size_t count = bytes / sizeof(T);
+    const T* update = c.input(2).as<T>() + i * count;
+    T* target = c.output(0).as<T>() + slice * count;
+    for (size_t at = 0; at < count; ++at) target[at] = combine(target[at], update[at]);
+  });
+}
+
+Status sparse_to_dense(Context& c) {
+  const Tensor& indices = c.input(0);
+  const Tensor& values = c.input(2);
+  Tensor& out = c.output(0);
+  const Dim count = indices.rank() > 0 ? indices.shape[0] : 1;
+  const Dim depth = indices.rank() > 1 ? indices.shape[1] : 1;
+  if (indices.rank() > 2 || depth != out.rank()) {
+    return c.fail("indices of shape {} do not go with shape {}", {indices.shape, out.shape});
+  }
+  if (values.rank() > 0) FORGE_TRY(require_shape(c, values, {count}, "the values"));
+  fill_elements(out, 0, out.count(), c.input(3));
+
+  const bool requires_order = c.params<SparseToDenseParams>().requires_order != 0;
+  const Coordinates coordinates(indices, depth, out.shape);
+  Dim previous = -1;
+  for (Dim i = 0; i < count; ++i) {
+    const Dim place = coordinates.slice(i);
+    if (place < 0) return coordinates.refuse(c, i);
+    if (requires_order && place <= previous)
+      return c.fail("index {} is repeated or out of order", {i});
+    copy_row(values, values.rank() > 0 ? i : 0, out, place, element_size(out.dtype));
+    previous = place;
+  }
+  return Status::ok;
+}
+
+}  // namespace
+
+// GatherNd(params, indices). The rank depends on the last size of the indices, so no size is free.
+Status gather_nd_shape(Context& c) {
+  const Tensor& indices = c.input(1);
+  FORGE_TRY(require_min_rank(c, indices, 1, "the indices"));
+  return slices_shape(c, indices.rank() - 1, indices.shape.back(), c.output(0).shape);
+}
+
+// SparseToDense(indices, shape, values, default)
+Status sparse_to_dense_shape(Context& c) {
+  FORGE_TRY(require_single(c, c.input(3), "the default value"));
+  return c.read_shape(c.input(1), c.output(0).shape);
+}
+
+FORGE_KERNEL(GatherNd, (any), gather_nd)
+FORGE_KERNEL(ScatterUpdate, (any), scatter_update)
+FORGE_KERNEL(ScatterAdd, (f32, f64, i32, i64, u64, c64), scatter_with<T, add>)
+FORGE_KERNEL(ScatterSub, (f32, f64, i32, i64, u64, c64), scatter_with<T, subtract>)
+FORGE_KERNEL(ScatterMin, (f32, f64, i32, i64, u64), scatter_with<T, smaller>)
+FORGE_KERNEL(ScatterMax, (f32, f64, i32, i64, u64), scatter_with<T, larger>)
+FORGE_KERNEL(SparseToDense, (any), sparse_to_dense)
+
+}  // namespace forge::rt

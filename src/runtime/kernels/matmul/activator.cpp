@@ -1,0 +1,39 @@
+#include "runtime/kernels/matmul/activator.h"
+
+#include "runtime/microkernels/vector_math.h"
+
+namespace forge::rt {
+
+void FunctionActivator::apply_to_rows(const Activator& activator, float* data, Dim stride, Dim rows,
+                                      Dim columns) {
+  const auto& self = static_cast<const FunctionActivator&>(activator);
+  if (columns == stride) return self.apply_to(data, rows * columns);
+  for (Dim row = 0; row < rows; ++row) self.apply_to(data + row * stride, columns);
+}
+
+void FunctionActivator::apply_to(float* data, Dim count) const {
+  switch (activation_.function) {
+    case ActivationFunction::none:
+      return;
+    case ActivationFunction::leaky_relu:
+      return tuned_leaky_relu_floats(isa_)(data, data, count, activation_.slope);
+    case ActivationFunction::elu:
+      return tuned_elu_floats(isa_)(data, data, count, 1, 1);
+    case ActivationFunction::sigmoid:
+      return tuned_sigmoid_floats(isa_)(data, data, count);
+    case ActivationFunction::tanh:
+      return tuned_tanh_floats(isa_)(data, data, count);
+    case ActivationFunction::swish:
+      return tuned_swish_floats(isa_)(data, data, count);
+    case ActivationFunction::hard_swish:
+      return tuned_hard_swish_floats(isa_)(data, data, count);
+    case ActivationFunction::gelu:
+      return tuned_gelu_floats(isa_)(data, data, count);
+    case ActivationFunction::gelu_tanh:
+      return tuned_gelu_tanh_floats(isa_)(data, data, count);
+    case ActivationFunction::mish:
+      return tuned_mish_floats(isa_)(data, data, count);
+  }
+}
+
+}  // namespace forge::rt

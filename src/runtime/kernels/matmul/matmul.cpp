@@ -1,0 +1,197 @@
+// Matrix products. MatMul is the reference, and serves all types but float32. PackedMatMul has one
+// matrix of weights that PackPanels has laid out, and BatchedMatMul lays out its own as it runs.
+#include "runtime/cold.h"
+#include "runtime/kernel.h"
+#include "runtime/kernels/common/broadcast.h"
+#include "runtime/kernels/common/operand_checks.h"
+#include "runtime/kernels/matmul/activator.h"
+#include "runtime/kernels/matmul/blocking.h"
+#include "runtime/kernels/matmul/packing.h"
+
+namespace forge::rt {
+namespace {
+
+struct MatrixSize {
+  Dim rows;
+  Dim columns;
+};
+
+MatrixSize size_of(const Tensor& matrices, int32_t transposed) {
+  const Dim rows = matrices.shape[matrices.rank() - 2];
+  const Dim columns = matrices.shape.back();
+  return transposed != 0 ? MatrixSize{columns, rows} : MatrixSize{rows, columns};
+}
+
+Shape batch_of(const Tensor& matrices) {
+  Shape batch;
+  batch.append(matrices.shape, 0, matrices.rank() - 2);
+  return batch;
+}
+
+Status require_matrices(Context& c, const Tensor& operand, const MatMulParams& params) {
+  if (params.batched != 0) return require_min_rank(c, operand, 2, "an operand");
+  return c.require_rank(operand, 2, "an operand");
+}
+
+Status require_same_depth(Context& c, MatrixSize a, MatrixSize b) {
+  if (may_equal(a.columns, b.rows)) return Status::ok;
+  return c.fail("cannot multiply a matrix of {} by one of {}",
+                {Shape{a.rows, a.columns}, Shape{b.rows, b.columns}});
+}
+
+// The operand's matrix that goes into matrix `index` of the output.
+template <typename T>
+const T* matrix_for(const Tensor& operand, const Shape& output, Dim index) {
+  const Shape& shape = operand.shape;
+  Dim step = shape.count(shape.rank - 2, shape.rank);
+  const T* matrix = operand.as<T>();
+  for (int back = 3; back <= shape.rank; ++back) {
+    const Dim size = shape[shape.rank - back];
+    if (size != 1) matrix += index % size * step;
+    index /= output[output.rank - back];
+    step *= size;
+  }
+  return matrix;
+}
+
+template <typename T, typename Weights>
+void multiply_row(const T* row, Dim step, MatrixSize b, const Weights& weight, T* sums) {
+  for (Dim n = 0; n < b.columns; ++n) sums[n] = T{};
+  for (Dim k = 0; k < b.rows; ++k) {
+    const T value = row[k * step];
+    for (Dim n = 0; n < b.columns; ++n) sums[n] = add(sums[n], multiply(value, weight(k, n)));
+  }
+}
+
+template <typename T>
+Status matmul(Context& c) {
+  const auto params = c.params<MatMulParams>();
+  const MatrixSize a = size_of(c.input(0), params.transpose_a);
+  const MatrixSize b = size_of(c.input(1), params.transpose_b);
+  const MatrixSize a_steps =
+      params.transpose_a != 0 ? MatrixSize{1, a.rows} : MatrixSize{a.columns, 1};
+  const MatrixSize b_steps =
+      params.transpose_b != 0 ? MatrixSize{1, b.rows} : MatrixSize{b.columns, 1};
+  Tensor& y = c.output(0);
+  c.parallel_for(y.count() / b.columns, b.rows * b.columns, [&](Dim begin, Dim end, int) {
+    for (Dim row = begin; row < end; ++row) {
+      const T* left = matrix_for<T>(c.input(0), y.shape, row / a.rows);
+      const T* right = matrix_for<T>(c.input(1), y.shape, row / a.rows);
+      const auto weight = [=](Dim k, Dim n) {
+        return right[k * b_steps.rows + n * b_steps.columns];
+      };
+      multiply_row(left + row % a.rows * a_steps.rows, a_steps.columns, b, weight,
+                   y.as<T>() + row * b.columns);
+    }
+  });
+  apply_epilogue<T>(c, 2, params);
+  return Status::ok;
+}
+
+Status multiply_packed(Context& c, const Activator* activator) {
+  const auto params = c.params<MatMulParams>();
+  const MatrixSize b{params.packed.k, params.packed.n};
+  const Gemm gemm{nullptr, c.input(0).as<f32>(), 1,
+                  b.rows,  c.input(1).as<f32>(), tuned_output(c, 2, params.clamp, activator)};
+  const Dim rows = c.output(0).count() / b.columns;
+  if (kInDriver && c.isa() == Isa::plain) {
+    for (Dim row = 0; row < rows; ++row) {
+      multiply_row(gemm.matrix + row * b.rows, 1, b, PackedWeights{gemm.panels, b.rows},
+                   gemm.output.data + row * b.columns);
+    }
+    finish_plainly(gemm.output, rows * b.columns);
+  } else {
+    multiply_in_parallel(c, gemm, rows, {0, b.columns});
+  }
+  return Status::ok;
+}
+
+Status packed_matmul(Context& c) {
+  return multiply_packed(c, nullptr);
+}
+
+// A kernel of its own, because the activations are a good part of a small library.
+Status activated_matmul(Context& c) {
+  const FunctionActivator activator(c.isa(), c.params<MatMulParams>().activation);
+  return multiply_packed(c, activator.or_null());
+}
+
+Status batched_matmul(Context& c) {
+  if (kInDriver && c.isa() == Isa::plain) return matmul<f32>(c);
+  const auto params = c.params<MatMulParams>();
+  const MatrixSize a = size_of(c.input(0), 0);
+  const MatrixSize b = size_of(c.input(1), params.transpose_b);
+  const Shape& shape = c.output(0).shape;
+  const auto prepare = [&](Dim index, int worker) {
+    float* panels = c.scratch<f32>() + worker * packed_shape(b.rows, b.columns).count();
+    pack_panels(matrix_for<f32>(c.input(1), shape, index), b.rows, b.columns,
+                params.transpose_b != 0, panels);
+    Output output = tuned_output(c, 2, params.clamp);
+    output.data += index * a.rows * b.columns;
+    return Gemm{nullptr, matrix_for<f32>(c.input(0), shape, index), 1, b.rows, panels, output};
+  };
+  const Dim products = batch_of(c.output(0)).count();
+  if (products == 1) {
+    multiply_in_parallel(c, prepare(0, 0), a.rows, {0, b.columns});
+    return Status::ok;
+  }
+  const Dim cost = dim_product(a.rows * b.columns, b.rows);
+  c.parallel_for(products, cost, [&](Dim begin, Dim end, int worker) {
+    for (Dim index = begin; index < end; ++index) {
+      multiply_blocks(c.isa(), prepare(index, worker), {0, a.rows}, {0, b.columns}, worker);
+    }
+  });
+  return Status::ok;
+}
+
+}  // namespace
+
+Status matmul_shape(Context& c) {
+  const auto params = c.params<MatMulParams>();
+  FORGE_TRY(require_matrices(c, c.input(0), params));
+  FORGE_TRY(require_matrices(c, c.input(1), params));
+  const MatrixSize a = size_of(c.input(0), params.transpose_a);
+  const MatrixSize b = size_of(c.input(1), params.transpose_b);
+  FORGE_TRY(require_same_depth(c, a, b));
+  Shape shape = batch_of(c.input(0));
+  if (!broadcast_into(shape, batch_of(c.input(1)))) {
+    return c.fail("the batches of {} and {} do not broadcast together",
+                  {c.input(0).shape, c.input(1).shape});
+  }
+  shape.push(a.rows);
+  shape.push(b.columns);
+  return set_product_shape(c, 2, shape);
+}
+
+FORGE_BEGIN_COLD
+
+Status packed_matmul_shape(Context& c) {
+  const auto params = c.params<MatMulParams>();
+  const MatrixSize b{params.packed.k, params.packed.n};
+  FORGE_TRY(require_matrices(c, c.input(0), params));
+  FORGE_TRY(require_same_depth(c, size_of(c.input(0), 0), b));
+  FORGE_TRY(require_packed(c, b.rows, b.columns));
+  Shape shape = c.input(0).shape;
+  shape[shape.rank - 1] = b.columns;
+  return set_product_shape(c, 2, shape);
+}
+
+FORGE_END_COLD
+
+// Each worker packs its own matrices, unless there is only one product for all to share.
+Status batched_matmul_shape(Context& c) {
+  const auto params = c.params<MatMulParams>();
+  FORGE_TRY(matmul_shape(c));
+  if (params.transpose_a != 0 || c.input_count() != 2) return c.malformed();
+  const MatrixSize b = size_of(c.input(1), params.transpose_b);
+  const Dim workers = batch_of(c.output(0)).count() == 1 ? 1 : c.threads();
+  c.reserve_scratch(dim_product(packed_shape(b.rows, b.columns).count(), workers * sizeof(float)));
+  return Status::ok;
+}
+
+FORGE_KERNEL(MatMul, (f32, f64, i32, i64, c64), matmul<T>)
+FORGE_KERNEL(PackedMatMul, (f32), packed_matmul, overwrites(3))
+FORGE_KERNEL(ActivatedMatMul, (f32), activated_matmul)
+FORGE_KERNEL(BatchedMatMul, (f32), batched_matmul)
+
+}  // namespace forge::rt

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "runtime/kernels/common/number.h"
+#include "runtime/kernels/common/operand_checks.h"
+
+// A quantized tensor holds levels, integers that divide a range of floats evenly. Results are
+// integers and must match, so each step here rounds where and as TensorFlow's does. TensorFlow has
+// two sets of formulas: one in double for lone values, and one in float for whole tensors.
+namespace forge::rt {
+
+struct FloatRange {
+  float min;
+  float max;
+
+  float width() const { return max - min; }
+};
+
+// The range that inputs `first` and `first + 1` hold.
+inline FloatRange input_range(const Context& c, int first, Dim channel = 0) {
+  return {c.input(first).as<float>()[channel], c.input(first + 1).as<float>()[channel]};
+}
+
+inline void set_output_range(Context& c, int first, FloatRange range, Dim channel = 0) {
+  c.output(first).as<float>()[channel] = range.min;
+  c.output(first + 1).as<float>()[channel] = range.max;
+}
+
+// The shape rule of a kernel whose first `Tensors` operands pass their shapes to as many results,
+// and whose other operands and results are bounds.
+template <int Tensors>
+Status ranged_shape(Context& c) {
+  for (int i = Tensors; i < c.input_count(); ++i) {
+    FORGE_TRY(require_single(c, c.input(i), "a bound of a range"));
+  }
+  for (int i = 0; i < c.output_count(); ++i) {
+    c.output(i).shape = i < Tensors ? c.input(i).shape : Shape();
+  }
+  return Status::ok;
+}
+
+template <typename T>
+struct Levels {
+  static constexpr double kLowest = bottom<T>();
+  static constexpr double kHighest = top<T>();
+  static constexpr double kSteps = kHighest - kLowest;
+
+  // The range with one more step, so that it can be divided by a power of two.
+  static double stretched(FloatRange range) { return range.width() * ((kSteps + 1) / kSteps); }
+
+  static T saturate(double level) {
+    return truncate_to<T>(larger(smaller(level, kHighest), kLowest));
+  }
+
+  // May lie outside T's own range.
+  static double level_of(float x, FloatRange range) {
+    if (range.min == range.max) return kLowest;
+    const double scale = (kSteps + 1) / stretched(range);
+    return std::round(x * scale) - std::round(range.min * scale) + kLowest;
+  }
+
+  static float value_of(T level, FloatRange range) {
+    if (range.min == range.max) return range.min;
+    const double step = stretched(range) / (kSteps + 1);
+    const auto rough_step = static_cast<float>(step);
+    const float first = std::round(range.min / rough_step) * rough_step;
+    return static_cast<float>(first + (level - kLowest) * step);
+  }
+};
+
+template <typename T>
+class Quantizer {
+ public:
+  explicit Quantizer(FloatRange range)
+      : scale_(range.min == range.max ? 0 : static_cast<float>(Levels<T>::kSteps / range.width())),
+        offset_(std::round(range.min * scale_) - kLowest) {}
+
+  T operator()(float x) const {
+    return truncate_to<T>(smaller(larger(std::round(x * scale_) - offset_, kLowest), kHighest));
+  }
+
+ private:
+  static constexpr float kLowest = Levels<T>::kLowest;
+  // For int32, the largest float that fits.
+  static constexpr float kHighest = Levels<T>::kHighest - (sizeof(T) == 4 ? 127 : 0);
+
+  float scale_;
+  float offset_;
+};
+
+template <typename T>
+class Dequantizer {
+ public:
+  explicit Dequantizer(FloatRange range)
+      : step_(static_cast<float>(range.width() / Levels<T>::kSteps)),
+        offset_((range.min == range.max ? range.min : std::round(range.min / step_) * step_) -
+                static_cast<float>(Levels<T>::kLowest) * step_) {}
+
+  float operator()(T level) const { return offset_ + static_cast<float>(level) * step_; }
+
+ private:
+  float step_;
+  float offset_;
+};
+
+}  // namespace forge::rt

@@ -1,0 +1,222 @@
+// Random numbers, drawn from Philox's words as TensorFlow draws them, so that equal seeds give
+// equal results. Each sampler takes (shape or tensor, key, counter, algorithm), then its own
+// inputs.
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/half.h"
+#include "runtime/kernel.h"
+#include "runtime/kernels/common/number.h"
+#include "runtime/kernels/common/operand_checks.h"
+#include "runtime/kernels/common/strided_copy.h"
+#include "runtime/kernels/random/philox.h"
+#include "runtime/params/random_params.h"
+
+namespace forge::rt {
+namespace {
+
+// TensorFlow sets this many words aside for each element, as some samplers reject draws.
+constexpr uint64_t kReservedPerElement = 256;
+
+Status read_generator(Context& c, Philox& generator) {
+  const Tensor& counter = c.input(2);
+  FORGE_TRY(require_single(c, c.input(1), "the key"));
+  FORGE_TRY(require_single(c, c.input(3), "the algorithm"));
+  const Dim algorithm = c.input(3).index(0);
+  if (algorithm != kPhiloxAlgorithm && algorithm != kAnyAlgorithm) {
+    return c.fail("random algorithm {} is not supported: use Philox", {algorithm});
+  }
+  if (counter.count() < 2) return c.fail("the counter has shape {}, not [2]", {counter.shape});
+  generator = Philox(*c.input(1).as<u64>(), counter.as<u64>()[0], counter.as<u64>()[1]);
+  return Status::ok;
+}
+
+// In [0, 1), with as many random bits as the type's fraction has.
+template <typename T>
+T uniform(Philox& generator) {
+  const auto fraction = [&](int bits) {
+    return static_cast<float>(generator.next() & ((1U << bits) - 1)) /
+           static_cast<float>(1 << bits);
+  };
+  if constexpr (std::is_same_v<T, f16>) {
+    return to_f16(fraction(10));
+  } else if constexpr (std::is_same_v<T, bf16>) {
+    return to_bf16(fraction(7));
+  } else if constexpr (std::is_same_v<T, f32>) {
+    return fraction(23);
+  } else {
+    const double high = fraction(20);
+    return high + generator.next() * 0x1p-52;
+  }
+}
+
+template <typename T>
+T random_bits(Philox& generator) {
+  return static_cast<T>(sizeof(T) == 4 ? generator.next() : generator.next_pair());
+}
+
+// Two independent normal numbers, by the Box-Muller transform.
+template <typename T>
+void normal_pair(Philox& generator, T* pair) {
+  const T radius = std::sqrt(-2 * std::log(std::max(uniform<T>(generator), static_cast<T>(1e-7))));
+  const auto angle = static_cast<T>(6.283185307179586 * uniform<T>(generator));
+  pair[0] = radius * std::sin(angle);
+  pair[1] = radius * cosine(angle);
+}
+
+template <typename T, T (*draw)(Philox&)>
+Status fill_with(Context& c) {
+  Philox generator;
+  FORGE_TRY(read_generator(c, generator));
+  T* out = c.output(0).as<T>();
+  for (Dim i = 0, count = c.output(0).count(); i < count; ++i) out[i] = draw(generator);
+  return Status::ok;
+}
+
+// Inputs 4 and 5 are the least value and the limit.
+template <typename T>
+Status uniform_integers(Context& c) {
+  using Unsigned = std::make_unsigned_t<T>;
+  FORGE_TRY(require_single(c, c.input(4), "minval"));
+  FORGE_TRY(require_single(c, c.input(5), "maxval"));
+  const T least = *c.input(4).as<T>();
+  const T limit = *c.input(5).as<T>();
+  if (least >= limit) return c.fail("minval is {}, but must be below maxval, {}", {least, limit});
+  FORGE_TRY((fill_with<Unsigned, random_bits>(c)));
+  const Unsigned range = static_cast<Unsigned>(limit) - static_cast<Unsigned>(least);
+  auto* out = c.output(0).as<Unsigned>();
+  for (Dim i = 0, count = c.output(0).count(); i < count; ++i) {
+    out[i] = static_cast<Unsigned>(least) + out[i] % range;
+  }
+  return Status::ok;
+}
+
+// Elements come in groups, as many as one block of words gives. With truncation, each group starts
+// in its own reserve of words, and draws again for what lies two deviations out.
+template <typename T, bool kTruncates>
+Status normals(Context& c) {
+  Philox generator;
+  FORGE_TRY(read_generator(c, generator));
+  constexpr Dim kGroup = 16 / sizeof(T);
+  T* out = c.output(0).as<T>();
+  const Dim count = c.output(0).count();
+  for (Dim at = 0; at < count;) {
+    Philox words = generator;
+    for (const Dim end = std::min(at + kGroup, count); at < end;) {
+      T pair[2];
+      normal_pair(words, pair);
+      for (const T value : pair) {
+        if (at < end && (!kTruncates || std::fabs(value) < 2)) out[at++] = value;
+      }
+    }
+    generator.skip_blocks(kTruncates ? kGroup * kReservedPerElement / 4 : 1);
+  }
+  return Status::ok;
+}
+
+// A logit that is not finite is never drawn.
+template <typename T>
+Status multinomial(Context& c) {
+  Philox generator;
+  FORGE_TRY(read_generator(c, generator));
+  const Dim classes = c.input(0).shape[1];
+  Tensor& out = c.output(0);
+  double* totals = nullptr;
+  FORGE_TRY(c.temporary(classes, totals));
+  for (Dim row = 0; row < out.shape[0]; ++row) {
+    const T* logits = c.input(0).as<T>() + row * classes;
+    double largest = -HUGE_VAL;
+    for (Dim i = 0; i < classes; ++i) {
+      if (std::isfinite(logits[i])) largest = std::max<double>(largest, logits[i]);
+    }
+    double total = 0;
+    for (Dim i = 0; i < classes; ++i) {
+      if (std::isfinite(logits[i])) total += std::exp(logits[i] - largest);
+      totals[i] = total;
+    }
+    for (Dim i = 0; i < out.shape[1]; ++i) {
+      const double* drawn =
+          std::upper_bound(totals, totals + classes, uniform<f64>(generator) * total);
+      out.set_index(row * out.shape[1] + i, drawn - totals);
+    }
+  }
+  return Status::ok;
+}
+
+// Along axis 0, by Fisher and Yates.
+Status shuffle(Context& c) {
+  Philox generator;
+  FORGE_TRY(read_generator(c, generator));
+  const Tensor& in = c.input(0);
+  const Dim count = in.rank() > 0 ? in.shape[0] : 1;
+  Dim* order = nullptr;
+  FORGE_TRY(c.temporary(count, order));
+  for (Dim i = 0; i < count; ++i) order[i] = i;
+  for (Dim i = 0; i < count; ++i) {
+    std::swap(order[i], order[i + generator.next() % static_cast<size_t>(count - i)]);
+    copy_row(in, order[i], c.output(0), i, c.output(0).bytes / count);
+  }
+  return Status::ok;
+}
+
+Status key_counter(Context& c) {
+  constexpr uint64_t kScramblingKey = 0x02461e293ec8f720U;
+  Philox generator(kScramblingKey, c.input(0).as<u64>()[0], c.input(0).as<u64>()[1]);
+  c.output(0).as<u64>()[0] = generator.next_pair();
+  c.output(1).as<u64>()[0] = 0;
+  c.output(1).as<u64>()[1] = generator.next_pair();
+  return Status::ok;
+}
+
+uint64_t blocks_used(RandomUse use, const Shape& drawn) {
+  const auto rounded_up = [](Dim words) { return (static_cast<uint64_t>(words) + 3) / 4; };
+  if (drawn.count() == 0) return 0;
+  if (use == RandomUse::shuffle) return drawn.rank > 0 ? rounded_up(drawn[0] - 1) : 0;
+  if (use == RandomUse::multinomial)
+    return drawn[0] * rounded_up(drawn[1]) * 8 * kReservedPerElement;
+  return drawn.count() * kReservedPerElement;
+}
+
+// RandomAdvance(counter, what was drawn) gives a stateful op's counter for its next run.
+Status advance(Context& c) {
+  FORGE_TRY(require_shape(c, c.input(0), {2}, "the counter"));
+  Philox generator(0, c.input(0).as<u64>()[0], c.input(0).as<u64>()[1]);
+  generator.skip_blocks(blocks_used(c.params<RandomAdvanceParams>().use, c.input(1).shape));
+  std::memcpy(c.output(0).data, generator.counter(), 2 * sizeof(u64));
+  return Status::ok;
+}
+
+}  // namespace
+
+Status sample_shape(Context& c) {
+  return c.read_shape(c.input(0), c.output(0).shape);
+}
+
+// Input 0 holds a row of logits for each distribution, and input 4 the number of samples.
+Status multinomial_shape(Context& c) {
+  FORGE_TRY(c.require_rank(c.input(0), 2, "the logits"));
+  if (c.input(0).shape[1] == 0) return c.fail("the logits have no classes");
+  Dim samples = 0;
+  FORGE_TRY(read_size(c, c.input(4), "num_samples", samples));
+  c.output(0).shape = {c.input(0).shape[0], samples};
+  return Status::ok;
+}
+
+// RandomKeyCounter(seed) scrambles two numbers into a key and a counter.
+Status key_counter_shape(Context& c) {
+  c.output(0).shape = {1};
+  c.output(1).shape = {2};
+  return require_shape(c, c.input(0), {2}, "the seed");
+}
+
+FORGE_KERNEL(RandomUniform, (f32, f64, f16, bf16), fill_with<T, uniform>)
+FORGE_KERNEL(RandomBits, (b4, b8), fill_with<T, random_bits>)
+FORGE_KERNEL(RandomIntegers, (i32, i64), uniform_integers<T>)
+FORGE_KERNEL(RandomNormal, (f32, f64), normals<T, false>, kUsesLibm)
+FORGE_KERNEL(TruncatedNormal, (f32, f64), normals<T, true>, kUsesLibm)
+FORGE_KERNEL(Multinomial, (f32, f64), multinomial<T>, kUsesLibm)
+FORGE_KERNEL(RandomShuffle, (any), shuffle)
+FORGE_KERNEL(RandomKeyCounter, (i64), key_counter)
+FORGE_KERNEL(RandomAdvance, (u64), advance)
+
+}  // namespace forge::rt

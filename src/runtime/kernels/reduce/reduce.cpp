@@ -1,0 +1,108 @@
+#include "runtime/kernels/reduce/reduce.h"
+
+#include "runtime/params/reduction_params.h"
+
+namespace forge::rt {
+namespace {
+
+constexpr int kMaxPasses = (kMaxRank + 1) / 2;
+
+struct Pass {
+  Dim outer;
+  Dim length;
+  Dim inner;
+};
+
+struct Passes {
+  int count = 0;
+  Pass list[kMaxPasses] = {};
+
+  // Each pass but the last leaves its result in scratch memory.
+  Dim scratch_elements() const {
+    Dim total = 0;
+    for (int i = 0; i + 1 < count; ++i) total += list[i].outer * list[i].inner;
+    return total;
+  }
+};
+
+Status read_axes(Context& c, bool (&reduced)[kMaxRank]) {
+  for (Dim i = 0, count = c.input(1).count(); i < count; ++i) {
+    int axis = 0;
+    FORGE_TRY(c.resolve_axis(c.input(1).index(i), c.input(0).rank(), axis));
+    reduced[axis] = true;
+  }
+  return Status::ok;
+}
+
+// The innermost group goes first.
+Passes plan_passes(const Shape& shape, const bool (&reduced)[kMaxRank], Dim results) {
+  Passes passes;
+  Dim inner = 1;
+  for (int end = shape.count() == 0 ? 0 : shape.rank; end > 0;) {
+    int begin = end;
+    while (begin > 0 && (reduced[begin - 1] || shape[begin - 1] == 1)) --begin;
+    const Dim length = shape.count(begin, end);
+    if (length > 1) passes.list[passes.count++] = {shape.count(0, begin), length, inner};
+    if (begin > 0) inner *= shape[--begin];
+    end = begin;
+  }
+  // Each result is then one element, or the fold of none.
+  if (passes.count == 0) passes.list[passes.count++] = {1, shape.count() == 0 ? 0 : 1, results};
+  return passes;
+}
+
+void run_pass(Context& c, const Pass& pass, const char* in, char* out,
+              void (*fold)(const ReductionSlab&)) {
+  constexpr Dim kWidth = ReductionSlab::kMaxWidth;
+  const auto size = static_cast<Dim>(element_size(c.input(0).dtype));
+  const Dim strips = (pass.inner + kWidth - 1) / kWidth;
+  const Dim cost = pass.length * (strips == 1 ? pass.inner : kWidth);
+  c.parallel_for(pass.outer * strips, 2 * cost + 1, [&](Dim begin, Dim end, int) {
+    const Dim together = strips == 1 ? end - begin : 1;
+    for (Dim item = begin; item < end; item += together) {
+      const Dim outer = item / strips;
+      const Dim column = item % strips * kWidth;
+      const Dim rest = pass.inner - column;
+      const Dim first = pass.length == 0 ? 0 : outer * pass.length * pass.inner + column;
+      fold({in + first * size, out + (outer * pass.inner + column) * size, together, pass.length,
+            pass.inner, rest < kWidth ? rest : kWidth});
+    }
+  });
+}
+
+}  // namespace
+
+// Of a reduction of input 0 over the axes in input 1, with ReduceParams.
+Status reduce_shape(Context& c) {
+  bool reduced[kMaxRank] = {};
+  FORGE_TRY(read_axes(c, reduced));
+  const Shape& shape = c.input(0).shape;
+  const bool keep_dims = c.params<ReduceParams>().keep_dims != 0;
+  Shape result;
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    if (!reduced[axis] || keep_dims) result.push(reduced[axis] ? 1 : shape[axis]);
+  }
+  c.output(0).shape = result;
+  if (shape.is_known()) {
+    const Dim elements = plan_passes(shape, reduced, result.count()).scratch_elements();
+    c.reserve_scratch(dim_product(elements, element_size(c.input(0).dtype)));
+  }
+  return Status::ok;
+}
+
+Status reduce_slabs(Context& c, void (*fold)(const ReductionSlab&)) {
+  bool reduced[kMaxRank] = {};
+  FORGE_TRY(read_axes(c, reduced));
+  const Passes passes = plan_passes(c.input(0).shape, reduced, c.output(0).count());
+  const char* in = c.input(0).as<char>();
+  char* scratch = c.scratch<char>();
+  for (int i = 0; i + 1 < passes.count; ++i) {
+    run_pass(c, passes.list[i], in, scratch, fold);
+    in = scratch;
+    scratch += passes.list[i].outer * passes.list[i].inner * element_size(c.input(0).dtype);
+  }
+  run_pass(c, passes.list[passes.count - 1], in, c.output(0).as<char>(), fold);
+  return Status::ok;
+}
+
+}  // namespace forge::rt

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "runtime/microkernels/dispatch.h"
+#include "runtime/microkernels/panels.h"
+
+// Depthwise convolution with a small square window, which slides along a row. Each input is loaded
+// once for a row of outputs, and the padding takes no arithmetic.
+namespace forge::rt {
+
+constexpr int kLargestSlide = 7;
+constexpr int kMaxSlidRows = 8;
+
+// The stride and the dilation are those along a row.
+constexpr bool can_slide(Dim height, Dim width, Dim stride, Dim dilation) {
+  if (height != width) return false;
+  if (width == kLargestSlide) return stride == 1;
+  return (width == 3 || width == 5) && (stride == 1 || (stride == 2 && dilation == 1));
+}
+
+// Some rows of the output, side by side in memory.
+struct SlidingBand {
+  const float* inputs[kMaxSlidRows][kLargestSlide];  // each one's window; null for padding
+  Dim rows;
+  Dim size;
+  // Along a row, in pixels. Only a stride of 1 goes with a dilation.
+  Dim input_width;
+  Dim output_width;
+  Dim stride;
+  Dim dilation;
+  Dim before;
+  const float* panels;
+  Output output;  // its stride is the number of channels
+};
+
+// The channels start at a multiple of two panels.
+FORGE_TUNED(slide_band, const SlidingBand& band, Range channels)
+
+}  // namespace forge::rt

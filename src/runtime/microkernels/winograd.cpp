@@ -1,0 +1,438 @@
+#include "runtime/microkernels/winograd.h"
+
+#include "runtime/microkernels/sums.h"
+#include "runtime/microkernels/winograd_points.h"
+#include "runtime/microkernels/winograd_range.h"
+#include "runtime/microkernels/winograd_tiles.h"
+
+namespace forge::rt::FORGE_ISA {
+namespace {
+
+// The products' tiles: AVX-512 12x32, AVX2 and AArch64 6x16, SSE2 and ARMv7 4x8.
+constexpr int kTallRows = kLanes == 16 ? 12 : kRegisters == 32 || kLanes == 8 ? 6 : 4;
+constexpr int kShortTileRows = kWinogradTileUnit;
+constexpr int kWinogradVectors = kRegisters == 32 && kLanes == 4 ? 4 : 2;
+constexpr Dim kColumns = kWinogradVectors * kLanes > kPanel ? kWinogradVectors* kLanes : kPanel;
+static_assert(kWinogradColumns % kColumns == 0);
+
+// Turned weights lie as [points, panels, kWinogradDepth, kPanel], with a gap after each point.
+constexpr Dim kTurnedPanel = kWinogradDepth * kPanel;
+constexpr Dim kTurnedPoint = kWinogradDepth * kColumns + kPanel;
+constexpr int kMaxTaps = 9;
+
+template <int Lines>
+using Pixels = const float* [Lines][kAxisPoints];
+
+template <int Lines>
+FORGE_NO_INLINE void turn_packet(const Pixels<Lines>& pixels, Dim channel, float* to, Dim stride) {
+  Points lines[Lines];
+  FORGE_NO_UNROLL
+  for (int i = 0; i < Lines; ++i) {
+    Points x;
+    FORGE_UNROLL
+    for (int j = 0; j < kAxisPoints; ++j) x[j] = load(pixels[i][j] + channel);
+    turn_inputs(x, lines[i]);
+  }
+  FORGE_NO_UNROLL
+  for (int j = 0; j < kAxisPoints; ++j, to += stride) {
+    if constexpr (Lines == 1) {
+      store(to, lines[0][j]);
+    } else {
+      Points turned;
+      turn_inputs({lines[0][j], lines[1][j], lines[2][j], lines[3][j], lines[4][j], lines[5][j]},
+                  turned);
+      FORGE_UNROLL
+      for (int i = 0; i < Lines; ++i) store(to + i * kAxisPoints * stride, turned[i]);
+    }
+  }
+}
+
+// For the last channels, which do not fill a packet. It spoils the table.
+template <int Lines>
+void turn_part(Pixels<Lines>& pixels, Dim channel, Dim lanes, float* to, Dim stride) {
+  float copies[Lines][kAxisPoints][kLanes];
+  FORGE_NO_UNROLL
+  for (int i = 0; i < Lines; ++i) {
+    FORGE_NO_UNROLL
+    for (int j = 0; j < kAxisPoints; ++j) {
+      store(copies[i][j], load_part(pixels[i][j] + channel, lanes));
+      pixels[i][j] = copies[i][j];
+    }
+  }
+  turn_packet<Lines>(pixels, 0, to, stride);
+}
+
+template <int Lines>
+void turn_tile(const Winograd& conv, Corner corner, float* to, Dim stride) {
+  const Dim channels = conv.channels;
+  const float* image = input_image(conv, corner);
+  for (Dim outer_piece = 0; outer_piece < conv.outer.pieces; ++outer_piece) {
+    Dim outer[Lines];
+    locate(conv.outer, corner.outer, outer_piece, outer);
+    for (Dim inner_piece = 0; inner_piece < conv.inner.pieces; ++inner_piece) {
+      Dim inner[kAxisPoints];
+      locate(conv.inner, corner.inner, inner_piece, inner);
+      Pixels<Lines> pixels;
+      const bool is_inside = (inner[0] | inner[kAxisPoints - 1]) >= 0;
+      FORGE_NO_UNROLL
+      for (int i = 0; i < Lines; ++i) {
+        if (is_inside && outer[i] >= 0) {
+          FORGE_UNROLL
+          for (int j = 0; j < kAxisPoints; ++j) pixels[i][j] = image + outer[i] + inner[j];
+          continue;
+        }
+        for (int j = 0; j < kAxisPoints; ++j) {
+          pixels[i][j] = (outer[i] | inner[j]) < 0 ? conv.zeros : image + outer[i] + inner[j];
+        }
+      }
+      for (Dim first = 0; first < channels; first += kWinogradDepth) {
+        const Dim depth = min(kWinogradDepth, channels - first);
+        Dim k = 0;
+        for (; k + kLanes <= depth; k += kLanes)
+          turn_packet<Lines>(pixels, first + k, to + k, stride);
+        if (k < depth) turn_part<Lines>(pixels, first + k, depth - k, to + k, stride);
+        to += Lines * kAxisPoints * stride;
+      }
+    }
+  }
+}
+
+// The weights of one piece of the window, for a block of input channels and kColumns outputs.
+struct TapBlock {
+  const float* taps[kColumns / kPanel][kMaxTaps];
+  Dim depth;
+};
+
+// Steps through the TapBlocks of a range of columns, in the order of the turned inputs.
+class TapWalk {
+ public:
+  TapWalk(const Winograd& conv, Range columns) : conv_(conv), columns_(columns) {}
+
+  // Past the last column, all taps are zeros.
+  FORGE_NO_INLINE void next(TapBlock& block) {
+    const WinogradAxis& outer = conv_.outer;
+    const WinogradAxis& inner = conv_.inner;
+    const Dim panel_stride = outer.size * inner.size * conv_.channels * kPanel;
+    block.depth = min(kWinogradDepth, conv_.channels - channel_);
+    for (Dim panel = 0; panel < kColumns / kPanel; ++panel) {
+      const Dim column = columns_.begin + panel * kPanel;
+      const float** tap = block.taps[panel];
+      for (Dim i = outer_tap_; i < outer_tap_ + outer.taps; ++i) {
+        for (Dim j = inner_tap_; j < inner_tap_ + inner.taps; ++j) {
+          const bool exists = i < outer.size && j < inner.size && column < columns_.end;
+          *tap++ = !exists ? conv_.zeros
+                           : column_of(conv_.panels, panel_stride, column) + channel_ * kPanel +
+                                 i * outer.tap_step + j * inner.tap_step;
+        }
+      }
+    }
+    if (wraps(channel_, kWinogradDepth, conv_.channels) &&
+        wraps(inner_tap_, inner.taps, inner.size) && wraps(outer_tap_, outer.taps, outer.size)) {
+      columns_.begin += kColumns;
+    }
+  }
+
+ private:
+  static FORGE_INLINE bool wraps(Dim& at, Dim step, Dim end) {
+    at = at + step < end ? at + step : 0;
+    return at == 0;
+  }
+
+  const Winograd& conv_;
+  Range columns_;
+  Dim outer_tap_ = 0;
+  Dim inner_tap_ = 0;
+  Dim channel_ = 0;
+};
+
+template <int Taps>
+FORGE_INLINE void store_turned(const Packet (&taps)[Taps], float* to) {
+  Points turned;
+  turn_taps(taps, turned);
+  FORGE_UNROLL
+  for (int j = 0; j < kAxisPoints; ++j) store(to + j * kTurnedPoint, turned[j]);
+}
+
+// Turns one line of taps.
+template <int Taps>
+FORGE_NO_INLINE void turn_line(const float* const* line, Dim depth, float* to) {
+  const float* from[Taps];
+  FORGE_UNROLL
+  for (int j = 0; j < Taps; ++j) from[j] = line[j];
+  for (Dim at = 0; at < depth * kPanel; at += kLanes) {
+    Packet taps[Taps];
+    FORGE_UNROLL
+    for (int j = 0; j < Taps; ++j) taps[j] = load(from[j] + at);
+    store_turned(taps, to + at);
+  }
+}
+
+// Turns the two lines that 3 x 3 taps have at a point of the outer axis and at its opposite.
+FORGE_NO_INLINE void turn_square(const float* const* square, float point, Dim depth, float* to) {
+  const float* from[kMaxTaps];
+  FORGE_UNROLL
+  for (int j = 0; j < kMaxTaps; ++j) from[j] = square[j];
+  for (Dim at = 0; at < depth * kPanel; at += kLanes) {
+    Packet plus[3];
+    Packet minus[3];
+    FORGE_UNROLL
+    for (int j = 0; j < 3; ++j) {
+      const Packet even = pmadd(load(from[6 + j] + at), splat(point * point), load(from[j] + at));
+      const Packet odd = pmul(load(from[3 + j] + at), splat(point));
+      plus[j] = padd(even, odd);
+      minus[j] = psub(even, odd);
+    }
+    store_turned(plus, to + at);
+    store_turned(minus, to + at + kAxisPoints * kTurnedPoint);
+  }
+}
+
+// Gives the weights at the inner points of an outer point, and of its opposite, which comes next.
+void turn_weights(const Winograd& conv, const TapBlock& block, int outer_point, float* to) {
+  for (const float* const* taps : block.taps) {
+    if (conv.inner.taps == 4) {
+      turn_line<4>(taps, block.depth, to);
+    } else if (outer_point == 0 || outer_point == kAxisPoints - 1) {
+      turn_line<3>(outer_point == 0 ? taps : taps + 6, block.depth, to);
+    } else {
+      turn_square(taps, static_cast<float>(outer_point == 1 ? kNear : kFar), block.depth, to);
+    }
+    to += kTurnedPanel;
+  }
+}
+
+// The product at one point.
+struct Product {
+  const float* inputs;
+  const float* weights;
+  float* sums;
+  Dim depth;
+  bool adds;  // to the sums of earlier channels
+};
+
+template <int Rows>
+FORGE_INLINE void multiply_rows(const Product& product, Dim first) {
+  const float* rows[Rows];
+  FORGE_UNROLL
+  for (int r = 0; r < Rows; ++r) rows[r] = product.inputs + (first + r) * kWinogradDepth;
+  FORGE_NO_UNROLL
+  for (Dim column = 0; column < kColumns; column += kWinogradVectors * kLanes) {
+    Sums<Rows, kWinogradVectors> sums;
+    sums.start(nullptr);
+    const float* weights = product.weights + column;
+    Dim k = 0;
+    FORGE_NO_UNROLL
+    for (; k + kSteps <= product.depth; k += kSteps) {
+      sums.steps(rows, k, weights + k * kPanel, kTurnedPanel);
+    }
+    FORGE_NO_UNROLL
+    for (; k < product.depth; ++k) sums.step(rows, k, weights + k * kPanel, kTurnedPanel);
+
+    float* to = product.sums + first * kColumns + column;
+    if (product.adds) sums.add(to, kColumns);
+    FORGE_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      FORGE_UNROLL
+      for (int v = 0; v < kWinogradVectors; ++v)
+        store(to + r * kColumns + v * kLanes, sums.at[r][v]);
+    }
+  }
+}
+
+// The rows past the last tile hold nothing of meaning, and nobody reads their sums.
+FORGE_NO_INLINE void multiply(const Product product, Dim tall_rows, Dim rows) {
+  Dim row = 0;
+  if constexpr (kTallRows != kShortTileRows) {
+    for (; row < tall_rows; row += kTallRows) multiply_rows<kTallRows>(product, row);
+  }
+  for (; row < rows; row += kShortTileRows) multiply_rows<kShortTileRows>(product, row);
+}
+
+// How many rows go to tall tiles, so that short ones take the rest with the least waste.
+Dim count_tall_rows(Dim rows) {
+  if (kTallRows == kShortTileRows) return 0;
+  constexpr Dim kUnit = kTallRows % kShortTileRows == 0 ? kShortTileRows : 2;
+  const Dim whole = (rows + kUnit - 1) / kUnit * kUnit;
+  Dim tall = whole / kTallRows * kTallRows;
+  if (tall > 0 && (whole - tall) % kShortTileRows != 0) tall -= kTallRows;
+  return tall;
+}
+
+// Each point fetches a share of the weights that are turned next.
+FORGE_INLINE void fetch_ahead(const Winograd& conv, const TapBlock& next, Dim first_row, Dim rows) {
+  const Dim count = conv.outer.taps * conv.inner.taps;
+  for (const float* const* taps : next.taps) {
+    for (Dim row = first_row; row < min(first_row + rows, next.depth); ++row) {
+      FORGE_NO_UNROLL
+      for (Dim tap = 0; tap < count; ++tap) prefetch_for_later(taps[tap] + row * kPanel);
+    }
+  }
+}
+
+// The sums at the inner points, for each line of a tile's outputs.
+template <int Lines>
+FORGE_INLINE void interpolate_outer(const float* sums, Dim stride, Points (&lines)[Lines]) {
+  FORGE_NO_UNROLL
+  for (int j = 0; j < kAxisPoints; ++j, sums += stride) {
+    if constexpr (Lines == 1) {
+      lines[0][j] = load(sums);
+    } else {
+      Points points;
+      FORGE_UNROLL
+      for (int i = 0; i < kAxisPoints; ++i) points[i] = load(sums + i * kAxisPoints * stride);
+      Packet results[Lines];
+      interpolate(points, results);
+      FORGE_UNROLL
+      for (int i = 0; i < Lines; ++i) lines[i][j] = results[i];
+    }
+  }
+}
+
+// A packet of channels in some pixels of a line.
+struct OutputLine {
+  Dim at;
+  Dim step;
+  int pixels;
+  Dim lanes;
+};
+
+// Gives a line's outputs. Returns the sum of the two ends, which between them draw on every point.
+template <int Outputs>
+FORGE_INLINE Packet sum_line(const Points& points, Packet bias, Packet (&sums)[Outputs]) {
+  interpolate(points, sums);
+  const Packet ends = padd(sums[0], sums[Outputs - 1]);
+  FORGE_UNROLL
+  for (int j = 0; j < Outputs; ++j) sums[j] = padd(sums[j], bias);
+  return ends;
+}
+
+// For a line that lacks some pixels or lanes. It is out of the way of the whole ones' registers.
+template <int Outputs>
+FORGE_NO_INLINE Packet finish_edge(const Output& output, const OutputLine line,
+                                   const Points& points, Packet bias) {
+  Packet sums[Outputs];
+  const Packet ends = sum_line(points, bias, sums);
+  FORGE_NO_UNROLL
+  for (int j = 0; j < line.pixels; ++j) {
+    const Dim at = line.at + j * line.step;
+    Packet sum = sums[j];
+    if (output.addend != nullptr) sum = padd(sum, load_part(output.addend + at, line.lanes));
+    store_part(output.data + at, clamp(sum, splat(output.low), splat(output.high)), line.lanes);
+  }
+  return ends;
+}
+
+template <int Outputs>
+FORGE_INLINE Packet finish_line(const Output& output, const OutputLine line, const Points& points,
+                                Packet bias) {
+  Packet sums[Outputs];
+  const Packet ends = sum_line(points, bias, sums);
+  if (const float* addend = output.addend) {
+    FORGE_UNROLL
+    for (int j = 0; j < Outputs; ++j)
+      sums[j] = padd(sums[j], load(addend + line.at + j * line.step));
+  }
+  float* to = output.data + line.at;
+  const Packet low = splat(output.low);
+  const Packet high = splat(output.high);
+  FORGE_UNROLL
+  for (int j = 0; j < Outputs; ++j) store(to + j * line.step, clamp(sums[j], low, high));
+  return ends;
+}
+
+// Writes the block's outputs in at most kColumns columns. False if one is not finite.
+template <int Lines, int Outputs>
+bool finish_tiles(const Winograd& conv, const WinogradBlock& block, Range columns) {
+  const Output& output = conv.output;
+  const Dim line_step = conv.outer.output_step * conv.outer.dilation;
+  const Dim pixel_step = conv.inner.output_step * conv.inner.dilation;
+  Packet zeros_if_finite = splat(0);
+  TileWalk walk(conv, block.tiles.begin);
+  for (Dim tile = 0; tile < block.tiles.end - block.tiles.begin; ++tile) {
+    const Corner corner = walk.next();
+    const int line_count = count_outputs(conv.outer, corner.outer, Lines);
+    const int pixels = count_outputs(conv.inner, corner.inner, Outputs);
+    const Dim first = first_output(conv, corner);
+    for (Dim column = columns.begin; column < columns.end; column += kLanes) {
+      Points lines[Lines];
+      interpolate_outer(block.sums + tile * kColumns + (column - columns.begin), block.sum_stride,
+                        lines);
+      const Packet bias = output.bias != nullptr ? load(output.bias + column) : splat(0);
+      OutputLine line{first + column, pixel_step, pixels, min(kLanes, columns.end - column)};
+      if (pixels < Outputs || line.lanes < kLanes) {
+        FORGE_NO_UNROLL
+        for (int i = 0; i < line_count; ++i, line.at += line_step) {
+          const Packet ends = finish_edge<Outputs>(output, line, lines[i], bias);
+          zeros_if_finite = pmadd(ends, splat(0), zeros_if_finite);
+        }
+        continue;
+      }
+      FORGE_NO_UNROLL
+      for (int i = 0; i < line_count; ++i, line.at += line_step) {
+        const Packet ends = finish_line<Outputs>(output, line, lines[i], bias);
+        zeros_if_finite = pmadd(ends, splat(0), zeros_if_finite);
+      }
+    }
+  }
+  return sum_of_lanes(zeros_if_finite) == 0;
+}
+
+}  // namespace
+
+void winograd_gains(const Winograd& conv, float* gains, bool& all_taps_count) {
+  all_taps_count = measure_filter(conv, gains);
+}
+
+void winograd_inputs(const Winograd& conv, const WinogradBlock& block, Range tiles,
+                     bool& in_range) {
+  const QuickRangeCheck quick(conv, block.input_stride);
+  const auto turn = conv.points == kAxisPoints ? turn_tile<1> : turn_tile<kAxisPoints>;
+  TileWalk walk(conv, tiles.begin);
+  for (Dim tile = tiles.begin; tile < tiles.end; ++tile) {
+    const Corner corner = walk.next();
+    float* transformed = block.inputs + (tile - block.tiles.begin) * kWinogradDepth;
+    turn(conv, corner, transformed, block.input_stride);
+    if (quick.passes(corner, transformed) ||
+        is_in_range(conv, corner, transformed, block.input_stride))
+      continue;
+    mark_inexact(conv, corner);
+    in_range = false;
+  }
+}
+
+void winograd_outputs(const Winograd& conv, const WinogradBlock& block, Range columns,
+                      bool& finite) {
+  const auto finish = conv.points > kAxisPoints ? finish_tiles<4, 4>
+                      : conv.inner.taps == 3    ? finish_tiles<1, 4>
+                                                : finish_tiles<1, 3>;
+  const Dim rows = block.tiles.end - block.tiles.begin;
+  const Dim tall_rows = count_tall_rows(rows);
+  const Dim tap_blocks = conv.outer.pieces * conv.inner.pieces * depth_blocks(conv);
+  const Dim fetched_rows = (kWinogradDepth + conv.points - 1) / conv.points;
+
+  TapWalk walk(conv, columns);
+  TapBlock next{};
+  walk.next(next);
+  for (Dim column = columns.begin; column < columns.end; column += kColumns) {
+    const float* inputs = block.inputs;
+    for (Dim done = 0; done < tap_blocks; ++done) {
+      const TapBlock now = next;
+      walk.next(next);
+      const float* weights = nullptr;
+      for (int point = 0; point < conv.points; ++point) {
+        if (point == 0 || point % (2 * kAxisPoints) == kAxisPoints) {
+          turn_weights(conv, now, point / kAxisPoints, block.weights);
+          weights = block.weights;
+        }
+        fetch_ahead(conv, next, point * fetched_rows, fetched_rows);
+        multiply({inputs, weights, block.sums + point * block.sum_stride, now.depth, done > 0},
+                 tall_rows, rows);
+        inputs += block.input_stride;
+        weights += kTurnedPoint;
+      }
+    }
+    if (!finish(conv, block, {column, min(column + kColumns, columns.end)})) finite = false;
+  }
+}
+
+}  // namespace forge::rt::FORGE_ISA

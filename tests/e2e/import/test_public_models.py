@@ -1,0 +1,63 @@
+"""Every public test model matches TensorFlow, and every file that must be refused is."""
+
+import json
+
+import pytest
+from libraries import TARGETS, VARIED_CASES
+from public_models import cases_in
+
+MAIN_TARGETS = ["linux-x64", "ios-arm64", "win-arm64", "rpi"]
+
+
+@pytest.mark.parametrize("case", cases_in("real", "scenarios", "wrong"))
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_model_matches_in_process(forge, shared_models, case, threads):
+    forge("verify", "--case", shared_models / case, "--threads", threads)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("case", cases_in("real", "scenarios", "wrong"))
+@pytest.mark.parametrize("target", MAIN_TARGETS)
+def test_a_model_matches_as_an_archive(forge, shared_models, case, target):
+    forge("verify", "--case", shared_models / case, "--target", target, "--threads", 2)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("case", VARIED_CASES)
+@pytest.mark.parametrize("target", [name for name in TARGETS if name not in MAIN_TARGETS])
+def test_varied_models_match_on_the_other_targets(forge, shared_models, case, target):
+    forge("verify", "--case", shared_models / case, "--target", target, "--threads", 2)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "guess-argmax-hides-score",
+        "guess-regression-unnamed-loss",
+        "dropout-hint-unnamed-placeholder",
+        "old-placeholder-shape-in-output-shapes",
+        "augmentation-left-on-generator",
+        "random-generator-sampling",
+    ],
+)
+def test_a_reported_model_needs_no_names(forge, shared_models, name):
+    folder = shared_models / "reported" / name
+    description = json.loads((folder / "case.json").read_text())
+    summary = forge.json("inspect", "--graph", folder / description["graph"], "--training-ops=keep")
+    for side in "inputs", "outputs":
+        assert [port["name"] for port in summary[side]] == list(description[side])
+    forge("verify", "--case", folder)
+
+
+@pytest.mark.parametrize("case", cases_in("refusals"))
+def test_a_file_is_refused_and_nothing_is_written(forge, shared_models, tmp_path, case):
+    folder = shared_models / case
+    description = json.loads((folder / "case.json").read_text())
+    graph = folder / description["graph"]
+    result = forge("build", "--target", "ios-arm64", "--graph", graph, cwd=tmp_path, status=1)
+    # The folder's own name must not be what satisfies the check.
+    message = result.stderr.replace(str(folder), "")
+    for name in description["error_names"]:
+        assert name in message
+    assert not result.stdout
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,31 @@
+add_library(microkernel_cases OBJECT cases.cpp conv_test.cpp harness.cpp matmul_pool_test.cpp)
+target_link_libraries(microkernel_cases PUBLIC forge_runtime forge_test_main)
+
+add_executable(microkernel_tests elementwise_test.cpp native.cpp sequence_test.cpp)
+target_link_libraries(microkernel_tests PRIVATE microkernel_cases)
+add_test(NAME microkernels COMMAND microkernel_tests)
+
+# The same cases, with wide/'s stand-in for the AVX-512 routines linked ahead of the real ones.
+if(TARGET forge_microkernels_avx512)
+  set(routines depthwise gemm narrow patches pool sliding winograd)
+  list(TRANSFORM routines REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/runtime/microkernels/\\0.cpp")
+  add_executable(microkernel_wide_tests wide/wide.cpp ${routines})
+  target_include_directories(microkernel_wide_tests BEFORE PRIVATE wide .)
+  target_compile_definitions(microkernel_wide_tests PRIVATE FORGE_ISA=avx512)
+  set_source_files_properties(${routines} PROPERTIES COMPILE_OPTIONS -O2)
+
+  # The other routines have no tiles. Their SSE2 code takes the name, so no real copy is linked.
+  file(GLOB untiled CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/runtime/microkernels/*.cpp)
+  list(REMOVE_ITEM untiled ${routines})
+  add_library(microkernel_wide_untiled OBJECT ${untiled})
+  forge_runtime_rules(microkernel_wide_untiled)
+  target_compile_definitions(microkernel_wide_untiled PRIVATE FORGE_ISA=avx512 EIGEN_NO_IO)
+  target_link_libraries(microkernel_wide_untiled PRIVATE Eigen3::Eigen)
+
+  target_link_libraries(microkernel_wide_tests PRIVATE microkernel_wide_untiled microkernel_cases)
+  add_test(NAME microkernel_wide COMMAND microkernel_wide_tests)
+  # A processor that has AVX-512 would run a stray instruction without a word.
+  add_test(NAME microkernel_wide_needs_no_avx512
+    COMMAND ${CMAKE_OBJDUMP} --disassemble $<TARGET_FILE:microkernel_wide_tests>)
+  set_tests_properties(microkernel_wide_needs_no_avx512 PROPERTIES FAIL_REGULAR_EXPRESSION "%zmm")
+endif()
