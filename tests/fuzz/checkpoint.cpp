@@ -13,6 +13,6 @@ void forge::fuzz::try_input(std::string_view bytes) {
   const tensorflow::Checkpoint checkpoint(folder() / "model");
   for (const auto& [key, entry] : entries) {
     if (key.empty() || key[0] == '\0') continue;
-    checkpoint.read(key, bytes.size() % 2 == 0 ? tensorflow::Box{} : model::Box{{1, 2}, {}});
+    checkpoint.read(key, bytes.size() % 2 == 0 ? tensorflow::Box{} : tensorflow::Box{{1, 2}, {}});
   }
 }
