@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "builder/config/schemas.h"
 #include "builder/config/search_path.h"
 #include "builder/recipe/recipe.h"
 #include "builder/toolchain/toolchain.h"
@@ -11,14 +12,14 @@
 namespace forge::builder {
 namespace {
 
-Setting load_profile(const Catalog& profiles, const std::string& name) {
-  Variables facts;
+config::Node load_profile(const SearchPath& profiles, const std::string& name) {
+  config::Variables facts;
   facts.set("host_os", std::string(host::os()));
   facts.set("host_arch", std::string(host::arch()));
   return profiles.load({name, ""}, facts).settings;
 }
 
-Words target_names(const Catalog& profiles) {
+Words target_names(const SearchPath& profiles) {
   Words names = profiles.names();
   std::erase_if(names,
                 [&](const auto& name) { return load_profile(profiles, name).flag("abstract"); });
@@ -27,28 +28,29 @@ Words target_names(const Catalog& profiles) {
 
 }  // namespace
 
-Settings::Settings(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
+Registry::Registry(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
 
-void Settings::override_profile(const std::string& target, const std::string& key,
-                                const Pattern& value) {
+void Registry::override_profile(const std::string& target, const std::string& key,
+                                const config::Pattern& value) {
   if (!target.empty()) check_target({target, value.place});
-  overrides_[target].items.push_back({Setting::Kind::text, key, value.place, value.text, {}});
+  overrides_[target].items.push_back({config::Node::Kind::text, key, value.place, value.text, {}});
 }
 
-void Settings::check_target(const Pattern& name) const {
-  const Catalog profiles(profile_schema(), folders_);
+void Registry::check_target(const config::Pattern& name) const {
+  const SearchPath profiles(profile_schema(), folders_);
   if (contains(profiles.names(), name.text) && !load_profile(profiles, name.text).flag("abstract"))
     return;
-  refuse(name.place, fmt::format("unknown target '{}'", name.text),
-         known_names_hint(name.text, target_names(profiles)) + " (`forge targets` describes them)");
+  config::refuse(name.place, fmt::format("unknown target '{}'", name.text),
+                 config::known_names_hint(name.text, target_names(profiles)) +
+                     " (`forge targets` describes them)");
 }
 
-Profile Settings::profile(const std::string& name) const {
+Profile Registry::profile(const std::string& name) const {
   check_target({name, ""});
-  Setting settings = load_profile(Catalog(profile_schema(), folders_), name);
+  config::Node settings = load_profile(SearchPath(profile_schema(), folders_), name);
   for (const std::string& target : {std::string(), name}) {
     if (!overrides_.contains(target)) continue;
-    Setting over = overrides_.at(target);
+    config::Node over = overrides_.at(target);
     over.place = settings.place;
     settings.merge(over);
     // Whoever asks for an older system has an Xcode that builds for it.
@@ -56,9 +58,9 @@ Profile Settings::profile(const std::string& name) const {
   }
   Profile profile = read_profile(name, settings);
 
-  const Catalog toolchains(toolchain_schema(), folders_);
+  const SearchPath toolchains(toolchain_schema(), folders_);
   toolchains.check_name(profile.toolchain);
-  for (const Setting& entry : profile.toolchain_variables.items) {
+  for (const config::Node& entry : profile.toolchain_variables.items) {
     toolchains.check_name({entry.key, entry.place});
   }
   append(profile.imports,
@@ -66,26 +68,26 @@ Profile Settings::profile(const std::string& name) const {
   return profile;
 }
 
-std::vector<Profile> Settings::targets() const {
+std::vector<Profile> Registry::targets() const {
   std::vector<Profile> all;
-  for (const std::string& name : target_names(Catalog(profile_schema(), folders_))) {
+  for (const std::string& name : target_names(SearchPath(profile_schema(), folders_))) {
     toolchain(all.emplace_back(profile(name)));  // finds mistakes before a build would
   }
   return all;
 }
 
-Toolchain Settings::toolchain(const Profile& profile) const {
-  const Catalog toolchains(toolchain_schema(), folders_);
+Toolchain Registry::toolchain(const Profile& profile) const {
+  const SearchPath toolchains(toolchain_schema(), folders_);
   return read_toolchain(toolchains.load(profile.toolchain, profile.variables).settings, profile);
 }
 
-Recipe Settings::recipe(const Pattern& name, const Profile& profile) const {
-  const Catalog recipes(recipe_schema(), folders_);
+Recipe Registry::recipe(const config::Pattern& name, const Profile& profile) const {
+  const SearchPath recipes(recipe_schema(), folders_);
   return read_recipe(name.text, recipes.load(name, profile.variables), profile);
 }
 
-std::vector<std::string> Settings::recipe_names() const {
-  return Catalog(recipe_schema(), folders_).names();
+std::vector<std::string> Registry::recipe_names() const {
+  return SearchPath(recipe_schema(), folders_).names();
 }
 
 }  // namespace forge::builder

@@ -14,29 +14,30 @@ struct Toolchain;
 
 // The profiles, toolchains and recipes that are built in, and the user's own. Whatever is wrong in
 // a name or a file is a usage error, with the file and the line.
-class Settings {
+class Registry {
  public:
   // Each folder may hold profiles/, toolchains/ and recipes/. The first to have a name wins, and
   // the built-in files come last.
-  explicit Settings(std::vector<fs::path> folders = {});
+  explicit Registry(std::vector<fs::path> folders = {});
 
   // Sets a key of one target's profile, or of every one's if `target` is empty. The former wins.
-  void override_profile(const std::string& target, const std::string& key, const Pattern& value);
+  void override_profile(const std::string& target, const std::string& key,
+                        const config::Pattern& value);
 
   // Refuses a name that no profile has.
-  void check_target(const Pattern& name) const;
+  void check_target(const config::Pattern& name) const;
   Profile profile(const std::string& name) const;
   // Every profile that can be built for, by name.
   std::vector<Profile> targets() const;
 
   // These two as they apply to a target.
   Toolchain toolchain(const Profile& profile) const;
-  Recipe recipe(const Pattern& name, const Profile& profile) const;
+  Recipe recipe(const config::Pattern& name, const Profile& profile) const;
   std::vector<std::string> recipe_names() const;
 
  private:
   std::vector<fs::path> folders_;
-  std::map<std::string, Setting> overrides_;  // by target
+  std::map<std::string, config::Node> overrides_;  // by target
 };
 
 }  // namespace forge::builder

@@ -20,8 +20,9 @@ std::vector<fs::path> settings_folders(const std::vector<std::string>& from_flag
   append(folders, host::folders_in_variable("FORGE_CONFIG"));
   for (const fs::path& folder : folders) {
     if (!fs::is_directory(folder)) {
-      refuse(folder.string(), "no such folder",
-             "--config and FORGE_CONFIG name folders that hold profiles/, toolchains/ or recipes/");
+      config::refuse(
+          folder.string(), "no such folder",
+          "--config and FORGE_CONFIG name folders that hold profiles/, toolchains/ or recipes/");
     }
   }
   folders.push_back(host::config_folder() / "forge");
@@ -42,7 +43,7 @@ std::vector<fs::path> settings_folders(const std::vector<std::string>& from_flag
 }  // namespace
 
 Workspace open_workspace(const std::vector<std::string>& config_folders, int jobs) {
-  return {.settings = Settings(settings_folders(config_folders)),
+  return {.registry = Registry(settings_folders(config_folders)),
           .home = folder_from("FORGE_HOME", "forge/home"),
           .cache = folder_from("FORGE_CACHE", "forge/cache"),
           .mirror = host::variable("FORGE_MIRROR").value_or(""),

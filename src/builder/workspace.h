@@ -15,7 +15,7 @@ class Cache;
 // Where builds take their settings from, and where they keep things. Any number of processes may
 // share the folders: whatever appears in them is complete, and never changes.
 struct Workspace {
-  Settings settings;
+  Registry registry;
   fs::path home;       // downloads, unpacked sources, toolchains and their own caches
   fs::path cache;      // what forge compiled
   std::string mirror;  // a folder or URL with archives, or empty

@@ -8,44 +8,44 @@
 #include "support/suggest.h"
 #include "support/text.h"
 
-namespace forge::builder {
+namespace forge::config {
 
-const Setting* Setting::find(std::string_view name) const {
-  const auto entry = std::ranges::find(items, name, &Setting::key);
+const Node* Node::find(std::string_view name) const {
+  const auto entry = std::ranges::find(items, name, &Node::key);
   return entry == items.end() ? nullptr : &*entry;
 }
 
-const Setting& Setting::at(std::string_view name) const {
-  if (const Setting* entry = find(name)) return *entry;
+const Node& Node::at(std::string_view name) const {
+  if (const Node* entry = find(name)) return *entry;
   refuse(place, fmt::format("the key '{}' is missing", name),
          "docs/extending.md describes each key");
 }
 
-const Setting& Setting::operator[](std::string_view name) const {
-  static const Setting nothing;
-  const Setting* entry = find(name);
+const Node& Node::operator[](std::string_view name) const {
+  static const Node nothing;
+  const Node* entry = find(name);
   return entry != nullptr ? *entry : nothing;
 }
 
-void Setting::erase(std::string_view name) {
-  std::erase_if(items, [&](const Setting& entry) { return entry.key == name; });
+void Node::erase(std::string_view name) {
+  std::erase_if(items, [&](const Node& entry) { return entry.key == name; });
 }
 
-std::vector<Pattern> Setting::patterns() const {
+std::vector<Pattern> Node::patterns() const {
   if (kind == Kind::text) return {pattern()};
   std::vector<Pattern> all;
   all.reserve(items.size());
-  for (const Setting& item : items) all.push_back(item.pattern());
+  for (const Node& item : items) all.push_back(item.pattern());
   return all;
 }
 
-Words Setting::words() const {
+Words Node::words() const {
   Words all;
   for (Pattern& item : patterns()) all.push_back(std::move(item.text));
   return all;
 }
 
-size_t Setting::choice(const Words& choices) const {
+size_t Node::choice(const Words& choices) const {
   const auto chosen = std::ranges::find(choices, text);
   if (chosen == choices.end()) {
     refuse(place, fmt::format("'{}' cannot be '{}'", key, text), known_names_hint(text, choices));
@@ -53,20 +53,20 @@ size_t Setting::choice(const Words& choices) const {
   return chosen - choices.begin();
 }
 
-bool Setting::flag(std::string_view name) const {
-  const Setting* entry = find(name);
+bool Node::flag(std::string_view name) const {
+  const Node* entry = find(name);
   return entry != nullptr && entry->choice({"false", "true"}) == 1;
 }
 
-void Setting::merge(const Setting& over) {
+void Node::merge(const Node& over) {
   if (over.replaces || over.kind != kind || kind == Kind::text) {
     *this = over;
     return;
   }
   place = over.place;
-  for (const Setting& item : over.items) {
+  for (const Node& item : over.items) {
     const auto same =
-        kind == Kind::map ? std::ranges::find(items, item.key, &Setting::key) : items.end();
+        kind == Kind::map ? std::ranges::find(items, item.key, &Node::key) : items.end();
     if (same == items.end()) {
       items.push_back(item);
     } else {
@@ -75,8 +75,8 @@ void Setting::merge(const Setting& over) {
   }
 }
 
-void check_format_version(const Setting& file, int newest) {
-  const Setting* version = file.find("format_version");
+void check_format_version(const Node& file, int newest) {
+  const Node* version = file.find("format_version");
   if (version == nullptr) return;
   for (int known = 1; known <= newest; ++known) {
     if (version->text == std::to_string(known)) return;
@@ -96,4 +96,4 @@ void refuse(const std::string& place, const std::string& message, const std::str
   throw Error(Fault::usage, place.empty() ? message : place + ": " + message, hint);
 }
 
-}  // namespace forge::builder
+}  // namespace forge::config

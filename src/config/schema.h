@@ -5,7 +5,7 @@
 
 #include "config/node.h"
 
-namespace forge::builder {
+namespace forge::config {
 
 // A key that a settings file may have.
 struct Key {
@@ -24,12 +24,8 @@ struct Schema {
   std::vector<Key> keys;
 };
 
-const Schema& profile_schema();
-const Schema& toolchain_schema();
-const Schema& recipe_schema();
-
 // Throws one error with each unknown key and each value of the wrong shape, even in parts of the
 // file that do not apply to this host or target.
-void check_keys(const Setting& file, const Schema& schema);
+void check_keys(const Node& file, const Schema& schema);
 
-}  // namespace forge::builder
+}  // namespace forge::config

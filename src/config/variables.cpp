@@ -9,7 +9,7 @@
 #include "config/node.h"
 #include "support/text.h"
 
-namespace forge::builder {
+namespace forge::config {
 namespace {
 
 constexpr int kMaxExpansionDepth = 32;
@@ -150,4 +150,4 @@ Words Variables::value_of(const std::string& name, const std::string& place, Eff
   return words;
 }
 
-}  // namespace forge::builder
+}  // namespace forge::config

@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-namespace forge::builder {
+#include "support/text.h"
+
+namespace forge::config {
 
 // Text from a settings file, in which $name and ${name} stand for variables and $$ for a dollar.
 struct Pattern {
   std::string text;
   std::string place;  // "file:line"
 };
-
-using Words = std::vector<std::string>;
 
 // Named lists of words. A word that names a list becomes one word for each of its items, so -I$dirs
 // gives a flag for each folder and none for no folder. Values are never split: blanks are safe.
@@ -46,4 +46,4 @@ class Variables {
   std::map<std::string, std::vector<Pattern>> values_;
 };
 
-}  // namespace forge::builder
+}  // namespace forge::config

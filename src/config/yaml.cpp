@@ -8,7 +8,7 @@
 #include "support/files.h"
 #include "support/text.h"
 
-namespace forge::builder {
+namespace forge::config {
 namespace {
 
 // Aliases can make a short file endless or huge.
@@ -24,8 +24,8 @@ class Reader {
     return fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1);
   }
 
-  Setting read(const YAML::Node& node, int depth) {
-    Setting setting;
+  Node read(const YAML::Node& node, int depth) {
+    Node setting;
     setting.place = place(node.Mark());
     bytes_ += node.Scalar().size();
     if (depth > kMaxYamlDepth || ++count_ > kMaxValues || bytes_ > kMaxYamlBytes) {
@@ -42,23 +42,23 @@ class Reader {
     if (node.IsMap()) {
       read_entries(node, depth, setting);
     } else if (node.IsSequence()) {
-      setting.kind = Setting::Kind::list;
+      setting.kind = Node::Kind::list;
       for (const YAML::Node& item : node) setting.items.push_back(read(item, depth + 1));
     } else {
-      setting.kind = node.IsNull() ? Setting::Kind::nothing : Setting::Kind::text;
+      setting.kind = node.IsNull() ? Node::Kind::nothing : Node::Kind::text;
       setting.text = node.Scalar();
     }
     return setting;
   }
 
  private:
-  void read_entries(const YAML::Node& node, int depth, Setting& map) {
+  void read_entries(const YAML::Node& node, int depth, Node& map) {
     for (const auto& entry : node) {
-      Setting value = read(entry.second, depth + 1);
+      Node value = read(entry.second, depth + 1);
       value.key = entry.first.Scalar();
       bytes_ += value.key.size();
       value.place = place(entry.first.Mark());
-      if (const Setting* first = map.find(value.key)) {
+      if (const Node* first = map.find(value.key)) {
         refuse(value.place, fmt::format("the key '{}' is given twice", value.key),
                "the first is at " + first->place);
       }
@@ -125,9 +125,9 @@ std::string read_settings_file(const fs::path& path) {
   return read_file(path);
 }
 
-Setting parse_yaml(const std::string& text, const std::string& file) {
+Node parse_yaml(const std::string& text, const std::string& file) {
   Reader reader(file);
-  std::vector<Setting> documents;
+  std::vector<Node> documents;
   try {
     for (const YAML::Node& node : load_documents(with_newlines(text))) {
       if (!node.IsNull()) documents.push_back(reader.read(node, 0));
@@ -143,10 +143,10 @@ Setting parse_yaml(const std::string& text, const std::string& file) {
   if (documents.size() > 1) {
     refuse(documents[1].place, "a second YAML document starts here", "give each its own file");
   }
-  if (documents[0].kind != Setting::Kind::map) {
+  if (documents[0].kind != Node::Kind::map) {
     refuse(documents[0].place, "expected lines of the form 'key: value'");
   }
   return documents[0];
 }
 
-}  // namespace forge::builder
+}  // namespace forge::config

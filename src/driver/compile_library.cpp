@@ -121,7 +121,7 @@ importer::Selection to_selection(const ModelArguments& arguments, const verify::
   }
   for (const Pattern& setting : arguments.settings) {
     const auto [name, value] = split_pair(setting, "NAME=VALUE");
-    selection.settings.push_back({name, value});
+    selection.fixed_inputs.push_back({name, value});
   }
   return selection;
 }

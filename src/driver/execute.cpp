@@ -25,7 +25,7 @@ std::string single_target(const Arguments& arguments) {
 
 void require_runner(const std::string& target, const Arguments& arguments) {
   if (target != kInProcess) {
-    builder::find_runner(workspace_for(arguments).settings.profile(target),
+    builder::find_runner(workspace_for(arguments).registry.profile(target),
                          arguments.runner.of(target).text);
   } else if (!arguments.update.empty()) {
     throw Error(Fault::usage, "--update needs a --target", "it is an archive that loads the file");
@@ -42,7 +42,7 @@ package::RunResult execute(const compiler::CompiledModel& model, const std::vect
     const std::string& graph = arguments.model.graph;  // a case has none
     const builder::Workspace workspace = workspace_for(arguments);
     return package::run_archive(
-        workspace, workspace.settings.profile(target), model,
+        workspace, workspace.registry.profile(target), model,
         {.name = package::library_name(arguments.name, graph.empty() ? "model" : graph),
          .runner = arguments.runner.of(target).text,
          .inputs = inputs,

@@ -13,10 +13,10 @@ namespace forge::cli {
 namespace {
 
 Words suitable_targets(const Arguments& arguments, const ProductKind& kind,
-                       const builder::Settings& settings) {
+                       const builder::Registry& registry) {
   Words targets;
   for (const std::string& target : arguments.targets) {
-    if (kind.systems.empty() || contains(kind.systems, settings.profile(target).os)) {
+    if (kind.systems.empty() || contains(kind.systems, registry.profile(target).os)) {
       targets.push_back(target);
     } else if (arguments.typed.contains("--target")) {
       throw Error(Fault::usage,
@@ -61,7 +61,7 @@ ProductKind kind_named(const std::string& name, const std::vector<ProductKind>& 
 int make_product(Arguments arguments, const ProductKind& kind, const std::string& out,
                  const ProductWriter& write) {
   const builder::Workspace workspace = workspace_for(arguments);
-  arguments.targets = suitable_targets(arguments, kind, workspace.settings);
+  arguments.targets = suitable_targets(arguments, kind, workspace.registry);
   const package::Build build(workspace, {.targets = arguments.targets,
                                          .model_path = arguments.model.graph,
                                          .name = arguments.name,

@@ -9,14 +9,14 @@ builder::Workspace workspace_for(const Arguments& arguments) {
   if (!arguments.launcher.empty()) workspace.launcher = arguments.launcher;
   for (const auto& [key, setting] : arguments.profile_keys) {
     for (const auto& [target, value] : setting.values) {
-      workspace.settings.override_profile(target, key, value);
+      workspace.registry.override_profile(target, key, value);
     }
   }
   for (const auto& [target, value] : arguments.runner.values) {
-    if (!target.empty()) workspace.settings.check_target({target, value.place});
+    if (!target.empty()) workspace.registry.check_target({target, value.place});
   }
   if (arguments.debug_info) {
-    workspace.settings.override_profile("", "debug_info", {"true", "--debug-info"});
+    workspace.registry.override_profile("", "debug_info", {"true", "--debug-info"});
   }
   return workspace;
 }

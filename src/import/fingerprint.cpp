@@ -55,7 +55,7 @@ std::vector<fs::path> files_in_reach(const Selection& selection) {
 std::vector<std::string> to_words(const Selection& selection) {
   // Binding every field by position, this stops compiling when one is added.
   const auto& [graph, checkpoint, signature, any_signature, leaves_weights_out, inputs, outputs,
-               settings, training_ops] = selection;
+               fixed_inputs, training_ops] = selection;
   std::vector<std::string> words = {"--graph " + graph.string()};
   if (!checkpoint.empty()) words.push_back("--checkpoint " + checkpoint.string());
   if (!signature.empty()) words.push_back("--signature " + signature);
@@ -74,7 +74,7 @@ std::vector<std::string> to_words(const Selection& selection) {
     words.push_back(pair("--input", name, type + (shape ? to_string(*shape) : "")));
   }
   for (const auto& [alias, name] : outputs) words.push_back(pair("--output", alias, name));
-  for (const auto& [name, value] : settings) words.push_back(pair("--set", name, value));
+  for (const auto& [name, value] : fixed_inputs) words.push_back(pair("--set", name, value));
   return words;
 }
 

@@ -23,7 +23,7 @@ struct OutputChoice {
 };
 
 // An input that is fixed at build time.
-struct Setting {
+struct FixedInput {
   std::string name;
   std::string value;  // "false", "0.5", "1,2,3"
 };
@@ -37,7 +37,7 @@ struct Selection {
   bool leaves_weights_out = false;     // for a library that reads them from a GraphDef
   std::vector<InputChoice> inputs;
   std::vector<OutputChoice> outputs;
-  std::vector<Setting> settings;
+  std::vector<FixedInput> fixed_inputs;
   TrainingOps training_ops = TrainingOps::refuse;
 };
 

@@ -37,7 +37,7 @@ class TargetFolder {
   }
 
   // What this library's last build recorded, and that stays.
-  FileHashes earlier_files(const OutputFiles& files, const builder::Words& outdated) const {
+  FileHashes earlier_files(const OutputFiles& files, const Words& outdated) const {
     FileHashes earlier;
     for (RecordedLibrary one : recorded_) {
       if (one.name != library_) continue;
@@ -118,7 +118,7 @@ Build::Build(const builder::Workspace& workspace, const BuildRequest& request)
       shared_(request.shared) {
   std::set<std::string> seen;
   for (const std::string& target : request.targets) {
-    if (seen.insert(target).second) profiles_.push_back(workspace_.settings.profile(target));
+    if (seen.insert(target).second) profiles_.push_back(workspace_.registry.profile(target));
   }
   if (shared_) {
     for (const auto& profile : profiles_) builder::require_shared_libraries(workspace_, profile);
@@ -151,8 +151,8 @@ std::vector<Package> Build::stage(Model& model, const std::vector<Library>& libr
     const TargetFolder present(folder, name_);
     OutputFiles files = package_files(library, model, present);
     // A linker prefers a shared library, so an earlier build's would bring back the old model.
-    const builder::Words outdated = {shared_path(library), import_library_path(library),
-                                     program_file(name_), kManifestFile};
+    const Words outdated = {shared_path(library), import_library_path(library), program_file(name_),
+                            kManifestFile};
     const FileHashes earlier = present.earlier_files(files, outdated);
     present.add_manifests(manifest_text(library, model.record(), verification, files, earlier),
                           files);

@@ -5,8 +5,8 @@
 #include "package/c_api.h"
 #include "package/manifest.h"
 #include "package/sbom.h"
+#include "support/embedded_files.h"
 #include "support/error.h"
-#include "support/resources.h"
 
 namespace forge::package {
 
@@ -17,7 +17,8 @@ OutputFiles header_files(const std::string& name, const compiler::CompiledModel&
 
 OutputFiles licence_files(const std::string& subject,
                           const std::vector<builder::Component>& recipes) {
-  OutputFiles files = {{"forge/LICENSE", OutputFile::of_text(std::string(resource("LICENSE")))}};
+  OutputFiles files = {
+      {"forge/LICENSE", OutputFile::of_text(std::string(embedded_file("LICENSE")))}};
   TemplateData data = {{{"subject", subject}, {"forge_version", FORGE_VERSION}}};
   for (const builder::Component& recipe : recipes) {
     data.sections["components"].push_back({{{"component", recipe.name},

@@ -57,7 +57,7 @@ std::vector<Library> build_libraries(const builder::Workspace& workspace,
 void link_shared(const builder::Workspace& workspace, std::vector<Library>& libraries) {
   std::vector<builder::SharedRequest> requests;
   for (const Library& library : libraries) {
-    builder::Words api = library.audit.exports;
+    Words api = library.audit.exports;
     std::erase_if(api, [&](const std::string& symbol) {
       return symbol == program_symbol(library.name) ||
              symbol.starts_with(library.name + "_internal_");

@@ -18,7 +18,7 @@ namespace {
 constexpr const char* kRecordName = "model.cbor";
 
 std::string key_of(const builder::Provenance& provenance) {
-  builder::Words fields = provenance.flags;
+  Words fields = provenance.flags;
   for (const auto& [title, key] : provenance.inputs) append(fields, {title, key});
   return sha256_of_fields(fields).substr(0, builder::kKeyDigits);
 }
@@ -78,7 +78,7 @@ ModelRecord Model::compile() {
   Compilation result = recipe_.compile();
   check_files_are_unchanged();
 
-  builder::Words hashes;
+  Words hashes;
   for (const fs::path& file : result.files) {
     const auto known = files_.find(file.lexically_normal());
     if (known == files_.end()) throw std::logic_error(file.string() + " is not in the cache's key");

@@ -21,7 +21,7 @@ struct Compilation {
 struct ModelRecipe {
   std::string title;
   std::vector<fs::path> files;
-  builder::Words choices;
+  Words choices;
   // The first model's, as the flags spell them.
   std::string optimize;
   std::string weights;

@@ -5,7 +5,7 @@
 #include <kainjow/mustache.hpp>
 #include <stdexcept>
 
-#include "support/resources.h"
+#include "support/embedded_files.h"
 
 namespace forge::package {
 namespace {
@@ -34,7 +34,7 @@ void TemplateData::set_list(const std::string& section, const std::string& key,
 
 std::string render(std::string_view name, const TemplateData& data) {
   const std::string path = fmt::format("package/templates/{}.mustache", name);
-  mustache::mustache parsed{std::string(resource(path))};
+  mustache::mustache parsed{std::string(embedded_file(path))};
   if (!parsed.is_valid()) throw std::logic_error(path + ": " + parsed.error_message());
   parsed.set_custom_escape([](const std::string& text) { return text; });
   return parsed.render(to_mustache(data));

@@ -1,4 +1,4 @@
-# Writes OUTPUT, which defines all_resources() with the text files that the file LIST names.
+# Writes OUTPUT, which defines all_embedded_files() with the text files that the file LIST names.
 file(READ "${LIST}" paths)
 set(rows "")
 foreach(path IN LISTS paths)
@@ -9,11 +9,11 @@ foreach(path IN LISTS paths)
   string(APPEND rows "{\"${name}\"sv, R\"embedded(${text})embedded\"sv},\n")
 endforeach()
 
-file(WRITE "${OUTPUT}" "#include \"support/resources.h\"
+file(WRITE "${OUTPUT}" "#include \"support/embedded_files.h\"
 
-std::span<const forge::Resource> forge::all_resources() {
+std::span<const forge::EmbeddedFile> forge::all_embedded_files() {
 using namespace std::string_view_literals;
-static constexpr Resource table[] = {
+static constexpr EmbeddedFile table[] = {
 ${rows}};
 return table;
 }

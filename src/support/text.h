@@ -9,6 +9,8 @@
 // Small helpers for strings, and for lists of them.
 namespace forge {
 
+using Words = std::vector<std::string>;
+
 std::string join(const std::vector<std::string>& items, std::string_view separator);
 
 // `from` must not be empty.

@@ -59,7 +59,7 @@ class CaseReader {
     select_feeds(result.inputs, selection);
     for (const auto& [name, array] : result.outputs) selection.outputs.push_back({{}, name});
     for (const auto& [name, value] : map("set").items())
-      selection.settings.push_back({name, to_text(value)});
+      selection.fixed_inputs.push_back({name, to_text(value)});
     return result;
   }
 

@@ -30,26 +30,26 @@ void read_project(std::string_view text) {
   }
 }
 
-builder::Settings with_file(const std::string& kind, std::string_view text) {
+builder::Registry with_file(const std::string& kind, std::string_view text) {
   write_file(folder() / kind / kind / "mine.yaml", text);
-  return builder::Settings({folder() / kind});
+  return builder::Registry({folder() / kind});
 }
 
 }  // namespace
 
 void try_input(std::string_view bytes) {
   if (bytes.empty()) return;
-  static const builder::Profile rpi = builder::Settings().profile("rpi");
+  static const builder::Profile rpi = builder::Registry().profile("rpi");
   const std::string_view text = bytes.substr(1);
   if (bytes[0] == 'p') {
     with_file("profiles", text).profile("mine");
   } else if (bytes[0] == 't') {
     const auto toolchain = with_file("toolchains", text).toolchain(rpi.with_toolchain("mine"));
-    for (const builder::Setting& command : toolchain.settings["commands"].items) {
-      builder::Variables variables = toolchain.variables;
+    for (const config::Node& command : toolchain.settings["commands"].items) {
+      config::Variables variables = toolchain.variables;
       for (const char* name :
            {"program", "inputs", "output", "flags", "defines", "include_paths", "home"}) {
-        variables.set(name, builder::Words{"a", "b c"});
+        variables.set(name, Words{"a", "b c"});
       }
       variables.expand_command(command.pattern());
     }

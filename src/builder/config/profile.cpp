@@ -8,27 +8,28 @@
 namespace forge::builder {
 namespace {
 
-ObjectFormat read_format(const Setting& format) {
+ObjectFormat read_format(const config::Node& format) {
   return static_cast<ObjectFormat>(format.choice(format_names()));
 }
 
-std::vector<InstructionSet> read_instruction_sets(const Setting& sets) {
+std::vector<InstructionSet> read_instruction_sets(const config::Node& sets) {
   sets.at("base");
   std::vector<InstructionSet> all;
-  for (const Setting& set : sets.items) {
+  for (const config::Node& set : sets.items) {
     // The runtime picks among these, and would never call a copy by another name.
     const Words known = {"base", "avx2", "avx512"};
     if (!contains(known, set.key)) {
-      refuse(set.place, fmt::format("unknown instruction set '{}'", set.key),
-             known_names_hint(set.key, known));
+      config::refuse(set.place, fmt::format("unknown instruction set '{}'", set.key),
+                     config::known_names_hint(set.key, known));
     }
     all.push_back({set.key, set.words()});
   }
   return all;
 }
 
-Words read_reserved_registers(const Setting& registers) {
-  for (const Setting& name : registers.items) name.choice({"x18"});  // all that the audit can check
+Words read_reserved_registers(const config::Node& registers) {
+  for (const config::Node& name : registers.items)
+    name.choice({"x18"});  // all that the audit can check
   return registers.words();
 }
 
@@ -41,18 +42,18 @@ bool is_made_of(std::string_view text, std::string_view letters, std::string_vie
          is_made_of(text.substr(end + 1), letters, separators);
 }
 
-std::string read_cpu(const Setting& cpu) {
+std::string read_cpu(const config::Node& cpu) {
   if (!is_made_of(cpu.text, "abcdefghijklmnopqrstuvwxyz0123456789", "-_.+")) {
-    refuse(cpu.place, fmt::format("'{}' is not the name of a CPU", cpu.text),
-           "spell it as Clang does, such as cortex-a72, apple-a12 or x86-64-v3");
+    config::refuse(cpu.place, fmt::format("'{}' is not the name of a CPU", cpu.text),
+                   "spell it as Clang does, such as cortex-a72, apple-a12 or x86-64-v3");
   }
   return cpu.text;
 }
 
-std::string read_min_os(const Setting& version, const std::string& os) {
+std::string read_min_os(const config::Node& version, const std::string& os) {
   if (!is_made_of(version.text, "0123456789", ".")) {
-    refuse(version.place, fmt::format("'{}' is not a minimum OS version", version.text),
-           "give the number alone, such as 15.0; on Linux it is glibc's, such as 2.31");
+    config::refuse(version.place, fmt::format("'{}' is not a minimum OS version", version.text),
+                   "give the number alone, such as 15.0; on Linux it is glibc's, such as 2.31");
   }
   // zig takes 15.0 but not 15. Android counts in whole API levels.
   const bool lacks_minor = os != "android" && version.text.find('.') == std::string::npos;
@@ -60,26 +61,26 @@ std::string read_min_os(const Setting& version, const std::string& os) {
 }
 
 // The triple's last part, such as "gnueabihf".
-std::string abi_of(const Setting& triple) {
+std::string abi_of(const config::Node& triple) {
   return triple.text.substr(triple.text.rfind('-') + 1);
 }
 
-std::string libc_of(const std::string& os, const Setting& triple) {
+std::string libc_of(const std::string& os, const config::Node& triple) {
   if (os != "linux") return "system";
   return abi_of(triple).starts_with("musl") ? "musl" : "glibc";
 }
 
-Emulator read_emulator(const Setting& emulator, const std::string& profile_cpu) {
-  const Setting* cpu = emulator.find("cpu");
+Emulator read_emulator(const config::Node& emulator, const std::string& profile_cpu) {
+  const config::Node* cpu = emulator.find("cpu");
   if (cpu == nullptr) cpu = emulator["cpu_names"].find(profile_cpu);
   return {emulator.at("program").text, cpu != nullptr ? cpu->text : profile_cpu,
           emulator["sysroot"].text};
 }
 
-Variables variables_of(const Profile& profile, const Setting& settings) {
+config::Variables variables_of(const Profile& profile, const config::Node& settings) {
   const auto truth = [](bool value) { return std::string(value ? "true" : "false"); };
   const std::string& sysroot = settings["sysroot"].text;
-  Variables variables;
+  config::Variables variables;
   variables.set("host_os", std::string(host::os()));
   variables.set("host_arch", std::string(host::arch()));
   variables.set("profile", profile.name);
@@ -136,7 +137,7 @@ Profile Profile::with_toolchain(const std::string& other) const {
   return changed;
 }
 
-Profile read_profile(const std::string& name, const Setting& settings) {
+Profile read_profile(const std::string& name, const config::Node& settings) {
   Profile profile;
   profile.name = name;
   profile.description = settings["description"].text;
@@ -149,7 +150,7 @@ Profile read_profile(const std::string& name, const Setting& settings) {
   profile.libc = libc_of(profile.os, settings.at("triple"));
   // musl's versions start with 1. Any other is glibc's, from the profile that this one extends.
   if (profile.libc == "musl" && !profile.min_os.starts_with("1.")) profile.min_os = "1.2";
-  if (const Setting* version = settings.find("xcode_min_os")) {
+  if (const config::Node* version = settings.find("xcode_min_os")) {
     profile.xcode_min_os = read_min_os(*version, profile.os);
   }
   profile.format = read_format(settings.at("format"));
@@ -163,7 +164,7 @@ Profile read_profile(const std::string& name, const Setting& settings) {
   profile.system_libraries = settings["system_libraries"].words();
   profile.link_flags = settings["link_flags"].words();
   profile.imports = settings["imports"].words();
-  if (const Setting& emulator = settings["emulator"]; !emulator.items.empty()) {
+  if (const config::Node& emulator = settings["emulator"]; !emulator.items.empty()) {
     profile.emulator = read_emulator(emulator, profile.cpu);
   }
   profile.variables = variables_of(profile, settings);

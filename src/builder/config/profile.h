@@ -45,10 +45,10 @@ struct Profile {
   std::string float_abi;  // "hard" or "soft", on 32-bit Arm; the audit checks it
   std::vector<std::string> reserved_registers;  // likewise: "x18"
 
-  Pattern toolchain;
+  config::Pattern toolchain;
   std::vector<InstructionSet> instruction_sets;
-  Variables variables;  // what toolchains and recipes may know of the host and the target
-  Setting toolchain_variables;
+  config::Variables variables;  // what toolchains and recipes may know of the host and the target
+  config::Node toolchain_variables;
 
   std::string library_prefix;                 // "lib"
   std::string library_suffix;                 // ".a"
@@ -67,6 +67,6 @@ struct Profile {
   Profile with_toolchain(const std::string& other) const;
 };
 
-Profile read_profile(const std::string& name, const Setting& settings);
+Profile read_profile(const std::string& name, const config::Node& settings);
 
 }  // namespace forge::builder

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "support/resources.h"
+#include "support/embedded_files.h"
 #include "support/text.h"
 
 namespace forge::builder {
@@ -19,10 +19,10 @@ bool is_settings_file(const fs::path& path) {
   return !is_hidden(path) && (path.extension() == ".yaml" || path.extension() == ".yml");
 }
 
-Setting apply_conditions(const Setting& file, const Variables& facts) {
-  Setting settings = file;
+config::Node apply_conditions(const config::Node& file, const config::Variables& facts) {
+  config::Node settings = file;
   settings.erase("when");
-  for (const Setting& entry : file["when"].items) {
+  for (const config::Node& entry : file["when"].items) {
     if (holds(entry.at("if"), facts)) settings.merge(entry);
   }
   settings.erase("if");
@@ -31,31 +31,32 @@ Setting apply_conditions(const Setting& file, const Variables& facts) {
 }
 
 // A recipe's patches were made for its archive, and would not fit another.
-bool names_other_sources(const Setting& own, const Setting& parent) {
-  const Setting* hash = own["source"].find("sha256");
+bool names_other_sources(const config::Node& own, const config::Node& parent) {
+  const config::Node* hash = own["source"].find("sha256");
   return hash != nullptr && lower_case(hash->text) != lower_case(parent["source"]["sha256"].text);
 }
 
 }  // namespace
 
-bool holds(const Setting& condition, const Variables& facts) {
-  return std::ranges::all_of(condition.items, [&](const Setting& test) {
+bool holds(const config::Node& condition, const config::Variables& facts) {
+  return std::ranges::all_of(condition.items, [&](const config::Node& test) {
     return contains(test.words(), facts.expand_one({'$' + test.key, test.place}));
   });
 }
 
-std::string Catalog::File::text() const {
-  return built_in ? std::string(resource(path.generic_string())) : read_settings_file(path);
+std::string SearchPath::File::text() const {
+  return built_in ? std::string(embedded_file(path.generic_string()))
+                  : config::read_settings_file(path);
 }
 
-FileTree Catalog::File::carried_files() const {
+FileTree SearchPath::File::carried_files() const {
   const fs::path folder = path.parent_path() / path.stem();
   const auto name_of = [&](const fs::path& file) {
     return file.lexically_relative(folder).generic_string();
   };
   FileTree files;
   if (built_in) {
-    for (const Resource& file : resources_below(folder.generic_string())) {
+    for (const EmbeddedFile& file : embedded_files_below(folder.generic_string())) {
       files[name_of(file.path)] = file.text;
     }
   } else if (fs::is_directory(folder)) {
@@ -66,7 +67,8 @@ FileTree Catalog::File::carried_files() const {
   return files;
 }
 
-Catalog::Catalog(const Schema& schema, const std::vector<fs::path>& folders) : schema_(schema) {
+SearchPath::SearchPath(const config::Schema& schema, const std::vector<fs::path>& folders)
+    : schema_(schema) {
   for (const fs::path& config : folders) {
     const fs::path folder = config / schema.folder;
     if (!fs::is_directory(folder)) continue;
@@ -75,13 +77,13 @@ Catalog::Catalog(const Schema& schema, const std::vector<fs::path>& folders) : s
       if (!is_settings_file(file)) continue;
       std::vector<File>& same_name = files_[file.stem().string()];
       if (!same_name.empty() && same_name.back().path.parent_path() == folder) {
-        refuse(file.string(), "it has the same name as " + same_name.back().path.string(),
-               "remove or rename one of them");
+        config::refuse(file.string(), "it has the same name as " + same_name.back().path.string(),
+                       "remove or rename one of them");
       }
       same_name.push_back({file, false});
     }
   }
-  for (const Resource& file : resources_below(schema.folder)) {
+  for (const EmbeddedFile& file : embedded_files_below(schema.folder)) {
     const fs::path path = file.path;
     if (path.parent_path() == schema.folder && is_settings_file(path)) {
       files_[path.stem().string()].push_back({path, true});
@@ -89,39 +91,40 @@ Catalog::Catalog(const Schema& schema, const std::vector<fs::path>& folders) : s
   }
 }
 
-Words Catalog::names() const {
+Words SearchPath::names() const {
   return keys_of(files_);
 }
 
-void Catalog::check_name(const Pattern& name) const {
+void SearchPath::check_name(const config::Pattern& name) const {
   if (files_.contains(name.text)) return;
-  refuse(name.place, fmt::format("unknown {} '{}'", schema_.noun, name.text),
-         known_names_hint(name.text, names()));
+  config::refuse(name.place, fmt::format("unknown {} '{}'", schema_.noun, name.text),
+                 config::known_names_hint(name.text, names()));
 }
 
-Document Catalog::load(const Pattern& name, const Variables& facts) const {
+Document SearchPath::load(const config::Pattern& name, const config::Variables& facts) const {
   Words chain;
   return load(name, facts, chain);
 }
 
 // `chain` names the files that extend this one. A name that is in it already stands for the next
 // file of that name, so that the user's rpi.yaml can extend the built-in one.
-Document Catalog::load(const Pattern& name, const Variables& facts, Words& chain) const {
+Document SearchPath::load(const config::Pattern& name, const config::Variables& facts,
+                          Words& chain) const {
   check_name(name);
   const std::vector<File>& candidates = files_.at(name.text);
   const size_t used = std::ranges::count(chain, name.text);
   chain.push_back(name.text);
   if (used == candidates.size()) {
-    refuse(name.place, fmt::format("the {} '{}' extends itself", schema_.noun, name.text),
-           join(chain, " extends "));
+    config::refuse(name.place, fmt::format("the {} '{}' extends itself", schema_.noun, name.text),
+                   join(chain, " extends "));
   }
   const File& file = candidates[used];
-  const Setting written = parse_yaml(file.text(), file.path.string());
-  check_keys(written, schema_);
-  const Setting own = apply_conditions(written, facts);
+  const config::Node written = config::parse_yaml(file.text(), file.path.string());
+  config::check_keys(written, schema_);
+  const config::Node own = apply_conditions(written, facts);
 
   Document document;
-  if (const Setting* parent = own.find("extends")) {
+  if (const config::Node* parent = own.find("extends")) {
     document = load(parent->pattern(), facts, chain);
     document.settings.erase("abstract");
     if (parent->text != name.text) document.settings.erase("description");

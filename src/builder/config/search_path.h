@@ -15,23 +15,23 @@ using FileTree = std::map<std::string, std::string>;
 
 // A settings file merged with those that it extends, and with its `when` entries that apply.
 struct Document {
-  Setting settings;
+  config::Node settings;
   FileTree carried_files;  // from the folder of the same name beside each file
 };
 
 // Whether each fact that the map names is one of its words.
-bool holds(const Setting& condition, const Variables& facts);
+bool holds(const config::Node& condition, const config::Variables& facts);
 
 // All the files of one kind, in the user's folders and built in.
-class Catalog {
+class SearchPath {
  public:
-  Catalog(const Schema& schema, const std::vector<fs::path>& folders);
+  SearchPath(const config::Schema& schema, const std::vector<fs::path>& folders);
 
   Words names() const;
   // Throws unless there is a file of that name.
-  void check_name(const Pattern& name) const;
+  void check_name(const config::Pattern& name) const;
   // `facts` are what `when` may test.
-  Document load(const Pattern& name, const Variables& facts) const;
+  Document load(const config::Pattern& name, const config::Variables& facts) const;
 
  private:
   struct File {
@@ -42,9 +42,9 @@ class Catalog {
     FileTree carried_files() const;
   };
 
-  Document load(const Pattern& name, const Variables& facts, Words& chain) const;
+  Document load(const config::Pattern& name, const config::Variables& facts, Words& chain) const;
 
-  const Schema& schema_;
+  const config::Schema& schema_;
   std::map<std::string, std::vector<File>> files_;  // the one that wins comes first
 };
 

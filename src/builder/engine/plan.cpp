@@ -173,10 +173,10 @@ NinjaRun Plan::ninja_run(const Steps& steps, const fs::path& folder) const {
       steps, [&](const PlannedStep* step) { return step->environment == steps[0]->environment; });
   if (share_environment) run.environment = environment_in(folder, steps[0]->environment);
   run.environment.merge(inherited_environment());
-  std::optional<Launcher> launcher;
+  std::optional<CompilerLauncher> launcher;
   if (!workspace_.launcher.empty()) {
     launcher.emplace(workspace_);
-    run.environment.merge(Launcher::environment());
+    run.environment.merge(CompilerLauncher::environment());
   }
 
   std::set<std::string> outputs;

@@ -154,27 +154,27 @@ class Fetcher {
   bool mirror_is_down_ = false;
 };
 
-std::string read_sha256(const Setting& setting) {
+std::string read_sha256(const config::Node& setting) {
   std::string hash = lower_case(setting.text);
   if (hash.size() != 64 || hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
-    refuse(setting.place, "'sha256' must be 64 hexadecimal digits",
-           "`cmake -E sha256sum ARCHIVE` prints them");
+    config::refuse(setting.place, "'sha256' must be 64 hexadecimal digits",
+                   "`cmake -E sha256sum ARCHIVE` prints them");
   }
   return hash;
 }
 
 }  // namespace
 
-Download read_download(const Setting& settings) {
+Download read_download(const config::Node& settings) {
   Download download = {settings["url"].words(), settings["pip"].text,
                        read_sha256(settings.at("sha256")), settings["file_names"].words(),
                        settings["folder"].text};
   if (download.urls.empty() == download.pip.empty()) {
-    refuse(settings.place, "a download needs either 'url' or 'pip'");
+    config::refuse(settings.place, "a download needs either 'url' or 'pip'");
   }
-  for (const Pattern& name : settings["file_names"].patterns()) {
+  for (const config::Pattern& name : settings["file_names"].patterns()) {
     if (name.text.empty() || fs::path(name.text).has_parent_path()) {
-      refuse(name.place, fmt::format("'{}' is not a plain file name", name.text));
+      config::refuse(name.place, fmt::format("'{}' is not a plain file name", name.text));
     }
   }
   const std::string url = download.urls.empty() ? "" : download.urls[0];
@@ -183,7 +183,8 @@ Download read_download(const Setting& settings) {
   if (!upstream_name.empty() && !contains(download.file_names, upstream_name)) {
     download.file_names.push_back(upstream_name);
   }
-  if (download.file_names.empty()) refuse(settings.place, "this download needs 'file_names'");
+  if (download.file_names.empty())
+    config::refuse(settings.place, "this download needs 'file_names'");
   return download;
 }
 
@@ -198,9 +199,10 @@ FetchedArchive fetch_into(const fs::path& folder, const Workspace& workspace,
     const fs::path file = folder / download.file_names[0];
     if (!fs::exists(file)) continue;
     if (sha256_of_file(file) == download.sha256) return {&download, fs::absolute(file)};
-    refuse(file.string(), fmt::format("this is not the pinned {}, and is in its way", title),
-           "remove it, or choose another folder; if it is another recipe's, give this one other "
-           "`file_names`");
+    config::refuse(
+        file.string(), fmt::format("this is not the pinned {}, and is in its way", title),
+        "remove it, or choose another folder; if it is another recipe's, give this one other "
+        "`file_names`");
   }
   FetchedArchive archive = Fetcher(workspace, folder, title).fetch(alternatives);
   if (fs::exists(folder) && fs::equivalent(archive.path.parent_path(), folder)) return archive;

@@ -17,7 +17,7 @@ struct Download {
   std::string folder;  // the part that is wanted; by default, the only folder at its top
 };
 
-Download read_download(const Setting& settings);
+Download read_download(const config::Node& settings);
 
 struct FetchedArchive {
   const Download* download;

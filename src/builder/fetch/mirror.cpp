@@ -21,7 +21,7 @@ class Mirror {
       : workspace_(workspace), folder_(std::move(folder)) {}
 
   void add_toolchain(const Profile& profile, const NamedHost& host) {
-    const Toolchain toolchain = workspace_.settings.toolchain(profile);
+    const Toolchain toolchain = workspace_.registry.toolchain(profile);
     const std::string& version = toolchain.settings["version"].text;
     const std::string title = fmt::format("{}{}{} for {}", toolchain.name,
                                           version.empty() ? "" : " ", version, host.name);
@@ -33,12 +33,12 @@ class Mirror {
   }
 
   void add_recipes(const Profile& profile, const Words& names) {
-    std::vector<Pattern> waiting;
+    std::vector<config::Pattern> waiting;
     for (const std::string& name : names) waiting.push_back({name, ""});
     std::set<std::string> seen;
     for (size_t next = 0; next < waiting.size(); ++next) {
       if (!seen.insert(waiting[next].text).second) continue;
-      const Recipe recipe = workspace_.settings.recipe(waiting[next], profile);
+      const Recipe recipe = workspace_.registry.recipe(waiting[next], profile);
       add(recipe.name + ' ' + recipe.version, {recipe.source});
       append(waiting, recipe.settings["dependencies"].patterns());
     }
@@ -80,7 +80,7 @@ NamedHost host_named(const std::string& name) {
     names.push_back(known.name);
   }
   if (name.empty()) return {"this machine", std::string(host::os()), std::string(host::arch())};
-  refuse("", fmt::format("unknown host '{}'", name), known_names_hint(name, names));
+  config::refuse("", fmt::format("unknown host '{}'", name), config::known_names_hint(name, names));
 }
 
 Profile on_host(Profile target, const NamedHost& host) {
@@ -92,7 +92,7 @@ Profile on_host(Profile target, const NamedHost& host) {
 std::vector<MirroredFile> fill_mirror(const Workspace& workspace, const fs::path& folder,
                                       const std::vector<NamedHost>& hosts,
                                       std::vector<Profile> targets, const Words& recipes) {
-  targets.push_back(workspace.settings.profile("host"));
+  targets.push_back(workspace.registry.profile("host"));
   Mirror mirror(workspace, folder);
   for (const NamedHost& host : hosts) {
     for (const Profile& target : targets) {

@@ -58,15 +58,15 @@ class Parser {
         changes.back().hunks.push_back(hunk());
       } else if (is_at("rename from ") || is_at("copy from ") || is_at("GIT binary patch") ||
                  is_at("Binary files ")) {
-        refuse(place(), "a patch cannot rename or copy a file, or change a binary one",
-               kFormatHint);
+        config::refuse(place(), "a patch cannot rename or copy a file, or change a binary one",
+                       kFormatHint);
       } else {
         ++next_;
       }
     }
     const auto is_empty = [](const FileChange& change) { return change.hunks.empty(); };
     if (changes.empty() || std::ranges::any_of(changes, is_empty)) {
-      refuse(name_, "this is not a unified diff", kFormatHint);
+      config::refuse(name_, "this is not a unified diff", kFormatHint);
     }
     return changes;
   }
@@ -107,7 +107,7 @@ class Parser {
     std::smatch ranges;
     if (!std::regex_search(lines_[next_], ranges, kRanges,
                            std::regex_constants::match_continuous)) {
-      refuse(place(), "this hunk's line numbers cannot be read", kFormatHint);
+      config::refuse(place(), "this hunk's line numbers cannot be read", kFormatHint);
     }
     const size_t first = std::stoul(ranges[1]);
     const size_t old_count = ranges[2].matched ? std::stoul(ranges[2]) : 1;
@@ -120,7 +120,7 @@ class Parser {
     }
     const bool goes_on = is_at("+") || (is_at("-") && !is_at("--"));
     if (hunk.before.size() != old_count || hunk.after.size() != new_count || goes_on) {
-      refuse(hunk.place, "this hunk does not have as many lines as it says", kFormatHint);
+      config::refuse(hunk.place, "this hunk does not have as many lines as it says", kFormatHint);
     }
     return hunk;
   }
@@ -175,8 +175,9 @@ std::string patched_text(const std::string& text, const FileChange& change,
   for (const Hunk& hunk : change.hunks) {
     const std::optional<size_t> at = find_lines(lines, hunk.before, copied, hunk.start + offset);
     if (!at) {
-      refuse(hunk.place, fmt::format("this hunk does not match {}", name),
-             "make the patch again from this version's sources, or take it out of `patches`");
+      config::refuse(
+          hunk.place, fmt::format("this hunk does not match {}", name),
+          "make the patch again from this version's sources, or take it out of `patches`");
     }
     offset = *at - hunk.start;
     while (copied < *at) result += lines[copied++];
@@ -192,15 +193,15 @@ void apply_change(const FileChange& change, const fs::path& folder) {
   const std::string name = spelt.substr(spelt.find('/') + 1);
   const fs::path file = fs::weakly_canonical(folder / name);
   if (!is_within(file, fs::canonical(folder))) {
-    refuse(change.place, fmt::format("'{}' lies outside the sources", name));
+    config::refuse(change.place, fmt::format("'{}' lies outside the sources", name));
   }
   const bool is_new = change.hunks[0].start == 0 && change.hunks[0].before.empty();
   if (!is_new && !fs::is_regular_file(file)) {
-    refuse(change.place, fmt::format("the sources hold no '{}'", name),
-           "the first folder of each path is dropped, as a/ and b/ are in `git diff`");
+    config::refuse(change.place, fmt::format("the sources hold no '{}'", name),
+                   "the first folder of each path is dropped, as a/ and b/ are in `git diff`");
   }
   if (change.old_name == kNoFile && fs::exists(file)) {
-    refuse(change.place, fmt::format("the sources already hold '{}'", name));
+    config::refuse(change.place, fmt::format("the sources already hold '{}'", name));
   }
   const std::string text = patched_text(fs::exists(file) ? read_file(file) : "", change, name);
   if (fs::exists(file)) fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);

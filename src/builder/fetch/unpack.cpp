@@ -38,8 +38,9 @@ Words tar(const char* action, const fs::path& archive, const fs::path& folder) {
 }
 
 [[noreturn]] void refuse_entry(const fs::path& archive, const std::string& name) {
-  refuse(archive.string(), fmt::format("the entry '{}' leads out of the archive's folder", name),
-         "forge unpacks no such archive; pack the sources again without it");
+  config::refuse(archive.string(),
+                 fmt::format("the entry '{}' leads out of the archive's folder", name),
+                 "forge unpacks no such archive; pack the sources again without it");
 }
 
 // As the most forgiving file system would take it.
@@ -89,7 +90,8 @@ fs::path wanted_part(const FetchedArchive& archive, const fs::path& folder) {
   if (const std::string& wanted = archive.download->folder; !wanted.empty()) {
     const fs::path part = (folder / wanted).lexically_normal();
     if (!is_within(part, folder) || !fs::is_directory(part)) {
-      refuse(archive.path.string(), fmt::format("the archive holds no folder '{}'", wanted));
+      config::refuse(archive.path.string(),
+                     fmt::format("the archive holds no folder '{}'", wanted));
     }
     return part;
   }

@@ -7,8 +7,8 @@
 #include "builder/link/runtime_sources.h"
 #include "builder/recipe/recipe_sources.h"
 #include "builder/toolchain/toolchain_steps.h"
+#include "support/embedded_files.h"
 #include "support/hash.h"
-#include "support/resources.h"
 #include "support/text.h"
 
 namespace forge::builder {
@@ -18,7 +18,7 @@ namespace {
 constexpr const char* kRuntimeRoot = "src";
 
 Artifact add_runtime_file(Plan& plan, const std::string& path) {
-  return plan.add_file(fmt::format("{}/{}", kRuntimeRoot, path), std::string(resource(path)));
+  return plan.add_file(fmt::format("{}/{}", kRuntimeRoot, path), std::string(embedded_file(path)));
 }
 
 void add_runtime_headers(Plan& plan, std::string_view text, CompileOptions& options) {
@@ -29,7 +29,7 @@ void add_runtime_headers(Plan& plan, std::string_view text, CompileOptions& opti
 
 // Only the extras see the recipes that are there for them, so all libraries share the other
 // objects.
-CompileOptions runtime_options(const Compiler& compiler, std::vector<UnpackedRecipe> recipes,
+CompileOptions runtime_options(const ToolchainSteps& compiler, std::vector<UnpackedRecipe> recipes,
                                bool for_extras) {
   const auto is_extra = [](const Recipe& recipe) { return recipe.settings.find("embedded"); };
   if (!for_extras) std::erase_if(recipes, is_extra);
@@ -43,9 +43,9 @@ CompileOptions runtime_options(const Compiler& compiler, std::vector<UnpackedRec
   return options;
 }
 
-std::vector<Source> recipe_sources(const Compiler& compiler, const UnpackedRecipe& recipe,
+std::vector<Source> recipe_sources(const ToolchainSteps& compiler, const UnpackedRecipe& recipe,
                                    const std::vector<UnpackedRecipe>& all) {
-  const Setting* embedded = recipe.settings.find("embedded");
+  const config::Node* embedded = recipe.settings.find("embedded");
   if (embedded == nullptr) return sources_of(recipe, recipe.settings["library"], all);
   std::vector<Source> sources = sources_of(recipe, *embedded, all);
   for (Source& source : sources) append(source.options.flags, compiler.runtime_flags());
@@ -53,7 +53,8 @@ std::vector<Source> recipe_sources(const Compiler& compiler, const UnpackedRecip
 }
 
 // The tuned files take longest, so they come first.
-std::vector<Source> add_runtime_sources(Plan& plan, const Compiler& compiler, const Words& chosen,
+std::vector<Source> add_runtime_sources(Plan& plan, const ToolchainSteps& compiler,
+                                        const Words& chosen,
                                         const std::vector<UnpackedRecipe>& recipes) {
   const CompileOptions usual = runtime_options(compiler, recipes, false);
   const CompileOptions extra = runtime_options(compiler, recipes, true);
@@ -62,7 +63,7 @@ std::vector<Source> add_runtime_sources(Plan& plan, const Compiler& compiler, co
   for (const std::string& path : needed_sources(chosen)) {
     Source source = {add_runtime_file(plan, path), path,
                      path.starts_with("runtime/extras/") ? extra : usual};
-    add_runtime_headers(plan, resource(path), source.options);
+    add_runtime_headers(plan, embedded_file(path), source.options);
     if (!is_tuned(path)) {
       plain.push_back(std::move(source));
       continue;
@@ -79,7 +80,7 @@ std::vector<Source> add_runtime_sources(Plan& plan, const Compiler& compiler, co
 }
 
 Component describe(const InstalledToolchain& toolchain) {
-  const Setting& settings = toolchain.settings;
+  const config::Node& settings = toolchain.settings;
   return {toolchain.name,
           toolchain.version,
           settings["homepage"].text,
@@ -126,7 +127,7 @@ std::vector<Archive> build_archives(const Workspace& workspace,
   std::vector<Archive> archives;
   for (const ArchiveRequest& request : requests) {
     const auto recipes = unpack_recipes(workspace, request.profile, request.recipes);
-    Compiler compiler(workspace, request.profile, plan);
+    ToolchainSteps compiler(workspace, request.profile, plan);
     std::vector<Source> sources =
         add_runtime_sources(plan, compiler, request.runtime_sources, recipes);
     Archive& archive = archives.emplace_back();
@@ -155,7 +156,7 @@ Artifact archive_as_input(const Workspace& workspace, const fs::path& archive) {
 fs::path build_executable(const Workspace& workspace, const Profile& profile,
                           const std::vector<SourceFile>& sources, const fs::path& archive) {
   Plan plan(workspace);
-  Compiler compiler(workspace, profile, plan);
+  ToolchainSteps compiler(workspace, profile, plan);
   std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, sources));
   inputs.push_back(archive_as_input(workspace, archive));
   const Artifact program = compiler.executable("program", inputs, {}, false);

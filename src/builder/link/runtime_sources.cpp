@@ -1,7 +1,7 @@
 #include "builder/link/runtime_sources.h"
 
+#include "support/embedded_files.h"
 #include "support/files.h"
-#include "support/resources.h"
 
 namespace forge::builder {
 namespace {
@@ -11,16 +11,16 @@ void collect_headers(std::string_view text, std::set<std::string>& headers) {
   for (size_t at = 0; (at = text.find(kInclude, at)) != std::string_view::npos;) {
     at += kInclude.size();
     const std::string_view path = text.substr(at, text.find('"', at) - at);
-    const auto header = path.starts_with("runtime/") ? find_resource(path) : std::nullopt;
+    const auto header = path.starts_with("runtime/") ? find_embedded_file(path) : std::nullopt;
     if (header && headers.emplace(path).second) collect_headers(*header, headers);
   }
 }
 
 void collect_sources(const std::string& source, std::set<std::string>& sources) {
   if (!sources.insert(source).second) return;
-  for (const std::string& header : included_headers(resource(source))) {
+  for (const std::string& header : included_headers(embedded_file(source))) {
     const std::string beside = fs::path(header).replace_extension(".cpp").generic_string();
-    if (find_resource(beside)) collect_sources(beside, sources);
+    if (find_embedded_file(beside)) collect_sources(beside, sources);
   }
 }
 
@@ -34,7 +34,7 @@ std::set<std::string> included_headers(std::string_view text) {
 
 std::set<std::string> needed_sources(const Words& chosen) {
   std::set<std::string> sources;
-  for (const Resource& file : resources_below("runtime")) {
+  for (const EmbeddedFile& file : embedded_files_below("runtime")) {
     const bool is_core = fs::path(file.path).parent_path() == "runtime";
     if (is_core && file.path.ends_with(".cpp")) collect_sources(std::string(file.path), sources);
   }

@@ -24,15 +24,16 @@ Artifact add_exports_file(Plan& plan, const SharedRequest& request, const std::s
 SharedLibrary add_steps(const Workspace& workspace, const SharedRequest& request, Plan& plan,
                         std::vector<Artifact>& goals) {
   require_shared_libraries(workspace, request.profile);
-  Compiler compiler(workspace, request.profile, plan);
+  ToolchainSteps compiler(workspace, request.profile, plan);
   const std::string file = shared_library_file(request.profile, request.name);
   const Artifact exports = add_exports_file(plan, request, file);
 
   std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, request.sources));
   inputs.push_back(archive_as_input(workspace, request.archive));
-  const Setting& toolchain = compiler.toolchain().settings;
-  Variables variables = toolchain.flag("has_no_sdk") ? link_against_stubs(compiler, plan, inputs)
-                                                     : compiler.variables_for(inputs);
+  const config::Node& toolchain = compiler.toolchain().settings;
+  config::Variables variables = toolchain.flag("has_no_sdk")
+                                    ? link_against_stubs(compiler, plan, inputs)
+                                    : compiler.variables_for(inputs);
   variables.set("file_name", file);
   variables.set("exports", request.exports);
   variables.set("exports_file", exports.path);
@@ -62,16 +63,16 @@ std::string import_library_file(const std::string& name) {
 }
 
 void require_shared_libraries(const Workspace& workspace, const Profile& profile) {
-  const Toolchain toolchain = workspace.settings.toolchain(profile);
+  const Toolchain toolchain = workspace.registry.toolchain(profile);
   if (!toolchain.serves_target || toolchain.settings["commands"].find("link_shared") != nullptr) {
     return;
   }
-  refuse("",
-         fmt::format("the toolchain '{}' links no shared library for {}", toolchain.name,
-                     profile.name),
-         profile.format == ObjectFormat::wasm
-             ? "link WebAssembly's archive into your module"
-             : "give it a `link_shared` command, or choose another with --toolchain");
+  config::refuse("",
+                 fmt::format("the toolchain '{}' links no shared library for {}", toolchain.name,
+                             profile.name),
+                 profile.format == ObjectFormat::wasm
+                     ? "link WebAssembly's archive into your module"
+                     : "give it a `link_shared` command, or choose another with --toolchain");
 }
 
 std::vector<SharedLibrary> build_shared_libraries(const Workspace& workspace,

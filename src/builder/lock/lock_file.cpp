@@ -14,12 +14,12 @@ constexpr int kLockVersion = 2;
 
 using Kind = Pinned::Kind;
 
-Schema lock_schema() {
-  using enum Key::Shape;
-  const std::vector<Key> pin = {{"version"}, {"sha256", text_or_list}};
-  std::vector<Key> toolchain = {{"name"}, {"target"}};
+config::Schema lock_schema() {
+  using enum config::Key::Shape;
+  const std::vector<config::Key> pin = {{"version"}, {"sha256", text_or_list}};
+  std::vector<config::Key> toolchain = {{"name"}, {"target"}};
   append(toolchain, pin);
-  std::vector<Key> recipe = {{"patches", list}};
+  std::vector<config::Key> recipe = {{"patches", list}};
   append(recipe, pin);
   return {"lock",
           "",
@@ -29,21 +29,21 @@ Schema lock_schema() {
            {"toolchains", map, {{"*", list_of_maps, toolchain}}}}};
 }
 
-Pin read_pin(const Setting& setting) {
+Pin read_pin(const config::Node& setting) {
   Pin pin = {setting.at("version").text, setting["sha256"].words(), setting["patches"].words()};
   std::ranges::sort(pin.sha256);
   return pin;
 }
 
-Pins read_pins(const Setting& file) {
+Pins read_pins(const config::Node& file) {
   file.at("format_version");
-  check_keys(file, lock_schema());
+  config::check_keys(file, lock_schema());
   Pins pins = {{{Kind::forge}, read_pin(file.at("forge"))}};
-  for (const Setting& recipe : file["recipes"].items) {
+  for (const config::Node& recipe : file["recipes"].items) {
     pins[{Kind::recipe, "", recipe.key}] = read_pin(recipe);
   }
-  for (const Setting& host : file["toolchains"].items) {
-    for (const Setting& entry : host.items) {
+  for (const config::Node& host : file["toolchains"].items) {
+    for (const config::Node& entry : host.items) {
       pins[{Kind::toolchain, host.key, entry.at("name").text, entry["target"].text}] =
           read_pin(entry);
     }
@@ -66,14 +66,15 @@ auto or_else_damaged(const Read& read) {
 std::string list_text(const char* key, const Words& items, const std::string& indent) {
   std::string text = items.empty() ? "" : fmt::format("{}{}:\n", indent, key);
   for (const std::string& item : items)
-    text += fmt::format("{}  - {}\n", indent, yaml_scalar(item));
+    text += fmt::format("{}  - {}\n", indent, config::yaml_scalar(item));
   return text;
 }
 
 std::string pin_text(const Pin& pin, const std::string& indent) {
-  std::string text = fmt::format("{}version: {}\n", indent, yaml_scalar(pin.version));
-  text += pin.sha256.size() == 1 ? fmt::format("{}sha256: {}\n", indent, yaml_scalar(pin.sha256[0]))
-                                 : list_text("sha256", pin.sha256, indent);
+  std::string text = fmt::format("{}version: {}\n", indent, config::yaml_scalar(pin.version));
+  text += pin.sha256.size() == 1
+              ? fmt::format("{}sha256: {}\n", indent, config::yaml_scalar(pin.sha256[0]))
+              : list_text("sha256", pin.sha256, indent);
   return text + list_text("patches", pin.patches, indent);
 }
 
@@ -87,8 +88,8 @@ std::string title_of(const Pinned& what) {
 }  // namespace
 
 Pins parse_lock(const std::string& text, const std::string& file) {
-  const Setting settings = or_else_damaged([&] { return parse_yaml(text, file); });
-  check_format_version(settings, kLockVersion);
+  const config::Node settings = or_else_damaged([&] { return config::parse_yaml(text, file); });
+  config::check_format_version(settings, kLockVersion);
   return or_else_damaged([&] { return read_pins(settings); });
 }
 
@@ -103,12 +104,13 @@ std::string lock_text(const Pins& pins) {
       text += "forge:\n" + pin_text(pin, "  ");
     } else if (what.kind == Kind::recipe) {
       if (last.kind != what.kind) text += "recipes:\n";
-      text += fmt::format("  {}:\n{}", yaml_scalar(what.name), pin_text(pin, "    "));
+      text += fmt::format("  {}:\n{}", config::yaml_scalar(what.name), pin_text(pin, "    "));
     } else {
       if (last.kind != what.kind) text += "toolchains:\n";
-      if (last.host != what.host) text += fmt::format("  {}:\n", yaml_scalar(what.host));
-      text += fmt::format("    - name: {}\n", yaml_scalar(what.name));
-      if (!what.target.empty()) text += fmt::format("      target: {}\n", yaml_scalar(what.target));
+      if (last.host != what.host) text += fmt::format("  {}:\n", config::yaml_scalar(what.host));
+      text += fmt::format("    - name: {}\n", config::yaml_scalar(what.name));
+      if (!what.target.empty())
+        text += fmt::format("      target: {}\n", config::yaml_scalar(what.target));
       text += pin_text(pin, "      ");
     }
     last = what;

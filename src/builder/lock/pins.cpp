@@ -5,8 +5,8 @@
 #include "builder/fetch/mirror.h"
 #include "builder/recipe/recipe.h"
 #include "builder/toolchain/toolchain.h"
+#include "support/embedded_files.h"
 #include "support/hash.h"
-#include "support/resources.h"
 #include "support/text.h"
 
 namespace forge::builder {
@@ -17,7 +17,7 @@ using Kind = Pinned::Kind;
 // Two builds of one version may differ. This is the same for one source on every host.
 std::string hash_of_built_in_files() {
   Words fields;
-  for (const Resource& file : all_resources()) {
+  for (const EmbeddedFile& file : all_embedded_files()) {
     append(fields, {std::string(file.path), replace_all(std::string(file.text), "\r\n", "\n")});
   }
   return sha256_of_fields(fields);
@@ -28,9 +28,9 @@ void add_hash(Pin& pin, const std::string& hash) {
   std::ranges::sort(pin.sha256);
 }
 
-void pin_recipes(const Settings& settings, const Profile& profile, Words waiting, Pins& pins) {
+void pin_recipes(const Registry& registry, const Profile& profile, Words waiting, Pins& pins) {
   for (size_t next = 0; next < waiting.size(); ++next) {
-    const Recipe recipe = settings.recipe({waiting[next], ""}, profile);
+    const Recipe recipe = registry.recipe({waiting[next], ""}, profile);
     Pin& pin = pins[{Kind::recipe, "", recipe.name}];
     pin.version = recipe.version;
     add_hash(pin, recipe.source.sha256);
@@ -48,9 +48,9 @@ bool is_fixed(const Toolchain& toolchain) {
   return !toolchain.downloads.empty() && !toolchain.settings["version"].text.empty();
 }
 
-void pin_downloads(const Settings& settings, const Profile& profile, Pins& pins) {
+void pin_downloads(const Registry& registry, const Profile& profile, Pins& pins) {
   for (const NamedHost& host : known_hosts()) {
-    const Toolchain there = settings.toolchain(on_host(profile, host));
+    const Toolchain there = registry.toolchain(on_host(profile, host));
     if (!is_fixed(there)) continue;
     Pin& pin = pins[{Kind::toolchain, host.name, there.name}];
     pin.version = there.settings["version"].text;
@@ -65,14 +65,14 @@ Pins pins_in_use(const Workspace& workspace, const Words& targets, const Words& 
   Pins pins = {{{Kind::forge}, {forge_version, {hash_of_built_in_files()}}}};
   std::set<std::string> downloaded;
   for (const std::string& target : targets) {
-    const Profile profile = workspace.settings.profile(target);
-    pin_recipes(workspace.settings, profile, recipes, pins);
-    const Toolchain toolchain = workspace.settings.toolchain(profile);
+    const Profile profile = workspace.registry.profile(target);
+    pin_recipes(workspace.registry, profile, recipes, pins);
+    const Toolchain toolchain = workspace.registry.toolchain(profile);
     if (!is_fixed(toolchain)) {
       pins[{Kind::toolchain, host_named("").name, toolchain.name, target}] = {
           install(workspace, toolchain).version};
     } else if (downloaded.insert(toolchain.name).second) {
-      pin_downloads(workspace.settings, profile, pins);
+      pin_downloads(workspace.registry, profile, pins);
     }
   }
   return pins;

@@ -30,7 +30,7 @@ class Context {
         exports.library = plan_.cached_path(goals.back()).string();
       }
       if (!with_tools) continue;
-      for (const Setting& tool : recipe.settings["tools"].items) {
+      for (const config::Node& tool : recipe.settings["tools"].items) {
         goals.push_back(plan_tool(recipe, tool));
         exports.tools[tool.key] = plan_.cached_path(goals.back()).string();
       }
@@ -53,18 +53,18 @@ class Context {
   }
 
   Artifact plan_library(const UnpackedRecipe& recipe) {
-    const Setting& library = recipe.settings.at("library");
-    const Setting* name = library.find("name");
+    const config::Node& library = recipe.settings.at("library");
+    const config::Node* name = library.find("name");
     library.at("sources");
     const auto objects = compiler().objects(sources_of(recipe, library, recipes_));
     return libraries_[recipe.name] = compiler().archive(name ? name->text : recipe.name, objects);
   }
 
-  Artifact plan_tool(const UnpackedRecipe& recipe, const Setting& tool) {
+  Artifact plan_tool(const UnpackedRecipe& recipe, const config::Node& tool) {
     tool.at("sources");
     const std::vector<Source> sources = sources_of(recipe, tool, recipes_);
     std::vector<Artifact> inputs = compiler().objects(sources);
-    bool has_cxx = std::ranges::any_of(sources, Compiler::is_cxx);
+    bool has_cxx = std::ranges::any_of(sources, ToolchainSteps::is_cxx);
     Words system_libraries;
     std::vector<UnpackedRecipe> linked = with_dependencies(recipe, recipes_);
     std::ranges::reverse(linked);
@@ -73,13 +73,13 @@ class Context {
       if (!libraries_.contains(used.name)) continue;
       inputs.push_back(libraries_.at(used.name));
       has_cxx |= std::ranges::any_of(sources_of(used, used.settings["library"], recipes_),
-                                     Compiler::is_cxx);
+                                     ToolchainSteps::is_cxx);
     }
     return compiler().executable(tool.key, inputs, system_libraries, has_cxx);
   }
 
   // Recipes that are only headers need no toolchain.
-  Compiler& compiler() {
+  ToolchainSteps& compiler() {
     return compiler_ ? *compiler_ : compiler_.emplace(workspace_, profile_, plan_);
   }
 
@@ -87,7 +87,7 @@ class Context {
   const Profile& profile_;
   Plan& plan_;
   std::vector<UnpackedRecipe> recipes_;
-  std::optional<Compiler> compiler_;
+  std::optional<ToolchainSteps> compiler_;
   std::map<std::string, Artifact> libraries_;  // by recipe
 };
 
@@ -95,7 +95,7 @@ class Context {
 
 Dependencies build_dependencies(const Workspace& workspace, const Profile& target,
                                 const Words& recipes, bool with_tools) {
-  const Profile host = workspace.settings.profile("host");
+  const Profile host = workspace.registry.profile("host");
   Plan plan(workspace);
   std::vector<Artifact> goals;
   Dependencies dependencies;

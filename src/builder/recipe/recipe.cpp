@@ -21,18 +21,18 @@ class Resolver {
       : workspace_(workspace), profile_(profile) {}
 
   // Returns what the recipe depends on.
-  std::set<std::string> visit(const Pattern& name) {
+  std::set<std::string> visit(const config::Pattern& name) {
     const auto known = std::ranges::find(ordered_, name.text, &Recipe::name);
     if (known != ordered_.end()) return known->needs;
     const bool is_cycle = contains(chain_, name.text);
     chain_.push_back(name.text);
     if (is_cycle) {
-      refuse(name.place, fmt::format("the recipe '{}' depends on itself", name.text),
-             join(chain_, " needs "));
+      config::refuse(name.place, fmt::format("the recipe '{}' depends on itself", name.text),
+                     join(chain_, " needs "));
     }
-    UnpackedRecipe recipe = {workspace_.settings.recipe(name, profile_), {}, {}};
+    UnpackedRecipe recipe = {workspace_.registry.recipe(name, profile_), {}, {}};
     recipe.folder = workspace_.home / "sources" / (recipe.name + '-' + recipe.source_key());
-    for (const Pattern& dependency : recipe.settings["dependencies"].patterns()) {
+    for (const config::Pattern& dependency : recipe.settings["dependencies"].patterns()) {
       recipe.needs.merge(visit(dependency));
       recipe.needs.insert(dependency.text);
     }
@@ -71,7 +71,7 @@ std::string Recipe::source_key() const {
 }
 
 Recipe read_recipe(const std::string& name, const Document& document, const Profile& profile) {
-  const Setting& settings = document.settings;
+  const config::Node& settings = document.settings;
   Recipe recipe = {.name = name,
                    .version = settings.at("version").text,
                    .license = settings.at("license").text,
@@ -80,29 +80,29 @@ Recipe read_recipe(const std::string& name, const Document& document, const Prof
                    .patches = {},
                    .settings = settings,
                    .variables = profile.variables};
-  for (const Setting& variable : settings["variables"].items) {
+  for (const config::Node& variable : settings["variables"].items) {
     recipe.variables.define(variable.key, variable.patterns());
   }
-  for (const Pattern& file : settings["patches"].patterns()) {
+  for (const config::Pattern& file : settings["patches"].patterns()) {
     const auto text = recipe.carried_files.find(file.text);
     if (text == recipe.carried_files.end()) {
-      refuse(file.place, fmt::format("the recipe {} carries no file '{}'", name, file.text),
-             fmt::format("put it in the folder {}/ beside the recipe's file", name));
+      config::refuse(file.place, fmt::format("the recipe {} carries no file '{}'", name, file.text),
+                     fmt::format("put it in the folder {}/ beside the recipe's file", name));
     }
     text->second = recipe.patches.emplace_back(read_patch(file.text, text->second)).text;
   }
   return recipe;
 }
 
-Words UnpackedRecipe::paths(const Setting& list) const {
+Words UnpackedRecipe::paths(const config::Node& list) const {
   Words all;
-  for (const Pattern& pattern : list.patterns()) {
+  for (const config::Pattern& pattern : list.patterns()) {
     for (const std::string& relative : variables.expand({pattern})) {
       const fs::path path = relative == "." ? folder : (folder / relative).lexically_normal();
       // What lies outside would be missing from the cache's keys.
       if (!is_within(path, folder) || !fs::exists(path)) {
-        refuse(pattern.place, fmt::format("the sources of {} hold no '{}'", name, relative),
-               "they are in " + folder.string());
+        config::refuse(pattern.place, fmt::format("the sources of {} hold no '{}'", name, relative),
+                       "they are in " + folder.string());
       }
       all.push_back(path.string());
     }

@@ -20,12 +20,12 @@ struct Recipe {
   Download source;
   FileTree carried_files;
   std::vector<Patch> patches;  // in the order that they are applied
-  Setting settings;
-  Variables variables;
+  config::Node settings;
+  config::Variables variables;
 
   // Names its sources: a hash of the archive's, the carried files and the patches.
   std::string source_key() const;
-  Words words(const Setting& list) const { return variables.expand(list.patterns()); }
+  Words words(const config::Node& list) const { return variables.expand(list.patterns()); }
 };
 
 Recipe read_recipe(const std::string& name, const Document& document, const Profile& profile);
@@ -36,7 +36,7 @@ struct UnpackedRecipe : Recipe {
   std::set<std::string> needs;  // the recipes that it depends on, directly or not
 
   // The files or folders that a list names, each of which must exist.
-  Words paths(const Setting& list) const;
+  Words paths(const config::Node& list) const;
 };
 
 // The named recipes and all that they depend on, each after its dependencies. Downloads and unpacks

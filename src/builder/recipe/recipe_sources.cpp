@@ -9,7 +9,7 @@ namespace forge::builder {
 CompileOptions exported_options(const std::vector<UnpackedRecipe>& recipes) {
   CompileOptions options;
   for (const UnpackedRecipe& recipe : recipes) {
-    const Setting& exports = recipe.settings["exports"];
+    const config::Node& exports = recipe.settings["exports"];
     append(options.include_paths, recipe.paths(exports["include_paths"]));
     append(options.defines, recipe.words(exports["defines"]));
     options.inputs.push_back(
@@ -28,9 +28,9 @@ std::vector<UnpackedRecipe> with_dependencies(const UnpackedRecipe& recipe,
   return chosen;
 }
 
-std::vector<Source> sources_of(const UnpackedRecipe& recipe, const Setting& part,
+std::vector<Source> sources_of(const UnpackedRecipe& recipe, const config::Node& part,
                                const std::vector<UnpackedRecipe>& all) {
-  const Setting& build = recipe.settings["build"];
+  const config::Node& build = recipe.settings["build"];
   CompileOptions options = exported_options(with_dependencies(recipe, all));
   Words own_paths = recipe.paths(part["include_paths"]);
   append(own_paths, recipe.paths(build["include_paths"]));

@@ -16,7 +16,7 @@ std::vector<UnpackedRecipe> with_dependencies(const UnpackedRecipe& recipe,
 
 // The sources of a recipe's library, its embedded part or one of its tools: `part` is that entry of
 // its settings.
-std::vector<Source> sources_of(const UnpackedRecipe& recipe, const Setting& part,
+std::vector<Source> sources_of(const UnpackedRecipe& recipe, const config::Node& part,
                                const std::vector<UnpackedRecipe>& all);
 
 }  // namespace forge::builder

@@ -2,7 +2,7 @@
 
 #include "builder/runner/ssh.h"
 #include "builder/toolchain/toolchain.h"
-#include "support/resources.h"
+#include "support/embedded_files.h"
 #include "support/scratch.h"
 #include "support/text.h"
 
@@ -36,7 +36,7 @@ Outcome launch(const Runner& runner, const Executable& executable, std::string_v
   } else if (runner.name == "wine") {
     command.environment = wine_environment(home);
   } else if (runner.name == "node") {
-    write_file(folder / "wasi.mjs", resource("builder/runner/programs/wasi.mjs"));
+    write_file(folder / "wasi.mjs", embedded_file("builder/runner/programs/wasi.mjs"));
     command.arguments.emplace_back("wasi.mjs");
   } else if (runner.name == "qemu" || runner.name == "loader") {
     // The host's LD_PRELOAD, LD_LIBRARY_PATH and QEMU_CPU must not reach the target's program.

@@ -2,14 +2,14 @@
 
 #include "builder/toolchain/system_stubs.h"
 #include "builder/toolchain/toolchain_steps.h"
-#include "support/resources.h"
+#include "support/embedded_files.h"
 #include "support/text.h"
 
 namespace forge::builder {
 namespace {
 
 SourceFile program_file(const std::string& name) {
-  return {name, std::string(resource("builder/runner/programs/" + name))};
+  return {name, std::string(embedded_file("builder/runner/programs/" + name))};
 }
 
 // What a program may call besides the profile's imports.
@@ -33,7 +33,7 @@ class Linker {
     std::vector<Artifact> inputs;
     for (const Source& source : add_sources(files, defines)) inputs.push_back(compile(source));
     append(inputs, archives);
-    const Variables variables =
+    const config::Variables variables =
         link_against_stubs(compiler_, plan_, inputs, harness_imports(profile));
     return compiler_.add({.description = "link " + name,
                           .inputs = inputs,
@@ -47,7 +47,7 @@ class Linker {
   }
 
  private:
-  const Setting& harness() const { return compiler_.toolchain().settings.at("harness"); }
+  const config::Node& harness() const { return compiler_.toolchain().settings.at("harness"); }
 
   std::vector<Source> add_sources(const std::vector<SourceFile>& files, const Words& defines) {
     std::vector<Source> sources = add_generated_files(plan_, files);
@@ -56,7 +56,7 @@ class Linker {
   }
 
   Artifact compile(const Source& source) {
-    const Setting* command = harness().find("compile");
+    const config::Node* command = harness().find("compile");
     if (command == nullptr) return compiler_.objects({source}).at(0);
     return compiler_.add({.description = "compile " + source.title,
                           .inputs = source.options.inputs,
@@ -65,7 +65,7 @@ class Linker {
   }
 
   Plan& plan_;
-  Compiler compiler_;
+  ToolchainSteps compiler_;
 };
 
 Artifact add_loader(const Workspace& workspace, ObjectFormat format, const Runner& runner,
@@ -77,7 +77,7 @@ Artifact add_loader(const Workspace& workspace, ObjectFormat format, const Runne
                                          program_file(loads_pe ? "windows.c" : "darwin.c")};
   const Words defines = loads_pe ? Words{"LOADS_PE"} : Words{};
   // The built-in profile, as the user's --cpu and --min-os are meant for the library.
-  const Profile profile = Settings().profile(runner.loader_target);
+  const Profile profile = Registry().profile(runner.loader_target);
   Linker linker(workspace, profile, plan);
   return runner.standalone_loader ? linker.standalone("loader", files, {}, defines)
                                   : linker.with_system_libraries("loader", files, defines);

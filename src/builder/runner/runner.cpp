@@ -155,7 +155,7 @@ Found loader(const Profile& profile, const Host& host) {
   runner->standalone = true;
   runner->loader_target = host.os + (profile.arch == "x86_64" ? "-x64" : "-arm64");
   if (host.os == "linux" && profile.arch != host.arch) {
-    runner->standalone_loader = !use_c_library(Settings().profile(runner->loader_target), *runner);
+    runner->standalone_loader = !use_c_library(Registry().profile(runner->loader_target), *runner);
   }
   return runner;
 }
@@ -180,11 +180,13 @@ Runner named_runner(const Profile& profile, const std::string& name, const Host&
     names.emplace_back(way.name);
     if (way.name != name) continue;
     if (const Found runner = way.find(profile, host)) return *runner;
-    refuse("", fmt::format("the runner '{}' cannot run {} on this machine", name, profile.name),
-           "leave the runner out, and forge chooses one; `forge targets` shows which");
+    config::refuse("",
+                   fmt::format("the runner '{}' cannot run {} on this machine", name, profile.name),
+                   "leave the runner out, and forge chooses one; `forge targets` shows which");
   }
   names.emplace_back("ssh://HOST");
-  refuse("", fmt::format("unknown runner '{}'", name), known_names_hint(name, names));
+  config::refuse("", fmt::format("unknown runner '{}'", name),
+                 config::known_names_hint(name, names));
 }
 
 Runner best_runner(const Profile& profile, const Host& host) {

@@ -55,11 +55,11 @@ bool takes_ssh(const Profile& profile) {
 Runner ssh_runner(const Profile& profile, const std::string& url) {
   const std::string host = host_of(url);
   if (host.empty()) {
-    refuse("", fmt::format("'{}' names no machine", url), "write ssh://[USER@]HOST[:PORT]");
+    config::refuse("", fmt::format("'{}' names no machine", url), "write ssh://[USER@]HOST[:PORT]");
   }
   if (!takes_ssh(profile)) {
-    refuse("", fmt::format("cannot run {} over ssh", profile.name),
-           "ssh serves targets for Linux, macOS and Android");
+    config::refuse("", fmt::format("cannot run {} over ssh", profile.name),
+                   "ssh serves targets for Linux, macOS and Android");
   }
   const std::optional<fs::path> ssh = find_program("ssh");
   if (!ssh) {

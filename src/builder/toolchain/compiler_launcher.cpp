@@ -25,7 +25,8 @@ bool is_subcommand(const std::string& word) {
 
 }  // namespace
 
-Launcher::Launcher(const Workspace& workspace) : scripts_(workspace.home / "launch") {
+CompilerLauncher::CompilerLauncher(const Workspace& workspace)
+    : scripts_(workspace.home / "launch") {
   const auto found = find_program(workspace.launcher);
   if (!found) {
     throw Error(Fault::tool, fmt::format("the launcher '{}' is not installed", workspace.launcher),
@@ -34,7 +35,7 @@ Launcher::Launcher(const Workspace& workspace) : scripts_(workspace.home / "laun
   program_ = *found;
 }
 
-Words Launcher::wrap(Words compile) const {
+Words CompilerLauncher::wrap(Words compile) const {
   // sccache examines a compiler by running its first word alone.
   if (program_.stem() == "sccache" && compile.size() > 1 && is_subcommand(compile[1])) {
     compile[1] = forwarder_to({compile[0], compile[1]}, scripts_).string();
@@ -44,7 +45,7 @@ Words Launcher::wrap(Words compile) const {
   return compile;
 }
 
-Environment Launcher::environment() {
+Environment CompilerLauncher::environment() {
   Environment environment = own_environment();
   std::erase_if(environment, [](const auto& variable) {
     return std::ranges::none_of(

@@ -7,10 +7,10 @@
 namespace forge::builder {
 
 // The workspace's ccache, sccache, distcc or the like.
-class Launcher {
+class CompilerLauncher {
  public:
   // One that is not installed is a tool error.
-  explicit Launcher(const Workspace& workspace);
+  explicit CompilerLauncher(const Workspace& workspace);
 
   // The command that has it run a compile.
   Words wrap(Words compile) const;

@@ -42,13 +42,13 @@ Found existing_folder(const fs::path& pattern) {
 
 class Finder {
  public:
-  explicit Finder(Variables& variables) : variables_(variables) {}
+  explicit Finder(config::Variables& variables) : variables_(variables) {}
 
-  void find(const Setting& entry) {
+  void find(const config::Node& entry) {
     reason_.clear();
     const Found value = look_for(entry);
     if (!value && entry.find("hint") != nullptr) {
-      const Setting* what = entry.find("what");
+      const config::Node* what = entry.find("what");
       throw Error(Fault::tool,
                   fmt::format("cannot find {}{}{}",
                               what != nullptr ? variables_.expand_one(what->pattern()) : entry.key,
@@ -64,7 +64,7 @@ class Finder {
   const Discovery& discovery() const { return discovery_; }
 
  private:
-  Found look_for(const Setting& entry) {
+  Found look_for(const config::Node& entry) {
     for (const std::string& name : entry["variable"].words()) {
       if (const Found value = host::variable(name)) return chosen_by_user(entry, name, *value);
     }
@@ -74,13 +74,15 @@ class Finder {
     for (const std::string& pattern : variables_.expand(entry["folder"].patterns())) {
       if (Found path = existing_folder(pattern)) return path;
     }
-    if (const Setting* command = entry.find("command")) return first_line_of(*command);
-    if (const Setting* file = entry.find("batch_file")) return run_batch_file(*file, entry["keep"]);
+    if (const config::Node* command = entry.find("command")) return first_line_of(*command);
+    if (const config::Node* file = entry.find("batch_file"))
+      return run_batch_file(*file, entry["keep"]);
     return std::nullopt;
   }
 
   // The user's choice is never passed over for another.
-  Found chosen_by_user(const Setting& entry, const std::string& name, const std::string& value) {
+  Found chosen_by_user(const config::Node& entry, const std::string& name,
+                       const std::string& value) {
     reason_ = fmt::format("{} is '{}', which is not there", name, value);
     if (entry.find("program") != nullptr) return program(value);
     return entry.find("folder") != nullptr ? existing_folder(value) : value;
@@ -96,7 +98,7 @@ class Finder {
 
   // It sees the user's whole environment, in which DEVELOPER_DIR and its like choose an
   // installation.
-  Found first_line_of(const Setting& command) {
+  Found first_line_of(const config::Node& command) {
     const ProcessResult result = run_process({variables_.expand_command(command.pattern())});
     const auto first_line = [](const std::string& text) {
       return text.substr(0, text.find_first_of("\r\n"));
@@ -106,7 +108,7 @@ class Finder {
     return result.ok() && !line.empty() ? Found(std::move(line)) : std::nullopt;
   }
 
-  Found run_batch_file(const Setting& file, const Setting& kept) {
+  Found run_batch_file(const config::Node& file, const config::Node& kept) {
     const Words command = variables_.expand_command(file.pattern());
     Environment left;
     try {
@@ -127,16 +129,16 @@ class Finder {
     return join(values, " ");
   }
 
-  Variables& variables_;
+  config::Variables& variables_;
   Discovery discovery_;
   std::string reason_;  // why the last entry was not found, if there is more to say
 };
 
 }  // namespace
 
-Discovery discover(const Setting& find, Variables& variables) {
+Discovery discover(const config::Node& find, config::Variables& variables) {
   Finder finder(variables);
-  for (const Setting& entry : find.items) finder.find(entry);
+  for (const config::Node& entry : find.items) finder.find(entry);
   return finder.discovery();
 }
 

@@ -13,6 +13,6 @@ struct Discovery {
 
 // Sets a variable for each entry of `find`, in order. One that has a `hint` must be found, or else
 // this throws a tool error. Any other becomes an empty list.
-Discovery discover(const Setting& find, Variables& variables);
+Discovery discover(const config::Node& find, config::Variables& variables);
 
 }  // namespace forge::builder

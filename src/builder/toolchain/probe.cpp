@@ -41,7 +41,7 @@ void compile_probe(const Workspace& workspace, const Profile& profile) {
   uncached.opened_cache = nullptr;
   uncached.is_cache_temporary = true;
   Plan plan(uncached);
-  Compiler compiler(uncached, profile, plan);
+  ToolchainSteps compiler(uncached, profile, plan);
 
   const Source part = {
       plan.add_file("part.cpp", kPart), "a probe", {.flags = compiler.runtime_flags()}};

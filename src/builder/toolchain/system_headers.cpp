@@ -15,10 +15,10 @@ constexpr const char* kHashFile = "tree.sha256";
 
 // GCC and Clang print them with -v, each on a line of its own after a blank.
 std::vector<fs::path> listed_by_compiler(const InstalledToolchain& toolchain,
-                                         const Setting& command) {
+                                         const config::Node& command) {
   const ScratchFolder scratch;
   write_file(scratch.path() / "empty.cpp", "");
-  Variables variables = toolchain.variables;
+  config::Variables variables = toolchain.variables;
   variables.set("inputs", "empty.cpp");
   Environment environment = toolchain.environment;
   environment.merge(inherited_environment());
@@ -60,9 +60,9 @@ std::string sha256_if_readable(const fs::path& file) try {
 }  // namespace
 
 std::vector<fs::path> system_include_paths(const InstalledToolchain& toolchain) {
-  const Variables& variables = toolchain.variables;
+  const config::Variables& variables = toolchain.variables;
   std::vector<fs::path> paths = named_by_flags(variables.expand({{"$profile_flags", ""}}));
-  if (const Setting* command = toolchain.settings["commands"].find("list_include_paths")) {
+  if (const config::Node* command = toolchain.settings["commands"].find("list_include_paths")) {
     append(paths, listed_by_compiler(toolchain, *command));
   } else if (!toolchain.settings.flag("has_no_sdk")) {
     for (const fs::path sysroot : variables.expand({{"$sysroot", ""}})) {

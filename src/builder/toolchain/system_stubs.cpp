@@ -42,8 +42,8 @@ Artifact add_stub(Plan& plan, const std::string& name, const std::string& text) 
 
 }  // namespace
 
-Variables link_against_stubs(Compiler& compiler, Plan& plan, std::vector<Artifact>& inputs,
-                             const Words& more_imports) {
+config::Variables link_against_stubs(ToolchainSteps& compiler, Plan& plan,
+                                     std::vector<Artifact>& inputs, const Words& more_imports) {
   const Profile& profile = compiler.profile();
   Names imports(profile.imports.begin(), profile.imports.end());
   imports.insert(more_imports.begin(), more_imports.end());
@@ -54,7 +54,7 @@ Variables link_against_stubs(Compiler& compiler, Plan& plan, std::vector<Artifac
       inputs.push_back(add_import_library(compiler, definition, dll + ".lib"));
     }
   }
-  Variables variables = compiler.variables_for(inputs);
+  config::Variables variables = compiler.variables_for(inputs);
   if (profile.format == ObjectFormat::macho) {
     inputs.push_back(add_stub(plan, "libSystem.tbd", libsystem_stub(profile, imports)));
     variables.set("library_paths", fs::path(inputs.back().path).parent_path().generic_string());
@@ -62,7 +62,7 @@ Variables link_against_stubs(Compiler& compiler, Plan& plan, std::vector<Artifac
   return variables;
 }
 
-Artifact add_import_library(Compiler& compiler, const Artifact& definition,
+Artifact add_import_library(ToolchainSteps& compiler, const Artifact& definition,
                             const std::string& file_name) {
   return compiler.add(
       {.description = "write " + file_name, .inputs = {definition}, .output_name = file_name},

@@ -11,11 +11,11 @@ namespace forge::builder {
 //
 // Returns the command's variables: for Windows the import libraries follow `inputs`, and for Apple
 // $library_paths names the folder of libSystem's stub. Both are added to `inputs` itself.
-Variables link_against_stubs(Compiler& compiler, Plan& plan, std::vector<Artifact>& inputs,
-                             const Words& more_imports = {});
+config::Variables link_against_stubs(ToolchainSteps& compiler, Plan& plan,
+                                     std::vector<Artifact>& inputs, const Words& more_imports = {});
 
 // The import library for the DLL that a module-definition file describes.
-Artifact add_import_library(Compiler& compiler, const Artifact& definition,
+Artifact add_import_library(ToolchainSteps& compiler, const Artifact& definition,
                             const std::string& file_name);
 
 }  // namespace forge::builder

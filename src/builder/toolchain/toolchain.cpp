@@ -29,19 +29,20 @@ std::string version_line(const ProcessResult& result) {
 
 void require_service(const Toolchain& toolchain) {
   if (toolchain.settings.flag("abstract")) {
-    refuse("", fmt::format("the toolchain '{}' exists only to be extended", toolchain.name));
+    config::refuse("",
+                   fmt::format("the toolchain '{}' exists only to be extended", toolchain.name));
   }
   if (toolchain.serves_target) return;
   Words tests;
-  for (const Setting& test : toolchain.settings["serves"].items) {
+  for (const config::Node& test : toolchain.settings["serves"].items) {
     tests.push_back(fmt::format("{} is {}", test.key, join(test.words(), " or ")));
   }
-  refuse("",
-         fmt::format("the toolchain '{}' does not build for {}", toolchain.name,
-                     toolchain.variables.expand_one({"$profile", ""})),
-         fmt::format("it serves targets whose {}; to choose it for one target alone, write "
-                     "--toolchain TARGET={}",
-                     join(tests, " and whose "), toolchain.name));
+  config::refuse("",
+                 fmt::format("the toolchain '{}' does not build for {}", toolchain.name,
+                             toolchain.variables.expand_one({"$profile", ""})),
+                 fmt::format("it serves targets whose {}; to choose it for one target alone, write "
+                             "--toolchain TARGET={}",
+                             join(tests, " and whose "), toolchain.name));
 }
 
 class Installer {
@@ -76,13 +77,13 @@ class Installer {
   }
 
  private:
-  const Setting& program() const { return toolchain_.settings.at("program"); }
+  const config::Node& program() const { return toolchain_.settings.at("program"); }
 
   InstalledToolchain examine(const fs::path& path) const {
     InstalledToolchain found = {toolchain_, path, "", discovery_.environment, discovery_.values};
     found.variables.set("program", path.string());
     found.variables.set("program_folder", fs::canonical(path).parent_path().string());
-    for (const Setting& entry : toolchain_.settings["environment"].items) {
+    for (const config::Node& entry : toolchain_.settings["environment"].items) {
       found.environment[entry.key] = found.variables.expand_one(entry.pattern());
     }
     Environment environment = found.environment;
@@ -136,25 +137,26 @@ class Installer {
 
 }  // namespace
 
-Toolchain read_toolchain(const Setting& settings, const Profile& profile) {
+Toolchain read_toolchain(const config::Node& settings, const Profile& profile) {
   Toolchain toolchain = {profile.toolchain.text, settings, profile.variables, {}};
   toolchain.serves_target = holds(settings["serves"], profile.variables);
-  for (const Setting& download : settings["downloads"].items) {
+  for (const config::Node& download : settings["downloads"].items) {
     toolchain.downloads.push_back(read_download(download));
   }
 
-  Setting variables = settings["variables"];
+  config::Node variables = settings["variables"];
   Words declared;
-  for (const Setting& variable : variables.items) declared.push_back(variable.key);
-  const Setting& from_profile = profile.toolchain_variables[toolchain.name];
-  for (const Setting& variable : from_profile.items) {
+  for (const config::Node& variable : variables.items) declared.push_back(variable.key);
+  const config::Node& from_profile = profile.toolchain_variables[toolchain.name];
+  for (const config::Node& variable : from_profile.items) {
     if (contains(declared, variable.key)) continue;
-    refuse(variable.place,
-           fmt::format("the toolchain '{}' has no variable '{}'", toolchain.name, variable.key),
-           known_names_hint(variable.key, declared));
+    config::refuse(
+        variable.place,
+        fmt::format("the toolchain '{}' has no variable '{}'", toolchain.name, variable.key),
+        config::known_names_hint(variable.key, declared));
   }
   variables.merge(from_profile);
-  for (const Setting& variable : variables.items) {
+  for (const config::Node& variable : variables.items) {
     toolchain.variables.define(variable.key, variable.patterns());
   }
   return toolchain;

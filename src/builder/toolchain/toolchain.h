@@ -14,13 +14,13 @@ namespace forge::builder {
 // How to call a compiler for one target. docs/extending.md describes each key.
 struct Toolchain {
   std::string name;
-  Setting settings;
-  Variables variables;  // the profile's and its own
+  config::Node settings;
+  config::Variables variables;  // the profile's and its own
   std::vector<Download> downloads;
   bool serves_target = true;
 };
 
-Toolchain read_toolchain(const Setting& settings, const Profile& profile);
+Toolchain read_toolchain(const config::Node& settings, const Profile& profile);
 
 // A toolchain whose program is on this machine.
 struct InstalledToolchain : Toolchain {

@@ -17,7 +17,7 @@ namespace {
 std::vector<Artifact> inputs_of(const InstalledToolchain& toolchain, const Workspace& workspace) {
   const fs::path& home = workspace.home;
   Words identity = {toolchain.name, toolchain.version};
-  for (const Setting& variable : toolchain.settings["environment"].items) {
+  for (const config::Node& variable : toolchain.settings["environment"].items) {
     const std::string& value = toolchain.environment.at(variable.key);
     append(identity, {variable.key, replace_all(value, home.string(), "home")});
   }
@@ -40,10 +40,10 @@ std::vector<Artifact> inputs_of(const InstalledToolchain& toolchain, const Works
 }
 
 Toolchain toolchain_for(const Workspace& workspace, const Profile& profile) {
-  Toolchain toolchain = workspace.settings.toolchain(profile);
-  const Setting* changes = toolchain.settings.find("with_launcher");
+  Toolchain toolchain = workspace.registry.toolchain(profile);
+  const config::Node* changes = toolchain.settings.find("with_launcher");
   if (workspace.launcher.empty() || changes == nullptr) return toolchain;
-  Setting settings = toolchain.settings;
+  config::Node settings = toolchain.settings;
   settings.merge(*changes);
   return read_toolchain(settings, profile);
 }
@@ -61,17 +61,17 @@ Artifact forge_itself() {
 
 }  // namespace
 
-Compiler::Compiler(const Workspace& workspace, const Profile& profile, Plan& plan)
+ToolchainSteps::ToolchainSteps(const Workspace& workspace, const Profile& profile, Plan& plan)
     : profile_(profile),
       toolchain_(install(workspace, toolchain_for(workspace, profile))),
       tool_inputs_(inputs_of(toolchain_, workspace)),
       plan_(plan) {}
 
-bool Compiler::is_cxx(const Source& source) {
+bool ToolchainSteps::is_cxx(const Source& source) {
   return !source.file.path.ends_with(".c");
 }
 
-std::vector<Artifact> Compiler::objects(const std::vector<Source>& sources) {
+std::vector<Artifact> ToolchainSteps::objects(const std::vector<Source>& sources) {
   std::vector<Artifact> all;
   all.reserve(sources.size());
   for (const Source& source : sources) {
@@ -80,21 +80,21 @@ std::vector<Artifact> Compiler::objects(const std::vector<Source>& sources) {
   return all;
 }
 
-Words Compiler::runtime_flags() const {
+Words ToolchainSteps::runtime_flags() const {
   return toolchain_.variables.expand(setting("model_code")["runtime_flags"].patterns());
 }
 
-Words Compiler::flags_of(const InstructionSet& set) const {
-  const Setting& own = setting("model_code")["instruction_sets"][set.name];
+Words ToolchainSteps::flags_of(const InstructionSet& set) const {
+  const config::Node& own = setting("model_code")["instruction_sets"][set.name];
   Words flags = own.replaces ? Words{} : set.flags;
   append(flags, own.words());
   return flags;
 }
 
-Artifact Compiler::model_code(const std::string& name, const Source& entry,
-                              const std::vector<Source>& sources) {
+Artifact ToolchainSteps::model_code(const std::string& name, const Source& entry,
+                                    const std::vector<Source>& sources) {
   check_sysroot();
-  const Setting& how = setting("model_code");
+  const config::Node& how = setting("model_code");
   const Words part_flags = toolchain_.variables.expand(how["part_flags"].patterns());
   std::vector<Artifact> inputs;
   inputs.reserve(sources.size());
@@ -104,10 +104,10 @@ Artifact Compiler::model_code(const std::string& name, const Source& entry,
 
   const std::vector<Artifact> parts = inputs;
   const Artifact empty = plan_.add_file("empty.c", "");
-  const Setting& stages = how.at("stages");
-  if (stages.items.empty()) refuse(stages.place, "'stages' is empty");
-  for (const Setting& stage : stages.items) {
-    Variables variables = variables_for(inputs, entry.options);
+  const config::Node& stages = how.at("stages");
+  if (stages.items.empty()) config::refuse(stages.place, "'stages' is empty");
+  for (const config::Node& stage : stages.items) {
+    config::Variables variables = variables_for(inputs, entry.options);
     variables.set("name", name);
     variables.set("entry", entry.file.path);
     variables.set("empty_file", empty.path);
@@ -129,13 +129,13 @@ Artifact Compiler::model_code(const std::string& name, const Source& entry,
   return inputs[0];
 }
 
-Artifact Compiler::model_data(const std::string& symbol, const Data& bytes) {
+Artifact ToolchainSteps::model_data(const std::string& symbol, const Data& bytes) {
   if (profile_.format == ObjectFormat::coff && toolchain_.settings.find("model_data") == nullptr) {
     return coff_data(symbol, bytes);
   }
-  const Setting& how = setting("model_data");
+  const config::Node& how = setting("model_data");
   const Artifact data = plan_.add_data(bytes);
-  Variables variables = toolchain_.variables;
+  config::Variables variables = toolchain_.variables;
   variables.set("symbol", symbol);
   variables.set("data", data.path);
   const std::string text = variables.expand_one(how.at("source").pattern());
@@ -149,7 +149,7 @@ Artifact Compiler::model_data(const std::string& symbol, const Data& bytes) {
 }
 
 // The copy gives the object the name that it has in the archive.
-Artifact Compiler::coff_data(const std::string& symbol, const Data& bytes) {
+Artifact ToolchainSteps::coff_data(const std::string& symbol, const Data& bytes) {
   const ObjectFrame frame = coff_frame(profile_.arch, symbol, bytes.size);
   const Artifact object = plan_.add_data(bytes, frame.before, frame.after);
   const std::string cmake = host_tool("cmake");
@@ -161,17 +161,17 @@ Artifact Compiler::coff_data(const std::string& symbol, const Data& bytes) {
                          .environment = toolchain_.environment});
 }
 
-Artifact Compiler::archive(const std::string& name, const std::vector<Artifact>& objects) {
+Artifact ToolchainSteps::archive(const std::string& name, const std::vector<Artifact>& objects) {
   const std::string file = profile_.library_file(name);
   return add({.description = "archive " + file, .inputs = objects, .output_name = file},
              setting("commands").at("archive"), variables_for(objects));
 }
 
-Artifact Compiler::executable(const std::string& name, const std::vector<Artifact>& inputs,
-                              const Words& system_libraries, bool has_cxx) {
+Artifact ToolchainSteps::executable(const std::string& name, const std::vector<Artifact>& inputs,
+                                    const Words& system_libraries, bool has_cxx) {
   Words libraries = system_libraries;
   append(libraries, profile_.system_libraries);
-  Variables variables = variables_for(inputs);
+  config::Variables variables = variables_for(inputs);
   variables.set("system_libraries", libraries);
   return add({.description = "link " + name,
               .inputs = inputs,
@@ -179,8 +179,8 @@ Artifact Compiler::executable(const std::string& name, const std::vector<Artifac
              setting("commands").at(has_cxx ? "link_cxx" : "link_c"), variables);
 }
 
-Artifact Compiler::compile(const Source& source, const Words& more_flags,
-                           const std::string& suffix) {
+Artifact ToolchainSteps::compile(const Source& source, const Words& more_flags,
+                                 const std::string& suffix) {
   CompileOptions options = source.options;
   append(options.flags, more_flags);
   std::vector<Artifact> inputs = {source.file};
@@ -193,7 +193,7 @@ Artifact Compiler::compile(const Source& source, const Words& more_flags,
              variables_for({source.file}, options));
 }
 
-void Compiler::check_sysroot() const {
+void ToolchainSteps::check_sysroot() const {
   for (const std::string& sysroot : profile_.variables.expand({{"$sysroot", ""}})) {
     const Words command =
         variables_for({}).expand_command(setting("commands").at("compile_c").pattern());
@@ -201,15 +201,15 @@ void Compiler::check_sysroot() const {
       log::warning(fmt::format("the toolchain '{}' ignores the sysroot for {}, as it has its own",
                                toolchain_.name, profile_.name));
     } else if (!fs::is_directory(sysroot)) {
-      refuse("", fmt::format("the sysroot {} is not a folder", sysroot),
-             "give the folder that holds the target's usr/include");
+      config::refuse("", fmt::format("the sysroot {} is not a folder", sysroot),
+                     "give the folder that holds the target's usr/include");
     }
   }
 }
 
-Variables Compiler::variables_for(const std::vector<Artifact>& inputs,
-                                  const CompileOptions& options) const {
-  Variables variables = toolchain_.variables;
+config::Variables ToolchainSteps::variables_for(const std::vector<Artifact>& inputs,
+                                                const CompileOptions& options) const {
+  config::Variables variables = toolchain_.variables;
   variables.set("inputs", paths_of(inputs));
   variables.set("output", std::string(Step::kOutput));
   variables.set("include_paths", options.include_paths);
@@ -218,9 +218,10 @@ Variables Compiler::variables_for(const std::vector<Artifact>& inputs,
   return variables;
 }
 
-Artifact Compiler::add(Step step, const Setting& command, const Variables& variables) {
+Artifact ToolchainSteps::add(Step step, const config::Node& command,
+                             const config::Variables& variables) {
   if (fs::path(step.output_name).has_parent_path()) {
-    refuse(command.place, fmt::format("'{}' is not a plain file name", step.output_name));
+    config::refuse(command.place, fmt::format("'{}' is not a plain file name", step.output_name));
   }
   step.description += " for " + profile_.name;
   step.command = variables.expand_command(command.pattern());

@@ -24,10 +24,10 @@ struct Source {
 };
 
 // Adds one target's steps to a plan, in the words of its toolchain.
-class Compiler {
+class ToolchainSteps {
  public:
   // Installs the toolchain if need be.
-  Compiler(const Workspace& workspace, const Profile& profile, Plan& plan);
+  ToolchainSteps(const Workspace& workspace, const Profile& profile, Plan& plan);
 
   const Profile& profile() const { return profile_; }
   const InstalledToolchain& toolchain() const { return toolchain_; }
@@ -47,9 +47,9 @@ class Compiler {
                       const Words& system_libraries, bool has_cxx);
 
   // For a step of any other kind.
-  Variables variables_for(const std::vector<Artifact>& inputs,
-                          const CompileOptions& options = {}) const;
-  Artifact add(Step step, const Setting& command, const Variables& variables);
+  config::Variables variables_for(const std::vector<Artifact>& inputs,
+                                  const CompileOptions& options = {}) const;
+  Artifact add(Step step, const config::Node& command, const config::Variables& variables);
 
   static bool is_cxx(const Source& source);
 
@@ -57,7 +57,7 @@ class Compiler {
   Artifact compile(const Source& source, const Words& more_flags, const std::string& suffix);
   Artifact coff_data(const std::string& symbol, const Data& bytes);
   void check_sysroot() const;
-  const Setting& setting(std::string_view name) const { return toolchain_.settings.at(name); }
+  const config::Node& setting(std::string_view name) const { return toolchain_.settings.at(name); }
 
   Profile profile_;
   InstalledToolchain toolchain_;

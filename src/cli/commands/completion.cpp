@@ -6,7 +6,7 @@
 
 #include "builder/workspace.h"
 #include "cli/output.h"
-#include "support/resources.h"
+#include "support/embedded_files.h"
 #include "support/text.h"
 
 namespace forge::cli {
@@ -16,7 +16,7 @@ namespace {
 Words targets_after(const std::string& word) {
   const std::string before = word.substr(0, word.rfind(',') + 1);
   Words targets;
-  for (const builder::Profile& profile : builder::open_workspace({}, 1).settings.targets()) {
+  for (const builder::Profile& profile : builder::open_workspace({}, 1).registry.targets()) {
     targets.push_back(before + profile.name);
   }
   return targets;
@@ -56,7 +56,7 @@ Subcommand completion_command(Arguments& arguments) {
   const auto shell = std::make_shared<std::string>();
   const Words shells = {"bash", "zsh", "fish", "powershell"};
   const auto print = [&arguments, shell] {
-    const std::string_view script = resource("cli/completions/forge." + *shell);
+    const std::string_view script = embedded_file("cli/completions/forge." + *shell);
     arguments.json ? print_json({{"script", script}}) : fmt::print("{}", script);
     return 0;
   };

@@ -18,7 +18,6 @@ namespace forge::cli {
 namespace {
 
 using builder::Exports;
-using builder::Words;
 
 struct DepsFlags {
   Words recipes;
@@ -102,7 +101,7 @@ std::string chosen_format(const Arguments& arguments, const DepsFlags& options) 
   const Words formats = {"env", "cmake", "json"};
   if (!contains(formats, options.format)) {
     throw Error(Fault::usage, fmt::format("unknown format '{}'", options.format),
-                builder::known_names_hint(options.format, formats));
+                config::known_names_hint(options.format, formats));
   }
   if (arguments.json && options.format != "json") {
     throw Error(Fault::usage, "--json contradicts --format " + options.format, "give one of them");
@@ -111,10 +110,10 @@ std::string chosen_format(const Arguments& arguments, const DepsFlags& options) 
 }
 
 // Some recipes take minutes, so only those that every library needs are built unasked.
-Words chosen_recipes(const DepsFlags& options, const builder::Settings& settings) {
+Words chosen_recipes(const DepsFlags& options, const builder::Registry& registry) {
   if (!options.recipes.empty()) return options.recipes;
   Words chosen = builder::runtime_recipes();
-  Words others = settings.recipe_names();
+  Words others = registry.recipe_names();
   std::erase_if(others, [&](const std::string& name) { return contains(chosen, name); });
   log::info(fmt::format("exporting {}; name any other recipe to build it: {}",
                         join(chosen, " and "), join(others, ", ")));
@@ -129,7 +128,7 @@ int download(const Arguments& arguments, const DepsFlags& options) {
   }
   std::vector<builder::Profile> targets;
   for (const std::string& name : arguments.targets)
-    targets.push_back(workspace.settings.profile(name));
+    targets.push_back(workspace.registry.profile(name));
   Words recipes = builder::runtime_recipes();
   append(recipes, options.recipes);
 
@@ -154,12 +153,12 @@ int deps(const Arguments& arguments, const DepsFlags& options) {
     throw Error(Fault::usage, "deps takes one target", "for example: forge deps --target rpi");
   }
   const auto workspace = workspace_for(arguments);
-  const builder::Profile target = workspace.settings.profile(arguments.targets[0]);
+  const builder::Profile target = workspace.registry.profile(arguments.targets[0]);
   const builder::Dependencies built = builder::build_dependencies(
-      workspace, target, chosen_recipes(options, workspace.settings), !options.no_tools);
+      workspace, target, chosen_recipes(options, workspace.registry), !options.no_tools);
 
   if (format == "json") {
-    print_json({{"host", exports_json(workspace.settings.profile("host"), built.host)},
+    print_json({{"host", exports_json(workspace.registry.profile("host"), built.host)},
                 {"target", exports_json(target, built.target)}});
     return 0;
   }

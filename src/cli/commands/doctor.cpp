@@ -72,7 +72,7 @@ TargetReport examine_target(const builder::Workspace& workspace, const builder::
   TargetReport report = {profile.name, {}, {}};
   report.to_build.push_back(examine("toolchain", [&](Json& details) {
     details["name"] = profile.toolchain.text;
-    const auto toolchain = builder::install(workspace, workspace.settings.toolchain(profile));
+    const auto toolchain = builder::install(workspace, workspace.registry.toolchain(profile));
     details["program"] = toolchain.program.string();
     details["version"] = toolchain.version;
     return fmt::format("{}: {} ({})", toolchain.name, toolchain.version,
@@ -93,13 +93,13 @@ TargetReport examine_target(const builder::Workspace& workspace, const builder::
 }
 
 // With none named, all that their toolchains serve, so that --toolchain alone picks its targets.
-std::vector<builder::Profile> chosen_targets(const builder::Settings& settings,
+std::vector<builder::Profile> chosen_targets(const builder::Registry& registry,
                                              const Words& names) {
   std::vector<builder::Profile> profiles;
-  for (const std::string& name : names) profiles.push_back(settings.profile(name));
+  for (const std::string& name : names) profiles.push_back(registry.profile(name));
   if (!names.empty()) return profiles;
-  for (const builder::Profile& profile : settings.targets()) {
-    if (settings.toolchain(profile).serves_target) profiles.push_back(profile);
+  for (const builder::Profile& profile : registry.targets()) {
+    if (registry.toolchain(profile).serves_target) profiles.push_back(profile);
   }
   return profiles;
 }
@@ -144,7 +144,7 @@ Json report_json(const std::vector<Finding>& machine, const std::vector<TargetRe
 
 int doctor(const Arguments& arguments) {
   const builder::Workspace workspace = workspace_for(arguments);
-  const auto profiles = chosen_targets(workspace.settings, arguments.targets);
+  const auto profiles = chosen_targets(workspace.registry, arguments.targets);
   const std::vector<Finding> machine = {examine_tool("ninja"), examine_tool("cmake"),
                                         examine_folder("home", workspace.home, "FORGE_HOME"),
                                         examine_folder("cache", workspace.cache, "FORGE_CACHE")};

@@ -48,7 +48,7 @@ Lock::Lock(const Arguments& arguments, const builder::Workspace& workspace) {
   }
   path_ = fs::path(arguments.project).replace_extension(".lock");
   if (fs::exists(path_)) {
-    stored_ = builder::parse_lock(builder::read_settings_file(path_), path_.string());
+    stored_ = builder::parse_lock(config::read_settings_file(path_), path_.string());
   } else if (arguments.locked) {
     throw Error(Fault::usage, fmt::format("--locked, but there is no {}", path_.string()),
                 "run `forge lock` and commit the file");

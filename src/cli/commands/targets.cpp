@@ -58,10 +58,10 @@ Words toolchains_tested_with(const builder::Profile& profile,
 std::vector<Target> survey(const Arguments& arguments) {
   std::vector<builder::Profile> built_in;
   for (const std::string& name : keys_of(tested_pairs())) {
-    built_in.push_back(builder::Settings().profile(name));
+    built_in.push_back(builder::Registry().profile(name));
   }
   std::vector<Target> targets;
-  for (const builder::Profile& profile : workspace_for(arguments).settings.targets()) {
+  for (const builder::Profile& profile : workspace_for(arguments).registry.targets()) {
     Target target = {profile, toolchains_tested_with(profile, built_in)};
     try {
       target.runner = builder::find_runner(profile, arguments.runner.of(profile.name).text);

@@ -14,8 +14,6 @@
 namespace forge::cli {
 namespace {
 
-using builder::Setting;
-
 // `--cpu rpi=X`. A value such as a URL may hold '=' too, but not after a bare name.
 std::pair<std::string, std::string> split_target(const std::string& text) {
   const size_t end = text.find_first_of("=/\\: ");
@@ -72,7 +70,7 @@ class Configurer {
       if (flag.file_key.empty() || flag.is_of_model()) continue;
       assign(flag, project.values(flag));
       if (!flag.fills<PerTarget>()) continue;
-      for (const Setting& target : project.targets()) {
+      for (const config::Node& target : project.targets()) {
         assign(flag, project.values(flag, target), target.key);
       }
     }
@@ -110,38 +108,39 @@ class Configurer {
   }
 
   void check_targets(const Project& project) const {
-    const builder::Settings settings =
-        builder::open_workspace(arguments_.config_folders, 1).settings;
-    for (const Setting& target : project.targets())
-      settings.check_target({target.key, target.place});
+    const builder::Registry registry =
+        builder::open_workspace(arguments_.config_folders, 1).registry;
+    for (const config::Node& target : project.targets())
+      registry.check_target({target.key, target.place});
   }
 
-  std::vector<Setting> choose_models(const Project& project) const {
-    std::vector<Setting> models = project.models();
+  std::vector<config::Node> choose_models(const Project& project) const {
+    std::vector<config::Node> models = project.models();
     Words names;
-    for (const Setting& model : models) names.push_back(model.key);
+    for (const config::Node& model : models) names.push_back(model.key);
     if (is_typed("--model")) {
       const std::string& name = arguments_.chosen_model;
-      std::erase_if(models, [&](const Setting& model) { return model.key != name; });
+      std::erase_if(models, [&](const config::Node& model) { return model.key != name; });
       if (models.empty()) {
-        builder::refuse(arguments_.project, fmt::format("there is no model '{}'", name),
-                        builder::known_names_hint(name, names));
+        config::refuse(arguments_.project, fmt::format("there is no model '{}'", name),
+                       config::known_names_hint(name, names));
       }
     } else if (is_typed("--graph") && models.size() > 1) {
-      std::erase_if(models, [&](const Setting& model) { return !has_typed_graph(project, model); });
+      std::erase_if(models,
+                    [&](const config::Node& model) { return !has_typed_graph(project, model); });
     }
     const ProjectUse use = command_.project_use;
     const bool has_one_name = use == ProjectUse::one_library || is_typed("--name");
     const bool takes_one =
         use == ProjectUse::one_model || (has_one_name && arguments_.library.name.empty());
     if (models.size() > 1 && takes_one) {
-      builder::refuse(arguments_.project, "there are several models",
-                      "pass --model with one of " + join(names, ", "));
+      config::refuse(arguments_.project, "there are several models",
+                     "pass --model with one of " + join(names, ", "));
     }
     return models;
   }
 
-  bool has_typed_graph(const Project& project, const Setting& model) const {
+  bool has_typed_graph(const Project& project, const config::Node& model) const {
     std::error_code either_is_missing;
     return fs::equivalent(project.resolve(model["graph"].text),
                           arguments_.typed.at("--graph").back(), either_is_missing);
@@ -152,7 +151,7 @@ class Configurer {
     if (!arguments_.library.name.empty()) {
       check_at(arguments_.project, [&] { package::library_name(arguments_.library.name, {}); });
     }
-    for (const Setting& model : choose_models(project)) {
+    for (const config::Node& model : choose_models(project)) {
       const bool is_swapped = is_typed("--graph") && !has_typed_graph(project, model);
       if (is_swapped && !is_typed("--model")) {
         log::info(fmt::format("{}: the settings of '{}' apply to {}; --no-project leaves them out",
@@ -170,8 +169,8 @@ class Configurer {
       arguments_.model.name = library.empty() ? "" : model.key;
       apply_typed();
       if (!is_typed("--graph") && !fs::exists(arguments_.model.graph)) {
-        builder::refuse(model["graph"].place, "there is no " + arguments_.model.graph,
-                        "a path is relative to this file, with / between folders");
+        config::refuse(model["graph"].place, "there is no " + arguments_.model.graph,
+                       "a path is relative to this file, with / between folders");
       }
       arguments_.models.push_back({arguments_.name, arguments_.model});
     }

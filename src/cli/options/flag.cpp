@@ -18,15 +18,15 @@ Flag with(Flag flag, Field Flag::* field, Value value) {
 
 void require_choice(const Pattern& value, const Words& choices) {
   if (choices.empty() || contains(choices, value.text)) return;
-  builder::refuse(value.place, fmt::format("unknown value '{}'", value.text),
-                  builder::known_names_hint(value.text, choices));
+  config::refuse(value.place, fmt::format("unknown value '{}'", value.text),
+                 config::known_names_hint(value.text, choices));
 }
 
 // In each of the spellings that YAML 1.2 has.
 bool to_bool(const Pattern& value) {
   if (contains(Words{"true", "True", "TRUE"}, value.text)) return true;
   if (contains(Words{"false", "False", "FALSE"}, value.text)) return false;
-  builder::refuse(value.place, fmt::format("'{}' is neither true nor false", value.text));
+  config::refuse(value.place, fmt::format("'{}' is neither true nor false", value.text));
 }
 
 int to_number(const Pattern& value, int least, int most) {
@@ -34,10 +34,10 @@ int to_number(const Pattern& value, int least, int most) {
   const char* end = value.text.data() + value.text.size();
   const auto parsed = std::from_chars(value.text.data(), end, number);
   if (parsed.ec != std::errc() || parsed.ptr != end || number < least || number > most) {
-    builder::refuse(value.place, fmt::format("'{}' is not a whole number {}", value.text,
-                                             most == std::numeric_limits<int>::max()
-                                                 ? fmt::format("of {} or more", least)
-                                                 : fmt::format("from {} to {}", least, most)));
+    config::refuse(value.place, fmt::format("'{}' is not a whole number {}", value.text,
+                                            most == std::numeric_limits<int>::max()
+                                                ? fmt::format("of {} or more", least)
+                                                : fmt::format("from {} to {}", least, most)));
   }
   return number;
 }

@@ -10,8 +10,7 @@
 
 namespace forge::cli {
 
-using builder::Pattern;
-using builder::Words;
+using config::Pattern;
 // A list whose items remember their flag, or their file and line, for later checks to name.
 using Patterns = std::vector<Pattern>;
 

@@ -10,12 +10,11 @@
 namespace forge::cli {
 namespace {
 
-using builder::Key;
-using builder::Setting;
-using Kind = Setting::Kind;
+using config::Key;
+using Kind = config::Node::Kind;
 
-Setting* find_entry(Setting& map, const std::string& key) {
-  const auto entry = std::ranges::find(map.items, key, &Setting::key);
+config::Node* find_entry(config::Node& map, const std::string& key) {
+  const auto entry = std::ranges::find(map.items, key, &config::Node::key);
   return entry == map.items.end() ? nullptr : &*entry;
 }
 
@@ -34,7 +33,7 @@ std::vector<Key>& keys_of_each(std::vector<Key>& keys, const std::string& name) 
   return key_named(key_named(keys, name, Key::Shape::map).keys, "*", Key::Shape::map).keys;
 }
 
-builder::Schema schema_of(const Flags& flags) {
+config::Schema schema_of(const Flags& flags) {
   std::vector<Key> keys = {{"format_version"}};
   keys_of_each(keys, "models");
   keys_of_each(keys, "targets");
@@ -54,19 +53,20 @@ builder::Schema schema_of(const Flags& flags) {
 }
 
 // `[a, b]`, `a,b` and a list of one-key maps all become a map, in which each has its settings.
-void targets_to_map(Setting& targets) {
+void targets_to_map(config::Node& targets) {
   if (targets.kind == Kind::nothing) return;
-  std::vector<Setting> entries;
-  for (const Setting& item : targets.kind == Kind::list ? targets.items : std::vector{targets}) {
+  std::vector<config::Node> entries;
+  for (const config::Node& item :
+       targets.kind == Kind::list ? targets.items : std::vector{targets}) {
     if (item.kind == Kind::map) {
       append(entries, item.items);
       continue;
     }
-    if (item.kind != Kind::text) builder::refuse(item.place, "this is not the name of a target");
+    if (item.kind != Kind::text) config::refuse(item.place, "this is not the name of a target");
     std::istringstream names(replace_all(item.text, ",", " "));
     for (std::string name; names >> name;) entries.push_back({Kind::map, name, item.place, {}, {}});
   }
-  for (Setting& entry : entries) {
+  for (config::Node& entry : entries) {
     if (entry.kind == Kind::nothing) entry.kind = Kind::map;
   }
   targets.kind = Kind::map;
@@ -74,19 +74,19 @@ void targets_to_map(Setting& targets) {
 }
 
 // `{a: 1, b: [2, 3], c: }` becomes `[a=1, "b=2,3", c]`, which is how the flag takes it.
-void pairs_to_list(Setting& pairs) {
+void pairs_to_list(config::Node& pairs) {
   if (pairs.kind != Kind::map && pairs.kind != Kind::list) return;
-  std::vector<Setting> items;
-  for (const Setting& item : pairs.kind == Kind::list ? pairs.items : std::vector{pairs}) {
+  std::vector<config::Node> items;
+  for (const config::Node& item : pairs.kind == Kind::list ? pairs.items : std::vector{pairs}) {
     if (item.kind != Kind::map) {
       items.push_back(item);
       continue;
     }
-    for (const Setting& entry : item.items) {
-      const auto is_text = [](const Setting& part) { return part.kind == Kind::text; };
+    for (const config::Node& entry : item.items) {
+      const auto is_text = [](const config::Node& part) { return part.kind == Kind::text; };
       if (entry.kind == Kind::map || !std::ranges::all_of(entry.items, is_text)) {
-        builder::refuse(entry.place, fmt::format("'{}' must be text, or a list of it", entry.key),
-                        "in a list of sizes, write -1 for a free one");
+        config::refuse(entry.place, fmt::format("'{}' must be text, or a list of it", entry.key),
+                       "in a list of sizes, write -1 for a free one");
       }
       const std::string value = entry.kind == Kind::nothing ? "" : '=' + join(entry.words(), ",");
       items.push_back({Kind::text, {}, entry.place, entry.key + value, {}});
@@ -96,32 +96,32 @@ void pairs_to_list(Setting& pairs) {
   pairs.items = items;
 }
 
-void normalise(Setting& file, const Flags& flags) {
-  if (Setting* targets = find_entry(file, "targets")) targets_to_map(*targets);
-  Setting* models = find_entry(file, "models");
+void normalise(config::Node& file, const Flags& flags) {
+  if (config::Node* targets = find_entry(file, "targets")) targets_to_map(*targets);
+  config::Node* models = find_entry(file, "models");
   if (models == nullptr) return;
-  for (Setting& model : models->items) {
+  for (config::Node& model : models->items) {
     for (const Flag& flag : flags) {
       if (!flag.is_of_model() || !flag.fills<Patterns>()) continue;
-      if (Setting* pairs = find_entry(model, flag.last_key())) pairs_to_list(*pairs);
+      if (config::Node* pairs = find_entry(model, flag.last_key())) pairs_to_list(*pairs);
     }
   }
 }
 
 // The nearest known key would be no help with these.
-void refuse_misplaced_models(const Setting& file, const Flags& flags) {
+void refuse_misplaced_models(const config::Node& file, const Flags& flags) {
   const char* form = "write  models: {NAME: {graph: model.pb}}, where NAME names the library";
   for (const Flag& flag : flags) {
-    const Setting* stray = flag.is_of_model() ? file.find(flag.last_key()) : nullptr;
+    const config::Node* stray = flag.is_of_model() ? file.find(flag.last_key()) : nullptr;
     if (stray == nullptr)
       stray = flag.is_of_model() ? file["models"].find(flag.last_key()) : nullptr;
     if (stray != nullptr && stray->find("graph") == nullptr) {
-      builder::refuse(stray->place, fmt::format("'{}' belongs under a model's name", stray->key),
-                      form);
+      config::refuse(stray->place, fmt::format("'{}' belongs under a model's name", stray->key),
+                     form);
     }
   }
-  if (const Setting& models = file["models"]; models.kind != Kind::map) {
-    builder::refuse(models.place, "'models' must map names to models", form);
+  if (const config::Node& models = file["models"]; models.kind != Kind::map) {
+    config::refuse(models.place, "'models' must map names to models", form);
   }
 }
 
@@ -129,15 +129,15 @@ void refuse_misplaced_models(const Setting& file, const Flags& flags) {
 
 Project::Project(const fs::path& file, const Flags& flags)
     : folder_(file.parent_path()),
-      settings_(builder::parse_yaml(builder::read_settings_file(file), file.string())) {
-  builder::check_format_version(settings_, kProjectVersion);
+      settings_(config::parse_yaml(config::read_settings_file(file), file.string())) {
+  config::check_format_version(settings_, kProjectVersion);
   refuse_misplaced_models(settings_, flags);
   normalise(settings_, flags);
-  builder::check_keys(settings_, schema_of(flags));
-  for (const Setting& model : models()) {
+  config::check_keys(settings_, schema_of(flags));
+  for (const config::Node& model : models()) {
     if (model["graph"].text.empty()) {
-      builder::refuse(model.place, fmt::format("the model '{}' has no graph", model.key),
-                      "add  graph: PATH  below it");
+      config::refuse(model.place, fmt::format("the model '{}' has no graph", model.key),
+                     "add  graph: PATH  below it");
     }
   }
   // The default is beside the file too.
@@ -149,14 +149,14 @@ Project::Project(const fs::path& file, const Flags& flags)
 Patterns Project::values(const Flag& flag) const {
   if (flag.file_key == "targets") {
     Patterns names;
-    for (const Setting& target : targets()) names.push_back({target.key, target.place});
+    for (const config::Node& target : targets()) names.push_back({target.key, target.place});
     return names;
   }
   const std::string section = section_of(flag);
   return values(flag, section.empty() ? settings_ : settings_[section]);
 }
 
-Patterns Project::values(const Flag& flag, const Setting& owner) const {
+Patterns Project::values(const Flag& flag, const config::Node& owner) const {
   Patterns found = owner[flag.last_key()].patterns();
   for (Pattern& value : found) {
     if (flag.is_path) value.text = resolve(value.text);

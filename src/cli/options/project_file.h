@@ -24,20 +24,20 @@ class Project {
   Project(const fs::path& file, const Flags& flags);
 
   // Each one's key is its name.
-  const std::vector<builder::Setting>& models() const { return settings_["models"].items; }
-  const std::vector<builder::Setting>& targets() const { return settings_["targets"].items; }
+  const std::vector<config::Node>& models() const { return settings_["models"].items; }
+  const std::vector<config::Node>& targets() const { return settings_["targets"].items; }
 
   // What the file gives a flag outside any model or target; none if it is silent.
   Patterns values(const Flag& flag) const;
   // What one of models() or targets() gives it.
-  Patterns values(const Flag& flag, const builder::Setting& owner) const;
+  Patterns values(const Flag& flag, const config::Node& owner) const;
 
   // A path in the file, as seen from the current folder.
   std::string resolve(const std::string& path) const;
 
  private:
   fs::path folder_;
-  builder::Setting settings_;
+  config::Node settings_;
 };
 
 // The file that a --project names: that itself, or the forge.yaml in that folder.

@@ -8,7 +8,7 @@
 namespace forge::cli {
 namespace {
 
-using builder::yaml_scalar;
+using config::yaml_scalar;
 
 // So that the file serves in every checkout, on every system. What lies outside stays as typed.
 std::string portable(const fs::path& path) {
@@ -52,8 +52,8 @@ std::string entry(const Flag& flag, const Words& values, const std::string& inde
 void require_listed_targets(const Flag& flag, const Words& targets) {
   for (const auto& [target, value] : std::get<PerTarget*>(flag.variable)->values) {
     if (target.empty() || contains(targets, target)) continue;
-    builder::refuse(value.place, fmt::format("'{}' is not among the targets", target),
-                    "add it to --target");
+    config::refuse(value.place, fmt::format("'{}' is not among the targets", target),
+                   "add it to --target");
   }
 }
 

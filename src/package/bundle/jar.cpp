@@ -38,9 +38,8 @@ std::string jar_manifest(const std::string& java_package) {
 
 OutputFiles java_sources(const TemplateData& data) {
   OutputFiles files;
-  builder::Words types = {"DataType",     "LogHandler",    "ModelException",
-                          "NativeHandle", "NativeLibrary", "Options",
-                          "Session",      "Tensor",        "TensorInfo"};
+  Words types = {"DataType", "LogHandler", "ModelException", "NativeHandle", "NativeLibrary",
+                 "Options",  "Session",    "Tensor",         "TensorInfo"};
   if (!data.sections.at("images").empty()) types.emplace_back("InputImage");
   for (const std::string& type : types) {
     files[fmt::format("{}/{}.java", data.text.at("package_path"), type)] =
@@ -85,7 +84,7 @@ TemplateData jar_data(const Build& build, const Model& model, const std::string&
   data.text["package_path"] = replace_all(java_package, ".", "/");
   data.text["group"] = java_package.substr(0, java_package.rfind('.'));
   data.text["version"] = version;
-  builder::Words platforms;
+  Words platforms;
   for (const builder::Profile& profile : build.profiles())
     platforms.push_back(platform_of(profile));
   data.text["platforms"] = join(platforms, ", ");

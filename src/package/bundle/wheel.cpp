@@ -7,9 +7,9 @@
 #include "package/c_api.h"
 #include "package/contents.h"
 #include "package/names.h"
+#include "support/embedded_files.h"
 #include "support/error.h"
 #include "support/hash.h"
-#include "support/resources.h"
 #include "support/text.h"
 
 namespace forge::package {
@@ -66,7 +66,7 @@ OutputFiles python_package(const Library& library, const TemplateData& api) {
                        {file, OutputFile::copy_of(library.shared->path)}};
   for (const std::string module : {"__init__.py", "_c_api.py"}) {
     files[module] =
-        OutputFile::of_text(std::string(resource("package/templates/python/" + module)));
+        OutputFile::of_text(std::string(embedded_file("package/templates/python/" + module)));
   }
   return files;
 }

@@ -69,7 +69,7 @@ TemplateData add_slice(const Slice& slice, const Model& model, OutputFiles& file
 }
 
 // None if Session.swift has no array for it.
-builder::Words swift_type_of(DType dtype) {
+Words swift_type_of(DType dtype) {
   const std::string name = rt::dtype_name(dtype);
   if (dtype == DType::f32) return {"Float"};
   if (dtype == DType::f64) return {"Double"};

@@ -6,7 +6,7 @@
 #include "package/generators/generators.h"
 #include "package/generators/source_tree.h"
 #include "package/names.h"
-#include "support/resources.h"
+#include "support/embedded_files.h"
 #include "support/text.h"
 
 namespace forge::package {
@@ -42,7 +42,7 @@ OutputFiles from_sources(const Build& build, Model& model, TemplateData& data) {
   std::vector<builder::Profile> profiles;
   for (const System& system : kSystems) {
     profiles.push_back(
-        build.workspace().settings.profile(system.target).with_toolchain(system.toolchain));
+        build.workspace().registry.profile(system.target).with_toolchain(system.toolchain));
   }
   SourceTree tree = source_tree(build, model, profiles);
   data.text["program_unit"] = add_embedded_program(build.name(), model, tree);
@@ -95,7 +95,7 @@ OutputFiles cmake_project(const Build& build, Model& model, bool prebuilt) {
       prebuilt ? from_archives(build, model, data) : from_sources(build, model, data);
   files["CMakeLists.txt"] = OutputFile::of_text(render("project/CMakeLists.txt", data));
   files["cmake/forgePlatform.cmake"] =
-      OutputFile::of_text(std::string(resource("cmake/package/forgePlatform.cmake")));
+      OutputFile::of_text(std::string(embedded_file("cmake/package/forgePlatform.cmake")));
   files["example/main.c"] = OutputFile::of_text(example_program(build.name(), model.outline()));
   return files;
 }

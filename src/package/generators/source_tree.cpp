@@ -9,8 +9,8 @@
 #include "package/c_api.h"
 #include "package/contents.h"
 #include "package/generators/source_scan.h"
+#include "support/embedded_files.h"
 #include "support/error.h"
-#include "support/resources.h"
 #include "support/text.h"
 
 namespace forge::package {
@@ -52,7 +52,7 @@ class TreeWriter {
   TreeWriter(const Build& build, const compiler::CompiledModel& model)
       : build_(build), model_(model), config_(api_data(build.name())) {
     tree_.include_paths = {"include", "src"};
-    for (const auto& set : build.workspace().settings.profile("linux-x64").instruction_sets) {
+    for (const auto& set : build.workspace().registry.profile("linux-x64").instruction_sets) {
       if (set.name != "base") tree_.wide.push_back({set.name, set.flags, {}});
     }
   }
@@ -60,7 +60,7 @@ class TreeWriter {
   void add_runtime() {
     for (const std::string& source : builder::needed_sources(chosen_sources(model_))) {
       add_runtime_file(source);
-      for (const std::string& header : builder::included_headers(resource(source))) {
+      for (const std::string& header : builder::included_headers(embedded_file(source))) {
         add_runtime_file(header);
       }
       builder::is_tuned(source) ? add_tuned_units(source) : add_plain_unit(source);
@@ -104,8 +104,8 @@ class TreeWriter {
   }
 
   void add_runtime_file(const std::string& path) {
-    add_text("src/" + path, std::string(resource(path)));
-    append(runtime_includes_, bracketed_includes(resource(path)));
+    add_text("src/" + path, std::string(embedded_file(path)));
+    append(runtime_includes_, bracketed_includes(embedded_file(path)));
   }
 
   std::string add_unit(const std::string& path, const char* pattern, const TemplateData& data) {

@@ -12,8 +12,6 @@
 // name, and macros give every symbol the library's prefix.
 namespace forge::package {
 
-using builder::Words;
-
 // The units that only one kind of system compiles.
 struct SystemPart {
   Words units;

@@ -123,7 +123,7 @@ def test_the_manuals_profiles_load(forge, tmp_path):
 
 
 def test_the_manual_names_every_key(root):
-    schema = (root / "src/config/schema.cpp").read_text()
+    schema = (root / "src/builder/config/schemas.cpp").read_text()
     keys = set(re.findall(r'(?:(?<!= )\{|map_of\(|fact\()"([a-z_0-9]+)"', schema))
     assert {"min_os", "part_flags", "file_names", "license_files"} <= keys
     assert {key for key in keys if f"`{key}`" not in MANUAL.read_text()} == set()

@@ -13,8 +13,8 @@ namespace {
 
 using Catch::Contains;
 
-Variables sample_variables() {
-  Variables variables;
+config::Variables sample_variables() {
+  config::Variables variables;
   variables.set("folders", Words{"a b", "$c"});
   variables.set("none", Words{});
   variables.set("one", "x");
@@ -43,8 +43,9 @@ TEST_CASE("a bad pattern is refused with its place") {
 }
 
 TEST_CASE("maps merge, lists grow, and each value keeps its place") {
-  Setting settings = parse_yaml("a: {b: 1, c: 2}\ngrows: [x]\nreplaced: [x]\n", "base");
-  settings.merge(parse_yaml("a: {c: 3}\ngrows: [y]\nreplaced: !replace [y]\n", "own"));
+  config::Node settings =
+      config::parse_yaml("a: {b: 1, c: 2}\ngrows: [x]\nreplaced: [x]\n", "base");
+  settings.merge(config::parse_yaml("a: {c: 3}\ngrows: [y]\nreplaced: !replace [y]\n", "own"));
   CHECK(settings["a"]["b"].text == "1");
   CHECK(settings["a"]["c"].text == "3");
   CHECK(settings["replaced"].words() == Words{"y"});
@@ -95,7 +96,7 @@ class Bench {
   }
 
   const ScratchFolder root;
-  const Workspace workspace = {Settings(), root.path(), root.path() / "a $b: #c'é", "", 1};
+  const Workspace workspace = {Registry(), root.path(), root.path() / "a $b: #c'é", "", 1};
 
  private:
   fs::path journal_ = root.path() / "journal";

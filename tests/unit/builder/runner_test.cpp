@@ -43,7 +43,7 @@ class Installed {
 // The runner's name, or the way out.
 std::string outcome(const std::string& target, const Host& host) {
   try {
-    return find_runner(Settings().profile(target), "", host).name;
+    return find_runner(Registry().profile(target), "", host).name;
   } catch (const Error& error) {
     CHECK(error.fault() == Fault::tool);
     return error.problems().front().hint;
@@ -79,15 +79,15 @@ TEST_CASE("each host chooses the runner that the manual says") {
 
 TEST_CASE("the simulator is a device with the newest iOS") {
   const Installed xcode({"xcrun"});
-  const Runner runner = find_runner(Settings().profile("ios-sim-arm64"), "", {"macos", "arm64"});
+  const Runner runner = find_runner(Registry().profile("ios-sim-arm64"), "", {"macos", "arm64"});
   CHECK(Words(runner.launcher.begin() + 1, runner.launcher.end()) ==
         Words{"simctl", "spawn", "--standalone", "NEW-PHONE"});
 }
 
 TEST_CASE("x64 code on Windows on Arm counts as emulated, and its own code does not") {
   const Host host = {"windows", "arm64"};
-  CHECK(find_runner(Settings().profile("win-x64"), "", host).emulated);
-  CHECK_FALSE(find_runner(Settings().profile("win-arm64"), "", host).emulated);
+  CHECK(find_runner(Registry().profile("win-x64"), "", host).emulated);
+  CHECK_FALSE(find_runner(Registry().profile("win-arm64"), "", host).emulated);
 }
 
 TEST_CASE("with nothing installed, a host falls back on the loader or names its own installer") {

@@ -11,12 +11,12 @@ namespace {
 std::string value_on(const std::string& host_os, const std::string& host_arch,
                      const std::string& toolchain, const std::string& target,
                      const std::string& variable) {
-  const Settings settings;
-  Profile profile = settings.profile(target);
+  const Registry registry;
+  Profile profile = registry.profile(target);
   profile.toolchain = {toolchain, ""};
   profile.variables.set("host_os", host_os);
   profile.variables.set("host_arch", host_arch);
-  return settings.toolchain(profile).variables.expand_one({'$' + variable, ""});
+  return registry.toolchain(profile).variables.expand_one({'$' + variable, ""});
 }
 
 TEST_CASE("vcvarsall is given the pair of this host and the target") {

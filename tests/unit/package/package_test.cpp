@@ -156,7 +156,7 @@ TEST_CASE("every kernel builds and passes the audit on every target", "[.every_k
   for (const char* target : {"ios-arm64", "linux-x64", "macos-x64", "rpi", "rpi-zero", "rpi64",
                              "wasm32", "win-arm64", "win-x64"}) {
     CAPTURE(target);
-    CHECK_NOTHROW(build_libraries(workspace, {workspace.settings.profile(target)}, "all", model));
+    CHECK_NOTHROW(build_libraries(workspace, {workspace.registry.profile(target)}, "all", model));
   }
 }
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 
+#include "support/embedded_files.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/process.h"
-#include "support/resources.h"
 #include "support/scratch.h"
 #include "support/text.h"
 
@@ -96,10 +96,11 @@ TEST_CASE("is_within is not fooled by a common prefix or by dots") {
 }
 
 TEST_CASE("resources are found by path and by folder") {
-  CHECK_THAT(std::string(resource("runtime/api.h")), Contains("forge_create"));
-  CHECK_FALSE(find_resource("runtime/missing.h"));
-  CHECK(resources_below("profile").empty());
-  CHECK(std::ranges::count(resources_below("profiles"), "profiles/rpi.yaml", &Resource::path) == 1);
+  CHECK_THAT(std::string(embedded_file("runtime/api.h")), Contains("forge_create"));
+  CHECK_FALSE(find_embedded_file("runtime/missing.h"));
+  CHECK(embedded_files_below("profile").empty());
+  CHECK(std::ranges::count(embedded_files_below("profiles"), "profiles/rpi.yaml",
+                           &EmbeddedFile::path) == 1);
 }
 
 TEST_CASE("replace_all does not search what it put in") {

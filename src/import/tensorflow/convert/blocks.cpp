@@ -83,7 +83,7 @@ std::vector<ValueId> emit_while(Importer& importer, GraphBuilder& at,
   std::vector<ValueId> first_values;
   for (size_t i = 0; i < first_state.size(); ++i) {
     first_state[i] = importer.dereference(at, first_state[i]);
-    if (importer.resource_of(first_state[i]) != nullptr) continue;
+    if (importer.handle_of(first_state[i]) != nullptr) continue;
     carried.push_back(i);
     first_values.push_back(first_state[i]);
   }

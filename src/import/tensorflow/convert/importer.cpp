@@ -129,7 +129,7 @@ ValueId Importer::latest_flow(GraphBuilder& at, ValueId flow) {
 
 // Whether dropping the node would silently leave a variable or a table unchanged.
 bool Importer::changes_state(const TfNode& node, const std::vector<ValueId>& inputs) {
-  const auto is_handle = [&](ValueId input) { return resource_of(input) != nullptr; };
+  const auto is_handle = [&](ValueId input) { return handle_of(input) != nullptr; };
   const auto in_name = [&](std::string_view verb) {
     return node.op.find(verb) != std::string::npos;
   };
@@ -170,7 +170,7 @@ std::vector<ValueId> Importer::call(GraphBuilder& at, std::string_view name,
   return import_body(*this, body, feeds, results, at.nodes(), true);
 }
 
-ValueId Importer::handle_for(const TfNode& node, Resource::Kind kind) {
+ValueId Importer::handle_for(const TfNode& node, Handle::Kind kind) {
   const auto* shared_name = find_attr<std::string>(node, "shared_name");
   const std::string& name =
       shared_name != nullptr && !shared_name->empty() ? *shared_name : node.name;
@@ -182,20 +182,20 @@ ValueId Importer::handle_for(const TfNode& node, Resource::Kind kind) {
   return entry->second;
 }
 
-Resource* Importer::resource_of(ValueId value) {
+Handle* Importer::handle_of(ValueId value) {
   const auto found = resources_.find(value);
   return found != resources_.end() ? &found->second : nullptr;
 }
 
 ValueId Importer::dereference(GraphBuilder& at, ValueId value) {
-  Resource* resource = resource_of(value);
-  if (resource == nullptr || resource->kind != Resource::Kind::reference_variable) return value;
+  Handle* resource = handle_of(value);
+  if (resource == nullptr || resource->kind != Handle::Kind::reference_variable) return value;
   return read_variable(*this, at, *resource);
 }
 
 ValueId Importer::as_tensor(GraphBuilder& at, ValueId value) {
   value = dereference(at, value);
-  const Resource* resource = resource_of(value);
+  const Handle* resource = handle_of(value);
   if (resource == nullptr) return value;
   return at.emit_refused(
       {}, {{fmt::format("'{}' is a handle, which cannot be used as a tensor", resource->node->name),

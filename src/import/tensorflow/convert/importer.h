@@ -10,7 +10,7 @@ namespace forge::tensorflow {
 
 // What TensorFlow passes around as a tensor, but forge resolves while it imports: a variable or a
 // lookup table. A handle is a value of no type that never reaches the compiler.
-struct Resource {
+struct Handle {
   enum class Kind { reference_variable, variable, table };
   Kind kind;
   const TfNode* node;
@@ -54,9 +54,9 @@ class Importer {
   std::vector<ValueId> call(GraphBuilder& at, std::string_view function,
                             const std::vector<ValueId>& arguments);
 
-  ValueId handle_for(const TfNode& node, Resource::Kind kind);
+  ValueId handle_for(const TfNode& node, Handle::Kind kind);
   // Null for a value that is no handle.
-  Resource* resource_of(ValueId value);
+  Handle* handle_of(ValueId value);
   // A TF1 variable is read wherever it is used as a tensor. Other values pass.
   ValueId dereference(GraphBuilder& at, ValueId value);
   // As dereference(), and refuses any other handle.
@@ -64,7 +64,7 @@ class Importer {
 
   // The output of a refused node.
   bool is_refused(ValueId value) {
-    return graph_[value].dtype == DType::invalid && resource_of(value) == nullptr;
+    return graph_[value].dtype == DType::invalid && handle_of(value) == nullptr;
   }
 
  private:
@@ -77,7 +77,7 @@ class Importer {
   Graph& graph_;
   VariableReader read_variable_;
   std::map<std::string, ValueId> handles_;  // by shared name
-  std::map<ValueId, Resource> resources_;
+  std::map<ValueId, Handle> resources_;
   std::map<const TfFunction*, Body> bodies_;
   std::map<std::pair<const std::vector<Node>*, ValueId>, ValueId> next_flows_;  // by block
   std::vector<const TfFunction*> call_stack_;
@@ -106,6 +106,6 @@ std::span<const StructuralRule> variable_rules();
 // The nodes that must be imported before any lookup, as control edges.
 std::vector<Edge> table_initializers(const TfGraph& graph, const Body& body);
 
-ValueId read_variable(Importer& importer, GraphBuilder& at, Resource& variable);
+ValueId read_variable(Importer& importer, GraphBuilder& at, Handle& variable);
 
 }  // namespace forge::tensorflow

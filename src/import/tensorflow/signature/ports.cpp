@@ -40,7 +40,7 @@ class PortFinder {
   Ports find() {
     for (const TfSignatureTensor& tensor : signature_.inputs) add_signature_input(tensor);
     for (const importer::InputChoice& choice : selection_.inputs) add_input(choice);
-    for (const importer::Setting& setting : selection_.settings) fix_input(setting);
+    for (const importer::FixedInput& fixed : selection_.fixed_inputs) fix_input(fixed);
     for (const importer::OutputChoice& choice : selection_.outputs) add_output(choice);
     if (!problems_.empty()) throw Error(Fault::usage, std::move(problems_));
     if (selection_.outputs.empty()) choose_outputs();
@@ -156,16 +156,16 @@ class PortFinder {
     port.shape = choice.shape;
   }
 
-  void fix_input(const importer::Setting& setting) {
-    const std::optional<Edge> edge = resolve(setting.name, signature_.inputs);
+  void fix_input(const importer::FixedInput& fixed) {
+    const std::optional<Edge> edge = resolve(fixed.name, signature_.inputs);
     if (!edge) return;
     const InputPort port = input_at(*edge);
     if (port.choice != nullptr) {
-      problems_.push_back({fmt::format("'{}' is both an input and fixed by --set", setting.name),
+      problems_.push_back({fmt::format("'{}' is both an input and fixed by --set", fixed.name),
                            "leave one of the two out"});
     }
     std::erase_if(ports_.inputs, [&](const InputPort& input) { return input.edge == *edge; });
-    ports_.fixed.push_back({port, setting.value});
+    ports_.fixed.push_back({port, fixed.value});
   }
 
   void add_output(const importer::OutputChoice& choice) {
@@ -225,7 +225,7 @@ class PortFinder {
 std::set<Edge> Ports::given() const {
   std::set<Edge> edges;
   for (const InputPort& input : inputs) edges.insert(input.edge);
-  for (const FixedPort& setting : fixed) edges.insert(setting.port.edge);
+  for (const FixedPort& input : fixed) edges.insert(input.port.edge);
   return edges;
 }
 

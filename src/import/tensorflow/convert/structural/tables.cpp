@@ -8,16 +8,16 @@
 namespace forge::tensorflow {
 namespace {
 
-Resource& table_of(Importer& importer, const TfOp& op) {
-  Resource* resource = importer.resource_of(op.input(0));
-  if (resource == nullptr || resource->kind != Resource::Kind::table) {
+Handle& table_of(Importer& importer, const TfOp& op) {
+  Handle* resource = importer.handle_of(op.input(0));
+  if (resource == nullptr || resource->kind != Handle::Kind::table) {
     op.refuse("input 0 is not a table that is known at build time");
   }
   return *resource;
 }
 
 const std::vector<ValueId>& contents_of(Importer& importer, const TfOp& op) {
-  const Resource& table = table_of(importer, op);
+  const Handle& table = table_of(importer, op);
   for (const char* attribute : {"key_dtype", "value_dtype"}) {
     const auto* type = find_attr<TfType>(*table.node, attribute);
     if (type != nullptr && *type == kTfString) {
@@ -33,7 +33,7 @@ const std::vector<ValueId>& contents_of(Importer& importer, const TfOp& op) {
 }
 
 void import_table(Importer& importer, TfOp& op) {
-  op.set_output(importer.handle_for(op.node(), Resource::Kind::table));
+  op.set_output(importer.handle_for(op.node(), Handle::Kind::table));
 }
 
 void import_fill(Importer& importer, TfOp& op) {

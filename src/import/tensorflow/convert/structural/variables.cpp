@@ -10,7 +10,7 @@ namespace forge::tensorflow {
 namespace {
 
 // Loads the variable's value on first use, so that an optimiser's slots are never read.
-rt::VariableParams params_of(Importer& importer, Resource& variable) {
+rt::VariableParams params_of(Importer& importer, Handle& variable) {
   Graph& graph = importer.graph();
   if (!variable.variable_index) {
     graph.variables.push_back(graph.add_constant(importer.saved_value(*variable.node)));
@@ -22,9 +22,9 @@ rt::VariableParams params_of(Importer& importer, Resource& variable) {
   return {*variable.variable_index};
 }
 
-Resource& variable_of(Importer& importer, const TfOp& op) {
-  Resource* resource = importer.resource_of(op.input(0));
-  if (resource == nullptr || resource->kind == Resource::Kind::table) {
+Handle& variable_of(Importer& importer, const TfOp& op) {
+  Handle* resource = importer.handle_of(op.input(0));
+  if (resource == nullptr || resource->kind == Handle::Kind::table) {
     op.refuse("input 0 is not a variable that is known at build time");
   }
   return *resource;
@@ -59,14 +59,14 @@ void assign(Importer& importer, TfOp& op, ValueId value) {
   op.emit_node(Op::AssignVariable, type, {value}, {}, params);
 }
 
-template <Resource::Kind kind>
+template <Handle::Kind kind>
 void import_variable(Importer& importer, TfOp& op) {
   op.set_output(importer.handle_for(op.node(), kind));
 }
 
 // Freezing tools sometimes leave a read in place behind the constant.
 void import_read(Importer& importer, TfOp& op) {
-  const bool is_handle = importer.resource_of(op.input(0)) != nullptr;
+  const bool is_handle = importer.handle_of(op.input(0)) != nullptr;
   op.set_output(is_handle ? read_variable(importer, op, variable_of(importer, op)) : op.input(0));
 }
 
@@ -115,9 +115,9 @@ void import_is_initialized(Importer& /*importer*/, TfOp& op) {
 }
 
 constexpr StructuralRule kVariablesRules[] = {
-    {"Variable", 0, import_variable<Resource::Kind::reference_variable>},
-    {"VariableV2", 0, import_variable<Resource::Kind::reference_variable>},
-    {"VarHandleOp", 0, import_variable<Resource::Kind::variable>},
+    {"Variable", 0, import_variable<Handle::Kind::reference_variable>},
+    {"VariableV2", 0, import_variable<Handle::Kind::reference_variable>},
+    {"VarHandleOp", 0, import_variable<Handle::Kind::variable>},
     {"ReadVariableOp", 1, import_read},
     {"ResourceGather", 2, import_gather},
     {"ResourceGatherNd", 2, import_gather_nd},
@@ -156,7 +156,7 @@ constexpr StructuralRule kVariablesRules[] = {
 
 }  // namespace
 
-ValueId read_variable(Importer& importer, GraphBuilder& at, Resource& variable) {
+ValueId read_variable(Importer& importer, GraphBuilder& at, Handle& variable) {
   try {
     const rt::VariableParams params = params_of(importer, variable);
     const DType type = at.dtype(at.graph().variables[params.index]);
