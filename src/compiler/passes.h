@@ -25,10 +25,10 @@ void drop_unused_inputs(Graph& graph);
 // Where an input decides, and `warns` is set, logs the value that switches it off.
 void settle_training_ops(Graph& graph, bool warns);
 
-// Throws one Error that reports every refused node.
+// Throws one Error that reports every unsupported node.
 void check(const Graph& graph);
 
-// Puts float32 convolutions and matrix products on the microkernels. simplify() must follow.
+// Puts float32 convolutions and matrix multiplications on the microkernels. simplify() must follow.
 void pack(Graph& graph, Goal goal);
 // The ops that pack() and the passes around it may make of such a node.
 std::vector<Op> packed_forms(const Node& node);

@@ -42,7 +42,7 @@ void GraphBuilder::append(Node node) {
   nodes_.push_back(std::move(node));
 }
 
-ValueId GraphBuilder::emit_refused(std::vector<ValueId> inputs, Refusal refusal) {
+ValueId GraphBuilder::emit_unsupported(std::vector<ValueId> inputs, Refusal refusal) {
   const ValueId output =
       emit_node(Op::unsupported, DType::invalid, std::move(inputs), {DType::invalid})[0];
   nodes_.back().refusal = std::make_shared<const Refusal>(std::move(refusal));

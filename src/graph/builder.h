@@ -26,7 +26,7 @@ class GraphBuilder {
   ValueId emit(Op op, std::vector<ValueId> inputs, Params params = {});
   void append(Node node);
   // A node that cannot run. Its one value, of no type, stands for all of its outputs.
-  ValueId emit_refused(std::vector<ValueId> inputs, Refusal refusal);
+  ValueId emit_unsupported(std::vector<ValueId> inputs, Refusal refusal);
 
   ValueId constant(Array array) { return graph_.add_constant(std::move(array)); }
   ValueId scalar(DType type, double value) { return constant(Array::scalar(type, value)); }

@@ -1,6 +1,6 @@
 #include "graph/graph.h"
 
-#include "graph/shape_inference.h"
+#include "graph/sizes.h"
 
 namespace forge {
 

@@ -4,10 +4,10 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "graph/array.h"
+#include "graph/inferred.h"
 #include "graph/op.h"
 #include "graph/params.h"
 #include "graph/training_ops.h"
@@ -16,8 +16,6 @@
 // What importers make and the compiler rewrites: a tree of blocks in single-assignment form, whose
 // ops are those of the op table, and no model format's.
 namespace forge {
-
-using ValueId = uint32_t;
 
 struct Value {
   DType dtype = DType::invalid;   // invalid for the output of a node that could not be imported
@@ -77,14 +75,6 @@ struct SourceNode {
   std::string name;
   uint64_t fingerprint;
   bool holds_weights;
-};
-
-// What shape inference knows beside the values' shapes.
-struct Inferred {
-  // Of short tensors that are no constants. An integer may be a free size.
-  std::unordered_map<ValueId, Array> elements;
-  std::unordered_map<ValueId, Shape> item_shapes;  // of lists that hold the rows of a tensor
-  Dim last_dim_name = rt::kFreeDim;
 };
 
 struct Graph {

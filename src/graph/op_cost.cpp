@@ -13,7 +13,7 @@ namespace forge {
 namespace op_cost {
 namespace {
 
-double size_of(const Shape& shape, int axis) {
+double length_of(const Shape& shape, int axis) {
   const bool is_known = axis >= 0 && axis < shape.rank && rt::is_known(shape[axis]);
   return is_known ? static_cast<double>(shape[axis]) : NAN;
 }
@@ -21,12 +21,12 @@ double size_of(const Shape& shape, int axis) {
 // The pixels of an image, or the rows of a matrix.
 double rows(const rt::Tensor& tensor) {
   double count = 1;
-  for (int axis = 0; axis < tensor.rank() - 1; ++axis) count *= size_of(tensor.shape, axis);
+  for (int axis = 0; axis < tensor.rank() - 1; ++axis) count *= length_of(tensor.shape, axis);
   return count;
 }
 
 double elements(const rt::Tensor& tensor) {
-  return tensor.rank() == 0 ? 1 : rows(tensor) * size_of(tensor.shape, tensor.rank() - 1);
+  return tensor.rank() == 0 ? 1 : rows(tensor) * length_of(tensor.shape, tensor.rank() - 1);
 }
 
 // The elements of the filter that a packed one was made from.
@@ -70,7 +70,7 @@ double conv_chain(rt::Context& step) {
 double matmul(rt::Context& step) {
   const Shape& b = step.input(1).shape;
   const int k_axis = b.rank - (step.params<rt::MatMulParams>().transpose_b != 0 ? 1 : 2);
-  return elements(step.output(0)) * size_of(b, k_axis);
+  return elements(step.output(0)) * length_of(b, k_axis);
 }
 
 double packed_matmul(rt::Context& step) {
@@ -87,7 +87,7 @@ double einsum(rt::Context& step) {
   int axis = 0;
   for (const int32_t label : std::span(params.inputs[0].labels, params.inputs[0].count)) {
     const bool is_ellipsis = label == rt::EinsumParams::kEllipsis;
-    if (!is_ellipsis && std::ranges::count(kept, label) == 0) total *= size_of(first, axis);
+    if (!is_ellipsis && std::ranges::count(kept, label) == 0) total *= length_of(first, axis);
     axis += is_ellipsis ? first.rank - params.inputs[0].named_axes() : 1;
   }
   return total;
@@ -97,9 +97,9 @@ double attention(rt::Context& step) {
   const auto params = step.params<rt::AttentionParams>();
   const Shape& key = step.input(1).shape;
   const Shape& output = step.output(0).shape;
-  const double keys = size_of(key, params.orders[1][key.rank - 2]);
-  const double features = size_of(key, params.orders[1][key.rank - 1]);
-  return rows(step.output(0)) * keys * (features + size_of(output, output.rank - 1));
+  const double keys = length_of(key, params.orders[1][key.rank - 2]);
+  const double features = length_of(key, params.orders[1][key.rank - 1]);
+  return rows(step.output(0)) * keys * (features + length_of(output, output.rank - 1));
 }
 
 double recurrence(rt::Context& step) {

@@ -3,39 +3,20 @@
 #include <algorithm>
 
 #include "graph/kernel_registry.h"
+#include "graph/list_shapes.h"
+#include "graph/partial_shapes.h"
+#include "graph/sizes.h"
 #include "runtime/params/matmul_conv_params.h"
+#include "runtime/params/variable_params.h"
 
 namespace forge {
 namespace {
 
-// Each trial may give up as little as one size of one variable, and walks the loop's whole body.
-constexpr int kMaxShapeTrials = 32;
-
-// Enough for the paddings of any tensor, twice over.
-constexpr Dim kMaxTracedElements = 4 * rt::kMaxRank;
-
-bool is_short(const Value& value) {
-  return rt::element_size(value.dtype) != 0 && value.shape && value.shape->is_known() &&
-         value.shape->count() <= kMaxTracedElements;
-}
-
-bool may_hold_sizes(const Value& value) {
-  return is_index(value.dtype) && is_short(value);
-}
-
-Array index_array(DType dtype, const Shape& shape, const std::vector<int64_t>& elements) {
-  return dtype == DType::i64 ? Array::of(dtype, shape, elements)
-                             : Array::ints(elements).reshaped(shape);
-}
-
-Shape free_shape(int rank) {
-  Shape shape;
-  while (shape.rank < rank) shape.push(rt::kFreeDim);
-  return shape;
-}
+// Each trial may give up as little as one size of one variable, and walks the loop's whole body. So
+// a loop that is tried inside other trials gets few, and then none.
+constexpr int kMaxTrialsByDepth[] = {32, 4, 0};
 
 // Some inputs can have only one rank or shape, so the output has a shape even if they have none.
-// State has none, as an assignment may change it.
 std::optional<Shape> required_shape(const Graph& graph, const Node& node, size_t input) {
   if (node.op == Op::Conv && input == 0) {
     return free_shape(node.params.as<rt::ConvParams>().window.rank + 2);
@@ -51,34 +32,49 @@ std::optional<Shape> required_shape(const Graph& graph, const Node& node, size_t
   return std::nullopt;
 }
 
+// Tensors for the evaluator, and the elements that they view.
+struct Operands {
+  std::vector<rt::Tensor> tensors;
+  std::vector<Array> elements;
+
+  // False if too little is known of them.
+  bool add_elements(const Graph& graph, ValueId id, bool may_be_free) {
+    const Array* known = known_elements(graph, id);
+    const std::optional<Array> array = known != nullptr ? *known
+                                       : may_be_free    ? sizes_of(graph, id)
+                                                        : std::nullopt;
+    if (array) tensors.push_back(elements.emplace_back(*array).view());
+    return array.has_value();
+  }
+};
+
+// The inputs as the shape rule needs them, if enough is known to call it.
+std::optional<Operands> rule_inputs(const Graph& graph, const Node& node) {
+  if (op_info(node.op).shape_rule == nullptr) return std::nullopt;
+  Operands inputs;
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    const ValueId id = node.inputs[i];
+    const std::optional<Shape> shape =
+        graph[id].shape ? graph[id].shape : required_shape(graph, node, i);
+    if (!shape || (!shape->is_known() && !has_trait(node.op, rt::kFreeDims))) return std::nullopt;
+    if (!shape_rule_reads(node.op, i, node.inputs.size())) {
+      inputs.tensors.emplace_back(tensor_of(graph[id])).shape = *shape;
+    } else if (!inputs.add_elements(graph, id, has_trait(node.op, rt::kFreeSizes))) {
+      return std::nullopt;
+    }
+  }
+  return inputs;
+}
+
+ValueShape shape_of(const Graph& graph, ValueId id) {
+  return {graph[id].shape, list_shape_of(graph, id)};
+}
+
+ValueShape common(const ValueShape& a, const ValueShape& b) {
+  return {common_shape(a.tensor, b.tensor), common_list_shape(a.list, b.list)};
+}
+
 }  // namespace
-
-std::optional<Shape> common_shape(std::optional<Shape> a, const std::optional<Shape>& b) {
-  if (!a || !b || a->rank != b->rank) return std::nullopt;
-  for (int axis = 0; axis < a->rank; ++axis) {
-    if ((*a)[axis] != (*b)[axis]) (*a)[axis] = rt::kFreeDim;
-  }
-  return a;
-}
-
-Shape name_free_dims(Graph& graph, Shape shape) {
-  Dim& last_name = graph.inferred.last_dim_name;
-  for (int axis = 0; axis < shape.rank; ++axis) {
-    // A constant such as INT32_MIN can pass for a name that was never given.
-    if (shape[axis] == rt::kFreeDim || shape[axis] < last_name) shape[axis] = --last_name;
-  }
-  return shape;
-}
-
-const Array* known_elements(const Graph& graph, ValueId id) {
-  if (graph[id].constant) return &*graph[id].constant;
-  const auto found = graph.inferred.elements.find(id);
-  if (found == graph.inferred.elements.end()) return nullptr;
-  const Array& elements = found->second;
-  const bool has_free_sizes =
-      is_index(elements.dtype()) && !std::ranges::all_of(elements.integers(), rt::is_known);
-  return has_free_sizes ? nullptr : &elements;
-}
 
 std::optional<std::string> ShapeInference::infer(const Node& node) {
   if (node.op == Op::While) {
@@ -88,10 +84,9 @@ std::optional<std::string> ShapeInference::infer(const Node& node) {
   }
   if (node.op != Op::Case) return infer_kernel(node);
   for (size_t i = 0; i < node.outputs.size(); ++i) {
-    std::optional<Shape> shape = graph_[node.blocks[0].results[i]].shape;
-    for (const Block& branch : node.blocks) {
-      shape = common_shape(shape, graph_[branch.results[i]].shape);
-    }
+    ValueShape shape = shape_of(graph_, node.blocks[0].results[i]);
+    for (const Block& branch : node.blocks)
+      shape = common(shape, shape_of(graph_, branch.results[i]));
     assume(node.outputs[i], shape);
   }
   return std::nullopt;
@@ -102,34 +97,39 @@ void ShapeInference::infer_block(const Block& block) {
     if (node.op == Op::Case) {
       for (const Block& branch : node.blocks) infer_block(branch);
     }
-    infer(node);
+    // A trial needs only what comes out of an inner loop.
+    if (node.op == Op::While && trial_depth_ > 0) {
+      set_loop_shapes(node, invariant_shapes(node));
+    } else {
+      infer(node);
+    }
   }
 }
 
 // Supposes that each variable keeps its first shape, and gives up whatever the body disproves.
-std::vector<std::optional<Shape>> ShapeInference::invariant_shapes(const Node& loop) {
+std::vector<ValueShape> ShapeInference::invariant_shapes(const Node& loop) {
   const Block& body = loop.blocks[1];
-  std::vector<std::optional<Shape>> shapes;
+  const Dim last_outer_name = graph_.inferred.last_dim_name;
+  std::vector<ValueShape> shapes;
   shapes.reserve(loop.inputs.size());
-  for (const ValueId input : loop.inputs) shapes.push_back(graph_[input].shape);
-  std::vector<std::optional<Shape>> tried;
-  for (int trials = 0; tried != shapes; ++trials) {
-    if (trials == kMaxShapeTrials) return std::vector<std::optional<Shape>>(shapes.size());
-    tried = shapes;
+  for (const ValueId input : loop.inputs) shapes.push_back(shape_of(graph_, input));
+  for (int trial = 0; trial < kMaxTrialsByDepth[trial_depth_]; ++trial) {
+    const std::vector<ValueShape> tried = shapes;
     for (size_t i = 0; i < shapes.size(); ++i) assume(body.params[i], shapes[i]);
-    // An inner branch or loop keeps the shapes that it has, which rest on no supposition.
-    for (const Node& node : body.nodes) {
-      if (node.blocks.empty()) infer_kernel(node);
-    }
+    ++trial_depth_;
+    infer_block(body);
+    --trial_depth_;
     for (size_t i = 0; i < shapes.size(); ++i) {
-      shapes[i] = common_shape(shapes[i], graph_[body.results[i]].shape);
+      shapes[i] = common(shapes[i], shape_of(graph_, body.results[i]));
+      // A size that the body names may differ from one iteration to the next.
+      shapes[i].list.item = without_names_after(shapes[i].list.item, last_outer_name);
     }
+    if (shapes == tried) return shapes;
   }
-  return shapes;
+  return std::vector<ValueShape>(shapes.size());
 }
 
-void ShapeInference::set_loop_shapes(const Node& loop,
-                                     const std::vector<std::optional<Shape>>& shapes) {
+void ShapeInference::set_loop_shapes(const Node& loop, const std::vector<ValueShape>& shapes) {
   for (size_t i = 0; i < shapes.size(); ++i) {
     for (const ValueId id : {loop.blocks[0].params[i], loop.blocks[1].params[i], loop.outputs[i]}) {
       assume(id, shapes[i]);
@@ -137,32 +137,54 @@ void ShapeInference::set_loop_shapes(const Node& loop,
   }
 }
 
-void ShapeInference::assume(ValueId id, const std::optional<Shape>& shape) {
-  graph_[id].shape = shape ? std::optional(name_free_dims(graph_, *shape)) : std::nullopt;
+// The runs of a model are the iterations of a loop too, between which every input may change.
+void ShapeInference::infer_variables() {
+  std::unordered_map<ValueId, Shape>& shapes = graph_.inferred.variables;
+  for (const ValueId first : graph_.variables) {
+    // Another model may give a shared one any shape.
+    if (!graph_.shared_variables.contains(first)) shapes[first] = *graph_[first].shape;
+  }
+  for (int trial = 0; trial < kMaxTrialsByDepth[0] && !shapes.empty(); ++trial) {
+    const std::unordered_map<ValueId, Shape> tried = shapes;
+    infer_block(graph_.main);
+    for_each_block(graph_.main, [&](const Block& block) {
+      for (const Node& node : block.nodes) {
+        if (node.op != Op::AssignVariable) continue;
+        const ValueId first = graph_.variables[node.params.as<rt::VariableParams>().index];
+        if (!shapes.contains(first)) continue;
+        if (const auto shape = common_shape(shapes[first], graph_[node.inputs[0]].shape)) {
+          shapes[first] = *shape;
+        } else {
+          shapes.erase(first);
+        }
+      }
+    });
+    if (shapes == tried) return;
+  }
+  shapes.clear();
+}
+
+void ShapeInference::assume(ValueId id, const ValueShape& shape) {
+  graph_[id].shape = shape.tensor ? name_free_dims(graph_, *shape.tensor) : shape.tensor;
   graph_.inferred.elements.erase(id);
-  graph_.inferred.item_shapes.erase(id);
+  if (graph_[id].dtype == DType::list) graph_.inferred.lists[id] = shape.list;
 }
 
 std::optional<std::string> ShapeInference::infer_kernel(const Node& node) {
-  for (const ValueId output : node.outputs) assume(output, std::nullopt);
-  if (!can_apply_rule(node)) return std::nullopt;
+  for (const ValueId output : node.outputs) assume(output, {});
+  if (node.outputs.empty() || !can_apply_rule(node)) return std::nullopt;
 
-  if (auto inputs = rule_inputs(node)) {
-    const auto shapes = evaluator_.shapes(node, std::move(*inputs));
-    if (!shapes) return evaluator_.error();
-    for (size_t i = 0; i < shapes->size(); ++i) assume(node.outputs[i], (*shapes)[i]);
+  std::vector<Shape> shapes;
+  if (auto inputs = rule_inputs(graph_, node)) {
+    auto exact = evaluator_.shapes(node, std::move(inputs->tensors));
+    if (!exact) return evaluator_.error();
+    shapes = std::move(*exact);
+  } else if (graph_[node.outputs[0]].dtype == DType::list) {
+    if (!node.inputs.empty()) assume(node.outputs[0], {.list = infer_list(graph_, node)});
+  } else {
+    shapes = partial_shapes(graph_, node);
   }
-  // Its rule needs the numbers, but not for the rank.
-  if (node.op == Op::Range && !graph_[node.outputs[0]].shape) {
-    assume(node.outputs[0], free_shape(1));
-  }
-  if (node.op == Op::ListFromTensor) {
-    const std::optional<Shape>& rows = graph_[node.inputs[0]].shape;
-    if (rows && rows->rank > 0) {
-      graph_.inferred.item_shapes[node.outputs[0]].append(*rows, 1, rows->rank);
-    }
-  }
-  if (is_one_of(node.op, {Op::ListGet, Op::ListStack, Op::ListGather})) infer_from_item_shape(node);
+  for (size_t i = 0; i < shapes.size(); ++i) assume(node.outputs[i], {shapes[i]});
   infer_elements(node);
   return std::nullopt;
 }
@@ -180,47 +202,6 @@ bool ShapeInference::can_apply_rule(const Node& node) const {
   return fits_signature(graph_, node, rt::types_of_tag::any);
 }
 
-std::optional<std::vector<rt::Tensor>> ShapeInference::rule_inputs(const Node& node) {
-  if (op_info(node.op).shape_rule == nullptr) return std::nullopt;
-  std::vector<rt::Tensor> inputs;
-  for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const ValueId id = node.inputs[i];
-    const std::optional<Shape> shape =
-        graph_[id].shape ? graph_[id].shape : required_shape(graph_, node, i);
-    if (!shape || (!shape->is_known() && !has_trait(node.op, rt::kFreeDims))) return std::nullopt;
-    if (!shape_rule_reads(node.op, i, node.inputs.size())) {
-      inputs.push_back(tensor_of(graph_[id]));
-      inputs.back().shape = *shape;
-      continue;
-    }
-    const Array* elements = known_elements(graph_, id);
-    if (elements == nullptr && has_trait(node.op, rt::kFreeSizes)) elements = sizes_of(id);
-    if (elements == nullptr) return std::nullopt;
-    inputs.push_back(elements->view());
-  }
-  return inputs;
-}
-
-// These kernels check the items against the shape in their last input, so it can be relied on.
-void ShapeInference::infer_from_item_shape(const Node& node) {
-  const Array* sizes = known_elements(graph_, node.inputs.back());
-  std::optional<Shape> item;
-  if (node.op == Op::ListGet && graph_.inferred.item_shapes.contains(node.inputs[0])) {
-    item = graph_.inferred.item_shapes.at(node.inputs[0]);
-    graph_[node.outputs[0]].shape = item;
-  }
-  if (sizes == nullptr || sizes->shape().rank != 1) return;
-  Shape shape;
-  if (node.op != Op::ListGet) shape.push(rt::kFreeDim);
-  for (const int64_t size : sizes->integers()) shape.push(size < 0 ? rt::kFreeDim : size);
-  if (item && item->rank == shape.rank) {
-    for (int axis = 0; axis < shape.rank; ++axis) {
-      if (!rt::is_known(shape[axis])) shape[axis] = (*item)[axis];
-    }
-  }
-  if (!shape.too_many_dims) assume(node.outputs[0], shape);
-}
-
 void ShapeInference::infer_elements(const Node& node) {
   const auto is_short_value = [&](ValueId id) { return is_short(graph_[id]); };
   if (node.outputs.empty() || !std::ranges::all_of(node.outputs, is_short_value)) return;
@@ -234,47 +215,37 @@ void ShapeInference::infer_elements(const Node& node) {
     return;
   }
 
+  if (node.op == Op::ListLength) {
+    const Dim length = list_shape_of(graph_, node.inputs[0]).length;
+    graph_.inferred.elements[node.outputs[0]] = index_array(output.dtype, {}, {length});
+    return;
+  }
+
   const rt::Kernel* kernel = kernel_of(node);
-  if (kernel == nullptr || (kernel->traits & (rt::kEffect | rt::kUsesLibm)) != 0 ||
-      op_info(node.op).macs != nullptr) {
+  if (kernel == nullptr || kernel->shape == nullptr ||
+      (kernel->traits & (rt::kEffect | rt::kUsesLibm)) != 0 || op_info(node.op).macs != nullptr) {
     return;
   }
   const bool passes_sizes_on = is_index(output.dtype) && (has_trait(node.op, rt::kRearranges) ||
                                                           has_trait(node.op, rt::kCast));
-  std::vector<rt::Tensor> inputs;
+  Operands inputs;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     const Value& input = graph_[node.inputs[i]];
     if (has_trait(node.op, rt::kShapeOnly) && input.shape && input.shape->is_known()) {
-      inputs.push_back(tensor_of(input));
+      inputs.tensors.push_back(tensor_of(input));
       continue;
     }
     // Only picking from a long tensor takes no longer than from a short one.
     if (!is_short(input) && !has_trait(node.op, rt::kRearranges)) return;
-    const Array* elements = known_elements(graph_, node.inputs[i]);
-    if (elements == nullptr && passes_sizes_on &&
-        !shape_rule_reads(node.op, i, node.inputs.size())) {
-      elements = sizes_of(node.inputs[i]);
-    }
-    if (elements == nullptr) return;
-    inputs.push_back(elements->view());
+    const bool may_be_free = passes_sizes_on && !shape_rule_reads(node.op, i, node.inputs.size());
+    if (!inputs.add_elements(graph_, node.inputs[i], may_be_free)) return;
   }
   // A failure says nothing here: a free size may have stood in for an index.
-  if (const auto results = evaluator_.run(*kernel, node, std::move(inputs))) {
+  if (const auto results = evaluator_.run(*kernel, node, std::move(inputs.tensors))) {
     for (size_t i = 0; i < results->size(); ++i) {
       graph_.inferred.elements[node.outputs[i]] = (*results)[i];
     }
   }
-}
-
-const Array* ShapeInference::sizes_of(ValueId id) {
-  const Value& value = graph_[id];
-  if (!may_hold_sizes(value)) return nullptr;
-  const auto [entry, is_new] = graph_.inferred.elements.try_emplace(id);
-  if (is_new) {
-    const std::vector<int64_t> free(value.shape->count(), rt::kFreeDim);
-    entry->second = index_array(value.dtype, *value.shape, free);
-  }
-  return &entry->second;
 }
 
 }  // namespace forge

@@ -13,6 +13,7 @@ foreach(folder IN ITEMS support config runtime graph import compiler inspect ver
     add_executable(${folder}_tests ${sources})
     compile_by_folder(${folder}_tests)
     target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_definitions(${folder}_tests PRIVATE FORGE_UNIT_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
     target_link_libraries(${folder}_tests PRIVATE forge_${folder} forge_test_main)
     add_test(NAME ${folder} COMMAND ${folder}_tests)
   endif()

@@ -4,7 +4,7 @@
 
 #include "graph/rewriter.h"
 
-// Multiplies out float32 arithmetic, so that a rule sees one form of a formula however a model
+// Multiplies out float32 arithmetic, so that a rule sees one form of an expression however a model
 // orders and brackets it.
 namespace forge::compiler {
 

@@ -228,13 +228,13 @@ bool Cell::add_product(const Node& node, int32_t width, Terms& terms) {
   }
   int64_t row = 0;
   for (const ValueId part : parts) {
-    const int32_t depth = width_of(part);
+    const int32_t k = width_of(part);
     ValueId rows = *weights;
     if (parts.size() > 1) {
-      rows = out_.emit(Op::Slice, {rows, out_.ints({row, 0}), out_.ints({depth, -1})});
+      rows = out_.emit(Op::Slice, {rows, out_.ints({row, 0}), out_.ints({k, -1})});
     }
-    if (depth == 0 || !add_partial_product(part, rows, width, terms)) return false;
-    row += depth;
+    if (k == 0 || !add_partial_product(part, rows, width, terms)) return false;
+    row += k;
   }
   return true;
 }
@@ -320,7 +320,7 @@ std::optional<std::vector<ValueId>> Cell::emit() {
     std::ranges::transform(step.operands, steps.back().operands,
                            [&](const Columns& operand) { return operand_for(operand); });
   }
-  std::vector<ValueId> inputs = {*loop_.rounds(), emit_records(out_, steps),
+  std::vector<ValueId> inputs = {*loop_.trip_count(), emit_records(out_, steps),
                                  emit_records(out_, results)};
   for (const auto& some : inputs_) inputs.insert(inputs.end(), some.begin(), some.end());
   const auto count = [&](Origin origin) { return static_cast<int32_t>(inputs_[origin].size()); };

@@ -36,7 +36,7 @@ CountedLoop::CountedLoop(const Rewriter& graph, const Node& loop, GraphBuilder& 
     }
   }
   find_counters(loop);
-  rounds_ = rounds_while(loop.blocks[0].results[0]);
+  trip_count_ = trip_count_of(loop.blocks[0].results[0]);
 }
 
 const Node* CountedLoop::producer(ValueId id) const {
@@ -55,8 +55,8 @@ void CountedLoop::find_counters(const Node& loop) {
   }
 }
 
-std::optional<ValueId> CountedLoop::rounds_while(ValueId condition) {
-  std::optional<ValueId> rounds;
+std::optional<ValueId> CountedLoop::trip_count_of(ValueId condition) {
+  std::optional<ValueId> trip_count;
   std::unordered_set<ValueId> seen;
   for (std::vector<ValueId> terms = {condition}; !terms.empty();) {
     const ValueId term = terms.back();
@@ -71,9 +71,10 @@ std::optional<ValueId> CountedLoop::rounds_while(ValueId condition) {
     if (node->op != Op::Less || !is_counter(node->inputs[0])) return std::nullopt;
     const std::optional<ValueId> limit = fixed(node->inputs[1]);
     if (!limit) return std::nullopt;
-    rounds = !rounds || rounds == limit ? *limit : out_.emit(Op::Minimum, {*rounds, *limit});
+    trip_count =
+        !trip_count || trip_count == limit ? *limit : out_.emit(Op::Minimum, {*trip_count, *limit});
   }
-  return rounds;
+  return trip_count;
 }
 
 std::optional<ValueId> CountedLoop::fixed(ValueId id) {
@@ -101,7 +102,7 @@ std::optional<ValueId> CountedLoop::sequence(ValueId id) {
   const Node* node = producer(id);
   if (is_counter(id)) {
     const ValueId zero = out_.scalar(DType::i32, 0);
-    const ValueId limit = out_.emit(Op::Maximum, {*rounds_, zero});
+    const ValueId limit = out_.emit(Op::Maximum, {*trip_count_, zero});
     result = out_.emit(Op::Range, {zero, limit, out_.scalar(DType::i32, 1)});
   } else if (node != nullptr && graph_.rank(id) >= 0 && graph_.rank(id) <= 2 && !fixed(id)) {
     result = sequence_from(*node);
@@ -126,7 +127,7 @@ std::optional<ValueId> CountedLoop::sequence_from(const Node& node) {
         graph_[list->inputs[0]].dtype != graph_[node.outputs[0]].dtype) {
       return std::nullopt;
     }
-    return out_.emit(Op::FitRows, {rows_like(list->inputs[0], node.outputs[0]), *rounds_},
+    return out_.emit(Op::FitRows, {rows_like(list->inputs[0], node.outputs[0]), *trip_count_},
                      rt::FitRowsParams{rt::FitRowsParams::Mode::cut});
   }
   if (node.op == Op::MatMul) {

@@ -45,7 +45,7 @@ void lower_einsum(Rewriter& graph, const Node& node);
 // A view of a MatMul's result moves past the biases, scales and activations that follow it.
 void sink_matmul_view(Rewriter& graph, const Node& node);
 
-// Two products with a softmax and masks between them become an Attention.
+// Two MatMuls with a softmax and masks between them become an Attention.
 void fuse_attention(Rewriter& graph, const Node& node);
 
 // A bias along axis 1 becomes an Add that broadcasts.
@@ -63,8 +63,8 @@ void fuse_dilation(Rewriter& graph, const Node& node);
 // A Conv or a pool does the padding with zeros that comes before it.
 void fuse_padding(Rewriter& graph, const Node& node);
 
-// A convolution or a matrix product takes in the scales, biases, residual, clamps and activation
-// after it.
+// A convolution or a matrix multiplication takes in the scales, biases, residual, clamps and
+// activation after it.
 void fuse_epilogue(Rewriter& graph, const Node& node);
 
 // A Conv whose readers all skip the same pixels computes only the others.

@@ -88,7 +88,7 @@ std::optional<Op> activation_of(const Rewriter& graph, const Polynomial& whole, 
   return mish && matches(whole, gated) ? std::optional(Op::Mish) : std::nullopt;
 }
 
-// With its scale inside the clamp, the whole of a hard sigmoid can fold into a product before it.
+// With its scale inside the clamp, the whole of a hard sigmoid can fold into a MatMul before it.
 void rewrite_hard_sigmoid(Rewriter& graph, const Node& node, ValueId clamped, double scale) {
   const Node* core = graph.producer(clamped);
   const auto clamp = core != nullptr ? as_unit_clamp(graph, *core, scale) : std::nullopt;

@@ -1,5 +1,5 @@
-// Walks back from a product with values, through the masks and the softmax, to the product of
-// queries and keys. The Transposes around the two products become the kernel's strides.
+// Walks back from a matmul with values, through the masks and the softmax, to the matmul of
+// queries and keys. The Transposes around the two matmuls become the kernel's strides.
 #include <algorithm>
 #include <cmath>
 
@@ -51,7 +51,7 @@ class Matcher {
     if (node == nullptr || !graph_.has_one_use(id) || graph_.rank(id) != rank_ || steps_left == 0) {
       return std::nullopt;
     }
-    if (node->op == Op::MatMul || node->op == Op::Transpose) return match_product(id);
+    if (node->op == Op::MatMul || node->op == Op::Transpose) return match_matmul(id);
     const size_t first = node->op == Op::SelectV2 ? 1 : 0;
     for (size_t i = first; i < node->inputs.size() && i < first + 2; ++i) {
       std::optional<Match> found = match(node->inputs[i], steps_left - 1);
@@ -76,7 +76,7 @@ class Matcher {
   }
 
   // A constant operand makes it a dense layer, whose weights are better packed once.
-  bool is_fusable_product(const Node& node) const {
+  bool is_fusable_matmul(const Node& node) const {
     return node.op == Op::MatMul && node.type == DType::f32 && node.inputs.size() == 2 &&
            graph_.rank(node.inputs[0]) == rank_ && graph_.rank(node.inputs[1]) == rank_ &&
            !graph_[node.inputs[1]].is_fixed();
@@ -85,21 +85,21 @@ class Matcher {
   Permutation identity() const { return identity_permutation(rank_); }
 
  private:
-  std::optional<Match> match_product(ValueId id) const {
+  std::optional<Match> match_matmul(ValueId id) const {
     const Arranged scores = before_transposes({id, identity()});
-    const Node* product = graph_.producer(scores.value);
-    if (product == nullptr || !graph_.has_one_use(scores.value) || !is_fusable_product(*product) ||
+    const Node* matmul = graph_.producer(scores.value);
+    if (matmul == nullptr || !graph_.has_one_use(scores.value) || !is_fusable_matmul(*matmul) ||
         std::min(scores.order[rank_ - 2], scores.order.back()) != rank_ - 2) {
       return std::nullopt;
     }
     const bool flipped = scores.order.back() == rank_ - 2;
     const Permutation order = with_last_two_swapped(scores.order, flipped);
-    const auto params = product->params.as<rt::MatMulParams>();
+    const auto params = matmul->params.as<rt::MatMulParams>();
     Match found;
     found.query = before_transposes(
-        {product->inputs[0], with_last_two_swapped(order, params.transpose_a != 0)});
+        {matmul->inputs[0], with_last_two_swapped(order, params.transpose_a != 0)});
     found.key = before_transposes(
-        {product->inputs[1], with_last_two_swapped(order, params.transpose_b == 0)});
+        {matmul->inputs[1], with_last_two_swapped(order, params.transpose_b == 0)});
     if (flipped) std::swap(found.query, found.key);
     return found;
   }
@@ -147,8 +147,8 @@ void fuse_attention(Rewriter& graph, const Node& node) {
   if (node.op != Op::MatMul) return;
   const int rank = graph.rank(node.outputs[0]);
   const Matcher matcher(graph, rank);
-  const auto product = node.params.as<rt::MatMulParams>();
-  if (rank < 2 || !matcher.is_fusable_product(node) || product.transpose_a != 0) return;
+  const auto matmul = node.params.as<rt::MatMulParams>();
+  if (rank < 2 || !matcher.is_fusable_matmul(node) || matmul.transpose_a != 0) return;
   const std::optional<Match> found = matcher.match(node.inputs[0]);
   if (!found || !found->terms_before_softmax) return;
 
@@ -156,7 +156,7 @@ void fuse_attention(Rewriter& graph, const Node& node) {
   params.scale = static_cast<float>(found->scale);
   params.terms_before_softmax = static_cast<int32_t>(*found->terms_before_softmax);
   const Arranged value = matcher.before_transposes(
-      {node.inputs[1], with_last_two_swapped(matcher.identity(), product.transpose_b != 0)});
+      {node.inputs[1], with_last_two_swapped(matcher.identity(), matmul.transpose_b != 0)});
   std::vector<ValueId> inputs;
   for (const Arranged& operand : {found->query, found->key, value}) {
     store(operand.order, params.orders[inputs.size()]);

@@ -1,7 +1,7 @@
-// An Einsum of a and b is a batch of matrix products, once each axis is sorted into one of:
+// An Einsum of a and b is a batch of matrix multiplications, once each axis is sorted into one of:
 //
 //   batch    in a, b and the output       rows     in a and the output
-//   depth    in a and b, and summed       columns  in b and the output
+//   summed   in a and b alone             columns  in b and the output
 #include <algorithm>
 
 #include "compiler/fusion/fuse.h"
@@ -88,7 +88,7 @@ ValueId as_matrices(GraphBuilder& out, ValueId value, int32_t leading, int32_t r
 struct Roles {
   Labels batch;
   Labels rows;
-  Labels depth;
+  Labels summed;
   Labels columns;
 };
 
@@ -98,7 +98,7 @@ Roles roles_of(const Labels& a, const Labels& b, const Labels& output) {
     if (!has(b, label)) {
       roles.rows.push_back(label);
     } else {
-      (has(output, label) ? roles.batch : roles.depth).push_back(label);
+      (has(output, label) ? roles.batch : roles.summed).push_back(label);
     }
   }
   for (const int32_t label : b) {
@@ -118,26 +118,27 @@ std::optional<Shape> sizes_of(const Labels& wanted, const Labels& labels, const 
 
 Operand multiplied(GraphBuilder& out, Operand a, Operand b, const Roles& roles,
                    const std::optional<Shape>& column_sizes) {
-  const auto& [batch, rows, depth, columns] = roles;
+  const auto& [batch, rows, summed, columns] = roles;
   rt::MatMulParams params{};
   params.batched = 1;
-  params.transpose_b = !b.labels.empty() && has(depth, b.labels.back()) ? 1 : 0;
+  params.transpose_b = !b.labels.empty() && has(summed, b.labels.back()) ? 1 : 0;
   const bool flipped = params.transpose_b != 0;
-  a = arranged(out, a, joined({batch, rows, depth}));
-  b = arranged(out, b, flipped ? joined({batch, columns, depth}) : joined({batch, depth, columns}));
+  a = arranged(out, a, joined({batch, rows, summed}));
+  b = arranged(out, b,
+               flipped ? joined({batch, columns, summed}) : joined({batch, summed, columns}));
 
   // Without a batch, all but the last axis of the rows can serve as one, and need no merging.
   const int32_t merged_rows = batch.empty() ? std::min(count_of(rows), 1) : count_of(rows);
   const int32_t leading = count_of(batch) + count_of(rows) - merged_rows;
-  const ValueId left = as_matrices(out, a.value, leading, merged_rows, count_of(depth));
+  const ValueId left = as_matrices(out, a.value, leading, merged_rows, count_of(summed));
   const ValueId right =
-      as_matrices(out, b.value, count_of(batch), count_of(flipped ? columns : depth),
-                  count_of(flipped ? depth : columns));
+      as_matrices(out, b.value, count_of(batch), count_of(flipped ? columns : summed),
+                  count_of(flipped ? summed : columns));
   const ValueId y = out.emit(Op::MatMul, {left, right}, params);
   const Labels labels = joined({batch, rows, columns});
   if (merged_rows == 1 && columns.size() == 1) return {y, labels};
   rt::SplitProductParams split{count_of(batch), count_of(rows),
-                               count_of(batch) + (flipped ? 0 : count_of(depth)),
+                               count_of(batch) + (flipped ? 0 : count_of(summed)),
                                count_of(columns)};
   if (column_sizes) {
     // An empty tensor tells the sizes, or else the weights would be stored unpacked as well.

@@ -13,7 +13,7 @@ using rt::FusedElementwiseParams;
 using rt::Operation;
 
 // A smaller tensor stays in the first-level cache anyway, and is not worth the kernel's code.
-constexpr Dim kLeastElements = 2048;
+constexpr Dim kMinFusedElements = 2048;
 
 class Tree {
  public:
@@ -110,7 +110,7 @@ void fuse_elementwise(Rewriter& graph, const Node& node) {
   if (!root || graph[node.outputs[0]].dtype != DType::f32 || graph.rank(node.outputs[0]) < 1)
     return;
   const Shape& shape = *graph[node.outputs[0]].shape;
-  if (shape.is_known() && shape.count() < kLeastElements) return;
+  if (shape.is_known() && shape.count() < kMinFusedElements) return;
   for (int depth = FusedElementwiseParams::kMaxInstructions; depth > 0; --depth) {
     Tree tree(graph, shape);
     if (!tree.build(*root, depth)) continue;

@@ -1,6 +1,7 @@
-// Follows the chain of ops after a product for as long as the whole can still be written as
+// Follows the chain of ops after a MatMul or a Conv for as long as the whole can still be written
+// as
 //
-//   activation(clamp(product(x, weights * scale) + bias + residual))
+//   activation(clamp(matmul(x, weights * scale) + bias + residual))
 //
 // with a scale and a bias for each channel. Each link must be the only use of the one before.
 #include <algorithm>
@@ -46,10 +47,10 @@ std::optional<rt::Activation> as_activation(const Node& node) {
 
 class Chain {
  public:
-  Chain(Rewriter& graph, const Node& head, MatMulLike product, bool must_be_exact)
+  Chain(Rewriter& graph, const Node& head, MatMulLike matmul, bool must_be_exact)
       : graph_(graph),
         head_(head),
-        product_(std::move(product)),
+        matmul_(std::move(matmul)),
         must_be_exact_(must_be_exact),
         last_(&head) {}
 
@@ -102,11 +103,11 @@ class Chain {
   }
 
   bool may_activate() const {
-    // An activation's result varies with the processor, so it must not be folded with its product.
+    // An activation's result varies with the processor, so it must not be folded with its matmul.
     if (graph_[head_.inputs[0]].is_fixed()) return false;
     // A small dense model would pay for the code of every activation, and gain nothing.
     constexpr Dim kMinColumns = 64;
-    return head_.op != Op::MatMul || product_.channels >= kMinColumns;
+    return head_.op != Op::MatMul || matmul_.channels >= kMinColumns;
   }
 
   bool take_step(const ChannelStep& step) {
@@ -128,9 +129,9 @@ class Chain {
   // An infinite scale would turn a sum of weights with both signs into NaN.
   bool is_per_channel(ValueId id) const {
     const Value& value = graph_[id];
-    if (!value.is_fixed() || value.shape->rank > product_.min_rank) return false;
+    if (!value.is_fixed() || value.shape->rank > matmul_.min_rank) return false;
     const Dim count = value.shape->count();
-    return (count == 1 || (count == product_.channels && value.shape->back() == count)) &&
+    return (count == 1 || (count == matmul_.channels && value.shape->back() == count)) &&
            holds_for_weights(value, [](float element) { return std::isfinite(element); });
   }
 
@@ -138,7 +139,7 @@ class Chain {
   float bound(ValueId id) const {
     const std::optional<Array>& constant = graph_[id].constant;
     const bool usable =
-        constant && constant->count() == 1 && constant->shape().rank <= product_.min_rank;
+        constant && constant->count() == 1 && constant->shape().rank <= matmul_.min_rank;
     return usable ? constant->elements<float>()[0] : std::numeric_limits<float>::quiet_NaN();
   }
 
@@ -150,7 +151,7 @@ class Chain {
 
   // Scales the weights, and gives the bias.
   ValueId emit_steps(GraphBuilder& out, ValueId& weights) const {
-    const auto filled = [&](float value) { return out.filled({product_.channels}, value); };
+    const auto filled = [&](float value) { return out.filled({matmul_.channels}, value); };
     ValueId bias = filled(0);
     std::optional<ValueId> scale;
     for (const ChannelStep& step : steps_) {
@@ -163,7 +164,7 @@ class Chain {
         scale = out.emit(step.op, {scale ? *scale : filled(1), vector});
       }
     }
-    if (scale) weights = out.emit(Op::Mul, {weights, out.reshape(*scale, product_.channel_shape)});
+    if (scale) weights = out.emit(Op::Mul, {weights, out.reshape(*scale, matmul_.channel_shape)});
     return bias;
   }
 
@@ -177,7 +178,7 @@ class Chain {
 
   Rewriter& graph_;
   const Node& head_;
-  MatMulLike product_;
+  MatMulLike matmul_;
   bool must_be_exact_;
   const Node* last_;
   std::vector<ChannelStep> steps_;
@@ -189,11 +190,11 @@ class Chain {
 }  // namespace
 
 void fuse_epilogue(Rewriter& graph, const Node& node) {
-  std::optional<MatMulLike> product = as_matmul_like(graph.graph(), node);
-  if (!product || node.inputs.size() != product->operands) return;
+  std::optional<MatMulLike> matmul = as_matmul_like(graph.graph(), node);
+  if (!matmul || node.inputs.size() != matmul->operands) return;
   const bool must_be_exact =
-      graph[node.outputs[0]].shows_rounding && !has_trained_weights(graph.graph(), node, *product);
-  Chain chain(graph, node, std::move(*product), must_be_exact);
+      graph[node.outputs[0]].shows_rounding && !has_trained_weights(graph.graph(), node, *matmul);
+  Chain chain(graph, node, std::move(*matmul), must_be_exact);
   chain.extend();
   chain.emit();
 }

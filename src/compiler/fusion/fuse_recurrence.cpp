@@ -25,11 +25,11 @@ class Fusion {
 
   // What stands for each of the loop's outputs.
   std::optional<std::vector<ValueId>> run() {
-    if (!loop_.rounds() || !add_states() || !add_collectors()) return std::nullopt;
+    if (!loop_.trip_count() || !add_states() || !add_collectors()) return std::nullopt;
     const std::optional<std::vector<ValueId>> results = cell_.emit();
     if (!results) return std::nullopt;
 
-    const ValueId count = out_.emit(Op::Maximum, {*loop_.rounds(), out_.scalar(DType::i32, 0)});
+    const ValueId count = out_.emit(Op::Maximum, {*loop_.trip_count(), out_.scalar(DType::i32, 0)});
     std::vector<ValueId> outputs(node_.outputs.size(), count);
     auto result = results->begin();
     for (const size_t variable : states_) outputs[variable] = *result++;
@@ -63,7 +63,7 @@ class Fusion {
     return true;
   }
 
-  // Keras keeps the last round's output alone by always writing item 0.
+  // Keras keeps the last timestep's output alone by always writing item 0.
   bool add_collector(size_t variable) {
     const Node* reserve = graph_.producer(node_.inputs[variable], Op::ListReserve);
     const Node* set = loop_.producer(body_.results[variable]);

@@ -36,7 +36,7 @@ ValueId first_with(const Rewriter& graph, ValueId id, Dim size, Sources& found) 
   return id;
 }
 
-// A product of two computed tensors, perhaps scaled.
+// A matmul of two computed tensors, perhaps scaled.
 bool holds_scores(const Rewriter& graph, ValueId id) {
   const Node* node = graph.producer(id);
   if (node != nullptr && (node->op == Op::Mul || node->op == Op::RealDiv)) {

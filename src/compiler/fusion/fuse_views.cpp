@@ -1,5 +1,5 @@
 // Rules about views. Libraries reshape a tensor to a matrix for each dense layer, and back, which
-// stands between the product and its epilogue.
+// stands between the matmul and its epilogue.
 #include <algorithm>
 
 #include "compiler/fusion/elementwise.h"
@@ -20,23 +20,22 @@ bool is_for_each_column(const Value& value, const Shape& view, Dim columns) {
 }  // namespace
 
 void drop_row_reshapes(Rewriter& graph, const Node& node) {
-  const Node* product =
+  const Node* matmul =
       node.op == Op::Reshape ? graph.producer(node.inputs[0], Op::MatMul) : nullptr;
-  const Node* merge =
-      product != nullptr ? graph.producer(product->inputs[0], Op::Reshape) : nullptr;
+  const Node* merge = matmul != nullptr ? graph.producer(matmul->inputs[0], Op::Reshape) : nullptr;
   if (merge == nullptr || !graph.has_one_use(node.inputs[0]) || graph.rank(merge->inputs[0]) < 2 ||
-      graph.rank(product->inputs[1]) != 2) {
+      graph.rank(matmul->inputs[1]) != 2) {
     return;
   }
-  auto params = product->params.as<rt::MatMulParams>();
-  const Shape& weights = *graph[product->inputs[1]].shape;
+  auto params = matmul->params.as<rt::MatMulParams>();
+  const Shape& weights = *graph[matmul->inputs[1]].shape;
   Shape shape = *graph[merge->inputs[0]].shape;
   if (params.transpose_a != 0 || shape.back() != weights[params.transpose_b != 0 ? 1 : 0]) return;
   shape[shape.rank - 1] = weights[params.transpose_b != 0 ? 0 : 1];
   if (graph[node.outputs[0]].shape != shape) return;
   params.batched = 1;
-  GraphBuilder out = graph.builder_at(node, *product);
-  graph.replace(node, {out.emit(Op::MatMul, {merge->inputs[0], product->inputs[1]}, params)});
+  GraphBuilder out = graph.builder_at(node, *matmul);
+  graph.replace(node, {out.emit(Op::MatMul, {merge->inputs[0], matmul->inputs[1]}, params)});
 }
 
 void transpose_to_reshape(Rewriter& graph, const Node& node) {

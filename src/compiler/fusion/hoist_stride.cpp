@@ -15,12 +15,12 @@ using Strides = std::vector<int32_t>;
 
 // With its window's sizes filled in. None for any other node.
 std::optional<rt::ConvParams> sized_conv(const Rewriter& graph, const Node& node) {
-  const std::optional<MatMulLike> product =
+  const std::optional<MatMulLike> matmul =
       node.op == Op::Conv ? as_matmul_like(graph.graph(), node) : std::nullopt;
-  if (!product) return std::nullopt;
+  if (!matmul) return std::nullopt;
   auto params = node.params.as<rt::ConvParams>();
   for (int i = 0; i < params.window.rank; ++i) {
-    params.window.axes[i].size = static_cast<int32_t>(product->weights[i]);
+    params.window.axes[i].size = static_cast<int32_t>(matmul->weights[i]);
   }
   return params;
 }

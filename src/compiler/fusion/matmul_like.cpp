@@ -17,17 +17,18 @@ std::optional<MatMulLike> of_conv(const Node& node, const Shape& weights, const 
   const auto params = node.params.as<rt::ConvParams>();
   const int rank = params.window.rank + 2;
   if (weights.rank != rank) return std::nullopt;
-  const Dim depth = weights[rank - 2];
-  const Dim columns = weights.back();
+  const Dim input_channels = weights[rank - 2];
+  const Dim output_channels = weights.back();
   if (node.op == Op::Conv) {
     if (params.depthwise != 0)
-      return MatMulLike{weights, 2, rank, depth * columns, {depth, columns}};
-    return MatMulLike{weights, 2, rank, columns, {columns}};
+      return MatMulLike{
+          weights, 2, rank, input_channels * output_channels, {input_channels, output_channels}};
+    return MatMulLike{weights, 2, rank, output_channels, {output_channels}};
   }
   // TensorFlow's own kernel for the processor takes no groups, so unknown sizes mean none.
-  const bool grouped = output.shape && !rt::may_equal(output.shape->back(), depth);
+  const bool grouped = output.shape && !rt::may_equal(output.shape->back(), input_channels);
   if (grouped || params.depthwise != 0) return std::nullopt;
-  return MatMulLike{weights, 3, rank, depth, {depth, 1}};
+  return MatMulLike{weights, 3, rank, input_channels, {input_channels, 1}};
 }
 
 }  // namespace
@@ -41,10 +42,10 @@ std::optional<MatMulLike> as_matmul_like(const Graph& graph, const Node& node) {
       weights.shape->count() == 0 || weights.shape->count() > INT32_MAX) {
     return std::nullopt;
   }
-  std::optional<MatMulLike> product = node.op == Op::MatMul ? of_matmul(node, *weights.shape)
-                                                            : of_conv(node, *weights.shape, output);
-  if (product && output.shape) product->min_rank = output.shape->rank;
-  return product;
+  std::optional<MatMulLike> matmul = node.op == Op::MatMul ? of_matmul(node, *weights.shape)
+                                                           : of_conv(node, *weights.shape, output);
+  if (matmul && output.shape) matmul->min_rank = output.shape->rank;
+  return matmul;
 }
 
 }  // namespace forge::compiler

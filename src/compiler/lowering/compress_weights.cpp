@@ -14,9 +14,9 @@ namespace {
 // Fewer do not repay a step of their own.
 constexpr Dim kMinWeights = 64;
 // A shorter channel, as of a depthwise filter, gains little from bytes and suffers most from them.
-constexpr Dim kShortestByteChannel = 32;
-constexpr float kHighestLevel = 127;
-constexpr float kLargestHalf = 65504;
+constexpr Dim kMinInt8ChannelSize = 32;
+constexpr float kMaxInt8 = 127;
+constexpr float kMaxHalf = 65504;
 
 // Rounding is harmless to weights this far below their channel's largest: training left them dead.
 constexpr float kDeadShare = 1e-6F;
@@ -49,7 +49,7 @@ std::vector<float> scales_of(std::span<const float> weights, const Channels& cha
   std::vector<float> scales(channels.outer * channels.inner);
   for (Dim i = 0; i < std::ssize(weights); ++i) {
     float& scale = scales[channels.of(i)];
-    scale = std::max(scale, std::fabs(weights[i]) / kHighestLevel);
+    scale = std::max(scale, std::fabs(weights[i]) / kMaxInt8);
   }
   return scales;
 }
@@ -57,13 +57,13 @@ std::vector<float> scales_of(std::span<const float> weights, const Channels& cha
 void emit_bytes(GraphBuilder& out, const Array& array, const Channels& channels) {
   const std::span<const float> weights = array.elements<float>();
   const std::vector<float> scales = scales_of(weights, channels);
-  std::vector<int8_t> levels(weights.size());
+  std::vector<int8_t> quantized(weights.size());
   for (Dim i = 0; i < std::ssize(weights); ++i) {
     const float scale = scales[channels.of(i)];
-    if (std::isnormal(scale)) levels[i] = static_cast<int8_t>(std::lround(weights[i] / scale));
+    if (std::isnormal(scale)) quantized[i] = static_cast<int8_t>(std::lround(weights[i] / scale));
   }
   out.emit_as(DType::f32, Op::ExpandBytes,
-              {out.constant(Array::of(DType::i8, array.shape(), levels)),
+              {out.constant(Array::of(DType::i8, array.shape(), quantized)),
                out.constant(Array::of(DType::f32, {channels.outer, channels.inner}, scales))});
 }
 
@@ -90,11 +90,11 @@ std::vector<StoredWeights> find_weights(const Graph& graph) {
 
 Weights nearest_format(const Graph& graph, const StoredWeights& stored, Weights wanted) {
   const std::span<const float> weights = graph[stored.value].constant->elements<float>();
-  if (wanted == Weights::i8 && stored.channels.depth >= kShortestByteChannel &&
+  if (wanted == Weights::i8 && stored.channels.length >= kMinInt8ChannelSize &&
       is_within(weights, std::numeric_limits<float>::max())) {
     return Weights::i8;
   }
-  return wanted != Weights::f32 && is_within(weights, kLargestHalf) ? Weights::f16 : Weights::f32;
+  return wanted != Weights::f32 && is_within(weights, kMaxHalf) ? Weights::f16 : Weights::f32;
 }
 
 bool has_outliers(const Graph& graph, const StoredWeights& stored) {
@@ -104,7 +104,7 @@ bool has_outliers(const Graph& graph, const StoredWeights& stored) {
   Dim lost = 0;
   for (Dim i = 0; i < std::ssize(weights); ++i) {
     const float step = scales[stored.channels.of(i)];
-    if (std::fabs(weights[i]) <= step * kHighestLevel * kDeadShare) continue;
+    if (std::fabs(weights[i]) <= step * kMaxInt8 * kDeadShare) continue;
     ++live;
     if (std::fabs(weights[i]) < step / 2) ++lost;
   }

@@ -5,13 +5,13 @@
 // Stores a lowered graph's weights in fewer bits, and has the prepare block expand them.
 namespace forge::compiler {
 
-// Weights as [outer, depth, inner], in which a channel runs along the depth.
+// Weights as [outer, length, inner], in which a channel runs along the middle axis.
 struct Channels {
   Dim outer = 1;
-  Dim depth = 1;
+  Dim length = 1;
   Dim inner = 1;
 
-  Dim of(Dim weight) const { return weight / (depth * inner) * inner + weight % inner; }
+  Dim of(Dim weight) const { return weight / (length * inner) * inner + weight % inner; }
 };
 
 // One layer's packed weights, or an embedding table.

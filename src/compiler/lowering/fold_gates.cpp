@@ -20,7 +20,7 @@ void fold_gate(Rewriter& graph, const Node& node) {
       !graph[node.inputs[1]].is_fixed()) {
     return;
   }
-  // The weights have one row for each channel if there is one tap and one group.
+  // The weights have one row for each channel if there is one kernel position and one group.
   const Dim channels = image->back();
   if (node.params.as<rt::ConvParams>().packed.k != channels || (*panels)[1] != channels ||
       panels->count() * kCostOfWeight > image->count()) {

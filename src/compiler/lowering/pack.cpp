@@ -1,5 +1,5 @@
-// Puts float32 convolutions and matrix products on the tuned path. Their weights go through
-// PackPanels, which is folded if they are constant, and otherwise runs with the model.
+// Puts float32 convolutions and matrix multiplications on the microkernels. Their weights go
+// through PackPanels, which is folded if they are constant, and otherwise runs with the model.
 #include <algorithm>
 
 #include "compiler/fusion/matmul_like.h"
@@ -18,25 +18,25 @@ ValueId packed(GraphBuilder& out, ValueId weights, int32_t transposed = 0) {
   return out.emit(Op::PackPanels, {weights}, rt::PackParams{transposed});
 }
 
-rt::PackedSize packed_size(Dim depth, Dim columns) {
-  return {static_cast<int32_t>(depth), static_cast<int32_t>(columns), 0};
+rt::PackedSize packed_size(Dim k, Dim n) {
+  return {static_cast<int32_t>(k), static_cast<int32_t>(n), 0};
 }
 
 // The two operands, and then the node's own bias and residual.
-std::vector<ValueId> with_epilogue(GraphBuilder& out, const Node& node, const MatMulLike& product,
+std::vector<ValueId> with_epilogue(GraphBuilder& out, const Node& node, const MatMulLike& matmul,
                                    std::vector<ValueId> inputs) {
-  for (size_t i = product.operands; i < node.inputs.size(); ++i) {
-    inputs.push_back(i == product.operands ? packed(out, node.inputs[i]) : node.inputs[i]);
+  for (size_t i = matmul.operands; i < node.inputs.size(); ++i) {
+    inputs.push_back(i == matmul.operands ? packed(out, node.inputs[i]) : node.inputs[i]);
   }
   return inputs;
 }
 
-rt::ConvParams sized_params(const Node& node, const MatMulLike& product) {
+rt::ConvParams sized_params(const Node& node, const MatMulLike& matmul) {
   auto params = node.params.as<rt::ConvParams>();
   for (int i = 0; i < params.window.rank; ++i) {
-    params.window.axes[i].size = static_cast<int32_t>(product.weights[i]);
+    params.window.axes[i].size = static_cast<int32_t>(matmul.weights[i]);
   }
-  params.packed = packed_size(product.weights[params.window.rank], product.channels);
+  params.packed = packed_size(matmul.weights[params.window.rank], matmul.channels);
   return params;
 }
 
@@ -57,14 +57,14 @@ bool slides(const rt::ConvParams& params) {
 
 // A dot product must be long enough to repay adding up its lanes.
 bool is_narrow(const rt::ConvParams& params) {
-  constexpr Dim kShortestRun = 8;
-  constexpr Dim kLeastDepth = 16;
+  constexpr Dim kMinDotProductLength = 8;
+  constexpr Dim kMinKPerColumn = 16;
   const std::span axes(params.window.axes, params.window.rank);
-  Dim depth = params.packed.k;
-  const Dim run = axes.back().dilation == 1 ? depth * axes.back().size : depth;
-  for (const auto& axis : axes) depth *= axis.size;
-  return params.packed.n <= rt::kNarrowColumns && run >= kShortestRun &&
-         depth >= kLeastDepth * params.packed.n;
+  Dim k = params.packed.k;
+  const Dim contiguous = axes.back().dilation == 1 ? k * axes.back().size : k;
+  for (const auto& axis : axes) k *= axis.size;
+  return params.packed.n <= rt::kNarrowColumns && contiguous >= kMinDotProductLength &&
+         k >= kMinKPerColumn * params.packed.n;
 }
 
 // Two kernels serve every convolution, and the others are more code for more speed.
@@ -76,8 +76,8 @@ Op conv_kernel(const rt::ConvParams& params, bool depthwise, Goal goal, bool tol
   return tolerates_winograd && suits_winograd(params) ? Op::WinogradConv : general;
 }
 
-ValueId pack_conv(GraphBuilder& out, const Node& node, const MatMulLike& product, Goal goal) {
-  rt::ConvParams params = sized_params(node, product);
+ValueId pack_conv(GraphBuilder& out, const Node& node, const MatMulLike& matmul, Goal goal) {
+  rt::ConvParams params = sized_params(node, matmul);
   const std::optional<Shape>& input = out.graph()[node.inputs[0]].shape;
   // Free channels are below 1 too. PackedConv copes with however many groups they make.
   bool depthwise = params.packed.k == 1 && input && input->back() > 1;
@@ -88,21 +88,21 @@ ValueId pack_conv(GraphBuilder& out, const Node& node, const MatMulLike& product
   }
   // Winograd's method gives no exact sums, and equal windows do not give equal ones.
   const bool tolerates_winograd = !out.graph()[node.outputs[0]].shows_rounding &&
-                                  has_trained_weights(out.graph(), node, product);
-  const ValueId weights = packed(out, out.reshape(node.inputs[1], {-1, product.channels}));
+                                  has_trained_weights(out.graph(), node, matmul);
+  const ValueId weights = packed(out, out.reshape(node.inputs[1], {-1, matmul.channels}));
   return out.emit(conv_kernel(params, depthwise, goal, tolerates_winograd),
-                  with_epilogue(out, node, product, {node.inputs[0], weights}), params);
+                  with_epilogue(out, node, matmul, {node.inputs[0], weights}), params);
 }
 
-ValueId pack_conv_transpose(GraphBuilder& out, const Node& node, const MatMulLike& product) {
-  const Dim depth = product.weights.back();
+ValueId pack_conv_transpose(GraphBuilder& out, const Node& node, const MatMulLike& matmul) {
+  const Dim k = matmul.weights.back();
   rt::MatMulParams spread{};
   spread.batched = 1;
-  spread.packed = packed_size(depth, product.weights.count() / depth);
+  spread.packed = packed_size(k, matmul.weights.count() / k);
   const ValueId patches =
       out.emit(Op::PackedMatMul, {node.inputs[0], packed(out, node.inputs[1], 1)}, spread);
-  return out.emit(Op::SumPatches, with_epilogue(out, node, product, {patches, node.inputs[2]}),
-                  sized_params(node, product));
+  return out.emit(Op::SumPatches, with_epilogue(out, node, matmul, {patches, node.inputs[2]}),
+                  sized_params(node, matmul));
 }
 
 // The tiles read rows of a. None if it is transposed and its rank is unknown.
@@ -116,30 +116,30 @@ std::optional<ValueId> left_by_rows(Rewriter& graph, const Node& node, rt::MatMu
   return graph.builder_at(node, node).transpose(node.inputs[0], swapped);
 }
 
-void pack_matmul(Rewriter& graph, const Node& node, const std::optional<MatMulLike>& product) {
+void pack_matmul(Rewriter& graph, const Node& node, const std::optional<MatMulLike>& matmul) {
   auto params = node.params.as<rt::MatMulParams>();
   const std::optional<ValueId> a = left_by_rows(graph, node, params);
   if (!a) return;
   GraphBuilder out = graph.builder_at(node, node);
-  if (!product) {
+  if (!matmul) {
     graph.replace(node, {out.emit(Op::BatchedMatMul, {*a, node.inputs[1]}, params)});
     return;
   }
-  params.packed = packed_size(product->weights.count() / product->channels, product->channels);
+  params.packed = packed_size(matmul->weights.count() / matmul->channels, matmul->channels);
   const ValueId b = packed(out, node.inputs[1], params.transpose_b);
   const bool activates = params.activation.function != rt::ActivationFunction::none;
   graph.replace(node, {out.emit(activates ? Op::ActivatedMatMul : Op::PackedMatMul,
-                                with_epilogue(out, node, *product, {*a, b}), params)});
+                                with_epilogue(out, node, *matmul, {*a, b}), params)});
 }
 
 void pack_node(Rewriter& graph, const Node& node, Goal goal) {
-  const std::optional<MatMulLike> product = as_matmul_like(graph.graph(), node);
+  const std::optional<MatMulLike> matmul = as_matmul_like(graph.graph(), node);
   if (node.op == Op::MatMul && node.type == DType::f32) {
-    pack_matmul(graph, node, product);
-  } else if (product) {
+    pack_matmul(graph, node, matmul);
+  } else if (matmul) {
     GraphBuilder out = graph.builder_at(node, node);
-    graph.replace(node, {node.op == Op::Conv ? pack_conv(out, node, *product, goal)
-                                             : pack_conv_transpose(out, node, *product)});
+    graph.replace(node, {node.op == Op::Conv ? pack_conv(out, node, *matmul, goal)
+                                             : pack_conv_transpose(out, node, *matmul)});
   }
 }
 

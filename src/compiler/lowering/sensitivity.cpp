@@ -124,8 +124,8 @@ Sensitivity::Level Sensitivity::passed_level(const Node& node) const {
   for (const ValueId output : node.outputs) level = std::max(level, levels_[output]);
   if (level == Level::none || level == Level::tie) return level;
 
-  const std::optional<MatMulLike> product = as_matmul_like(graph_, node);
-  if (product && has_trained_weights(graph_, node, *product)) return Level::none;
+  const std::optional<MatMulLike> matmul = as_matmul_like(graph_, node);
+  if (matmul && has_trained_weights(graph_, node, *matmul)) return Level::none;
   // A norm or a variance is near zero only if all of its terms are.
   const bool is_norm = node.op == Op::ChannelMoments ||
                        ((node.op == Op::Sum || node.op == Op::Mean) && is_square(node.inputs[0]));

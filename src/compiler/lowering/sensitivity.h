@@ -8,7 +8,7 @@ namespace forge::compiler {
 // they reach an op that magnifies them: a cast to an integer, a comparison, a square root, a
 // division and the like. A rewrite that rounds differently must leave those values alone.
 //
-// The search goes back from such ops, and ends at a product with trained weights, whose sums are
+// The search goes back from such ops, and ends at a layer with trained weights, whose sums are
 // not exact in any runtime. So a classifier's ArgMax affects only its last layer.
 void mark_sensitive_values(Graph& graph);
 

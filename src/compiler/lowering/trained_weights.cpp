@@ -14,31 +14,31 @@ constexpr Dim kSampledColumns = 16;
 // With so few bits below its largest weight, a filter's sums of small integers are exact.
 constexpr int kExactBits = 12;
 
-// The weights of one output channel, as [taps, input channels].
+// The weights of one output channel, as [kernel positions, input channels].
 struct Column {
   std::vector<float> weights;
-  Dim depth;
+  Dim input_channels;
 };
 
 // Weights lie as [..., columns, run]: a run is longer than 1 if the input channels come last.
 struct Layout {
   Dim columns;
-  Dim depth;
+  Dim input_channels;
   Dim run;
 };
 
-Layout layout_of(const Node& node, const MatMulLike& product) {
-  const Shape& shape = product.weights;
+Layout layout_of(const Node& node, const MatMulLike& matmul) {
+  const Shape& shape = matmul.weights;
   const bool is_transposed = node.op == Op::MatMul
                                  ? node.params.as<rt::MatMulParams>().transpose_b != 0
                                  : node.op == Op::ConvTranspose;
-  if (is_transposed) return {product.channels, shape.back(), shape.back()};
+  if (is_transposed) return {matmul.channels, shape.back(), shape.back()};
   const bool is_depthwise = node.op == Op::Conv && node.params.as<rt::ConvParams>().depthwise != 0;
-  return {product.channels, is_depthwise ? 1 : shape[shape.rank - 2], 1};
+  return {matmul.channels, is_depthwise ? 1 : shape[shape.rank - 2], 1};
 }
 
 Column column_of(std::span<const float> all, const Layout& layout, Dim column) {
-  Column result{{}, layout.depth};
+  Column result{{}, layout.input_channels};
   for (Dim at = column * layout.run; at < std::ssize(all); at += layout.columns * layout.run) {
     result.weights.insert(result.weights.end(), all.begin() + at, all.begin() + at + layout.run);
   }
@@ -46,11 +46,11 @@ Column column_of(std::span<const float> all, const Layout& layout, Dim column) {
 }
 
 bool reads_most_channels(const Column& column) {
-  std::vector<bool> is_read(column.depth);
+  std::vector<bool> is_read(column.input_channels);
   for (Dim i = 0; i < std::ssize(column.weights); ++i) {
-    if (column.weights[i] != 0) is_read[i % column.depth] = true;
+    if (column.weights[i] != 0) is_read[i % column.input_channels] = true;
   }
-  return 2 * std::ranges::count(is_read, true) > column.depth;
+  return 2 * std::ranges::count(is_read, true) > column.input_channels;
 }
 
 bool is_trained(const Column& column) {
@@ -82,8 +82,8 @@ bool are_trained(const Value& weights, const Layout& layout) {
 
 }  // namespace
 
-bool has_trained_weights(const Graph& graph, const Node& node, const MatMulLike& product) {
-  return are_trained(graph[node.inputs[1]], layout_of(node, product));
+bool has_trained_weights(const Graph& graph, const Node& node, const MatMulLike& matmul) {
+  return are_trained(graph[node.inputs[1]], layout_of(node, matmul));
 }
 
 // One lane of all the panels passes for a column.

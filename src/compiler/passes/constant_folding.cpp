@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "graph/shape_inference.h"
+#include "graph/sizes.h"
 
 namespace forge::compiler {
 namespace {

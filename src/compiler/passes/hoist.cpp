@@ -58,9 +58,9 @@ class Hoister {
   bool cannot_fail(const Node& node) const {
     const size_t count = node.inputs.size();
     for (size_t i = 0; i < count; ++i) {
-      if (!is_float(graph_[node.inputs[i]].dtype) && !shape_rule_reads(node.op, i, count)) {
-        return false;
-      }
+      const Value& input = graph_[node.inputs[i]];
+      const bool is_checked = input.constant && shape_rule_reads(node.op, i, count);
+      if (!is_float(input.dtype) && !is_checked) return false;
     }
     return std::ranges::all_of(
         node.outputs, [&](ValueId id) { return graph_[id].shape && graph_[id].shape->is_known(); });

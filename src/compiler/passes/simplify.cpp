@@ -9,6 +9,7 @@
 #include "graph/kernel_registry.h"
 #include "graph/permutation.h"
 #include "graph/shape_inference.h"
+#include "graph/sizes.h"
 
 namespace forge::compiler {
 namespace {
@@ -18,7 +19,7 @@ constexpr size_t kMaxBytesToIntern = 64;
 // A loop is walked twice, so each one around it would double the work.
 constexpr int kMaxFirstWalks = 2;
 // No larger tensor fits in a graph's file, so only a repeated value can claim more.
-constexpr Dim kLargestConstant = INT32_MAX;
+constexpr Dim kMaxConstantBytes = INT32_MAX;
 
 template <typename Range>
 void append_bytes(std::string& key, const Range& range) {
@@ -46,6 +47,7 @@ class Simplifier {
       }
       shape = name_free_dims(graph_, *shape);
     }
+    inference_.infer_variables();
     walk(graph_.main);
     return again_;
   }
@@ -84,7 +86,7 @@ class Simplifier {
 
   void visit(Node node, std::vector<Node>& kept) {
     for (ValueId& input : node.inputs) input = resolve(input);
-    for (const ValueId output : node.outputs) graph_[output].shape.reset();
+    for (const ValueId output : node.outputs) inference_.forget(output);
 
     if (node.op == Op::Case && is_constant_scalar(node.inputs[0])) {
       inline_branch(node, kept);
@@ -136,7 +138,7 @@ class Simplifier {
         replacements_[id] = node.inputs[i];
       }
     }
-    inference_.set_loop_shapes(node, std::vector<std::optional<Shape>>(node.inputs.size()));
+    inference_.set_loop_shapes(node, std::vector<ValueShape>(node.inputs.size()));
     ++first_walks_;
     walk_inner(node);
     if (--first_walks_ < kMaxFirstWalks) {
@@ -188,7 +190,7 @@ class Simplifier {
 
     const auto is_constant = [&](ValueId id) { return graph_[id].constant.has_value(); };
     const bool folded = pure && (std::ranges::all_of(node.outputs, is_constant) || prepare(node));
-    if (!folded && refuse_vast_constant(node)) return true;
+    if (!folded && refuse_huge_constant(node)) return true;
     if (!folded && std::ranges::any_of(node.outputs, is_constant)) detach_constants(node);
     if (pure) {
       std::vector<ValueId> outputs;
@@ -261,17 +263,19 @@ class Simplifier {
   }
 
   static void refuse_types(Node& node, std::string_view types) {
-    refuse(node, {fmt::format("no kernel for {} on {}", node.origin.op, types), {}}, true);
+    refuse(node,
+           {fmt::format("unsupported type: no kernel for {} on {}", node.origin.op, types), {}},
+           true);
   }
 
   // True if it does.
-  bool refuse_vast_constant(Node& node) const {
+  bool refuse_huge_constant(Node& node) const {
     const auto is_constant = [&](ValueId id) { return graph_[id].constant.has_value(); };
     if (!std::ranges::all_of(node.inputs, is_constant)) return false;
     for (const ValueId id : node.outputs) {
       const Value& output = graph_[id];
       const auto size = static_cast<Dim>(rt::element_size(output.dtype));
-      if (!output.shape || rt::dim_product(output.shape->count(), size) <= kLargestConstant)
+      if (!output.shape || rt::dim_product(output.shape->count(), size) <= kMaxConstantBytes)
         continue;
       refuse(node,
              {fmt::format("a constant of shape {} is larger than 2 GB", to_string(output.shape)),

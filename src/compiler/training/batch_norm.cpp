@@ -46,7 +46,7 @@ std::vector<TrainingLayer> find_batch_norms(Graph& graph, const Randomness& rand
     averages.insert(variable);
   }
   Graph without_updates = graph;
-  averages = drop_idle_state(without_updates, averages);
+  averages = drop_unread_state(without_updates, averages);
   const std::vector<int> uses = count_uses(without_updates);
 
   std::vector<TrainingLayer> layers;

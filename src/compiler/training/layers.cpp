@@ -42,7 +42,7 @@ bool has_keras_seed(const Graph& graph, const Distribution& noise) {
   return state.dtype != DType::u64 && state.shape == Shape{2};
 }
 
-std::set<int32_t> drop_idle_state(Graph& graph, std::set<int32_t> variables) {
+std::set<int32_t> drop_unread_state(Graph& graph, std::set<int32_t> variables) {
   for (size_t before = 0; before != variables.size();) {
     before = variables.size();
     Graph trial = graph;

@@ -34,6 +34,6 @@ std::string layer_name(const Node& node, const Distribution& noise);
 bool has_keras_seed(const Graph& graph, const Distribution& noise);
 
 // Removes the assignments to those of the variables that nothing else reads, and gives those.
-std::set<int32_t> drop_idle_state(Graph& graph, std::set<int32_t> variables);
+std::set<int32_t> drop_unread_state(Graph& graph, std::set<int32_t> variables);
 
 }  // namespace forge::compiler

@@ -153,7 +153,7 @@ void strip(Graph& graph, const std::vector<Finding>& findings) {
   std::map<ValueId, ValueId> bypass;
   for (const Finding& found : findings) bypass.insert(found.bypass.begin(), found.bypass.end());
   substitute(graph, bypass);
-  drop_idle_state(graph, own_variables(graph));
+  drop_unread_state(graph, own_variables(graph));
   simplify(graph);
 }
 

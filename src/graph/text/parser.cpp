@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "graph/builder.h"
-#include "graph/shape_inference.h"
+#include "graph/sizes.h"
 #include "graph/text/array_text.h"
 #include "graph/text/params_text.h"
+#include "runtime/params/variable_params.h"
 
 namespace forge {
 namespace {
@@ -127,8 +128,13 @@ class Parser {
       node.origin.op = tokens_.string();
       node.origin.name = tokens_.string();
     }
+    if (tokens_.accept("warning")) node.origin.warning = tokens_.string();
     while (tokens_.accept("block")) node.blocks.push_back(parse_inner_block());
     check_blocks(node, outputs.size());
+    if (node.op == Op::ReadVariable || node.op == Op::AssignVariable) {
+      const auto index = static_cast<size_t>(node.params.as<rt::VariableParams>().index);
+      if (index >= graph_.variables.size()) tokens_.fail("no such variable is declared");
+    }
     node.type = kernel_type.value_or(usual_kernel_type(graph_, node));
 
     for (const Declaration& output : outputs) {

@@ -96,6 +96,7 @@ class Printer {
     if (options_.shows_origins) {
       text_ += fmt::format(" from {} {}", quote(node.origin.op), quote(node.origin.name));
     }
+    if (!node.origin.warning.empty()) text_ += " warning " + quote(node.origin.warning);
     for (const Block& block : node.blocks) {
       text_ += " block";
       print_block(block, indent);

@@ -161,7 +161,7 @@ def test_all_problems_come_in_one_run_and_unneeded_ones_not_at_all(forge, folder
     errors = forge.json("build", "--target", "host", *flags, cwd=folder, status=1)["errors"]
     assert len(errors) == 2
     assert errors[0] == {
-        "message": "model.pbtxt: no kernel for Mystery (node 'first', and 1 more)",
+        "message": "model.pbtxt: unsupported op: no kernel for Mystery (node 'first', and 1 more)",
         "hint": "needed by output 'y'; to cut the graph after it, pass --input second",
     }
     assert "[1,3] by one of [4,2] (MatMul node 'dense')" in errors[1]["message"]

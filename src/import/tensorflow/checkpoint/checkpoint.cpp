@@ -164,7 +164,7 @@ Array Checkpoint::read_stored(const std::string& key, const std::string& name) c
   }
   const TfType type = from_proto(entry.dtype());
   if (rt::element_size(to_dtype(type)) == 0) {
-    throw Error(Fault::model, fmt::format("forge has no variables of {}", type_name(type)));
+    throw Error(Fault::model, fmt::format("variables of {} are unsupported", type_name(type)));
   }
 
   const fs::path file = fs::path(prefix_) +=

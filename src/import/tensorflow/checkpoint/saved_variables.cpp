@@ -11,11 +11,11 @@ namespace forge::tensorflow {
 namespace {
 
 // TF2 restores in one function, or in one for each shard inside it.
-constexpr int kDeepestRestore = 2;
-constexpr int kLongestAlias = 16;
+constexpr int kMaxRestoreDepth = 2;
+constexpr int kMaxAliasHops = 16;
 
 Edge behind_identities(const Body& body, Edge edge) {
-  for (int hops = 0; hops < kLongestAlias && body.op(edge.node) == "Identity"; ++hops) {
+  for (int hops = 0; hops < kMaxAliasHops && body.op(edge.node) == "Identity"; ++hops) {
     edge = body.input(edge.node, 0);
   }
   return edge;
@@ -48,7 +48,7 @@ SavedVariables::SavedVariables(const fs::path& checkpoint, const TfGraph& graph,
   const auto restores = [&](const TfNode& node) {
     return node.op.starts_with("Restore") || restorers_.contains(called_function(graph, node));
   };
-  for (int depth = 0; depth < kDeepestRestore; ++depth) {
+  for (int depth = 0; depth < kMaxRestoreDepth; ++depth) {
     for (const auto& [name, function] : graph.functions) {
       if (std::ranges::any_of(function.nodes, restores)) restorers_.insert(&function);
     }
@@ -68,7 +68,7 @@ void SavedVariables::trace(const TfGraph& graph, const Body& body,
 
   for (int node = 0; node < body.size(); ++node) {
     if (const TfFunction* function = called_function(graph, body[node])) {
-      if (depth == kDeepestRestore || !restorers_.contains(function)) continue;
+      if (depth == kMaxRestoreDepth || !restorers_.contains(function)) continue;
       std::vector<const TfNode*> passed;
       for (const Edge input : body.inputs(node)) passed.push_back(variable_at(input));
       trace(graph, Body(function->nodes), passed, depth + 1);

@@ -10,9 +10,9 @@ namespace forge::tensorflow {
 namespace {
 
 ValueId refuse_types(GraphBuilder& at, std::string_view format, DType a, DType b) {
-  return at.emit_refused({},
-                         {{fmt::format(fmt::runtime(format), rt::dtype_name(a), rt::dtype_name(b)),
-                           "cast them to one type in the model's source, and export it again"}});
+  return at.emit_unsupported(
+      {}, {{fmt::format(fmt::runtime(format), rt::dtype_name(a), rt::dtype_name(b)),
+            "cast them to one type in the model's source, and export it again"}});
 }
 
 }  // namespace
@@ -23,14 +23,14 @@ ValueId refuse_branch_types(GraphBuilder& at, DType one, DType another) {
 
 ValueId as_truth(Importer& importer, GraphBuilder& at, ValueId condition) {
   condition = importer.as_tensor(at, condition);
-  if (importer.is_refused(condition)) return condition;
+  if (importer.is_unsupported(condition)) return condition;
   // A number is true unless it is zero, and any other tensor unless it is empty.
   return at.emit_as(DType::boolean, Op::Truth, {at.cast(condition, DType::boolean)});
 }
 
 ValueId as_selector(Importer& importer, GraphBuilder& at, ValueId condition) {
   const ValueId truth = as_truth(importer, at, condition);
-  return importer.is_refused(truth) ? truth : at.cast(truth, DType::i32);
+  return importer.is_unsupported(truth) ? truth : at.cast(truth, DType::i32);
 }
 
 std::vector<ValueId> emit_case(Importer& importer, GraphBuilder& at, ValueId selector,
@@ -64,7 +64,7 @@ std::vector<ValueId> emit_case(Importer& importer, GraphBuilder& at, ValueId sel
     }
     const ValueId output = node.add_output(results);
     const auto other = std::ranges::find_if(results, [&](ValueId result) {
-      return at.dtype(result) != at.dtype(output) && !importer.is_refused(result);
+      return at.dtype(result) != at.dtype(output) && !importer.is_unsupported(result);
     });
     outputs.push_back(other == results.end()
                           ? output
@@ -110,7 +110,8 @@ std::vector<ValueId> emit_while(Importer& importer, GraphBuilder& at,
   for (const size_t i : carried) {
     ValueId result = importer.as_tensor(body, next[i]);
     const DType before = at.dtype(first_state[i]);
-    if (at.dtype(result) != before && before != DType::invalid && !importer.is_refused(result)) {
+    if (at.dtype(result) != before && before != DType::invalid &&
+        !importer.is_unsupported(result)) {
       result = refuse_types(body, "a loop variable starts as {} and becomes {}", before,
                             at.dtype(result));
     }

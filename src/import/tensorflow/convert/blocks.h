@@ -3,7 +3,7 @@
 #include "import/tensorflow/convert/importer.h"
 
 // Builds Case and While nodes, for TF1's frames and TF2's functional ops alike. Handles do not
-// pass through the node: a branch or a round must give back the one that it was given.
+// pass through the node: a branch or an iteration must give back the one that it was given.
 namespace forge::tensorflow {
 
 using BranchBuilder = std::function<std::vector<ValueId>(size_t branch, GraphBuilder& inside)>;
@@ -14,7 +14,7 @@ using IterationBuilder =
 ValueId as_truth(Importer& importer, GraphBuilder& at, ValueId condition);
 ValueId as_selector(Importer& importer, GraphBuilder& at, ValueId condition);
 
-// The refused value that stands for a result whose branches differ in type.
+// The unsupported value that stands for a result whose branches differ in type.
 ValueId refuse_branch_types(GraphBuilder& at, DType one, DType another);
 
 std::vector<ValueId> emit_case(Importer& importer, GraphBuilder& at, ValueId selector,

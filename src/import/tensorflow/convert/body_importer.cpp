@@ -32,8 +32,8 @@ struct Scope {
 };
 
 ValueId refuse_stray(GraphBuilder& at) {
-  return at.emit_refused(
-      {}, {{"the node is no part of a whole loop, or of a conditional on one predicate",
+  return at.emit_unsupported(
+      {}, {{"the node is not part of a complete loop, or of a conditional on one predicate",
             "choose inputs and outputs outside loops and branches; if they are, write the choice "
             "with tf.cond or tf.case and export the model again"}});
 }
@@ -88,14 +88,16 @@ class BodyImporter {
     const std::vector<ValueId>* outputs = scope.find(edge.node);
     if (outputs == nullptr && edge.node != Edge::kNoNode) return refuse_stray(at);
     if (outputs == nullptr) {
-      return at.emit_refused({}, {{fmt::format("its input '{}' is not in the graph", written_as),
+      return at.emit_unsupported({},
+                                 {{fmt::format("its input '{}' is not in the graph", written_as),
                                    "the file may be cut short; export or copy it again"}});
     }
     if (static_cast<size_t>(edge.port) < outputs->size()) return (*outputs)[edge.port];
-    if (outputs->size() == 1 && importer_.is_refused(outputs->front())) return outputs->front();
-    return at.emit_refused({}, {{fmt::format("there is no tensor '{}', as that node has {} outputs",
-                                             body_.name(edge), outputs->size()),
-                                 {}}});
+    if (outputs->size() == 1 && importer_.is_unsupported(outputs->front())) return outputs->front();
+    return at.emit_unsupported(
+        {}, {{fmt::format("there is no tensor '{}', as that node has {} outputs", body_.name(edge),
+                          outputs->size()),
+              {}}});
   }
 
   std::vector<ValueId> inputs_of(const Scope& scope, GraphBuilder& at, int node,
@@ -184,7 +186,7 @@ class BodyImporter {
     if (op == "Merge" && data_inputs > 1) {
       const std::vector<ValueId> inputs = inputs_of(scope, at, node);
       for (const ValueId input : inputs) {
-        if (at.dtype(input) == DType::invalid) return {at.emit_refused(inputs, {})};
+        if (at.dtype(input) == DType::invalid) return {at.emit_unsupported(inputs, {})};
         if (at.dtype(input) == at.dtype(inputs[0])) continue;
         return {refuse_branch_types(at, at.dtype(inputs[0]), at.dtype(input))};
       }
@@ -234,10 +236,10 @@ class BodyImporter {
     const auto part = [&](std::vector<Edge> results) {
       return [&, results = std::move(results)](const std::vector<ValueId>& state,
                                                GraphBuilder& inside) {
-        Scope round{&frame, inside.nodes()};
+        Scope iteration{&frame, inside.nodes()};
         for (size_t i = 0; i < state.size(); ++i)
-          round.outputs[loop.variables[i].merge] = {state[i]};
-        return import(round, results);
+          iteration.outputs[loop.variables[i].merge] = {state[i]};
+        return import(iteration, results);
       };
     };
     const std::vector<ValueId> last =

@@ -12,7 +12,7 @@
 namespace forge::tensorflow {
 namespace {
 
-constexpr size_t kDeepestCalls = 100;
+constexpr size_t kMaxCallDepth = 100;
 constexpr size_t kMaxValues = 2 * kMaxNodes;
 
 const std::unordered_map<std::string_view, const StructuralRule*>& structural_rules() {
@@ -71,15 +71,15 @@ std::vector<ValueId> Importer::import_node(GraphBuilder& at, const TfNode& node,
                        std::ranges::count(check_rules(), node.op, &StructuralRule::op) > 0;
   if (!structural_rules().contains(node.op) && find_converter(node.op) == nullptr &&
       !source_.functions.contains(node.op)) {
-    refusal.problem = {"no kernel for " + node.op, way_around(node.op)};
+    refusal.problem = {"unsupported op: no kernel for " + node.op, way_around(node.op)};
     refusal.missing_kernel = true;
-    return {at.emit_refused(std::move(inputs), std::move(refusal))};
+    return {at.emit_unsupported(std::move(inputs), std::move(refusal))};
   }
   try {
     return apply_rule(at, node, inputs);
   } catch (const Error& error) {
     refusal.problem = error.problems().front();
-    return {at.emit_refused(std::move(inputs), std::move(refusal))};
+    return {at.emit_unsupported(std::move(inputs), std::move(refusal))};
   }
 }
 
@@ -99,8 +99,8 @@ std::vector<ValueId> Importer::apply_rule(GraphBuilder& at, const TfNode& node,
   if (source_.functions.contains(node.op)) return call(at, node.op, inputs);
 
   for (ValueId& input : inputs) input = as_tensor(at, input);
-  if (std::ranges::any_of(inputs, [&](ValueId input) { return is_refused(input); })) {
-    return {at.emit_refused(inputs, {})};
+  if (std::ranges::any_of(inputs, [&](ValueId input) { return is_unsupported(input); })) {
+    return {at.emit_unsupported(inputs, {})};
   }
   const Converter& rule = *find_converter(node.op);
   const bool takes_flow =
@@ -153,8 +153,8 @@ std::vector<ValueId> Importer::call(GraphBuilder& at, std::string_view name,
   }
   if (std::ranges::count(call_stack_, &function) > 0)
     refuse("calls itself, which forge cannot run");
-  if (call_stack_.size() == kDeepestCalls) {
-    refuse(fmt::format("lies more than {} calls deep", kDeepestCalls));
+  if (call_stack_.size() == kMaxCallDepth) {
+    refuse(fmt::format("lies more than {} calls deep", kMaxCallDepth));
   }
 
   const Body& body = bodies_.try_emplace(&function, function.nodes).first->second;
@@ -177,28 +177,28 @@ ValueId Importer::handle_for(const TfNode& node, Handle::Kind kind) {
   const auto [entry, is_new] = handles_.try_emplace(name);
   if (is_new) {
     entry->second = graph_.add_value(DType::invalid);
-    resources_[entry->second] = {kind, &node, {}, {}};
+    handle_targets_[entry->second] = {kind, &node, {}, {}};
   }
   return entry->second;
 }
 
 Handle* Importer::handle_of(ValueId value) {
-  const auto found = resources_.find(value);
-  return found != resources_.end() ? &found->second : nullptr;
+  const auto found = handle_targets_.find(value);
+  return found != handle_targets_.end() ? &found->second : nullptr;
 }
 
 ValueId Importer::dereference(GraphBuilder& at, ValueId value) {
-  Handle* resource = handle_of(value);
-  if (resource == nullptr || resource->kind != Handle::Kind::reference_variable) return value;
-  return read_variable(*this, at, *resource);
+  Handle* handle = handle_of(value);
+  if (handle == nullptr || handle->kind != Handle::Kind::reference_variable) return value;
+  return read_variable(*this, at, *handle);
 }
 
 ValueId Importer::as_tensor(GraphBuilder& at, ValueId value) {
   value = dereference(at, value);
-  const Handle* resource = handle_of(value);
-  if (resource == nullptr) return value;
-  return at.emit_refused(
-      {}, {{fmt::format("'{}' is a handle, which cannot be used as a tensor", resource->node->name),
+  const Handle* handle = handle_of(value);
+  if (handle == nullptr) return value;
+  return at.emit_unsupported(
+      {}, {{fmt::format("'{}' is a handle, which cannot be used as a tensor", handle->node->name),
             "for a variable's value, use the ReadVariableOp that follows it"}});
 }
 

@@ -44,7 +44,7 @@ class Importer {
   RepeatAllowance& repeats() { return repeats_; }
   Array saved_value(const TfNode& variable) const { return read_variable_(variable); }
 
-  // Gives the node's outputs. A node that cannot be imported gives one refused value instead.
+  // Gives the node's outputs. A node that cannot be imported gives one unsupported value instead.
   std::vector<ValueId> import_node(GraphBuilder& at, const TfNode& node,
                                    std::vector<ValueId> inputs);
   // For a rule that takes its op apart: the part's first output.
@@ -62,8 +62,8 @@ class Importer {
   // As dereference(), and refuses any other handle.
   ValueId as_tensor(GraphBuilder& at, ValueId value);
 
-  // The output of a refused node.
-  bool is_refused(ValueId value) {
+  // The output of an unsupported node.
+  bool is_unsupported(ValueId value) {
     return graph_[value].dtype == DType::invalid && handle_of(value) == nullptr;
   }
 
@@ -77,7 +77,7 @@ class Importer {
   Graph& graph_;
   VariableReader read_variable_;
   std::map<std::string, ValueId> handles_;  // by shared name
-  std::map<ValueId, Handle> resources_;
+  std::map<ValueId, Handle> handle_targets_;
   std::map<const TfFunction*, Body> bodies_;
   std::map<std::pair<const std::vector<Node>*, ValueId>, ValueId> next_flows_;  // by block
   std::vector<const TfFunction*> call_stack_;
@@ -87,8 +87,8 @@ class Importer {
   RepeatAllowance repeats_;
 };
 
-// A line of the table of ops that need more than TfOp offers: they take handles or refused values
-// as they come, or call functions. Each file in structural/ holds a family of them.
+// A line of the table of ops that need more than TfOp offers: they take handles or unsupported
+// values as they come, or call functions. Each file in structural/ holds a family of them.
 struct StructuralRule {
   std::string_view op;
   size_t min_inputs;

@@ -64,7 +64,7 @@ DType TfOp::type_attr(std::string_view name, std::optional<DType> fallback) cons
   if (!has(name) && fallback) return *fallback;
   const auto type = get<TfType>(name, {});
   if (to_dtype(type) == DType::invalid) {
-    refuse_attr(name, fmt::format("is {}, a type that forge does not have", type_name(type)));
+    refuse_attr(name, fmt::format("is the unsupported type {}", type_name(type)));
   }
   return to_dtype(type);
 }

@@ -26,7 +26,7 @@ namespace pb = google::protobuf;
 
 // The graph version of TensorFlow 2.19, whose meaning of each op forge follows.
 constexpr int kConsumerVersion = 2129;
-constexpr int kDeepestText = 100;
+constexpr int kMaxTextDepth = 100;
 
 enum class Container { graph, meta_graph, saved_model };
 
@@ -162,18 +162,18 @@ class Reader {
                "export it for inference alone, and with its loops not unrolled");
       }
       if (message.ParseFromString(bytes_)) return;
-      refuse("the file is cut short or damaged, or is no TensorFlow model",
+      refuse("the file is cut short or damaged, or is not a TensorFlow model",
              fmt::format("it has {} bytes; compare that with the original, and copy it again",
                          bytes_.size()));
     }
     FirstError error;
     pb::TextFormat::Parser parser;
     parser.AllowUnknownField(true);
-    parser.SetRecursionLimit(kDeepestText);
+    parser.SetRecursionLimit(kMaxTextDepth);
     parser.RecordErrorsTo(&error);
     if (parser.ParseFromString(bytes_, &message)) return;
     throw Error(Fault::model, fmt::format("{}:{}", name_, error.text),
-                "the file is text, but not a whole TensorFlow graph; mend that line, or export it "
+                "the file is text, but not a whole TensorFlow graph; fix that line, or export it "
                 "again");
   }
 

@@ -75,12 +75,12 @@ const TfFunction* called_function(const TfGraph& graph, const TfNode& node) {
 
 Array to_array(const TfTensor& tensor, RepeatAllowance& repeats) {
   const DType dtype = to_dtype(tensor.type);
-  if (dtype == DType::invalid) refuse(fmt::format("forge has no type {}", type_name(tensor.type)));
+  if (dtype == DType::invalid) refuse(fmt::format("unsupported type {}", type_name(tensor.type)));
   const std::optional<Shape> shape = to_shape({tensor.dims});
   if (!shape) refuse(fmt::format("a constant has more than {} dimensions", rt::kMaxRank));
   if (!shape->is_known()) refuse("a constant has a negative size");
   if (dtype == DType::string) {
-    if (shape->rank != 0) refuse("forge has single strings, but no tensors of them");
+    if (shape->rank != 0) refuse("tensors of strings are unsupported; only a single string is");
     return {dtype, {}, tensor.strings.empty() ? std::string() : tensor.strings[0]};
   }
 

@@ -1,4 +1,4 @@
-// The ops that compute on quantized levels. Each gives a tensor, and the bounds of its range.
+// The ops that compute on quantized values. Each gives a tensor, and the bounds of its range.
 
 #include <algorithm>
 
@@ -19,22 +19,23 @@ Bounds bounds_at(TfOp& op, size_t first) {
   return {op.reshape(op.input(first), {}), op.reshape(op.input(first + 1), {})};
 }
 
-void set_result(TfOp& op, ValueId levels, Bounds bounds) {
-  op.set_outputs({levels, bounds.min, bounds.max});
+void set_result(TfOp& op, ValueId quantized, Bounds bounds) {
+  op.set_outputs({quantized, bounds.min, bounds.max});
 }
 
-// So that the compiler borrows no kernel of a wider type, whose levels mean something else.
+// So that the compiler borrows no kernel of a wider type, whose quantized values mean something
+// else.
 void require_type(TfOp& op, std::initializer_list<DType> types) {
   if (std::ranges::find(types, op.type()) != types.end()) return;
-  op.refuse(std::string("it does not take levels of type ") + rt::dtype_name(op.type()));
+  op.refuse(std::string("unsupported quantized type ") + rt::dtype_name(op.type()));
 }
 
 ValueId to_quantized(TfOp& op, DType type, ValueId floats, Bounds bounds) {
   return op.emit_node(Op::ToLevels, type, {floats, bounds.min, bounds.max}, {type})[0];
 }
 
-ValueId from_quantized(TfOp& op, ValueId levels, Bounds bounds) {
-  return op.emit_as(DType::f32, Op::FromLevels, {levels, bounds.min, bounds.max});
+ValueId from_quantized(TfOp& op, ValueId quantized, Bounds bounds) {
+  return op.emit_as(DType::f32, Op::FromLevels, {quantized, bounds.min, bounds.max});
 }
 
 ValueId reduce_all(TfOp& op, Op reduction, ValueId x) {
@@ -71,11 +72,11 @@ void shrink_range(TfOp& op) {
   requantize_to(op, used_bounds(op));
 }
 
-void set_product(TfOp& op, ValueId levels) {
+void set_product(TfOp& op, ValueId quantized) {
   require_type(op, {DType::u8});
   const std::vector<ValueId> ranges(op.inputs().begin() + 2, op.inputs().end());
   const auto bounds = op.emit_node(Op::ProductRange, DType::u8, ranges, {DType::f32, DType::f32});
-  set_result(op, levels, {bounds[0], bounds[1]});
+  set_result(op, quantized, {bounds[0], bounds[1]});
 }
 
 ValueId convolve_quantized(TfOp& op, ValueId x, ValueId filter, const rt::WindowParams& window) {
@@ -119,11 +120,11 @@ template <bool Capped>
 void quantized_relu(TfOp& op) {
   require_type(op, {DType::u8, DType::i32});
   const Bounds bounds = bounds_at(op, 1);
-  const auto level = [&](double x) {
+  const auto quantize = [&](double x) {
     return to_quantized(op, op.type(), op.scalar(DType::f32, x), bounds);
   };
-  const ValueId positive = op.emit(Op::Maximum, {op.input(0), level(0)});
-  set_result(op, Capped ? op.emit(Op::Minimum, {positive, level(6)}) : positive, bounds);
+  const ValueId positive = op.emit(Op::Maximum, {op.input(0), quantize(0)});
+  set_result(op, Capped ? op.emit(Op::Minimum, {positive, quantize(6)}) : positive, bounds);
 }
 
 ValueId pool_as_floats(TfOp& op) {
@@ -165,7 +166,8 @@ void quantized_concat(TfOp& op) {
   const auto min_of = [&](size_t i) { return op.reshape(op.input(1 + count + i), {}); };
   const auto max_of = [&](size_t i) { return op.reshape(op.input(1 + 2 * count + i), {}); };
   const DType type = op.dtype(op.input(1));
-  if (type != DType::u8 && type != DType::i32) op.refuse("it takes only quint8 and qint32");
+  if (type != DType::u8 && type != DType::i32)
+    op.refuse("unsupported quantized type: it takes only quint8 and qint32");
   Bounds all{op.scalar(DType::f32, 0), max_of(0)};
   for (size_t i = 0; i < count; ++i) {
     if (op.dtype(op.input(1 + i)) != type || op.dtype(min_of(i)) != DType::f32 ||

@@ -23,7 +23,7 @@ ValueId emit_list(TfOp& op, Op list_op, std::vector<ValueId> inputs) {
 
 DType item_type(const TfOp& op) {
   const DType type = op.type_attr(op.has("element_dtype") ? "element_dtype" : "dtype");
-  if (type == DType::string) op.refuse("forge has no lists of strings");
+  if (type == DType::string) op.refuse("lists of strings are unsupported");
   return type;
 }
 

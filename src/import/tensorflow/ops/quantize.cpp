@@ -1,4 +1,4 @@
-// Ops between floats and quantized levels, and ops that only imitate them.
+// Ops between floats and quantized values, and ops that only imitate them.
 
 #include "import/tensorflow/convert/tf_op.h"
 #include "runtime/params/quantized_params.h"

@@ -1,4 +1,4 @@
-// Fourier transforms and audio.
+// FFTs and audio.
 #include "import/tensorflow/convert/tf_op.h"
 #include "runtime/params/signal_params.h"
 

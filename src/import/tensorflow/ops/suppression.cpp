@@ -1,4 +1,4 @@
-// Non-maximum suppression. Each version adds an input or an output to the one before.
+// Non-maximum suppression (NMS). Each version adds an input or an output to the one before.
 #include <limits>
 
 #include "import/tensorflow/convert/tf_op.h"

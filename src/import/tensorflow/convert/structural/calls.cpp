@@ -27,7 +27,7 @@ void import_case(Importer& importer, TfOp& op) {
   const std::vector<std::string> branches = op.functions("branches");
   const ValueId selector = importer.as_tensor(op, op.input(0));
   if (branches.empty()) op.refuse("there are no branches");
-  if (op.dtype(selector) != DType::i32 && !importer.is_refused(selector)) {
+  if (op.dtype(selector) != DType::i32 && !importer.is_unsupported(selector)) {
     op.refuse("the branch index must be int32");
   }
   import_branches(importer, op, selector, branches);
@@ -42,7 +42,7 @@ void import_while(Importer& importer, TfOp& op) {
   op.set_outputs(emit_while(importer, op, op.inputs(), calling("cond"), calling("body")));
 }
 
-constexpr StructuralRule kCallsRules[] = {
+constexpr StructuralRule kCallRules[] = {
     {"PartitionedCall", 0, import_call},
     {"StatefulPartitionedCall", 0, import_call},
     {"If", 1, import_if},
@@ -56,7 +56,7 @@ constexpr StructuralRule kCallsRules[] = {
 }  // namespace
 
 std::span<const StructuralRule> call_rules() {
-  return kCallsRules;
+  return kCallRules;
 }
 
 }  // namespace forge::tensorflow

@@ -19,8 +19,8 @@ Params message_params(std::string_view message) {
 // The message keeps the constant strings, and has a mark for each integer tensor.
 void import_assert(Importer& importer, TfOp& op) {
   std::vector<ValueId> inputs = {importer.as_tensor(op, op.input(0))};
-  if (importer.is_refused(inputs[0])) {
-    op.emit_refused(inputs, {.problem = {}, .has_effect = true});
+  if (importer.is_unsupported(inputs[0])) {
+    op.emit_unsupported(inputs, {.problem = {}, .has_effect = true});
     return;
   }
   if (op.dtype(inputs[0]) != DType::boolean) op.refuse("the condition must be bool");
@@ -48,16 +48,16 @@ bool is_finite(const Array& array) {
 void import_check_numerics(Importer& importer, TfOp& op) {
   const ValueId x = importer.as_tensor(op, op.input(0));
   op.set_output(x);
-  if (importer.is_refused(x)) {
-    op.emit_refused({x}, {.problem = {}, .has_effect = true});
+  if (importer.is_unsupported(x)) {
+    op.emit_unsupported({x}, {.problem = {}, .has_effect = true});
     return;
   }
-  if (!is_float(op.dtype(x))) op.refuse("it checks only floats");
+  if (!is_float(op.dtype(x))) op.refuse("unsupported type: it checks only floats");
   if (op.graph()[x].constant && is_finite(*op.graph()[x].constant)) return;
   op.emit_node(Op::CheckFinite, op.dtype(x), {x}, {}, message_params(op.text("message", "")));
 }
 
-constexpr StructuralRule kChecksRules[] = {
+constexpr StructuralRule kCheckRules[] = {
     {"Assert", 1, import_assert},
     {"CheckNumerics", 1, import_check_numerics},
     {"CheckNumericsV2", 1, import_check_numerics},
@@ -66,7 +66,7 @@ constexpr StructuralRule kChecksRules[] = {
 }  // namespace
 
 std::span<const StructuralRule> check_rules() {
-  return kChecksRules;
+  return kCheckRules;
 }
 
 }  // namespace forge::tensorflow

@@ -32,7 +32,7 @@ void import_pad_conv(Importer& importer, TfOp& op) {
 void import_resize_pad_conv(Importer& importer, TfOp& op) {
   const TfNode resize = as_plain(op, "ResizeBilinear", {{"resize_align_corners", "align_corners"}});
   ValueId x = importer.import_part(op, resize, {op.input(0), op.input(1)});
-  if (!importer.is_refused(x)) x = op.cast(x, op.type_attr("T", DType::f32));
+  if (!importer.is_unsupported(x)) x = op.cast(x, op.type_attr("T", DType::f32));
   op.set_output(pad_and_convolve(importer, op, x, op.input(2), op.input(3)));
 }
 

@@ -24,8 +24,8 @@ void import_read_and_skip(Importer& importer, TfOp& op) {
   };
   const ValueId state = part("ReadVariableOp", {op.input(0)});
   const ValueId draws = importer.as_tensor(op, op.input(2));
-  if (importer.is_refused(state) || importer.is_refused(draws)) {
-    op.set_output(op.emit_refused({state, draws}, {.problem = {}, .has_effect = true}));
+  if (importer.is_unsupported(state) || importer.is_unsupported(draws)) {
+    op.set_output(op.emit_unsupported({state, draws}, {.problem = {}, .has_effect = true}));
     return;
   }
   const std::vector<ValueId> words =
@@ -41,14 +41,14 @@ void import_read_and_skip(Importer& importer, TfOp& op) {
   op.set_output(state);
 }
 
-constexpr StructuralRule kGeneratorsRules[] = {
+constexpr StructuralRule kGeneratorRules[] = {
     {"RngReadAndSkip", 3, import_read_and_skip},
 };
 
 }  // namespace
 
 std::span<const StructuralRule> generator_rules() {
-  return kGeneratorsRules;
+  return kGeneratorRules;
 }
 
 }  // namespace forge::tensorflow

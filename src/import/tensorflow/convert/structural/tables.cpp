@@ -9,11 +9,11 @@ namespace forge::tensorflow {
 namespace {
 
 Handle& table_of(Importer& importer, const TfOp& op) {
-  Handle* resource = importer.handle_of(op.input(0));
-  if (resource == nullptr || resource->kind != Handle::Kind::table) {
+  Handle* handle = importer.handle_of(op.input(0));
+  if (handle == nullptr || handle->kind != Handle::Kind::table) {
     op.refuse("input 0 is not a table that is known at build time");
   }
-  return *resource;
+  return *handle;
 }
 
 const std::vector<ValueId>& contents_of(Importer& importer, const TfOp& op) {
@@ -21,7 +21,7 @@ const std::vector<ValueId>& contents_of(Importer& importer, const TfOp& op) {
   for (const char* attribute : {"key_dtype", "value_dtype"}) {
     const auto* type = find_attr<TfType>(*table.node, attribute);
     if (type != nullptr && *type == kTfString) {
-      op.refuse("forge has no tables of strings",
+      op.refuse("tables of strings are unsupported",
                 "look the strings up in the app, and cut the graph here with --input or --output");
     }
   }
@@ -46,8 +46,8 @@ void import_find(Importer& importer, TfOp& op) {
   inputs.push_back(importer.as_tensor(op, op.input(1)));
   inputs.push_back(importer.as_tensor(op, op.input(2)));
   for (const ValueId input : inputs) {
-    if (!importer.is_refused(input)) continue;
-    op.set_output(op.emit_refused(inputs, {}));
+    if (!importer.is_unsupported(input)) continue;
+    op.set_output(op.emit_unsupported(inputs, {}));
     return;
   }
   const DType key_type = op.dtype(inputs[0]);
@@ -60,10 +60,10 @@ void import_find(Importer& importer, TfOp& op) {
 
 void import_size(Importer& importer, TfOp& op) {
   const ValueId keys = contents_of(importer, op)[0];
-  op.set_output(importer.is_refused(keys) ? keys : op.emit_as(DType::i64, Op::Size, {keys}));
+  op.set_output(importer.is_unsupported(keys) ? keys : op.emit_as(DType::i64, Op::Size, {keys}));
 }
 
-constexpr StructuralRule kTablesRules[] = {
+constexpr StructuralRule kTableRules[] = {
     {"HashTable", 0, import_table},        {"HashTableV2", 0, import_table},
     {"InitializeTable", 3, import_fill},   {"InitializeTableV2", 3, import_fill},
     {"LookupTableImport", 3, import_fill}, {"LookupTableImportV2", 3, import_fill},
@@ -79,7 +79,7 @@ bool fills_table(const TfNode& node) {
 }  // namespace
 
 std::span<const StructuralRule> table_rules() {
-  return kTablesRules;
+  return kTableRules;
 }
 
 std::vector<Edge> table_initializers(const TfGraph& graph, const Body& body) {

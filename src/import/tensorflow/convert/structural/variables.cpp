@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "import/tensorflow/convert/importer.h"
 #include "runtime/params/variable_params.h"
 
@@ -15,6 +17,13 @@ rt::VariableParams params_of(Importer& importer, Handle& variable) {
   if (!variable.variable_index) {
     graph.variables.push_back(graph.add_constant(importer.saved_value(*variable.node)));
     variable.variable_index = static_cast<int32_t>(graph.variables.size() - 1);
+    // Until simplify() has worked out what the assignments really make of it.
+    if (const auto* declared = find_attr<TfShape>(*variable.node, "shape");
+        declared && declared->dims) {
+      const Shape& saved = *graph[graph.variables.back()].shape;
+      if (std::ranges::equal(*declared->dims, saved))
+        graph.inferred.variables[graph.variables.back()] = saved;
+    }
     const auto* shared_name = find_attr<std::string>(*variable.node, "shared_name");
     graph.variable_names[graph.variables.back()] =
         shared_name != nullptr && !shared_name->empty() ? *shared_name : variable.node->name;
@@ -23,11 +32,11 @@ rt::VariableParams params_of(Importer& importer, Handle& variable) {
 }
 
 Handle& variable_of(Importer& importer, const TfOp& op) {
-  Handle* resource = importer.handle_of(op.input(0));
-  if (resource == nullptr || resource->kind == Handle::Kind::table) {
+  Handle* handle = importer.handle_of(op.input(0));
+  if (handle == nullptr || handle->kind == Handle::Kind::table) {
     op.refuse("input 0 is not a variable that is known at build time");
   }
-  return *resource;
+  return *handle;
 }
 
 // Imports the ordinary op `as` with this node's attributes, on the variable's value and then on
@@ -46,8 +55,8 @@ std::vector<ValueId> other_inputs(const TfOp& op) {
 void assign(Importer& importer, TfOp& op, ValueId value) {
   op.set_output(op.input(0));
   value = importer.as_tensor(op, value);
-  if (importer.is_refused(value)) {
-    op.emit_refused({value}, {.problem = {}, .has_effect = true});
+  if (importer.is_unsupported(value)) {
+    op.emit_unsupported({value}, {.problem = {}, .has_effect = true});
     return;
   }
   const rt::VariableParams params = params_of(importer, variable_of(importer, op));
@@ -87,7 +96,7 @@ void import_update(Importer& importer, TfOp& op) {
   std::string combine = name.substr(scatter + std::string_view("Scatter").size());
   if (combine.starts_with("Nd")) {
     combine.erase(0, 2);
-  } else if (rest[0] = importer.as_tensor(op, rest[0]); !importer.is_refused(rest[0])) {
+  } else if (rest[0] = importer.as_tensor(op, rest[0]); !importer.is_unsupported(rest[0])) {
     rest[0] = op.emit(Op::ExpandDims, {rest[0], op.scalar(DType::i32, -1)});
   }
   assign(importer, op, apply(importer, op, "TensorScatter" + combine, rest));
@@ -114,7 +123,7 @@ void import_is_initialized(Importer& /*importer*/, TfOp& op) {
   op.set_output(op.scalar(DType::boolean, 1));
 }
 
-constexpr StructuralRule kVariablesRules[] = {
+constexpr StructuralRule kVariableRules[] = {
     {"Variable", 0, import_variable<Handle::Kind::reference_variable>},
     {"VariableV2", 0, import_variable<Handle::Kind::reference_variable>},
     {"VarHandleOp", 0, import_variable<Handle::Kind::variable>},
@@ -163,12 +172,12 @@ ValueId read_variable(Importer& importer, GraphBuilder& at, Handle& variable) {
     return at.emit_node(Op::ReadVariable, type, {}, {type}, params)[0];
   } catch (const Error& error) {
     GraphBuilder at_variable(at.graph(), at.nodes(), {variable.node->name, variable.node->op});
-    return at_variable.emit_refused({}, {error.problems().front()});
+    return at_variable.emit_unsupported({}, {error.problems().front()});
   }
 }
 
 std::span<const StructuralRule> variable_rules() {
-  return kVariablesRules;
+  return kVariableRules;
 }
 
 }  // namespace forge::tensorflow

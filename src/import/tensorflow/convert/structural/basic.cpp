@@ -61,7 +61,7 @@ void pass_all(Importer& /*importer*/, TfOp& op) {
 
 void do_nothing(Importer& /*importer*/, TfOp& /*op*/) {}
 
-constexpr StructuralRule kBasicsRules[] = {
+constexpr StructuralRule kBasicRules[] = {
     {"Const", 0, import_const},
     {"HostConst", 0, import_const},
     {"Placeholder", 0, import_placeholder},
@@ -84,7 +84,7 @@ constexpr StructuralRule kBasicsRules[] = {
 }  // namespace
 
 std::span<const StructuralRule> basic_rules() {
-  return kBasicsRules;
+  return kBasicRules;
 }
 
 }  // namespace forge::tensorflow
