@@ -1,4 +1,4 @@
-"""A case folder, as docs/verify.md describes it, and the forge that runs it."""
+"""A case folder, as docs/reference/cases.md describes it, and the forge that runs it."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""Measures what docs/performance.md shows, prints its tables, and puts them and the chart there.
+"""Measures what docs/reference/performance.md shows, and rewrites its tables and chart.
 
 It wants a machine that is doing nothing else. If forge gets a model wrong, nothing is written.
 """
@@ -15,7 +15,7 @@ from footprint import arm_table, code_table, footprint_table, memory_table
 from processor import measure_processor
 from report import Result, failures, speed_table
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+DOCS = Path(__file__).resolve().parents[1] / "docs" / "reference"
 PACKAGES = {"LiteRT": "ai-edge-litert", "ONNX Runtime": "onnxruntime", "TensorFlow": "tensorflow"}
 
 

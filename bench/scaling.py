@@ -1,4 +1,4 @@
-"""Builds graphs of two sizes, ten times apart, and prints the table of docs/promises.md.
+"""Builds graphs of two sizes, ten times apart, for the last table in docs/reference/performance.md.
 
 The cache is warm, so the time is that of reading, compiling and writing the model.
 """

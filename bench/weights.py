@@ -1,4 +1,4 @@
-"""Measures what --weights gains and costs, and prints the tables of docs/weights.md.
+"""Measures what --weights gains and costs, and prints the tables of docs/guides/weights.md.
 
 The modes take turns in one process, on one thread. It wants a machine that is doing nothing else.
 """

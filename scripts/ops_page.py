@@ -1,4 +1,4 @@
-"""Prints docs/ops.md from forge's op table: python3 scripts/ops_page.py > docs/ops.md"""
+"""Prints the list of ops: python3 scripts/ops_page.py > docs/reference/ops.md"""
 
 import json
 import subprocess
@@ -13,19 +13,24 @@ INTRODUCTION = """\
 
 <!-- Written by scripts/ops_page.py from the op table. Do not edit. -->
 
-forge takes these {count} TensorFlow ops; `forge ops` lists them too. An op that the outputs do not
-need may be anything. [Models](models.md#types-and-differences-from-tensorflow) has the types, and
-the places where forge differs from TensorFlow."""
+forge supports these {count} TensorFlow ops, which `forge ops` also lists. A model may contain any
+other op if its outputs do not depend on it.
+[Models](../guides/models.md#types-and-differences-from-tensorflow) lists the supported types and
+the differences from TensorFlow."""
+
+# Families whose own name would make an unclear heading.
+HEADINGS = {"eight_bit": "Quantized (8-bit)", "suppression": "NMS"}
 
 
 def main() -> None:
     ops = json.loads(subprocess.check_output([FORGE, "ops", "--json"]))["ops"]
     families: dict[str, list[str]] = defaultdict(list)
     for op in ops:
-        families[op["family"]].append(op["name"])
+        heading = HEADINGS.get(op["family"], op["family"].capitalize())
+        families[heading].append(op["name"])
     print(INTRODUCTION.format(count=len(ops)))
-    for family, names in sorted(families.items()):
-        print(f"\n## {family.replace('_', ' ').capitalize()}\n")
+    for heading, names in sorted(families.items()):
+        print(f"\n## {heading}\n")
         print(textwrap.fill(", ".join(names), 100))
 
 

@@ -1,4 +1,4 @@
-# Builds forge's optimised wheels. docs/installing.md explains it.
+# Builds forge's optimised wheels. docs/start/installing.md explains it.
 name: wheels
 
 on:

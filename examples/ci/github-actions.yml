@@ -1,5 +1,5 @@
 # Copy to .github/workflows/model.yml, in a repository with a forge.yaml at its top and forge as a
-# submodule at third_party/forge. docs/ci.md explains it.
+# submodule at third_party/forge. docs/guides/ci.md explains it.
 name: model
 
 on:

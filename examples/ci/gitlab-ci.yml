@@ -1,5 +1,5 @@
 # Copy to .gitlab-ci.yml, in a repository with a forge.yaml at its top and forge as a submodule at
-# third_party/forge. docs/ci.md explains it.
+# third_party/forge. docs/guides/ci.md explains it.
 libraries:
   image: debian:12
   variables:

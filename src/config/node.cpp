@@ -18,7 +18,7 @@ const Node* Node::find(std::string_view name) const {
 const Node& Node::at(std::string_view name) const {
   if (const Node* entry = find(name)) return *entry;
   refuse(place, fmt::format("the key '{}' is missing", name),
-         "docs/extending.md describes each key");
+         "docs/reference/configuration.md describes each key");
 }
 
 const Node& Node::operator[](std::string_view name) const {

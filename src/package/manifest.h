@@ -32,7 +32,7 @@ std::string archive_path(const Library& library);
 std::string shared_path(const Library& library);
 std::string import_library_path(const Library& library);
 
-// docs/c-api.md describes each key. `verification` is null for an archive that was not run, and
+// See docs/reference/build-output.md. `verification` is null for an archive that was not run, and
 // `files` are the package's other files. `earlier` are those that its earlier builds left there.
 std::string manifest_text(const Library& library, const ModelRecord& record,
                           const Verification* verification, const OutputFiles& files,

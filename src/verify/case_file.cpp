@@ -172,7 +172,7 @@ std::vector<fs::path> find_cases(const fs::path& path) {
   if (found.empty()) {
     throw Error(Fault::usage,
                 fmt::format("there is no {} in or below {}", kCaseFile, path.string()),
-                "record_cases.py writes cases; see docs/verify.md");
+                "record_cases.py writes cases; see docs/guides/verify.md");
   }
   std::ranges::sort(found);
   return found;

@@ -6,7 +6,7 @@
 
 namespace forge::verify {
 
-// Recorded inputs and outputs, from a case.json. docs/verify.md describes each key.
+// Recorded inputs and outputs, from a case.json. docs/reference/cases.md describes each key.
 struct Case {
   fs::path file;
   importer::Selection selection;  // cut at the case's inputs and outputs; its graph may be empty

@@ -4,7 +4,7 @@
 #include "verify/subject.h"
 
 // How outputs are compared. A case.json, a forge.yaml and the flags have the same keys for it,
-// which docs/verify.md describes.
+// which docs/reference/cases.md describes.
 namespace forge::verify {
 
 const std::vector<std::string>& rule_keys();

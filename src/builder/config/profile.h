@@ -28,7 +28,7 @@ struct Emulator {
   std::string sysroot;  // the folder with the target's C library; may be empty
 };
 
-// What a target is. docs/extending.md describes each key.
+// What a target is. docs/reference/configuration.md describes each key.
 struct Profile {
   std::string name;
   std::string description;

@@ -6,7 +6,7 @@
 
 #include "config/variables.h"
 
-// forge.lock, which docs/project.md describes.
+// forge.lock, which docs/reference/project-file.md describes.
 namespace forge::builder {
 
 // Something that a library's bytes depend on, besides the model and the project's own files.

@@ -12,7 +12,7 @@
 
 namespace forge::builder {
 
-// How to get and build a dependency for one target. docs/extending.md describes each key.
+// How to get and build a dependency for one target. See docs/reference/configuration.md.
 struct Recipe {
   std::string name;
   std::string version;

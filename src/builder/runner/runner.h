@@ -7,7 +7,7 @@
 
 namespace forge::builder {
 
-// How a machine runs a target's programs. docs/targets.md has the table.
+// How a machine runs a target's programs. docs/reference/targets.md has the table.
 struct Runner {
   std::string name;         // as --runner spells it: "qemu"
   std::string description;  // "natively", or "under qemu-arm -cpu cortex-a7"

@@ -11,7 +11,7 @@
 
 namespace forge::builder {
 
-// How to call a compiler for one target. docs/extending.md describes each key.
+// How to call a compiler for one target. docs/reference/configuration.md describes each key.
 struct Toolchain {
   std::string name;
   config::Node settings;

@@ -9,7 +9,7 @@
 namespace forge::cli {
 namespace {
 
-// The toolchains whose archives forge's tests run, by target. docs/targets.md says how.
+// The toolchains whose archives forge's tests run, by target. docs/reference/support.md says how.
 const std::map<std::string, Words>& tested_pairs() {
   static const std::map<std::string, Words> pairs = {
       {"ios-arm64", {"zig"}},

@@ -10,7 +10,7 @@ constexpr const char* kProjectFile = "forge.yaml";
 // Rises only if a key changes its meaning. Every earlier version must still open.
 constexpr int kProjectVersion = 1;
 
-// A forge.yaml, which docs/project.md describes. Its keys are those that the flags declare:
+// A forge.yaml (docs/reference/project-file.md). Its keys are those that the flags declare:
 //
 //   out: libs              key("out")
 //   bench: {runs: 9}       key("bench.runs")

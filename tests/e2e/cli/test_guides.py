@@ -1,4 +1,4 @@
-"""The commands on each platform's page work. test_ci_examples.py runs those for CI."""
+"""The commands in the manual's guides work. test_ci_examples.py runs those for CI."""
 
 import os
 import re
@@ -12,14 +12,15 @@ from vendor_stand_ins import AndroidSdk
 
 # A page, and what its commands print last.
 PAGES = {
-    "ios": r"digits\.xcodeproj",
-    "windows": r"digits\.dll",
-    "raspberry-pi": r"(?s)scores \[1,10\].*armv7l\.whl",
-    "android": r"CMakeLists\.txt",
-    "python": r"TensorInfo.*\n\d",
-    "java": r"\[(\S+, ){9}\S+\]",
-    "updates": r"libdigits\.a .*",
-    "projects": r"scores \[1,10\].*",
+    "start/first-library": r"This is a 3 .*",
+    "guides/ios": r"digits\.xcodeproj",
+    "guides/windows": r"digits\.dll",
+    "guides/raspberry-pi": r"(?s)scores \[1,10\].*armv7l\.whl",
+    "guides/android": r"CMakeLists\.txt",
+    "guides/python": r"TensorInfo.*\n\d",
+    "guides/java": r"\[(\S+, ){9}\S+\]",
+    "guides/updates": r"libdigits\.a .*",
+    "guides/projects": r"scores \[1,10\].*",
 }
 
 
@@ -29,10 +30,11 @@ def test_a_pages_commands_run(forge, forge_home_with_zig, root, tmp_path, name):
     page = (root / "docs" / f"{name}.md").read_text()
     write_files(tmp_path, dict(re.findall(r"(?s)```\w+\n(?://|#) (\w+\.\w+)\n(.*?)```", page)))
     shutil.copy(DIGITS, tmp_path)
+    shutil.copy(root / "examples/classify_digit.c", tmp_path)
     environment = os.environ | {"PATH": f"{forge.program.parent}:{tmp_path}/env/bin:/usr/bin:/bin"}
-    if name == "python":
+    if name == "guides/python":
         run(sys.executable, "-m", "venv", tmp_path / "env")
-    if name == "android":
+    if name == "guides/android":
         environment |= AndroidSdk(tmp_path / "sdk").environment
 
     script = "".join(re.findall(r"(?s)```sh\n(.*?)```", page))

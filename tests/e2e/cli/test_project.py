@@ -74,14 +74,15 @@ def test_the_stored_project_of_version_1_opens_from_anywhere(forge, folder):
 
 
 def test_the_manuals_example_opens(forge, folder):
-    example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/project.md").read_text(), re.DOTALL)
+    page = (ROOT / "docs/reference/project-file.md").read_text()
+    example = re.search(r"```yaml\n(.*?)```", page, re.DOTALL)
     write_files(folder, {"forge.yaml": example[1], "models/digits.pb": ""})
     shutil.move("digits.pb", "models/digits.pb")
     assert forge.json("inspect")["outputs"][0]["name"] == "probabilities"
 
 
 def test_the_manual_names_every_key(forge, folder):
-    page = (ROOT / "docs" / "project.md").read_text()
+    page = (ROOT / "docs/reference/project-file.md").read_text()
     for text in ("q_q_q_q: 1", "models: {a: {q_q_q_q: 1}}", "targets: {rpi: {q_q_q_q: 1}}"):
         (folder / "forge.yaml").write_text(text)
         keys = forge("build", status=2).stderr.partition("choose from: ")[2].strip().split(", ")

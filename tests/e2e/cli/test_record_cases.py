@@ -163,7 +163,7 @@ def test_the_manuals_commands_gate_a_build(forge, record, tmp_path):
     shutil.copy(DIGITS, tmp_path)
     for number, name in enumerate(SAMPLES):
         np.save(tmp_path / "samples" / name, np.abs(floats(1, 8, 8, 1, seed=number)))
-    block = re.search(r"```sh\n(.*?)```", (ROOT / "docs" / "verify.md").read_text(), re.DOTALL)
+    block = re.search(r"```sh\n(.*?)```", (ROOT / "docs/guides/verify.md").read_text(), re.DOTALL)
     recording, building = map(shlex.split, block[1].splitlines())
     record(*recording[2:])
 

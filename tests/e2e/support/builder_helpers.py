@@ -8,7 +8,7 @@ from textwrap import dedent
 
 from libraries import ROOT, run
 
-MANUAL = ROOT / "docs" / "extending.md"
+MANUAL = ROOT / "docs/reference/configuration.md"
 
 
 def symbols(archive, which):

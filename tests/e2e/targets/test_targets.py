@@ -46,7 +46,7 @@ def test_the_targets_command_says_what_these_tests_run(forge):
 
 
 def test_the_manual_adds_riscv_with_one_file(forge, root, digits_case, tmp_path):
-    page = root / "docs" / "targets.md"
+    page = root / "docs/reference/targets.md"
     config = write_manual_examples(tmp_path / "my-settings", page)
     (config / "profiles" / "alpine.yaml").unlink()
     assert len(list(config.rglob("*.yaml"))) == 1
