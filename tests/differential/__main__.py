@@ -11,7 +11,7 @@ import tempfile
 
 from .case import Rejected, write_case
 from .makers import load_makers
-from .verify import find_failures, supported_ops
+from .verify import find_failures
 
 # A maker gets this many tries for each case that is asked of it, and a few to spare.
 TRIES_PER_CASE = 5
@@ -23,7 +23,6 @@ class Tally:
     accepted: int = 0
     rejected: int = 0
     failures: int = 0
-    reached: set = dataclasses.field(default_factory=set)
 
 
 def parse_arguments():
@@ -36,6 +35,7 @@ def parse_arguments():
     add("--seed", type=int, default=0)
     add("--target", help="run this target's archives, not forge's own runtime")
     add("--keep", type=pathlib.Path, metavar="DIR", help="copy the failing cases here")
+    add("--save", type=pathlib.Path, metavar="DIR", help="write all cases here, and leave them")
     add("--forge", type=pathlib.Path, default=default_forge, help="the program to test")
     add("--dry-run", action="store_true", help="try the makers on TensorFlow alone")
     add("-v", "--verbose", action="store_true", help="name each case, and why it is rejected")
@@ -61,7 +61,7 @@ def write_cases(name, maker, arguments, root, tally):
         if arguments.verbose:
             print(folder.name, flush=True)
         try:
-            tally.reached |= write_case(name, maker, arguments.seed, number, folder)
+            write_case(name, maker, arguments.seed, number, folder)
         except Rejected as error:
             rejection = error
             tally.rejected += 1
@@ -79,8 +79,10 @@ def write_cases(name, maker, arguments, root, tally):
 
 
 def check_maker(name, maker, arguments, tally):
-    with tempfile.TemporaryDirectory() as root:
-        folders = write_cases(name, maker, arguments, pathlib.Path(root), tally)
+    with tempfile.TemporaryDirectory() as scratch:
+        root = (arguments.save or pathlib.Path(scratch)) / name
+        root.mkdir(parents=True)
+        folders = write_cases(name, maker, arguments, root, tally)
         if arguments.dry_run:
             return
         for path, reason in find_failures(arguments.forge, folders, arguments.target):
@@ -103,9 +105,6 @@ def main():
         f"{tally.accepted} cases from {len(makers)} makers, {tally.failures} failed; "
         f"TensorFlow rejected {tally.rejected} more"
     )
-    if not arguments.names and not arguments.dry_run:
-        unreached = sorted(supported_ops(arguments.forge) - tally.reached)
-        print(f"ops that no case reached: {', '.join(unreached) or 'none'}")
     if tally.accepted < arguments.at_least:
         sys.exit(f"fewer than {arguments.at_least} cases were accepted")
     return 1 if tally.failures else 0

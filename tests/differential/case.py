@@ -45,7 +45,7 @@ def _evaluate(graph, draw, outputs):
     """Gives their values, and the limits of their elements if the maker asks for those."""
     feeds = {tensor.name: value for tensor, value in draw.feeds.items()}
     with tf.compat.v1.Session(graph=graph, config=_session_config(draw)) as session:
-        for initializer in draw.initializers:
+        for initializer in (*draw.initializers, *(op for _, op in draw.checkpoint.values())):
             session.run(initializer.name, feeds)
         run = functools.partial(session.run, [output.name for output in outputs])
         expected = run(feeds)
@@ -56,6 +56,34 @@ def _all_nodes(graph_def):
     yield from graph_def.node
     for function in graph_def.library.function:
         yield from function.node_def
+
+
+def _called_functions(node):
+    for attr in node.attr.values():
+        yield from (function.name for function in (attr.func, *attr.list.func))
+    yield node.op  # a function may be used as an op
+
+
+def needed_ops(graph_def, roots):
+    """The ops that the named nodes depend on, through data, control edges and functions."""
+    functions = {function.signature.name: function for function in graph_def.library.function}
+    ops = set()
+
+    def visit(nodes, pending):
+        unvisited = {node.name: node for node in nodes}
+        while pending:
+            node = unvisited.pop(pending.pop().lstrip("^").partition(":")[0], None)
+            if node is None:
+                continue
+            ops.add(node.op)
+            pending += node.input
+            for name in _called_functions(node):
+                if function := functions.pop(name, None):
+                    results = [*function.ret.values(), *function.control_ret.values()]
+                    visit(function.node_def, results)
+
+    visit(graph_def.node, list(roots))
+    return ops
 
 
 def _strip_defaults(graph_def):
@@ -78,14 +106,27 @@ def _tolerance(graph, draw):
 def _save(folder, pairs, suffix=""):
     files = {}
     for tensor, value in pairs:
-        files[tensor.op.name] = f"{tensor.op.name}{suffix}.npy"
-        array = np.asarray(value, order="C").view(storage_type(tensor.dtype))
-        np.save(folder / files[tensor.op.name], array)
+        if tensor.dtype == tf.string:
+            path = folder / f"{tensor.op.name}{suffix}.bin"
+            path.write_bytes(value)
+        else:
+            path = folder / f"{tensor.op.name}{suffix}.npy"
+            np.save(path, np.asarray(value, order="C").view(storage_type(tensor.dtype)))
+        files[tensor.op.name] = path.name
     return files
 
 
+def _save_checkpoint(prefix, variables):
+    tf.raw_ops.SaveV2(
+        prefix=str(prefix),
+        tensor_names=list(variables),
+        shape_and_slices=[""] * len(variables),
+        tensors=[tf.constant(value) for value, _ in variables.values()],
+    )
+
+
 def write_case(name, maker, seed, number, folder):
-    """Gives the ops that the case holds. The same name, seed and number give the same case."""
+    """Gives the ops that the outputs need. The same name, seed and number give the same case."""
     draw = Draw(name.rpartition(".")[2], [seed, zlib.crc32(name.encode()), number])
     try:
         with tf.Graph().as_default() as graph:
@@ -101,13 +142,20 @@ def write_case(name, maker, seed, number, folder):
     folder.mkdir()
     (folder / "graph.pb").write_bytes(graph_def.SerializeToString())
     used = [(tensor, value) for tensor, value in draw.feeds.items() if tensor.consumers()]
+    ops = needed_ops(graph_def, [root.name for root in (*outputs, *draw.initializers)])
     description = {
         "graph": "graph.pb",
         "inputs": _save(folder, used),
         "outputs": _save(folder, zip(outputs, expected, strict=True)),
+        "ops": sorted(ops),
         **_tolerance(graph, draw),
     }
+    if draw.checkpoint:
+        description["checkpoint"] = "variables"
+        _save_checkpoint(folder / "variables", draw.checkpoint)
+    if draw.export_flags:
+        description["export_flags"] = draw.export_flags
     if limits:
         description["element_limits"] = _save(folder, zip(outputs, limits, strict=True), "-limits")
     (folder / "case.json").write_text(json.dumps(description, indent=2))
-    return {node.op for node in _all_nodes(graph_def)}
+    return ops

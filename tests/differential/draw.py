@@ -36,6 +36,8 @@ class Draw:
         self.each_element = False  # also holds each element to a limit of its own
         self.optimised = False  # TensorFlow runs its optimiser, as a default session does
         self.initializers = []  # TensorFlow runs these first
+        self.checkpoint = {}  # by variable: its value, and the op that assigns it in TensorFlow
+        self.export_flags = []  # for when the case is run as an exported Program
         self.reference = None  # tensors with the expected values, for an op with no CPU kernel
         # Without this, few cases of many inputs would be wholly folded or wholly planned.
         self._forms = self.choice(
@@ -169,6 +171,12 @@ class Draw:
         }[form]
         placeholder = tf.compat.v1.placeholder(dtype, shape, name=f"in{len(self.feeds)}")
         self.feeds[placeholder] = value
+        return placeholder
+
+    def file_input(self, contents):
+        """These bytes, fed to a placeholder as one string."""
+        placeholder = tf.compat.v1.placeholder(tf.string, [], name=f"in{len(self.feeds)}")
+        self.feeds[placeholder] = contents
         return placeholder
 
     def index(self, value, dtype=None):

@@ -6,16 +6,19 @@ import subprocess
 import numpy as np
 
 # The inputs move by this share, and an element may be off by as much as that moves it.
-NUDGE = 1e-4
-NUDGES = 6
+PERTURBATION = 1e-4
+PERTURBATIONS = 6
 RELATIVE = 1e-5
 
 
 def limits(evaluate, feeds, expected, rng):
     """`evaluate(feeds)` gives TensorFlow's outputs. What zeros alone make has a limit of zero."""
     result = [RELATIVE * np.abs(output) for output in expected]
-    for _ in range(NUDGES):
-        steps = {name: rng.uniform(-NUDGE, NUDGE, value.shape) for name, value in feeds.items()}
+    for _ in range(PERTURBATIONS):
+        steps = {
+            name: rng.uniform(-PERTURBATION, PERTURBATION, value.shape)
+            for name, value in feeds.items()
+        }
         for sign in (1, -1):
             moved = evaluate({n: value * (1 + sign * steps[n]) for n, value in feeds.items()})
             result = [

@@ -26,7 +26,7 @@ def find_failures(forge, folders, target):
     except (json.JSONDecodeError, KeyError):
         if len(folders) == 1:
             return [(str(folders[0]), f"exit status {run.returncode}: {run.stderr[-2000:]}")]
-        # One case brought the program down: find it.
+        # One case crashed the program: bisect to find it.
         halves = folders[: len(folders) // 2], folders[len(folders) // 2 :]
         return [failure for half in halves for failure in find_failures(forge, half, target)]
     by_case = {result["case"]: result for result in results}
@@ -40,8 +40,3 @@ def find_failures(forge, folders, target):
         )
 
     return [(str(folder), why) for folder in folders if (why := reason(folder))]
-
-
-def supported_ops(forge):
-    run = subprocess.run([forge, "ops", "--json"], capture_output=True, text=True, check=True)
-    return {op["name"] for op in json.loads(run.stdout)["ops"]}

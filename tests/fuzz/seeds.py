@@ -17,8 +17,10 @@ from tests.differential.makers import load_makers
 
 ROOT = Path(__file__).resolve().parents[2]
 FORGE = ROOT / "build" / "forge"
-BETWEEN_FILES = b"<next file>"
-LARGEST = 40_000
+FILE_SEPARATOR = b"<next file>"
+MAX_SEED_BYTES = 40_000
+# The makers of whole networks reach the fused kernels, each in only some of their cases.
+NETWORK_FAMILIES = ("control", "conv", "fused", "fusion", "lists", "rnn_loops", "transformer")
 
 
 def forge(*arguments):
@@ -30,32 +32,32 @@ def forge(*arguments):
 def program_with_inputs(case, weights):
     """As tests/fuzz/program.h describes it."""
     files = json.loads((case / "case.json").read_text())
-    ports = [f"--input={name}" for name in files["inputs"]]
-    ports += [f"--output={name}" for name in files["outputs"]]
+    flags = [f"--input={name}" for name in files["inputs"]]
+    flags += [f"--output={name}" for name in files["outputs"]]
+    flags += [f"--checkpoint={case / files['checkpoint']}"] if "checkpoint" in files else []
     out = case / "program"
     report = forge(
-        "export", "--graph", case / "graph.pb", "--out", out, "--weights", weights, *ports
+        "export", "--graph", case / "graph.pb", "--out", out, "--weights", weights, *flags
     )
     if report is None:
         return
     data = out.read_bytes()
     for port in report["inputs"]:
-        array = np.load(case / files["inputs"][port["name"]])
+        path = case / files["inputs"][port["name"]]
+        array = np.load(path) if path.suffix == ".npy" else np.array(path.read_bytes())
         data += struct.pack(
             f"<B{array.ndim}HI",
             array.ndim,
             *np.minimum(array.shape, 65535).astype(int),
             array.nbytes,
         )
-        data += array.tobytes()[:LARGEST]
+        data += array.tobytes()[:MAX_SEED_BYTES]
     yield "program", data
 
 
 def graphs_and_programs(work):
     for name, maker in load_makers().items():
-        # The makers of whole networks reach the fused kernels, each in only some of their cases.
-        is_network = name.startswith(("cells", "conv", "control", "f", "lists", "transformer"))
-        for number in range(16 if is_network else 3):
+        for number in range(16 if name.startswith(NETWORK_FAMILIES) else 3):
             case = work / f"{name}-{number}"
             try:
                 write_case(name, maker, 0, number, case)
@@ -74,14 +76,14 @@ class Counter(tf.Module):
         self.table = tf.Variable(np.arange(12).reshape(4, 3))
 
     @tf.function(input_signature=[tf.TensorSpec([2]), tf.TensorSpec([], tf.int32)])
-    def __call__(self, x, rounds):
-        for _ in tf.range(rounds):
+    def __call__(self, x, iterations):
+        for _ in tf.range(iterations):
             self.total.assign_add(x)
-        return self.total + 0, tf.gather(self.table, rounds)
+        return self.total + 0, tf.gather(self.table, iterations)
 
 
 def joined(*paths):
-    return BETWEEN_FILES.join(path.read_bytes() for path in paths)
+    return FILE_SEPARATOR.join(path.read_bytes() for path in paths)
 
 
 def saved_models(work):
@@ -93,7 +95,7 @@ def saved_models(work):
         yield "saved_model", joined(folder / "saved_model.pb", *variables)
         yield "checkpoint", joined(*variables)
     report = forge("export", "--graph", work / "counter", "--out", work / "counter.program")
-    sizes = {"x": struct.pack("<BHI", 1, 2, 0), "rounds": struct.pack("<BIi", 0, 4, 3)}
+    sizes = {"x": struct.pack("<BHI", 1, 2, 0), "iterations": struct.pack("<BIi", 0, 4, 3)}
     inputs = b"".join(sizes[port["name"]] for port in report["inputs"])
     yield "program", (work / "counter.program").read_bytes() + inputs
 
@@ -155,7 +157,7 @@ def main():
             settings(),
         ]
         for number, (fuzzer, data) in enumerate(seed for maker in makers for seed in maker):
-            if len(data) <= LARGEST:
+            if len(data) <= MAX_SEED_BYTES:
                 path = Path(sys.argv[1], fuzzer, str(number))
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)

@@ -1,4 +1,4 @@
-"""Activations that are spelled out in arithmetic, and near misses that must not pass for them."""
+"""Activations decomposed into arithmetic, and near misses that must not be fused."""
 
 import math
 
@@ -9,26 +9,26 @@ from . import cases
 F32 = tf.float32
 
 
-class Speller:
-    """Writes a formula in a random order, at times with one slip, and at times shows a part."""
+class PatternWriter:
+    """Writes an expression in a random order. It may mutate it, or output an intermediate."""
 
     def __init__(self, d):
         self.d = d
-        self.shown = []
-        self.slip_chance = d.choice([0, 0, 0.25])
+        self.extra_outputs = []
+        self.mutation_chance = d.choice([0, 0, 0.25])
 
-    def slips(self):
-        return self.d.chance(self.slip_chance)
+    def mutates(self):
+        return self.d.chance(self.mutation_chance)
 
     def number(self, value):
-        if self.slips():
+        if self.mutates():
             value *= self.d.choice([-1, 1.01, 2])
-        shape = self.d.choice([[1], [1] * 5, [2, 1, 1, 1, 1]]) if self.slips() else []
+        shape = self.d.choice([[1], [1] * 5, [2, 1, 1, 1, 1]]) if self.mutates() else []
         return tf.constant(value, F32, shape)
 
     def part(self, value):
         if self.d.chance(0.04):
-            self.shown.append(value)
+            self.extra_outputs.append(value)
         return value
 
     def _fold(self, op, operands):
@@ -84,12 +84,12 @@ SPELLINGS = [
 
 
 @cases()
-def spelled_out(d):
+def decomposed(d):
     shape = [*d.shape(0, 2), d.integer(20, 70)]
     reach = d.choice([1, 4, 4, 12, 200])
     x = d.tensor(F32, shape, -reach, reach, special=True)
     if d.chance(0.3):
         x = x * d.real(0.5, 2)
-    speller = Speller(d)
-    y = d.tensor(F32, shape) if speller.slips() else x
-    return [d.choice(SPELLINGS)(speller, x, y), *speller.shown]
+    speller = PatternWriter(d)
+    y = d.tensor(F32, shape) if speller.mutates() else x
+    return [d.choice(SPELLINGS)(speller, x, y), *speller.extra_outputs]

@@ -98,15 +98,15 @@ STEPS = (
 )
 
 
-def flat_levels(d, shape, highest):
+def flat_patches(d, shape, highest):
     """Whole numbers, in patches of one value."""
     patches = d.rng.integers(0, highest + 1, [shape[0], 4, 4, *shape[3:]])
     rows, columns = (np.arange(size) * 4 // size for size in shape[1:3])
     return patches[:, rows][:, :, columns].astype(np.float32)
 
 
-def through_plumbing(d, y):
-    """What an analysis has to see through."""
+def through_data_movement(d, y):
+    """Ops that keep the values, which an analysis has to see through."""
     options = [
         lambda: y,
         lambda: y,
@@ -123,19 +123,19 @@ def step_after_count(d):
     """Sums of small whole numbers are exact in TensorFlow, whatever their order."""
     d.tolerance = 0
     channels = d.choice([16, 32])
-    x = d.input(flat_levels(d, image_shape(d, channels), 1), form="full")
+    x = d.input(flat_patches(d, image_shape(d, channels), 1), form="full")
     for _ in range(d.integer(1, 2)):
         kernel = d.rng.integers(d.choice([-1, 0, -9]), 2, [*d.choice(WINDOWS), channels, channels])
         x = tf.nn.conv2d(x, kernel.astype(np.float32), 1, "SAME")
-    return d.choice(STEPS)(through_plumbing(d, x))
+    return d.choice(STEPS)(through_data_movement(d, x))
 
 
 @cases()
 def step_after_scaled_sum(d):
-    """A box filter or a sum of channels, and then constants that tempt the optimiser."""
+    """A box filter or a sum of channels, and then constants that the optimiser must not fold in."""
     d.tolerance, d.optimised = 0, True
     size = d.choice([3, 3, 5, 7])
-    x = d.input(flat_levels(d, image_shape(d, size * size), 255), form="full")
+    x = d.input(flat_patches(d, image_shape(d, size * size), 255), form="full")
     if d.flag():
         y = tf.nn.depthwise_conv2d(x, tf.ones([size, size, size * size, 1]), [1] * 4, "SAME")
     else:
@@ -147,14 +147,14 @@ def step_after_scaled_sum(d):
         lambda: y * 0.1 - 0.3,
         lambda: tf.nn.relu6(y / 64 + 3) / 6 * 255,
     ]
-    return d.choice(STEPS)(through_plumbing(d, d.choice(options)()))
+    return d.choice(STEPS)(through_data_movement(d, d.choice(options)()))
 
 
 @cases()
 def step_after_average(d):
     """The mean of equal whole numbers is that number."""
     d.tolerance = 0
-    x = d.input(flat_levels(d, [1, 28, 28, d.choice([3, 16])], 255), form="full")
+    x = d.input(flat_patches(d, [1, 28, 28, d.choice([3, 16])], 255), form="full")
     size = d.choice([3, 5, 7])
     options = [
         lambda: tf.nn.avg_pool2d(x, size, 1, d.choice(["SAME", "VALID"])),
@@ -169,7 +169,7 @@ def step_after_average(d):
 @cases()
 def small_bias_after_exact_sum(d):
     """The sum cancels to zero, and only the bias is left."""
-    x = d.input(flat_levels(d, image_shape(d, 8), 9), form="full")
+    x = d.input(flat_patches(d, image_shape(d, 8), 9), form="full")
     kernel = np.tile(np.array([-1, 0, 1], np.float32)[:, None, None], [3, 1, 8, 1])
     return 1 / (tf.nn.depthwise_conv2d(x, kernel, [1] * 4, "VALID") + 1e-8)
 
@@ -177,7 +177,7 @@ def small_bias_after_exact_sum(d):
 @cases()
 def local_maxima(d):
     """Equal windows give equal sums, so every pixel of a flat patch is a maximum."""
-    x = d.input(flat_levels(d, [1, 32, 32, 32], 9), form="full")
+    x = d.input(flat_patches(d, [1, 32, 32, 32], 9), form="full")
     y = conv(d, tf.nn.relu(conv(d, x, (3, 3), 32, padding="VALID")), (1, 1), 8)
     # Only the middle of a patch is flat, and only there is the answer free of rounding.
     return tf.equal(y, tf.nn.max_pool2d(y, 3, 1, "SAME"))[:, 1:5, 1:5]

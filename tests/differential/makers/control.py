@@ -7,19 +7,22 @@ import tensorflow as tf
 
 from ..draw import ALL
 from . import cases
-from .fused import raw_node
+from .fused_ops import raw_node
 
 v1 = tf.compat.v1
 
 
 @contextlib.contextmanager
-def either_generation(d):
-    if d.flag():
-        v1.disable_control_flow_v2()
+def v1_control_flow():
+    v1.disable_control_flow_v2()
     try:
         yield
     finally:
         v1.enable_control_flow_v2()
+
+
+def v1_or_v2_control_flow(d):
+    return v1_control_flow() if d.flag() else contextlib.nullcontext()
 
 
 def counter(d, low, high):
@@ -63,7 +66,7 @@ def nested_control_flow(d):
     shape = d.shape(max_rank=2)
     values = [d.tensor(tf.float32, shape) for _ in range(2)]
     flags, trips = [condition(d), condition(d)], [counter(d, 0, 3), counter(d, 1, 4)]
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         return [random_program(d, values, flags, trips, d.integer(1, 2)) for _ in range(2)]
 
 
@@ -71,7 +74,7 @@ def nested_control_flow(d):
 def branches_of_other_shapes(d):
     dtype = d.dtype(ALL)
     x, y, flag = d.tensor(dtype, d.shape()), d.tensor(dtype, d.shape()), condition(d)
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         return v1.cond(flag, lambda: tf.identity(x), lambda: tf.expand_dims(y, 0))
 
 
@@ -79,7 +82,7 @@ def branches_of_other_shapes(d):
 def branch_that_would_fail(d):
     x, flag = d.tensor(tf.float32, [4]), d.input(True, form="full")
     far = d.input([9], tf.int32, form="constant")
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         return v1.cond(flag, lambda: x + 1, lambda: tf.gather(x, far))
 
 
@@ -113,7 +116,7 @@ def merge_index(d):
 @cases()
 def growing_loop_variable(d):
     row, limit = d.tensor(tf.float32, [1, d.size()]), counter(d, 0, 6)
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         return v1.while_loop(
             lambda i, rows: i < limit,
             lambda i, rows: (i + 1, tf.concat([rows * 0.5, row], 0)),
@@ -127,7 +130,7 @@ def recurrent_cell(d):
     steps, batch, width = d.integer(1, 6), d.integer(1, 3), d.size(empty=False)
     sequence = d.input(d.values(tf.float32, [steps, batch, width]), form="full")
     weights = d.input(d.values(tf.float32, [width, width], -0.3, 0.3), form="constant")
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         return tf.scan(lambda h, x: tf.tanh(h @ weights + x), sequence, reverse=d.flag())
 
 
@@ -159,11 +162,34 @@ def identity(d, op):
 
 
 @cases()
-def leftovers(d):
+def debugging_ops(d):
     x = d.tensor(tf.float32, d.shape())
     y, z = tf.identity_n([tf.debugging.check_numerics(x, "x"), tf.raw_ops.DeepCopy(x=x)])
     with tf.control_dependencies([tf.Assert(tf.size(x) >= 0, [tf.shape(x)]), tf.no_op()]):
         return v1.placeholder_with_default(y, None) + z
+
+
+@cases("Assert")
+def assertion_on_an_input(d, op):
+    x = d.input(d.values(tf.float32, d.shape()), form="full")
+    with tf.control_dependencies([op(condition=d.input(True, form="full"), data=["x is", x])]):
+        return -x
+
+
+@cases()
+def rare_pass_through_ops(d):
+    d.old_version(22)  # the last with PlaceholderV2
+    value = d.values(tf.float32, d.shape())
+    x = tf.raw_ops.PlaceholderV2(dtype=tf.float32, shape=value.shape, name="x")
+    d.feeds[x] = value
+    attributes = {
+        "value": v1.AttrValue(tensor=tf.make_tensor_proto(d.values(tf.float32, []))),
+        "dtype": v1.AttrValue(type=tf.float32.as_datatype_enum),
+    }
+    constant = v1.get_default_graph().create_op("HostConst", [], [tf.float32], attrs=attributes)
+    with tf.control_dependencies([tf.raw_ops.ControlTrigger()]):
+        checked = tf.raw_ops.CheckNumericsV2(tensor=x, message="x")
+    return tf.raw_ops.Print(input=checked, data=[x], first_n=0) + constant.outputs[0]
 
 
 @cases()
@@ -196,7 +222,7 @@ def case_of_one_branch(d):
 def large_constant_in_a_branch_that_would_fail(d):
     x, flag = d.tensor(tf.int32, [4]), d.input(True, form="full")
     large = tf.range(100_000)
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         return v1.cond(flag, lambda: x + large[7], lambda: x + tf.gather(large, 200_000))
 
 

@@ -98,10 +98,10 @@ def convolution(d, op):
     window = draw_window(d, rank, dilate=True, explicit=rank == 2, square=depthwise, layouts=True)
     groups = d.integer(2, 5) if d.name == "Conv2D" and d.chance(0.3) else 1
     # TensorFlow's 3-D kernel sums in bfloat16 itself, so a long sum of its is the inexact one.
-    depth = d.integer(1, 2) if rank == 3 and dtype == tf.bfloat16 else d.size(empty=False)
-    columns = d.choice([1, 1, 2, 3]) if depthwise else groups * d.size(empty=False)
-    x = d.tensor(dtype, window.input_shape(groups * depth))
-    kernel = weights(d, dtype, [*window.window, depth, columns])
+    in_channels = d.integer(1, 2) if rank == 3 and dtype == tf.bfloat16 else d.size(empty=False)
+    filters = d.choice([1, 1, 2, 3]) if depthwise else groups * d.size(empty=False)
+    x = d.tensor(dtype, window.input_shape(groups * in_channels))
+    kernel = weights(d, dtype, [*window.window, in_channels, filters])
 
     def build(w, laid_out):
         steps = w.per_axis(w.dilations)
@@ -113,9 +113,9 @@ def convolution(d, op):
 @cases("Conv")
 def any_rank(d, op):
     window = draw_window(d, d.integer(2, 3))
-    dtype, depth = d.dtype(FLOATS), d.size(empty=False)
-    x = d.tensor(dtype, window.input_shape(depth))
-    kernel = weights(d, dtype, [*window.window, depth, d.size(empty=False)])
+    dtype, in_channels = d.dtype(FLOATS), d.size(empty=False)
+    x = d.tensor(dtype, window.input_shape(in_channels))
+    kernel = weights(d, dtype, [*window.window, in_channels, d.size(empty=False)])
     return op(input=x, filter=kernel, **window.attributes(layout=False))
 
 
@@ -129,9 +129,9 @@ def transposed(d, op):
         d, rank, dilate=is_plain, explicit=rank == 2, square=depthwise, layouts=True
     )
     channels = d.size(empty=False)
-    columns = d.integer(1, 3) if depthwise else d.size(empty=False)
-    x = d.tensor(dtype, window.output_shape(channels * columns if depthwise else columns))
-    kernel = weights(d, dtype, [*window.window, channels, columns])
+    filters = d.integer(1, 3) if depthwise else d.size(empty=False)
+    x = d.tensor(dtype, window.output_shape(channels * filters if depthwise else filters))
+    kernel = weights(d, dtype, [*window.window, channels, filters])
     only_spatial = is_plain and d.chance(0.2)
 
     def build(w, laid_out):

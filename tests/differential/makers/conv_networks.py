@@ -40,9 +40,9 @@ def finished(d, y):
     return d.choice(ACTIVATIONS)(y)
 
 
-def conv(d, x, window, columns, stride=1, padding="SAME", dilation=1):
+def conv(d, x, window, filters, stride=1, padding="SAME", dilation=1):
     reach = np.sqrt(3 / (np.prod(window) * x.shape[-1]))
-    kernel = constant(d, [*window, x.shape[-1], columns], -reach, reach)
+    kernel = constant(d, [*window, x.shape[-1], filters], -reach, reach)
     return tf.nn.conv2d(x, kernel, stride, padding, dilations=dilation)
 
 
@@ -96,10 +96,10 @@ def separable_blocks(d):
 
 
 @cases()
-def activated_product(d):
-    depth = d.choice([5, 40, 700])
-    x = d.input(d.values(F32, [d.integer(1, 20), depth]), form="full")
-    y = tf.matmul(x, constant(d, [depth, d.choice([17, 64, 200])], -0.1, 0.1))
+def activated_matmul(d):
+    k = d.choice([5, 40, 700])
+    x = d.input(d.values(F32, [d.integer(1, 20), k]), form="full")
+    y = tf.matmul(x, constant(d, [k, d.choice([17, 64, 200])], -0.1, 0.1))
     return [finished(d, y), y] if d.chance(0.15) else finished(d, y)
 
 

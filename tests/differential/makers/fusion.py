@@ -1,4 +1,4 @@
-"""Graphs of several ops that tempt the optimiser, rightly and wrongly."""
+"""Graphs of several ops that the optimiser should fuse, and near misses that it must not."""
 
 import numpy as np
 import tensorflow as tf
@@ -73,30 +73,32 @@ def image_shape(d):
     return [d.integer(1, 2)] + [size if d.flag() else d.integer(3, 9) for _ in range(3)]
 
 
-def product(d, x, shape):
+def linear_layer(d, x, shape):
     """Any of the ops that take an epilogue, with the shape of its result."""
-    depth, columns = shape[-1], d.choice([shape[-1], shape[-2], d.size(empty=False)])
+    in_channels, out_channels = shape[-1], d.choice([shape[-1], shape[-2], d.size(empty=False)])
     kind, size = d.integer(0, 3), d.choice([1, 3])
     if kind == 0:
-        y = tf.nn.conv2d(x, filter_for(d, [size, size, depth, columns]), 1, "SAME")
+        y = tf.nn.conv2d(x, filter_for(d, [size, size, in_channels, out_channels]), 1, "SAME")
     elif kind == 1:
-        columns = depth * d.integer(1, 2)
-        kernel = filter_for(d, [size, size, depth, columns // depth])
+        out_channels = in_channels * d.integer(1, 2)
+        kernel = filter_for(d, [size, size, in_channels, out_channels // in_channels])
         y = tf.nn.depthwise_conv2d(x, kernel, [1] * 4, "SAME")
     elif kind == 2:
-        shape = [shape[0], 2 * shape[1], 2 * shape[2], columns]
-        y = tf.nn.conv2d_transpose(x, filter_for(d, [3, 2, columns, depth]), shape, 2)
+        shape = [shape[0], 2 * shape[1], 2 * shape[2], out_channels]
+        y = tf.nn.conv2d_transpose(x, filter_for(d, [3, 2, out_channels, in_channels]), shape, 2)
     else:
         flipped = d.flag()
-        kernel = filter_for(d, [columns, depth] if flipped else [depth, columns])
+        kernel = filter_for(
+            d, [out_channels, in_channels] if flipped else [in_channels, out_channels]
+        )
         y = tf.raw_ops.BatchMatMulV2(x=x, y=kernel, adj_y=flipped)
-    return y, [*shape[:-1], columns]
+    return y, [*shape[:-1], out_channels]
 
 
 @cases()
 def epilogue(d):
     shape = image_shape(d)
-    return chain(d, *product(d, fed(d, shape), shape))
+    return chain(d, *linear_layer(d, fed(d, shape), shape))
 
 
 @cases()
@@ -118,7 +120,7 @@ def infinite_scale(d):
 
 @cases()
 def two_branches(d):
-    """Both operands of the sum are products, and they may share a filter."""
+    """Both operands of the sum are convolutions or matmuls, and they may share a filter."""
     shape = image_shape(d)
     x = fed(d, shape)
     kernels = [constant(d, [3, 3, shape[-1], shape[-1]]) for _ in range(2)]
@@ -130,7 +132,7 @@ def two_branches(d):
 @cases()
 def scale_before_pool(d):
     shape = image_shape(d)
-    y, shape = product(d, fed(d, shape), shape)
+    y, shape = linear_layer(d, fed(d, shape), shape)
     y = tf.nn.max_pool2d(y * constant(d, shape[-1:]), 2, 1, "SAME")
     return chain(d, y, shape)
 
@@ -150,7 +152,7 @@ def padding(d):
 
 @cases()
 def dilation(d):
-    """As tf.nn.atrous_conv2d spells it, at times with crops, strides or blocks that differ."""
+    """As tf.nn.atrous_conv2d builds it, at times with crops, strides or blocks that differ."""
     block = np.array([d.integer(1, 3), d.integer(2, 3)])
     pads = d.rng.integers(0, 3, [2, 2])
     sizes = block * d.rng.integers(5, 8, 2) - pads.sum(1)
@@ -165,18 +167,18 @@ def dilation(d):
 @cases()
 def conv_1d(d):
     shape = [d.integer(1, 2), d.integer(8, 20), d.size(empty=False)]
-    x, rate, columns = fed(d, shape), d.integer(1, 3), d.size(empty=False)
+    x, rate, out_channels = fed(d, shape), d.integer(1, 3), d.size(empty=False)
     x.set_shape([None, shape[1] if d.flag() else None, shape[2]])
-    kernel = filter_for(d, [3, shape[2], columns])
+    kernel = filter_for(d, [3, shape[2], out_channels])
     if d.flag():
         y = tf.nn.conv1d(
             tf.pad(x, [[0, 0], [2 * rate, 0], [0, 0]]), kernel, 1, "VALID", "NWC", rate
         )
     else:
         y = tf.nn.convolution(
-            x, tf.ensure_shape(kernel, [3, shape[2], columns]), 1, "SAME", None, rate
+            x, tf.ensure_shape(kernel, [3, shape[2], out_channels]), 1, "SAME", None, rate
         )
-    return chain(d, y, [*shape[:2], columns])
+    return chain(d, y, [*shape[:2], out_channels])
 
 
 def channels_first_step(d, x, earlier):

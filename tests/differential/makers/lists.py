@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from ..draw import ALL
 from . import cases
-from .control import counter, either_generation
+from .control import counter, v1_or_v2_control_flow
 
 ops = tf.raw_ops
 
@@ -105,7 +105,7 @@ def split_and_concat(d):
 @cases()
 def map_over_rows(d):
     rows = d.input(d.values(tf.float32, d.shape(min_rank=1, max_rank=3)), form="full")
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         return tf.map_fn(
             lambda row: (row * 2, tf.size(row)), rows, fn_output_signature=(tf.float32, tf.int32)
         )
@@ -114,7 +114,7 @@ def map_over_rows(d):
 @cases()
 def array_that_grows_in_a_loop(d):
     x, limit = d.tensor(tf.float32, [6, d.size()]), counter(d, 1, 6)
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         array = tf.TensorArray(tf.float32, 0, dynamic_size=True, infer_shape=False)
         _, array = tf.while_loop(
             lambda i, array: i < limit, lambda i, array: (i + 1, array.write(i, x[:i])), [0, array]
@@ -125,10 +125,22 @@ def array_that_grows_in_a_loop(d):
 @cases()
 def array_split_and_read(d):
     x = d.input(d.values(tf.float32, [5, d.size()]), form="full")
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         array = tf.TensorArray(tf.float32, 3, infer_shape=False, clear_after_read=False)
         array = array.split(x, [2, 0, 3])
         return array.read(counter(d, 0, 2)), array.gather([0, 0])
+
+
+@cases()
+def array_closed_after_a_read(d):
+    handle, flow = ops.TensorArrayV3(size=1, dtype=tf.float32)
+    value = d.tensor(tf.float32, d.shape())
+    flow = ops.TensorArrayWriteV3(handle=handle, index=0, value=value, flow_in=flow)
+    item = ops.TensorArrayReadV3(handle=handle, index=0, flow_in=flow, dtype=tf.float32)
+    with tf.control_dependencies([item]):
+        close = ops.TensorArrayCloseV3(handle=handle)
+    with tf.control_dependencies([close]):
+        return tf.identity(item)
 
 
 @cases()

@@ -1,4 +1,4 @@
-"""Matrix products and Einsum."""
+"""MatMul, BatchMatMul and Einsum."""
 
 import tensorflow as tf
 
@@ -11,11 +11,11 @@ TYPES = (*INEXACT, *INDICES)
 
 def matrix_shapes(d):
     """Two shapes that multiply, and whether each is transposed."""
-    rows, depth, columns = d.size(), d.size(), d.size()
+    m, k, n = d.size(), d.size(), d.size()
     flips = d.flag(), d.flag()
     return (
-        [rows, depth][:: -1 if flips[0] else 1],
-        [depth, columns][:: -1 if flips[1] else 1],
+        [m, k][:: -1 if flips[0] else 1],
+        [k, n][:: -1 if flips[1] else 1],
         flips,
     )
 
@@ -70,3 +70,14 @@ def einsum(d, op):
     if "..." in "".join(terms):
         output = with_ellipsis(output)
     return op(inputs=inputs, equation=f"{','.join(terms)}->{''.join(output)}")
+
+
+@cases()
+def compressed_weights(d):
+    """Both formats hold these weights exactly: multiples of 1/64, up to 127/64 in each channel."""
+    d.export_flags = ["--weights", d.choice(["fp16", "int8"])]
+    k, n = d.integer(32, 70), d.integer(2, 40)
+    quantized = d.values(tf.int8, [k, n], -127, 127)
+    quantized[0] = 127
+    x = d.input(d.values(tf.float32, [d.size(empty=False), k]), form="full")
+    return tf.matmul(x, tf.constant(quantized / 64, tf.float32))

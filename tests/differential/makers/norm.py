@@ -65,3 +65,10 @@ def local_response(d, op):
         alpha=d.real(1e-4, 1),
         beta=d.choice([0.5, 0.75, 1.0, d.real(0.1, 1.5)]),
     )
+
+
+@cases()
+def channels_first_bias_of_unknown_rank(d):
+    shape = d.shape(2, 5)
+    x = d.input(d.values(tf.float32, shape), form="unknown")
+    return tf.raw_ops.BiasAdd(value=x, bias=d.tensor(tf.float32, [shape[1]]), data_format="NCHW")

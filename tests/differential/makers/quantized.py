@@ -1,4 +1,4 @@
-"""Fake quantization, and the ops on quantized levels, whose integers must match exactly."""
+"""Fake quantization, and the ops on quantized values, whose integers must match exactly."""
 
 import numpy as np
 import tensorflow as tf
@@ -135,10 +135,10 @@ def bias_add(d, op):
 
 @cases("QuantizedMatMul")
 def matmul(d, op):
-    rows, depth, columns = d.size(False), d.choice([d.size(False), 700]), d.size(False)
+    m, k, n = d.size(False), d.choice([d.size(False), 700]), d.size(False)
     transpose_a, transpose_b = d.flag(), d.flag()
-    a = d.tensor(tf.quint8, [depth, rows] if transpose_a else [rows, depth])
-    b = d.tensor(tf.quint8, [columns, depth] if transpose_b else [depth, columns])
+    a = d.tensor(tf.quint8, [k, m] if transpose_a else [m, k])
+    b = d.tensor(tf.quint8, [n, k] if transpose_b else [k, n])
     return op(a=a, b=b, transpose_a=transpose_a, transpose_b=transpose_b, **ranges(d, "a", "b"))
 
 
@@ -191,7 +191,7 @@ def concat(d, op):
 
 @cases("QuantizedInstanceNorm")
 def instance_norm(d, op):
-    """The order of a float sum can move a value to the next level, so the mean error counts."""
+    """The order of a float sum can move a quantized value by one, so the mean error counts."""
     low, high = bounds(d)
     given = {"output_range_given": True, "given_y_min": -1.5, "given_y_max": 2.0}
     d.mean_tolerance = 1e-4

@@ -1,4 +1,4 @@
-"""Fourier transforms and audio."""
+"""FFTs and audio features."""
 
 import struct
 
@@ -28,12 +28,12 @@ def batch(d):
 
 
 @cases(*in_all_ranks("FFT", "IFFT"))
-def complex_transform(d, op):
+def complex_fft(d, op):
     return op(input=d.tensor(tf.complex64, batch(d) + lengths(d)))
 
 
 @cases(*in_all_ranks("RFFT", "IRFFT"))
-def real_transform(d, op):
+def real_fft(d, op):
     asked, inverse = lengths(d), d.name.startswith("I")
     needed = [*asked[:-1], asked[-1] // 2 + 1] if inverse else asked
     shape = batch(d) + [size + d.choice([0, 0, 1, 3]) for size in needed]
@@ -45,8 +45,8 @@ def chunk(name, body):
     return name + struct.pack("<I", len(body)) + body
 
 
-@cases("DecodeWav")
-def decode_wav(d, op):
+@cases()
+def decode_wav(d):
     channels, rate = d.integer(1, 3), d.choice([8000, 16000, 44100])
     samples = d.values(tf.int16, [d.size(), channels], -32768, 32767)
     header = struct.pack("<HHIIHH", 1, channels, rate, 2 * channels * rate, 2 * channels, 16)
@@ -57,8 +57,9 @@ def decode_wav(d, op):
         chunk(b"data", samples.tobytes()),
         chunk(b"id3 ", b"tags") * d.flag(),
     ]
-    return op(
-        contents=tf.constant(chunk(b"RIFF", b"WAVE" + b"".join(chunks))),
+    file = chunk(b"RIFF", b"WAVE" + b"".join(chunks))
+    return tf.raw_ops.DecodeWav(
+        contents=tf.constant(file) if d.chance(0.2) else d.file_input(file),
         desired_channels=d.choice([-1, 1, 2, 4]),
         desired_samples=d.choice([-1, d.size()]),
     )

@@ -1,10 +1,10 @@
-"""Norms, attention and dense layers as libraries spell them, and near misses of each."""
+"""Norms, attention and dense layers as libraries decompose them, and near misses of each."""
 
 import numpy as np
 import tensorflow as tf
 
 from . import cases
-from .activations import Speller
+from .activations import PatternWriter
 
 F32 = tf.float32
 
@@ -15,17 +15,17 @@ def parameter(d, shape, low=None, high=None):
 
 def moments(s, x, axes):
     def mean_of(value):
-        wrong = s.slips()
+        wrong = s.mutates()
         return s.part(tf.reduce_mean(value, [0] if wrong else axes, keepdims=True))
 
-    mean = mean_of(x * 2 if s.slips() else x)
+    mean = mean_of(x * 2 if s.mutates() else x)
     variances = [
         lambda: mean_of(tf.math.squared_difference(x, mean)),
         lambda: mean_of(tf.square(s.part(x - mean))),
         lambda: tf.abs(mean_of(tf.square(x)) - tf.square(mean)),
         lambda: mean_of(tf.square(x)) - tf.square(mean),
     ]
-    return mean, s.d.choice(variances[:3] if s.slip_chance else variances)()
+    return mean, s.d.choice(variances[:3] if s.mutation_chance else variances)()
 
 
 @cases()
@@ -34,7 +34,7 @@ def layer_norm(d):
     rank = len(shape)
     axes = d.choice([[-1], [-1], [rank - 1], list(range(rank))[-2:], [0]])
     x = d.tensor(F32, shape, special=True)
-    s = Speller(d)
+    s = PatternWriter(d)
     row = shape[-len(axes) :]
     scale, offset = (parameter(d, d.choice([row, row, d.broadcastable(shape)])) for _ in range(2))
     mean, variance = moments(s, x, axes)
@@ -49,7 +49,7 @@ def layer_norm(d):
         lambda: s.times(x, tf.math.rsqrt(tf.reduce_mean(x * x, axes, True) + 0.01), scale),
     ]
     y = d.choice(spellings)()
-    return [y + x if d.chance(0.2) else y, *s.shown]
+    return [y + x if d.chance(0.2) else y, *s.extra_outputs]
 
 
 @cases()
@@ -89,7 +89,7 @@ def attention(d):
     sizes |= {"k": d.size(), "d": d.size(), "w": d.size()}
     batch = d.choice(["bh", "bh", "b", ""])
     form = d.choice(["full", "full", "full", "partial", None])
-    s = Speller(d)
+    s = PatternWriter(d)
 
     def operand(labels, reach):
         order = "".join(d.rng.permutation(list(labels))) if d.flag() else labels
@@ -97,7 +97,7 @@ def attention(d):
         values = d.values(F32, shape, -reach, reach, special=d.chance(0.1))
         return order, d.input(values, form=form)
 
-    def product(a, b, labels):
+    def contraction(a, b, labels):
         (a_order, a_value), (b_order, b_value) = a, b
         if d.flag():
             return tf.einsum(f"{a_order},{b_order}->{labels}", a_value, b_value)
@@ -113,31 +113,34 @@ def attention(d):
         return tf.transpose(y, [(batch + rows + columns).index(x) for x in labels])
 
     pair = [operand(batch + "qd", 1), operand(batch + "kd", 1)][:: d.choice([1, -1])]
-    scores = s.part(product(*pair, batch + "qk"))
+    scores = s.part(contraction(*pair, batch + "qk"))
     if d.flag():
         scores = s.over(scores, d.real(1, 8))
     shape = [sizes[label] for label in batch + "qk"]
     for _ in range(d.choice([0, 0, 1, 1, 2, 5])):
         scores = mask(d, s, scores, shape)
-    weights = s.part(tf.nn.softmax(scores, axis=-2 if s.slips() else -1))
+    weights = s.part(tf.nn.softmax(scores, axis=-2 if s.mutates() else -1))
     if d.chance(0.2):
         weights = tf.where(d.tensor(tf.bool, d.broadcastable(shape)), weights, 0.0)
     output = "".join(d.rng.permutation(list(batch + "q"))) + "w"
     if d.chance(0.2):
         output = output[::-1]
-    return [product((batch + "qk", weights), operand(batch + "kw", 3), output), *s.shown]
+    return [
+        contraction((batch + "qk", weights), operand(batch + "kw", 3), output),
+        *s.extra_outputs,
+    ]
 
 
 @cases()
 def dense_with_heads(d):
     depth, heads, width = d.size(empty=False), d.integer(1, 4), d.size()
     x = d.tensor(F32, [d.size(), d.size(), depth])
-    s = Speller(d)
+    s = PatternWriter(d)
     y = s.part(tf.einsum("abc,cde->abde", x, parameter(d, [depth, heads, width])))
     for _ in range(d.integer(0, 3)):
         shape = d.choice([[heads, width], [heads, width], [], [width], [heads, 1]])
         y = d.choice([s.plus, s.times])(y, parameter(d, shape))
-    return [y, *s.shown]
+    return [y, *s.extra_outputs]
 
 
 @cases()

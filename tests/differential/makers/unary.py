@@ -106,3 +106,11 @@ def cast(d, op):
         truncate = d.flag() and (source, target) != (tf.float64, tf.complex64)
         results.append(op(x=x, DstT=target, Truncate=truncate))
     return results
+
+
+@cases()
+def cast_to_every_type(d):
+    """Fed, so that no cast is folded. Every type holds these values."""
+    d.tolerance = 0
+    x = d.input(d.values(d.choice(ALL), d.shape(), 0, 120), form="full")
+    return [tf.raw_ops.Cast(x=x, DstT=target) for target in ALL]

@@ -13,8 +13,14 @@ def raw_node(op, inputs, output_count, **attributes):
         attr = values[name] = tf.compat.v1.AttrValue()
         if isinstance(value, tf.DType):
             attr.type = value.as_datatype_enum
-        elif isinstance(value, list):
+        elif isinstance(value, str):
+            attr.s = value.encode()
+        elif isinstance(value, list) and isinstance(value[0], str):
             attr.list.s.extend(text.encode() for text in value)
+        elif isinstance(value, list) and isinstance(value[0], tf.DType):
+            attr.list.type.extend(dtype.as_datatype_enum for dtype in value)
+        elif isinstance(value, list):
+            attr.list.i.extend(value)
         else:
             attr.i = value
     graph = tf.compat.v1.get_default_graph()
@@ -38,10 +44,38 @@ def pad_and_convolve(d, op):
     )
 
 
+def conv_operands(d, multiplier=None):
+    """An image, a filter and a bias, and the window's attributes."""
+    channels = d.integer(1, 5)
+    filters = multiplier or d.size(empty=False)
+    image = [d.integer(1, 2), d.integer(3, 8), d.integer(3, 8), channels]
+    shapes = [image, [3, 3, channels, filters], [channels * multiplier if multiplier else filters]]
+    stride = d.integer(1, 2)
+    window = {"strides": [1, stride, stride, 1], "padding": d.choice(["SAME", "VALID"])}
+    return [d.tensor(tf.float32, shape) for shape in shapes], window
+
+
+@cases()
+def fused_conv(d):
+    inputs, window = conv_operands(d)
+    steps = ["BiasAdd", *d.choice([[], ["Relu"], ["Relu6"], ["Elu"]])]
+    operands = {"T": tf.float32, "TArgs": [tf.float32], "num_host_args": 0}
+    return raw_node("_FusedConv2D", inputs, 1, num_args=1, fused_ops=steps, **operands, **window)
+
+
+@cases()
+def fused_depthwise_conv(d):
+    """Only oneDNN has a kernel for it, so the reference is the unfused ops."""
+    (x, kernel, bias), window = conv_operands(d, multiplier=d.integer(1, 2))
+    d.reference = [tf.nn.relu6(tf.nn.depthwise_conv2d(x, kernel, **window) + bias)]
+    attributes = {"T": tf.float32, "num_args": 1, "fused_ops": ["BiasAdd", "Relu6"], **window}
+    return raw_node("_FusedDepthwiseConv2dNative", [x, kernel, bias], 1, **attributes)
+
+
 @cases()
 def fused_matmul(d):
-    depth, width = d.size(empty=False), d.size(empty=False)
-    inputs = [d.tensor(tf.float32, shape) for shape in ([3, depth], [depth, width], [width])]
+    k, n = d.size(empty=False), d.size(empty=False)
+    inputs = [d.tensor(tf.float32, shape) for shape in ([3, k], [k, n], [n])]
     steps = ["BiasAdd", *d.choice([[], ["Relu"], ["Elu"], ["LeakyRelu"]])]
     return raw_node("_FusedMatMul", inputs, 1, T=tf.float32, num_args=1, fused_ops=steps)
 

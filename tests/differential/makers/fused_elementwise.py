@@ -40,7 +40,7 @@ def tree(d):
     channels = d.choice([1, 2, 3, 3, 5, 8, 24, 33, 100, 600, 1500])
     shape = [d.size(), d.integer(1, 3), 2100 // channels + d.integer(1, 9), channels]
     special = d.chance(0.3)
-    shown = []
+    extra_outputs = []
 
     def leaf():
         kinds = [shape, shape, [], [channels], [channels], d.broadcastable(shape)]
@@ -59,10 +59,10 @@ def tree(d):
             op = d.choice(BINARY if special else BINARY + EXTREMES)
             value = op(grow(left), grow(size - 1 - left))
         if d.chance(0.05):
-            d.choice([shown, leaves]).append(value)
+            d.choice([extra_outputs, leaves]).append(value)
         return value
 
-    return [leaves[0] + grow(d.choice([1, 2, 3, 5, 9, 24])), *shown]
+    return [leaves[0] + grow(d.choice([1, 2, 3, 5, 9, 24])), *extra_outputs]
 
 
 @cases()

@@ -76,7 +76,7 @@ def cudnn_pass(mode, sequence, times, lengths, h, c, weights, biases):
 
 @cases("CudnnRNN", "CudnnRNNV2", "CudnnRNNV3")
 def cudnn(d, op):
-    """TensorFlow runs these only on a GPU, so the reference is built from its plain ops."""
+    """TensorFlow runs these only on a GPU, so the reference is built from its primitive ops."""
     mode, gates = d.choice([("lstm", 4), ("lstm", 4), ("gru", 3), ("rnn_relu", 1), ("rnn_tanh", 1)])
     batch, features, units = sizes(d, 3)
     time, layers, directions = d.integer(1, 3), d.choice([1, 1, 2, 3]), d.integer(1, 2)

@@ -4,7 +4,7 @@ import numpy as np
 import tensorflow as tf
 
 from . import cases
-from .control import either_generation
+from .control import v1_or_v2_control_flow
 
 F32 = tf.float32
 v1 = tf.compat.v1
@@ -114,7 +114,7 @@ def over_a_sequence(d):
     limit = d.choice([steps, tf.shape(x)[0], d.input(d.integer(-1, steps), tf.int32, form="full")])
     start, keeps_all = d.choice([0] * 9 + [1]), d.chance(0.7)
 
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         inputs = tf.TensorArray(F32, tf.shape(x)[0], clear_after_read=False).unstack(x)
         choose = masker(d, steps, batch, units)
         # A TensorArray of the first generation takes each item once.
@@ -123,9 +123,9 @@ def over_a_sequence(d):
 
         def body(time, outputs, *old):
             new = step(inputs.read(time), old)
-            shown = choose(time, new[0], tf.zeros_like(new[0]))
+            extra_outputs = choose(time, new[0], tf.zeros_like(new[0]))
             kept = [choose(time, a, b) for a, b in zip(new, old, strict=True)]
-            return time + 1, outputs.write(time if keeps_all else 0, shown), *kept
+            return time + 1, outputs.write(time if keeps_all else 0, extra_outputs), *kept
 
         free = tf.TensorShape(None)
         time, outputs, *states = v1.while_loop(
@@ -156,7 +156,7 @@ def states_of_two_batches(d):
 
 @cases()
 def shapes_that_change(d):
-    """What holds of a variable's shape in the first rounds must not be taken for granted."""
+    """What holds of a variable's shape in the first iterations must not be taken for granted."""
     shape = d.shape(1, 3, limit=30)
     change = d.choice(
         [
@@ -167,11 +167,11 @@ def shapes_that_change(d):
             tf.identity,
         ]
     )
-    rounds = d.input(d.integer(0, 4), tf.int32)
+    iterations = d.input(d.integer(0, 4), tf.int32)
     free = tf.TensorShape(None)
-    with either_generation(d):
+    with v1_or_v2_control_flow(d):
         _, total, a, b = v1.while_loop(
-            lambda i, *_: i < rounds,
+            lambda i, *_: i < iterations,
             lambda i, total, a, b: (i + 1, total + tf.shape(a)[0] + tf.rank(a), b, change(a)),
             [0, 0, d.tensor(F32, shape), d.tensor(F32, shape)],
             [tf.TensorShape([]), tf.TensorShape([]), free, free],

@@ -1,4 +1,4 @@
-"""Lookup tables. Variables need a checkpoint, so tests/e2e/import/test_formats.py has those."""
+"""Lookup tables."""
 
 import tensorflow as tf
 
