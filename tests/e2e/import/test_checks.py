@@ -40,7 +40,7 @@ def test_check_numerics_runs_in_an_archive(forge, tmp_path):
     assert "log : Tensor had Inf values" in failure.stderr
 
 
-def test_an_assertion_on_a_missing_op_stops_the_build(forge, tmp_path):
+def test_an_assertion_on_an_unsupported_op_fails_the_build(forge, tmp_path):
     import tensorflow as tf
 
     @tf.function(input_signature=[tf.TensorSpec([2, 2], name="x")])
@@ -61,12 +61,12 @@ def test_an_assertion_on_a_missing_op_stops_the_build(forge, tmp_path):
     assert "assertion failed" in result.stderr
 
 
-def test_an_assertion_whose_condition_is_no_bool_is_refused(forge, tmp_path):
+def test_an_assertion_with_a_non_bool_condition_is_refused(forge, tmp_path):
     graph = X + node("check", "Assert", "x") + node("y", "Neg", "x", "^check")
     assert "must be bool" in run(forge, tmp_path, graph, np.eye(2, dtype="f4"), status=1).stderr
 
 
-def test_an_unknown_op_that_is_run_for_its_effect_stops_the_build(forge, tmp_path):
+def test_an_unsupported_op_with_side_effects_fails_the_build(forge, tmp_path):
     graph = X + node("check", "Validate", "x") + node("log", "PrintV2", "x")
     graph += node("y", "Neg", "x", "^check", "^log")
     x = np.eye(2, dtype="f4")
@@ -94,7 +94,7 @@ MISSING_OPS = {
 
 
 @pytest.mark.parametrize("name", MISSING_OPS)
-def test_each_way_around_a_missing_op_works_alone(forge, tmp_path, name):
+def test_each_suggested_workaround_for_an_unsupported_op_works(forge, tmp_path, name):
     (tmp_path / "model.pbtxt").write_text(X + node("n", "Neg", "x") + MISSING_OPS[name])
     command = ["inspect", "--graph", tmp_path / "model.pbtxt"]
     errors = forge.json(*command, status=1)["errors"]

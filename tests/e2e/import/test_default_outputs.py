@@ -153,7 +153,7 @@ def chosen(forge, graph):
 
 @pytest.mark.parametrize("form", ["with_optimiser", "without_optimiser", "frozen"])
 @pytest.mark.parametrize("name", NETS)
-def test_the_prediction_is_chosen(forge, tf, tmp_path, name, form):
+def test_the_default_output_is_the_prediction_not_the_loss(forge, tf, tmp_path, name, form):
     with tf.Graph().as_default() as graph:
         net = Net(tf)
         predictions, loss = getattr(net, name)()
@@ -177,14 +177,14 @@ INFERENCE = {
 
 
 @pytest.mark.parametrize("name", INFERENCE)
-def test_a_result_that_only_resembles_a_loss_is_chosen(forge, tf, tmp_path, name):
+def test_a_result_that_only_resembles_a_loss_is_a_default_output(forge, tf, tmp_path, name):
     with tf.Graph().as_default() as graph:
         result = INFERENCE[name](tf, Net(tf))
     (tmp_path / "model.pb").write_bytes(graph.as_graph_def().SerializeToString())
     assert chosen(forge, tmp_path / "model.pb")[1] == [result.op.name]
 
 
-def test_a_leftover_size_does_not_hide_the_result(forge, tmp_path):
+def test_an_unused_size_op_does_not_hide_the_default_output(forge, tmp_path):
     graph = placeholder("x", -1, 2) + constant("w", 1, 2, 2) + node("y", "MatMul", "x", "w")
     (tmp_path / "model.pbtxt").write_text(graph + node("count", "Size", "y"))
     assert chosen(forge, tmp_path / "model.pbtxt") == [["x"], ["y"]]

@@ -82,7 +82,7 @@ def test_a_training_graph_runs_with_no_names_given(
     np.testing.assert_allclose(np.load(tmp_path / "out" / "out0.npy"), expected, atol=1e-6)
 
 
-def test_live_dropout_warns_with_the_fix(forge, training_run):
+def test_active_dropout_warns_with_the_fix(forge, training_run):
     result = forge("inspect", "--graph", training_run[0] / "model.ckpt-7.meta")
     assert "dropout is still in the graph" in result.stderr
     assert "--set is_training=false" in result.stderr
@@ -103,7 +103,7 @@ def flip_every_tenth_byte(data):
         ("index", lambda data: data[:-9], "footer"),
     ],
 )
-def test_a_damaged_checkpoint_is_refused(forge, training_run, tmp_path, ending, damage, words):
+def test_a_corrupt_checkpoint_is_refused(forge, training_run, tmp_path, ending, damage, words):
     folder = shutil.copytree(training_run[0], tmp_path / "copy")
     file = folder / f"model.ckpt-7.{ending}"
     file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
@@ -133,7 +133,7 @@ def test_an_input_pipeline_becomes_an_input(forge, tf, tmp_path, pipeline):
     forge("verify", "--case", write_case(tmp_path, "model.meta", {x.name: X[:2]}, {"y": expected}))
 
 
-def test_a_tf1_saved_model_in_text(forge, tf, tmp_path):
+def test_a_tf1_saved_model_in_text_format_is_imported(forge, tf, tmp_path):
     v1 = tf.compat.v1
     with tf.Graph().as_default(), v1.Session() as session:
         x = v1.placeholder(tf.float32, [None, 6])
@@ -204,7 +204,9 @@ def tf2_model(tf, tmp_path_factory):
     ("signature", "inputs"),
     [("deep", {"x": X}), ("lookup", {"ids": np.int64([9, 4, 3])}), ("accumulate", {"x": X})],
 )
-def test_each_signature_of_a_tf2_saved_model(forge, tf2_model, signature, inputs):
+def test_each_signature_of_a_tf2_saved_model_matches_tensorflow(
+    forge, tf2_model, signature, inputs
+):
     forge("verify", "--case", write_saved_model_case(tf2_model, inputs, signature))
 
 
@@ -218,7 +220,7 @@ def test_signatures_are_listed_and_outputs_are_in_natural_order(forge, tf2_model
     assert [port["name"] for port in summary["outputs"]] == [f"output_{i}" for i in range(12)]
 
 
-def test_tf1_variables_that_a_run_assigns(forge, tf, tmp_path):
+def test_tf1_variable_assignments_match_tensorflow(forge, tf, tmp_path):
     v1 = tf.compat.v1
     with tf.Graph().as_default(), v1.Session() as session:
         x = v1.placeholder(tf.float32, [3, 6], "x")
@@ -271,7 +273,7 @@ def test_a_keras_file_is_refused_with_the_way_to_export(forge, tf, tmp_path, end
     assert ".export(" in message
 
 
-def test_a_tf1_variable_read_after_an_assignment_and_unsaved_state(forge, tf, tmp_path):
+def test_a_tf1_read_after_write_and_unsaved_state_match_tensorflow(forge, tf, tmp_path):
     v1 = tf.compat.v1
     with tf.Graph().as_default(), v1.Session() as session:
         x = v1.placeholder(tf.float32, [3, 6], "x")
@@ -286,7 +288,7 @@ def test_a_tf1_variable_read_after_an_assignment_and_unsaved_state(forge, tf, tm
     forge("verify", "--case", write_case(tmp_path, "model.meta", {"x": X}, {"y": expected}))
 
 
-def test_a_list_is_filled_in_place_under_a_condition(forge, tf, tmp_path):
+def test_a_tensor_list_is_updated_in_place_inside_a_branch(forge, tf, tmp_path):
     @tf.function(input_signature=[tf.TensorSpec([], tf.int32, name="count")])
     def thirds(count):
         found = tf.TensorArray(tf.int32, 0, dynamic_size=True, element_shape=[])
@@ -303,11 +305,11 @@ def test_a_list_is_filled_in_place_under_a_condition(forge, tf, tmp_path):
     np.testing.assert_array_equal(np.load(tmp_path / "out0.npy"), numbers[numbers % 3 != 0])
 
 
-def test_the_names_of_outputs_are_tensorflows(forge, root, tf):
+def test_op_output_names_match_tensorflows_op_definitions(forge, root, tf):
     """Inside a function, a wrong or missing name would silently pick another output."""
     from tensorflow.python.framework import op_def_registry
 
-    source = (root / "src" / "model" / "output_names.cpp").read_text()
+    source = (root / "src/import/tensorflow/format/output_names.cpp").read_text()
     known = {
         op: "".join(re.findall('"(.*?)"', names)).split()
         for op, names in re.findall(r'\{"(\w+)",([^}]*)\}', source)

@@ -43,13 +43,13 @@ def test_an_input_may_lie_in_a_function(run):
     assert run("--set=neg=1,1,-1", "--output=y") == [4, 4, 4]
 
 
-def test_a_name_that_two_calls_share_is_refused_with_both(run):
+def test_an_ambiguous_tensor_name_is_refused_with_both_candidates(run):
     assert "first/sum, second/sum" in run("--feed=x=x.npy", "--output=sum", status=2)
     assert run("--feed=x=x.npy", "--output=first/sum") == [2, 4, 6]
     assert run("--feed=x=x.npy", "--output=second/sum") == [4, 8, 12]
 
 
-def test_a_tensor_in_a_loop_is_refused(forge, tmp_path):
+def test_selecting_a_tensor_inside_a_loop_is_refused(forge, tmp_path):
     stop = function("stop", "nan:y:0", node("nan", "IsNan", "a"), result_type="DT_BOOL")
     graph = tmp_path / "model.pbtxt"
     graph.write_text(placeholder("x") + loop("y", "stop", "twice", "x") + library(stop, TWICE))

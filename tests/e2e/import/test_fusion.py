@@ -29,7 +29,7 @@ def residual_block(x):
     return tf.nn.relu(x + batch_norm(y))
 
 
-def spelled_out_norm(x):
+def decomposed_batch_norm(x):
     y = tf.nn.conv2d(x, weights(3, 3, 8, 8), 1, "SAME")
     return tf.minimum(tf.maximum((y - weights(8)) / weights(1, 8) * 2 + weights(8), -1), 1)
 
@@ -132,8 +132,8 @@ IMAGE, FREE_IMAGE, SEQUENCE = [1, 9, 9, 8], [None, None, None, 8], [1, 9, 8]
 EXPECTED = [
     (residual_block, IMAGE, "ConvChain"),
     (residual_block, FREE_IMAGE, "ConvChain"),
-    (spelled_out_norm, IMAGE, "WinogradConv"),
-    (spelled_out_norm, None, "WinogradConv"),
+    (decomposed_batch_norm, IMAGE, "WinogradConv"),
+    (decomposed_batch_norm, None, "WinogradConv"),
     (padded_pool, FREE_IMAGE, "MaxPool"),
     (channels_first, FREE_IMAGE, "WinogradConv Sigmoid Concat MaxPool Mean"),
     (atrous, IMAGE, "WinogradConv"),
@@ -158,7 +158,7 @@ EXPECTED = [
 
 
 @pytest.mark.parametrize(("build", "shape", "kernels"), EXPECTED)
-def test_a_pattern_runs_as_these_kernels(forge, tmp_path, build, shape, kernels):
+def test_a_pattern_compiles_to_the_expected_kernels(forge, tmp_path, build, shape, kernels):
     with tf.Graph().as_default() as graph:
         tf.identity(build(tf.compat.v1.placeholder(tf.float32, shape, "x")), "y")
     model, feed = tmp_path / "model.pb", tmp_path / "x.npy"
@@ -173,7 +173,7 @@ def test_a_pattern_runs_as_these_kernels(forge, tmp_path, build, shape, kernels)
 def test_optimizing_for_size_gives_less_code_and_the_same_results(forge, tmp_path):
     with tf.Graph().as_default() as graph:
         x = tf.compat.v1.placeholder(tf.float32, [1, 24, 24, 8], "x")
-        tf.identity(spelled_out_norm(residual_block(x) / 100), "y")
+        tf.identity(decomposed_batch_norm(residual_block(x) / 100), "y")
     model = tmp_path / "model.pb"
     model.write_bytes(graph.as_graph_def().SerializeToString())
     code = {}

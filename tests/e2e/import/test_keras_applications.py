@@ -52,7 +52,7 @@ FAMILIES = [
 
 @pytest.mark.parametrize("form", [[], ["--saved-model"]], ids=["frozen", "saved_model"])
 @pytest.mark.parametrize("name", FAMILIES)
-def test_a_family_matches_tensorflow(forge, root, tmp_path, name, form):
+def test_each_model_family_matches_tensorflow(forge, root, tmp_path, name, form):
     # These shrink the image so much that a small one leaves batch norm too few pixels.
     size = 224 if "Inception" in name else 128
     script = root / "bench" / "make_case.py"

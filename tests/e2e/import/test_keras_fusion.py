@@ -66,7 +66,7 @@ def test_a_layer_is_fused_and_matches_keras(forge, tmp_path, name, batch):
     assert not kernels & UNFUSED
 
 
-def test_a_recurrent_loop_within_another(forge, tmp_path):
+def test_nested_recurrent_loops_match_tensorflow(forge, tmp_path):
     inner_weights, outer_weights = floats(4, 4, seed=1) / 2, floats(4, 4, seed=2) / 2
 
     def step(i, state):

@@ -62,12 +62,12 @@ def test_bad_operands_fail_with_the_node_and_the_cause(forge, tmp_path, op, oper
 
 @pytest.mark.parametrize("shape", [(3_000_000,), (1_000_000, 3)])
 def test_a_long_mean_keeps_its_precision(forge, tmp_path, shape):
-    # A plain running sum in float32 is wrong here by about one part in a hundred.
+    # A naive running sum in float32 is wrong here by about one part in a hundred.
     run_op(forge, tmp_path, "Mean", [ones(*shape) / 10, ints(0)])
     np.testing.assert_allclose(np.load(tmp_path / "out0.npy"), 0.1, rtol=1e-5)
 
 
-def test_a_sine_beside_a_cosine_imports_only_what_windows_has(forge, tmp_path):
+def test_a_complex_exp_does_not_import_sincos_on_windows(forge, tmp_path):
     graph = tmp_path / "graph.pbtxt"
     graph.write_text("""
         node { name: "z" op: "Placeholder" attr { key: "dtype" value { type: DT_COMPLEX64 } } }

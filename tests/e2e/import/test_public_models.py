@@ -25,7 +25,7 @@ def test_a_model_matches_as_an_archive(forge, shared_models, case, target):
 @pytest.mark.full
 @pytest.mark.parametrize("case", VARIED_CASES)
 @pytest.mark.parametrize("target", [name for name in TARGETS if name not in MAIN_TARGETS])
-def test_varied_models_match_on_the_other_targets(forge, shared_models, case, target):
+def test_varied_models_match_on_the_secondary_targets(forge, shared_models, case, target):
     forge("verify", "--case", shared_models / case, "--target", target, "--threads", 2)
 
 
@@ -40,7 +40,7 @@ def test_varied_models_match_on_the_other_targets(forge, shared_models, case, ta
         "random-generator-sampling",
     ],
 )
-def test_a_reported_model_needs_no_names(forge, shared_models, name):
+def test_a_reported_models_inputs_and_outputs_are_inferred(forge, shared_models, name):
     folder = shared_models / "reported" / name
     description = json.loads((folder / "case.json").read_text())
     summary = forge.json("inspect", "--graph", folder / description["graph"], "--training-ops=keep")
@@ -50,7 +50,9 @@ def test_a_reported_model_needs_no_names(forge, shared_models, name):
 
 
 @pytest.mark.parametrize("case", cases_in("refusals"))
-def test_a_file_is_refused_and_nothing_is_written(forge, shared_models, tmp_path, case):
+def test_an_unsupported_model_is_refused_and_nothing_is_written(
+    forge, shared_models, tmp_path, case
+):
     folder = shared_models / case
     description = json.loads((folder / "case.json").read_text())
     graph = folder / description["graph"]

@@ -37,7 +37,7 @@ def test_each_process_and_each_op_draws_its_own_numbers(forge, folder):
     assert_unrelated(draw(forge, folder), draw(forge, folder))
 
 
-def test_a_seed_repeats_and_another_does_not(forge, folder):
+def test_equal_seeds_give_equal_numbers_and_different_seeds_do_not(forge, folder):
     seven = draw(forge, folder, "--seed=7")
     np.testing.assert_array_equal(draw(forge, folder, "--seed=7"), seven)
     assert_unrelated(seven, draw(forge, folder, "--seed=8"))
@@ -53,12 +53,12 @@ def test_a_target_has_entropy_and_is_verified_on_one_seed(forge, folder, target)
     forge("verify", "--graph=noise.pbtxt", *flags, cwd=folder)
 
 
-def test_the_error_of_compact_weights_leaves_the_noise_out(forge, folder):
+def test_the_weight_quantization_error_excludes_random_noise(forge, folder):
     report = forge.json("export", "--graph=noise.pbtxt", "--weights=fp16", "--out=p", cwd=folder)
     assert [output["error"] for output in report["weight_errors"]] == [0, 0]
 
 
-def test_a_draw_that_no_output_needs_leaves_no_kernel(forge, tmp_path):
+def test_an_unused_random_op_leaves_no_kernel(forge, tmp_path):
     text = placeholder("x", 4) + integers("shape", 2, 2)
     text += node("noise", "RandomUniform", "shape", dtype="type: DT_FLOAT")
     text += node("size", "Shape", "noise") + node("y", "Reshape", "x", "size")
@@ -67,7 +67,7 @@ def test_a_draw_that_no_output_needs_leaves_no_kernel(forge, tmp_path):
     assert [kernel for kernel in report["kernels"] if "Random" in kernel] == []
 
 
-def test_extra_ops_make_room_for_an_op_with_no_seed(forge, folder, tmp_path):
+def test_extra_ops_add_the_kernels_of_an_unseeded_random_op(forge, folder, tmp_path):
     graph = placeholder("x", 64) + node("first", "Neg", "x") + node("second", "Abs", "x")
     (tmp_path / "quiet.pbtxt").write_text(graph)
     flags = ["--graph=quiet.pbtxt", "--target=host", "--extra-ops=RandomUniform,AddV2"]

@@ -65,7 +65,7 @@ LAYERS = {
 
 
 @pytest.mark.parametrize("kind", LAYERS)
-def test_a_keras_layer_is_refused_and_then_stripped(forge, tmp_path, kind):
+def test_a_keras_layer_in_training_mode_is_refused_unless_stripped(forge, tmp_path, kind):
     import keras
 
     layer = getattr(keras.layers, kind)(*LAYERS[kind], name="first")
@@ -98,7 +98,7 @@ RARER_LAYERS = {
 @pytest.mark.full
 @pytest.mark.parametrize("name", [None, "first"])
 @pytest.mark.parametrize("kind", RARER_LAYERS)
-def test_other_augmentation_is_stripped_rightly_or_refused(forge, tmp_path, kind, name):
+def test_unrecognised_augmentation_is_stripped_correctly_or_refused(forge, tmp_path, kind, name):
     import keras
 
     expected = export(tmp_path, getattr(keras.layers, kind)(**RARER_LAYERS[kind], name=name))
@@ -157,7 +157,7 @@ SPELLINGS = {
 
 
 @pytest.mark.parametrize("name", SPELLINGS)
-def test_tensorflows_own_spellings_are_refused_and_then_stripped(forge, tf, tmp_path, name):
+def test_training_ops_in_raw_tensorflow_are_refused_unless_stripped(forge, tf, tmp_path, name):
     write_graph(tf, tmp_path, lambda x: -SPELLINGS[name](tf, x))
     assert_stripped(forge, tmp_path, "model.pb", "y", -IMAGES)
 
@@ -167,7 +167,7 @@ def test_dropout_on_weights_is_stripped(forge, tf, tmp_path):
     assert_stripped(forge, tmp_path, "model.pb", "y", IMAGES @ floats(3, 2))
 
 
-def test_what_cannot_be_stripped_is_refused(forge, tf, tmp_path):
+def test_a_training_op_that_cannot_be_stripped_is_refused(forge, tf, tmp_path):
     graph = write_graph(tf, tmp_path, lambda x: tf.image.random_crop(x, [2, 4, 4, 3]))
     for flags in [], ["--training-ops=strip"]:
         refusal = forge("inspect", "--graph", graph, *flags, status=1).stderr
@@ -255,7 +255,7 @@ def test_a_saved_generator_draws_tensorflows_numbers(forge, tf, tmp_path):
     forge("verify", "--case", write_saved_model_case(tmp_path, {"x": IMAGES}))
 
 
-def test_the_choice_is_a_project_key_and_part_of_the_cache_key(forge, tf, tmp_path):
+def test_training_ops_is_a_project_key_and_part_of_the_cache_key(forge, tf, tmp_path):
     graph = write_graph(tf, tmp_path, lambda x: -tf.nn.dropout(x, 0.5))
     forge("init", "--graph", graph.name, "--training-ops=strip", cwd=tmp_path)
     assert "training_ops: strip" in (tmp_path / "forge.yaml").read_text()
@@ -266,6 +266,6 @@ def test_the_choice_is_a_project_key_and_part_of_the_cache_key(forge, tf, tmp_pa
     forge("build", "--no-project", "--graph", graph, "--target=host", cwd=tmp_path, status=1)
 
 
-def test_a_case_with_another_choice_is_refused(forge, tmp_path):
+def test_a_case_with_an_invalid_training_ops_value_is_refused(forge, tmp_path):
     write_case(tmp_path, "model.pb", {"x": IMAGES}, {"y": IMAGES}, training_ops="off")
     assert '"strip" or "keep"' in forge("verify", "--case", tmp_path, status=2).stderr
