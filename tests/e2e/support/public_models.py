@@ -6,6 +6,9 @@ MODELS = ROOT.parent / "shared" / "models"
 
 
 def cases_in(*groups):
-    """Without the folder, one stand-in, so that the test is reported as skipped."""
-    found = [f"{g}/{case.name}" for g in groups for case in sorted(MODELS.glob(f"{g}/*/"))]
-    return found or ["absent"]
+    """An empty group gives one stand-in: its test is skipped without MODELS, and fails with it."""
+    return [
+        f"{group}/{name}"
+        for group in groups
+        for name in sorted(case.name for case in MODELS.glob(f"{group}/*/")) or ["absent"]
+    ]
