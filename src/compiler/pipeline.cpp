@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "compiler/analysis/sensitivity.h"
 #include "compiler/fusion/fuse.h"
 #include "compiler/lowering/compress_weights.h"
-#include "compiler/lowering/sensitivity.h"
 #include "compiler/passes.h"
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 #include "compiler/emit/extra_ops.h"
 
-#include "compiler/fusion/elementwise.h"
+#include "compiler/analysis/elementwise.h"
 #include "compiler/passes.h"
 #include "graph/kernel_registry.h"
 #include "support/text.h"

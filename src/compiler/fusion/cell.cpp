@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/fusion/elementwise.h"
+#include "compiler/analysis/elementwise.h"
 #include "runtime/params/array_params.h"
 #include "runtime/params/matmul_conv_params.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/analysis/elementwise.h"
 #include "compiler/fusion/algebra.h"
-#include "compiler/fusion/elementwise.h"
 #include "compiler/fusion/fuse.h"
 #include "graph/permutation.h"
 #include "runtime/params/attention_params.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/fusion/elementwise.h"
+#include "compiler/analysis/elementwise.h"
 #include "compiler/fusion/fuse.h"
 
 namespace forge::compiler {

@@ -9,9 +9,9 @@
 #include <limits>
 #include <map>
 
+#include "compiler/analysis/matmul_like.h"
+#include "compiler/analysis/trained_weights.h"
 #include "compiler/fusion/fuse.h"
-#include "compiler/fusion/matmul_like.h"
-#include "compiler/lowering/trained_weights.h"
 #include "runtime/params/elementwise_params.h"
 #include "runtime/params/matmul_conv_params.h"
 

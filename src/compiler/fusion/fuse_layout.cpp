@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/fusion/elementwise.h"
+#include "compiler/analysis/elementwise.h"
 #include "compiler/fusion/fuse.h"
 #include "graph/permutation.h"
 #include "runtime/params/array_params.h"

@@ -2,7 +2,7 @@
 // stands between the matmul and its epilogue.
 #include <algorithm>
 
-#include "compiler/fusion/elementwise.h"
+#include "compiler/analysis/elementwise.h"
 #include "compiler/fusion/fuse.h"
 #include "runtime/params/matmul_conv_params.h"
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <span>
 
+#include "compiler/analysis/matmul_like.h"
 #include "compiler/fusion/fuse.h"
-#include "compiler/fusion/matmul_like.h"
 #include "runtime/params/matmul_conv_params.h"
 
 namespace forge::compiler {

@@ -1,6 +1,6 @@
 // Squeeze-and-excite scales each channel of an image by a gate, and a 1x1 convolution follows.
 // With one image, the gates can scale the rows of its weights instead, which are often far fewer.
-#include "compiler/lowering/trained_weights.h"
+#include "compiler/analysis/trained_weights.h"
 #include "compiler/passes.h"
 #include "graph/rewriter.h"
 #include "runtime/params/matmul_conv_params.h"

@@ -2,8 +2,8 @@
 // through PackPanels, which is folded if they are constant, and otherwise runs with the model.
 #include <algorithm>
 
-#include "compiler/fusion/matmul_like.h"
-#include "compiler/lowering/trained_weights.h"
+#include "compiler/analysis/matmul_like.h"
+#include "compiler/analysis/trained_weights.h"
 #include "compiler/passes.h"
 #include "graph/permutation.h"
 #include "graph/rewriter.h"

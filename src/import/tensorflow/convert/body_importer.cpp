@@ -7,7 +7,7 @@
 #include "import/tensorflow/control_flow/postorder.h"
 #include "import/tensorflow/control_flow/structure.h"
 #include "import/tensorflow/convert/blocks.h"
-#include "import/tensorflow/signature/consumed_types.h"
+#include "import/tensorflow/convert/consumed_types.h"
 
 namespace forge::tensorflow {
 namespace {

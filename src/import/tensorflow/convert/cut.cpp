@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "import/tensorflow/convert/body_importer.h"
+#include "import/tensorflow/convert/consumed_types.h"
 #include "import/tensorflow/convert/grappler.h"
-#include "import/tensorflow/signature/consumed_types.h"
 #include "support/text.h"
 
 namespace forge::tensorflow {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/fusion/matmul_like.h"
+#include "compiler/analysis/matmul_like.h"
 
 namespace forge::compiler {
 

@@ -1,11 +1,11 @@
-#include "compiler/lowering/sensitivity.h"
+#include "compiler/analysis/sensitivity.h"
 
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
-#include "compiler/fusion/elementwise.h"
-#include "compiler/lowering/trained_weights.h"
+#include "compiler/analysis/elementwise.h"
+#include "compiler/analysis/trained_weights.h"
 #include "graph/kernel_registry.h"
 
 namespace forge::compiler {

@@ -1,4 +1,4 @@
-#include "import/tensorflow/signature/consumed_types.h"
+#include "import/tensorflow/convert/consumed_types.h"
 
 #include "import/tensorflow/convert/converters.h"
 

@@ -1,4 +1,4 @@
-#include "compiler/fusion/elementwise.h"
+#include "compiler/analysis/elementwise.h"
 
 #include <algorithm>
 #include <cmath>

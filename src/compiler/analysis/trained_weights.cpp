@@ -1,4 +1,4 @@
-#include "compiler/lowering/trained_weights.h"
+#include "compiler/analysis/trained_weights.h"
 
 #include <algorithm>
 #include <cmath>

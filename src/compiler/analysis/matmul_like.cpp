@@ -1,4 +1,4 @@
-#include "compiler/fusion/matmul_like.h"
+#include "compiler/analysis/matmul_like.h"
 
 #include "runtime/params/matmul_conv_params.h"
 
