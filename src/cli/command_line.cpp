@@ -15,13 +15,13 @@ namespace forge::cli {
 namespace {
 
 void add_flag(CLI::App& parser, const Flag& flag) {
-  if (flag.fills<bool>()) {
+  if (flag.takes == Takes::nothing) {
     parser.add_flag(flag.names, flag.help);
     return;
   }
   CLI::Option& option = *parser.add_option(flag.names, CLI::callback_t(), flag.help);
   option.type_name(flag.form);
-  if (flag.is_list() || flag.fills<PerTarget>()) {
+  if (flag.is_list() || flag.takes == Takes::per_target) {
     // Each occurrence takes one value, so that a list does not swallow what follows it.
     option.expected(1, -1)->take_all()->allow_extra_args(flag.is_greedy || option.get_positional());
   }

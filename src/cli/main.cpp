@@ -1,28 +1,22 @@
 #include <fmt/format.h>
 
 #include "builder/objects/prefix_symbols.h"
+#include "cli/command_line.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/completion.h"
-#include "cli/options/configure.h"
-#include "cli/output.h"
+#include "cli/options/read_settings.h"
 #include "support/log.h"
-#include "support/text.h"
 
 namespace forge::cli {
 namespace {
 
-int dispatch(int argc, char** argv, Arguments& arguments) {
+int dispatch(int argc, char** argv) {
   // A step of a build, which is no command for people.
   if (argc > 1 && std::string_view(argv[1]) == "prefix-symbols") {
     builder::prefix_symbols_step({argv + 2, argv + argc});
     return 0;
   }
-  bool verbose = false;
-  std::vector<Subcommand> commands = all_commands(arguments);
-  for (Subcommand& command : commands) {
-    if (reads_project(command)) append(command.flags, project_flags(arguments));
-    command.flags.emplace_back("--json", &arguments.json, "", "Print the result as JSON");
-    command.flags.emplace_back("-v,--verbose", &verbose, "", "Print each command that forge runs");
-  }
+  const std::vector<Subcommand> commands = all_commands();
   // Nor is this. The last word follows a '=', as some shells drop an empty argument.
   if (argc > 2 && std::string_view(argv[1]) == "complete") {
     Words typed(argv + 2, argv + argc);
@@ -32,16 +26,9 @@ int dispatch(int argc, char** argv, Arguments& arguments) {
   }
   const std::optional<Invocation> invocation = parse_command_line(argc, argv, commands);
   if (!invocation) return 0;
-  configure(*invocation, commands, arguments);
-  log::set_verbose(verbose);
-  return invocation->command->run();
-}
-
-int report(const Error& error, bool as_json) {
-  log_errors(error.problems());
-  const int status = static_cast<int>(error.fault());
-  if (as_json) print_json({{"status", status}, {"errors", to_json(error.problems())}});
-  return status;
+  const Settings settings = read_settings(*invocation, commands);
+  log::set_verbose(settings.is_on("--verbose"));
+  return invocation->command->run(settings);
 }
 
 }  // namespace
@@ -49,18 +36,17 @@ int report(const Error& error, bool as_json) {
 
 int main(int argc, char** argv) {
   using namespace forge;
-  cli::Arguments arguments;
   // Known early, for a command line that cannot be parsed.
-  arguments.json = std::find(argv, argv + argc, std::string_view("--json")) != argv + argc;
+  const bool as_json = std::find(argv, argv + argc, std::string_view("--json")) != argv + argc;
   try {
-    const int status = cli::dispatch(argc, argv, arguments);
+    const int status = cli::dispatch(argc, argv);
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
-    return cli::report(Error(Fault::tool, "cannot write the standard output"), false);
+    return cli::report_error(Error(Fault::tool, "cannot write the standard output"), false);
   } catch (const Error& error) {
-    return cli::report(error, arguments.json);
+    return cli::report_error(error, as_json);
   } catch (const std::bad_alloc&) {
-    return cli::report(Error(Fault::tool, "out of memory"), arguments.json);
+    return cli::report_error(Error(Fault::tool, "out of memory"), as_json);
   } catch (const std::exception& error) {
-    return cli::report(Error(Fault::tool, error.what()), arguments.json);
+    return cli::report_error(Error(Fault::tool, error.what()), as_json);
   }
 }

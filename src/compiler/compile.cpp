@@ -6,6 +6,34 @@
 
 namespace forge::compiler {
 
+const char* name_of(Goal goal) {
+  return goal == Goal::size ? "size" : "speed";
+}
+
+const char* name_of(Weights weights) {
+  if (weights == Weights::f32) return "fp32";
+  return weights == Weights::f16 ? "fp16" : "int8";
+}
+
+DType dtype_named(std::string_view name) {
+  for (auto number = static_cast<int>(DType::string); number > 0; --number) {
+    if (name == rt::dtype_name(static_cast<DType>(number))) return static_cast<DType>(number);
+  }
+  return DType::invalid;
+}
+
+std::string describe(const Port& port) {
+  return port.name + ' ' + rt::dtype_name(port.dtype) + ' ' + to_string(port.shape);
+}
+
+std::string_view without_output_zero(std::string_view name) {
+  return name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
+}
+
+bool is_same_tensor(std::string_view a, std::string_view b) {
+  return without_output_zero(a) == without_output_zero(b);
+}
+
 std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
                            const std::vector<ValueId>& values) {
   std::vector<Port> ports;
@@ -30,7 +58,6 @@ CompiledModel link(const std::vector<Part>& parts, bool external) {
     model.models.push_back({part.name, ports_of(graph, graph.input_names, graph.main.params),
                             ports_of(graph, graph.output_names, graph.main.results)});
   }
-  model.use(0);
   model.is_external = external;
   model.program = emit(inside, model);
   if (external) model.external_program = emit(outside, model);

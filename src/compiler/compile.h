@@ -49,9 +49,8 @@ struct WiderLayer {
   Weights weights;
 };
 
-// All that goes into a library. As an Interface it is the model in use, which at first is the
-// default one.
-struct CompiledModel : Interface {
+// All that goes into a library, which may hold several models.
+struct CompiledModel {
   std::string program;           // the one that is linked in
   std::string external_program;  // holds the models instead, if they are external
   std::vector<Interface> models;
@@ -63,7 +62,8 @@ struct CompiledModel : Interface {
   bool takes_images = false;
   bool takes_graphdefs = false;
 
-  void use(size_t model) { Interface::operator=(models.at(model)); }
+  // The one that a session runs unless it names another.
+  const Interface& default_model() const { return models.at(0); }
   const std::string& program_with_models() const {
     return is_external ? external_program : program;
   }
@@ -75,6 +75,20 @@ struct Part {
   Graph graph;
   rt::ImageRecord image = {};
 };
+
+// As flags and manifests spell them: "speed", "fp16".
+const char* name_of(Goal goal);
+const char* name_of(Weights weights);
+
+// The inverse of rt::dtype_name(). DType::invalid if no tensor has a type of that name.
+DType dtype_named(std::string_view name);
+
+// "image float32 [?,8,8,1]"
+std::string describe(const Port& port);
+
+// `name` and `name:0` are the same tensor.
+std::string_view without_output_zero(std::string_view name);
+bool is_same_tensor(std::string_view a, std::string_view b);
 
 std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
                            const std::vector<ValueId>& values);

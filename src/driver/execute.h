@@ -1,31 +1,31 @@
 #pragma once
 
-#include "cli/options/arguments.h"
+#include "driver/specs.h"
 #include "inspect/local_session.h"
 #include "package/run_archive.h"
 
-namespace forge::cli {
+namespace forge::driver {
 
 // Stands for a target where forge runs the model itself.
 constexpr const char* kInProcess = "in-process";
 
-// For a command that takes at most one --target.
-std::string single_target(const Arguments& arguments);
-
-// Throws what execute() would if the target cannot be run, without compiling anything.
-void require_runner(const std::string& target, const Arguments& arguments);
-
-// The defaults suit a check, which must repeat, and should split the work as a device with that
-// many cores would.
+// Where and how to run a model. The defaults suit a check, which must repeat, and should split the
+// work as a device with that many cores would.
 struct Execution {
+  std::string target = kInProcess;
+  int threads = 1;
+  fs::path update = {};                 // a file for the archive to load in place of its model
   int timed_runs = 0;                   // see package::RunRequest
   uint64_t seed = inspect::kFixedSeed;  // 0 for new random numbers
   bool oversubscribes = true;           // in-process alone
 };
 
-// Runs a model in the target's archive, or in-process.
-package::RunResult execute(const compiler::CompiledModel& model, const std::vector<Array>& inputs,
-                           const std::string& target, const Arguments& arguments,
-                           const Execution& how = {});
+// Throws what execute() would if the target cannot be run, without compiling anything.
+void require_runner(const BuildSpec& build, const Execution& how);
 
-}  // namespace forge::cli
+// Runs one model of a library, in the target's archive or in-process. `name` is the library's.
+package::RunResult execute(const BuildSpec& build, const Execution& how, const std::string& name,
+                           const compiler::CompiledModel& library, size_t model,
+                           const std::vector<Array>& inputs);
+
+}  // namespace forge::driver

@@ -6,13 +6,12 @@
 
 #include "compiler/emit/extra_ops.h"
 #include "graph/kernel_registry.h"
-#include "import/tensorflow/load.h"
-#include "import/tensorflow/op_samples.h"
+#include "import/supported_ops.h"
 #include "support/log.h"
 #include "support/suggest.h"
 #include "support/text.h"
 
-namespace forge::cli {
+namespace forge::driver {
 namespace {
 
 using Kernels = std::vector<compiler::KernelUse>;
@@ -20,7 +19,7 @@ using Kernels = std::vector<compiler::KernelUse>;
 Kernels sampled_kernels(const std::string& op, std::initializer_list<DType> types) {
   Kernels kernels;
   for (const DType type : types) {
-    for (const Graph& graph : tensorflow::sample_graphs(op, type)) {
+    for (const Graph& graph : importer::sample_graphs(op, type)) {
       append(kernels, compiler::possible_kernels(graph));
     }
   }
@@ -28,7 +27,7 @@ Kernels sampled_kernels(const std::string& op, std::initializer_list<DType> type
 }
 
 // An op stands for its float32 form, or for the usual other types if it has none.
-Kernels plain_kernels(const std::string& name) {
+Kernels own_kernels(const std::string& name) {
   Kernels kernels = compiler::kernels_named(name);
   if (name == "Cast") {
     for (const char* cast : {"f32.u8", "f32.i32", "f32.i64", "f32.boolean", "i32.f32", "i32.i64",
@@ -45,9 +44,9 @@ Kernels plain_kernels(const std::string& name) {
   return kernels;
 }
 
-[[noreturn]] void refuse(const std::string& name) {
+[[noreturn]] void refuse_extra_op(const std::string& name) {
   std::set<std::string> known;
-  for (const auto& [op, family] : tensorflow::supported_ops()) known.emplace(op);
+  for (const auto& [op, family] : importer::supported_ops()) known.emplace(op);
   for (const OpInfo& op : all_ops()) known.emplace(op.name);
   const std::string nearest = did_you_mean(name, {known.begin(), known.end()});
   throw Error(Fault::usage, fmt::format("--extra-ops: there is no op or kernel '{}'", name),
@@ -61,10 +60,10 @@ Kernels plain_kernels(const std::string& name) {
 Kernels extra_kernels(const std::vector<std::string>& names) {
   Kernels all;
   for (const std::string& name : names) {
-    Kernels kernels = plain_kernels(name);
+    Kernels kernels = own_kernels(name);
     // Identity and its like need no kernel.
-    if (kernels.empty() && !tensorflow::supported_ops().contains(name)) refuse(name);
-    for (const std::string& part : tensorflow::parts_of(name)) append(kernels, plain_kernels(part));
+    if (kernels.empty() && !importer::supported_ops().contains(name)) refuse_extra_op(name);
+    for (const std::string& part : importer::parts_of(name)) append(kernels, own_kernels(part));
     std::set<std::string> added;
     for (const compiler::KernelUse& kernel : kernels) added.insert(kernel.name);
     log::detail(fmt::format("{} adds [{}]", name, join({added.begin(), added.end()}, " ")));
@@ -73,4 +72,4 @@ Kernels extra_kernels(const std::vector<std::string>& names) {
   return all;
 }
 
-}  // namespace forge::cli
+}  // namespace forge::driver

@@ -1,63 +1,97 @@
 #include "driver/open_model.h"
 
-#include "driver/weight_error.h"
-#include "import/fingerprint.h"
-#include "support/text.h"
+#include <fmt/format.h>
 
-namespace forge::cli {
+#include <stdexcept>
+
+#include "builder/engine/cache.h"
+#include "driver/cache_key.h"
+#include "driver/compact_weights.h"
+#include "driver/compile_library.h"
+#include "support/hash.h"
+#include "support/log.h"
+#include "support/this_process.h"
+
+namespace forge::driver {
 namespace {
 
-void add_choice(Words& choices, const std::string& flag, const Words& values) {
-  if (const std::string text = join(values, ","); !text.empty())
-    choices.push_back(flag + ' ' + text);
+constexpr const char* kEntryName = "model.cbor";
+
+using WriteTimes = std::map<fs::path, fs::file_time_type>;
+
+WriteTimes write_times(const LibrarySpec& library) {
+  WriteTimes times;
+  std::error_code gives_the_earliest_time;
+  for (const fs::path& file : input_files(library)) {
+    times[file] = fs::last_write_time(file, gives_the_earliest_time);
+  }
+  return times;
 }
 
-void add_model(const ModelArguments& model, package::ModelRecipe& recipe) {
-  const importer::Selection selection = to_selection(model);
-  append(recipe.files, importer::files_in_reach(selection));
-  Words& choices = recipe.choices;
-  // Which file is whose matters too.
-  if (!model.name.empty())
-    add_choice(choices, "--model", {model.name, model.graph, model.checkpoint});
-  append(choices, importer::to_words(selection));
-  add_choice(choices, "--optimize", {model.optimize.empty() ? "speed" : model.optimize});
-  add_choice(choices, "--image-fit", {model.image.fit});
-  add_choice(choices, "--image-order", {model.image.order});
-  add_choice(choices, "--image-mean", model.image.mean);
-  add_choice(choices, "--image-scale", model.image.scale);
-  if (compile_options(model).weights == compiler::Weights::f32) return;
-  add_choice(choices, "--weights", {model.weights});
-  // Its value is checked against the record, but with any value no layer stays wider.
-  if (!model.max_error.empty()) choices.emplace_back("--max-error");
-  add_choice(choices, "--feed", model.feeds);
-  read_feeds(model);  // for its errors
-  for (const std::string& feed : model.feeds)
-    recipe.files.emplace_back(feed.substr(feed.find('=') + 1));
+// Otherwise the result would be cached under the hash of other contents.
+void require_unchanged(const WriteTimes& before) {
+  for (const auto& [file, time] : before) {
+    std::error_code gives_the_earliest_time;
+    if (fs::last_write_time(file, gives_the_earliest_time) == time) continue;
+    throw Error(Fault::tool, file.string() + " changed while forge was reading it",
+                "build again once it is written");
+  }
+}
+
+package::ModelSource source_of(const std::vector<fs::path>& files,
+                               const builder::Provenance& provenance) {
+  std::map<fs::path, std::string> known;
+  for (const auto& [path, hash] : provenance.inputs)
+    known[fs::path(path).lexically_normal()] = hash;
+  Words hashes;
+  for (const fs::path& file : files) {
+    const auto hash = known.find(file.lexically_normal());
+    if (hash == known.end()) throw std::logic_error(file.string() + " is not in the cache key");
+    hashes.push_back(hash->second);
+  }
+  return {files.at(0).filename().string(),
+          hashes.size() == 1 ? hashes[0] : sha256_of_fields(hashes)};
+}
+
+package::Model compile_model(const LibrarySpec& library, const builder::Provenance& provenance,
+                             const WriteTimes& times) {
+  const log::Recording log;
+  Compilation result = compile_library(library);
+  require_unchanged(times);
+  std::string program_sha256 = sha256(result.compiled.program);
+  return {.compiled = std::move(result.compiled),
+          .program_sha256 = std::move(program_sha256),
+          .source = source_of(result.files, provenance),
+          .goal = library.models[0].goal,
+          .weights = library.models[0].weights,
+          .weight_errors = result.weight_errors,
+          .messages = log.lines()};
 }
 
 }  // namespace
 
-std::unique_ptr<package::Model> open_model(const builder::Workspace& workspace,
-                                           const Arguments& library) {
-  const ModelArguments& first = library.model;
-  const auto compile = [library] {
-    LoadedLibrary loaded = load_library(library);
-    return package::Compilation{std::move(loaded.compiled), loaded.files, loaded.weight_errors};
-  };
-  package::ModelRecipe recipe = {.title = first.graph,
-                                 .files = {},
-                                 .choices = {},
-                                 .optimize = first.optimize.empty() ? "speed" : first.optimize,
-                                 .weights = first.weights.empty() ? "fp32" : first.weights,
-                                 .compile = compile};
-  for (const Arguments& one : each_model(library)) add_model(one.model, recipe);
-  add_choice(recipe.choices, "--with", library.library.with);
-  add_choice(recipe.choices, "--extra-ops", library.library.extra_ops);
-  if (library.library.external_weights) recipe.choices.emplace_back("--external-weights");
+package::Model open_model(const builder::Workspace& workspace, const LibrarySpec& library) {
+  const WriteTimes times = write_times(library);
+  builder::Provenance provenance = provenance_of(library);
+  provenance.inputs["forge itself"] += sha256_of_file(own_program());
+  const std::string key = cache_key(provenance);
 
-  auto model = std::make_unique<package::Model>(workspace, std::move(recipe));
-  check_weight_errors(library, model->record().weight_errors);
+  builder::Cache& cache = builder::open_cache(workspace);
+  package::Model model;
+  if (cache.has(key, kEntryName)) {
+    model = package::read_model(cache.path_of(key, kEntryName));
+    for (const std::string& line : model.messages) log::info(line);
+  } else {
+    if (workspace.explain) {
+      log::info(fmt::format("{}: {}", provenance.description, cache.why_missing(key, provenance)));
+    }
+    model = compile_model(library, provenance, times);
+    const ScratchFolder scratch(cache.work_folder());
+    package::write_model(scratch.path() / kEntryName, model);
+    cache.keep(key, scratch.path() / kEntryName, provenance);
+  }
+  check_weight_errors(library, model.weight_errors);
   return model;
 }
 
-}  // namespace forge::cli
+}  // namespace forge::driver

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <memory>
-
-#include "cli/options/arguments.h"
+#include "builder/workspace.h"
+#include "driver/specs.h"
 #include "package/model.h"
 
-namespace forge::cli {
+namespace forge::driver {
 
-// As load_library(), which it calls only if the cache cannot stand in for it. It also measures and
-// checks what compact weights cost.
-std::unique_ptr<package::Model> open_model(const builder::Workspace& workspace,
-                                           const Arguments& library);
+// The library from the cache, or else compiled and added to it. A cache hit imports and compiles
+// nothing, and logs what compiling logged. Throws if a model's max_error is exceeded.
+package::Model open_model(const builder::Workspace& workspace, const LibrarySpec& library);
 
-}  // namespace forge::cli
+}  // namespace forge::driver

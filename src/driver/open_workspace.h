@@ -1,11 +1,11 @@
 #pragma once
 
 #include "builder/workspace.h"
-#include "cli/options/arguments.h"
+#include "driver/specs.h"
 
-namespace forge::cli {
+namespace forge::driver {
 
-// With all that builder_flags() set.
-builder::Workspace workspace_for(const Arguments& arguments);
+// The spec, laid over what the environment's FORGE_ variables say.
+builder::Workspace open_workspace(const BuildSpec& build);
 
-}  // namespace forge::cli
+}  // namespace forge::driver

@@ -1,48 +1,75 @@
 #pragma once
 
-#include "cli/options/arguments.h"
-#include "cli/output.h"
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "driver/compile_library.h"
+#include "driver/specs.h"
 #include "verify/result.h"
 
-namespace forge::cli {
+namespace forge::driver {
 
-// --case, the rules of comparison, and --junit.
-Flags verify_flags(Arguments& arguments);
-
-// Before anything is compiled.
-void require_runners(const Arguments& arguments);
-
-// What a model's results are filed under.
-std::string label_of(const Arguments& arguments);
-
-// What `verify` and `build --verify` share. A mismatch does not stop the other trials, but a
-// missing tool or a mistake in a case does.
-class Verifier {
- public:
-  explicit Verifier(const Arguments& arguments) : arguments_(arguments) {}
-
-  // Calls `work`, which calls the functions below, and writes the JUnit report however that ends.
-  void report_on(const std::function<void()>& work);
-
-  // Runs a model on each of its targets: on its cases, or else against the plain kernels.
-  void verify_model(const Arguments& arguments, verify::Subject subject);
-  // Runs each case on the model in forge.yaml that it is from, or else on the graph that it names.
-  void verify_loose_cases();
-
-  const std::vector<verify::Result>& results() const { return results_; }
-  bool passed() const;
-  Json to_json() const;
-  // "3 of 4 match"
-  void print_summary() const;
-
- private:
-  void verify(const Arguments& arguments, const std::string& title,
-              const std::function<verify::Trial()>& make_trial);
-  void run(const Arguments& arguments, const verify::Trial& trial, verify::Result& result);
-
-  const Arguments& arguments_;
-  std::vector<verify::Result> results_;
-  verify::Result current_;  // for the report, if an error ends the run
+// What one model is checked against.
+struct Checks {
+  std::vector<fs::path> cases = {};  // or folders of them; none for the reference kernels
+  verify::RuleLayers rules = {};
 };
 
-}  // namespace forge::cli
+struct VerifySpec {
+  std::map<std::string, Checks> checks = {};  // by LibrarySpec::label()
+  std::vector<FeedFile> feeds = {};  // with any, the reference kernels stand in for the cases
+  int threads = 1;
+  fs::path update = {};  // see Execution
+};
+
+// Told of each trial as it runs, since a verification can be long, and can end in an error.
+class TrialObserver {
+ public:
+  virtual ~TrialObserver() = default;
+  virtual void started(const verify::Result& result) = 0;
+  virtual void finished(const verify::Result& result) = 0;
+};
+
+using SharedSubject = std::shared_ptr<const verify::Subject>;
+
+// One of the models that `library` was compiled to.
+SharedSubject subject_of(const LibrarySpec& library, size_t model,
+                         const compiler::CompiledModel& compiled,
+                         const InputNames& input_names = {});
+
+// Each case at or below these paths.
+std::vector<fs::path> find_all_cases(const std::vector<fs::path>& paths);
+
+// Runs trials on each target, for `verify` and `build --verify`. A mismatch does not stop the other
+// trials, but a missing tool or a mistake in a case does.
+class Verifier {
+ public:
+  // Throws if a target cannot be run, so that this shows before anything is compiled.
+  Verifier(const BuildSpec& build, const VerifySpec& spec, TrialObserver& observer);
+
+  // On the model's cases, or else against the reference kernels.
+  void verify_model(const LibrarySpec& library, const SharedSubject& subject);
+
+  struct Names {
+    std::string library;
+    std::string label;  // see verify::Result, for this and the title
+    std::string title;
+  };
+  // A model error from `make_trial` is a failed result on each target.
+  void verify_trial(const Names& names, const std::function<verify::Trial()>& make_trial);
+
+  const std::vector<verify::Result>& results() const { return results_; }
+
+ private:
+  void run_trial(const std::string& library, const verify::Trial& trial,
+                 verify::Result& result) const;
+  bool is_worth_tracing(const verify::Result& result) const;
+
+  const BuildSpec& build_;
+  const VerifySpec& spec_;
+  TrialObserver& observer_;
+  std::vector<verify::Result> results_;
+};
+
+}  // namespace forge::driver

@@ -5,7 +5,7 @@
 namespace forge::inspect {
 
 enum class Stage {
-  imported,  // what the outputs need, under TensorFlow's op names, with nothing folded or fused
+  imported,  // what the outputs need, under the model's own op names, with nothing folded or fused
   compiled,  // the steps that a library runs
 };
 

@@ -6,7 +6,7 @@
 
 namespace forge::inspect {
 
-LiveBytes most_live_bytes(rt::Executor& executor) {
+LiveBytes peak_live_bytes(rt::Executor& executor) {
   const rt::Program& program = executor.program();
   const size_t values = program.model().values.count;
   std::vector<uint32_t> viewed(values);  // the value whose memory each one looks at
@@ -15,7 +15,7 @@ LiveBytes most_live_bytes(rt::Executor& executor) {
   std::vector<int> users(values, 1);
 
   size_t live = 0;
-  LiveBytes most;
+  LiveBytes peak;
   uint32_t index = 0;
   for (const rt::StepRecord& step : program[program.model().main.steps]) {
     for (const uint32_t id : program[step.outputs]) {
@@ -27,15 +27,15 @@ LiveBytes most_live_bytes(rt::Executor& executor) {
         live += bytes[id];
       }
     }
-    most.tensors = std::max(most.tensors, live);
+    peak.tensors = std::max(peak.tensors, live);
     const size_t scratch = rt::align_up(static_cast<size_t>(executor.scratch_bytes(index)));
-    most.with_scratch = std::max(most.with_scratch, live + scratch);
+    peak.with_scratch = std::max(peak.with_scratch, live + scratch);
     for (const uint32_t id : program[step.releases]) {
       if (--users[viewed[id]] == 0) live -= bytes[viewed[id]];
     }
     ++index;
   }
-  return most;
+  return peak;
 }
 
 }  // namespace forge::inspect

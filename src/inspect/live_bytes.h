@@ -4,7 +4,7 @@
 
 namespace forge::inspect {
 
-// The yardsticks for a planned arena: the most bytes in use at any one step, if each tensor has
+// The baseline for a planned arena: the peak bytes in use at any one step, if each tensor has
 // aligned memory of its own from the step that writes it to the last that reads it or a view of it.
 // They take no credit for steps that work in place.
 struct LiveBytes {
@@ -12,6 +12,6 @@ struct LiveBytes {
   size_t with_scratch = 0;  // and that step's working memory
 };
 
-LiveBytes most_live_bytes(rt::Executor& executor);
+LiveBytes peak_live_bytes(rt::Executor& executor);
 
 }  // namespace forge::inspect

@@ -83,7 +83,7 @@ LocalSession::LocalSession(const compiler::CompiledModel& model, const SessionOp
     *static_cast<std::string*>(context) = message;
   };
   forge_session* session = nullptr;
-  options.model = model.name.c_str();
+  options.model = model.models.at(chosen.model).name.c_str();
   const forge_library library = library_of(program_.data());
   const Clock::time_point started = Clock::now();
   require_ok(
@@ -122,7 +122,7 @@ std::vector<StepTime> LocalSession::profile(int runs) {
 }
 
 MemoryUse LocalSession::memory_use() const {
-  return {session_->arena_bytes(), most_live_bytes(session_->executor()), session_->held_bytes()};
+  return {session_->arena_bytes(), peak_live_bytes(session_->executor()), session_->held_bytes()};
 }
 
 std::vector<Array> LocalSession::outputs() {
@@ -140,6 +140,14 @@ std::vector<Array> LocalSession::outputs() {
 
 void LocalSession::require_ok(int32_t status) const {
   if (status != 0) throw Error(Fault::model, *last_message_);
+}
+
+std::vector<Array> run_once(const compiler::CompiledModel& library,
+                            const std::vector<Array>& inputs, const SessionOptions& options) {
+  LocalSession session(library, options);
+  session.set_inputs(inputs);
+  session.run();
+  return session.outputs();
 }
 
 }  // namespace forge::inspect

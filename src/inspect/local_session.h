@@ -11,7 +11,7 @@ struct forge_session;
 
 namespace forge::inspect {
 
-// What a step took in one run of the model. In a loop, that is the sum over the rounds.
+// What a step took in one run of the model. In a loop, that is the sum over the iterations.
 struct StepTime {
   std::string node;
   std::string kernel;
@@ -32,6 +32,7 @@ struct MemoryUse {
 constexpr uint64_t kFixedSeed = 1;
 
 struct SessionOptions {
+  size_t model = 0;  // among the library's
   int threads = 1;
   rt::Isa isa = rt::best_isa();
   uint64_t seed = kFixedSeed;   // 0 for new random numbers
@@ -71,5 +72,9 @@ class LocalSession {
   std::unique_ptr<forge_session, void (*)(forge_session*)> session_;
   double create_milliseconds_ = 0;
 };
+
+// The outputs of a new session's first run.
+std::vector<Array> run_once(const compiler::CompiledModel& library,
+                            const std::vector<Array>& inputs, const SessionOptions& options = {});
 
 }  // namespace forge::inspect

@@ -16,9 +16,9 @@ struct StepSummary {
 struct Summary {
   std::vector<compiler::Port> inputs;
   std::vector<compiler::Port> outputs;
-  std::map<std::string, size_t> ops;  // how many nodes of each TensorFlow op the outputs need
+  std::map<std::string, size_t> ops;  // how many nodes of each of the format's ops the outputs need
   size_t parameter_bytes = 0;
-  // In convolutions and matrix products, with a free batch taken as 1.
+  // In convolutions and matmuls, with a free batch taken as 1.
   double macs = 0;
   bool macs_are_complete = true;  // false if some lie in loops, or depend on free sizes
   std::vector<Problem> problems;

@@ -9,7 +9,6 @@
 #include "package/contents.h"
 #include "package/library.h"
 #include "package/manifest.h"
-#include "package/names.h"
 #include "package/output_folder.h"
 #include "support/byte_size.h"
 #include "support/error.h"
@@ -37,7 +36,7 @@ class TargetFolder {
   }
 
   // What this library's last build recorded, and that stays.
-  FileHashes earlier_files(const OutputFiles& files, const Words& outdated) const {
+  FileHashes earlier_files(const OutputFiles& files, const Words& obsolete) const {
     FileHashes earlier;
     for (RecordedLibrary one : recorded_) {
       if (one.name != library_) continue;
@@ -46,7 +45,7 @@ class TargetFolder {
     }
     std::erase_if(earlier, [&](const auto& entry) {
       const std::string& file = entry.first;
-      return files.contains(file) || contains(outdated, file) || !fs::exists(path_ / file);
+      return files.contains(file) || contains(obsolete, file) || !fs::exists(path_ / file);
     });
     return earlier;
   }
@@ -75,26 +74,25 @@ class TargetFolder {
 };
 
 // But for the manifests. The first library in a folder keeps the names that all would share.
-OutputFiles package_files(const Library& library, Model& whole, const TargetFolder& folder) {
-  const ModelRecord& model = whole.record();
+OutputFiles target_files(const Library& library, const Model& model, const TargetFolder& folder) {
   const std::string& name = library.name;
   const TemplateData data = library_data(library);
-  OutputFiles files = linkable_files(library, model.outline);
+  OutputFiles files = linkable_files(library, model.compiled);
   add_below("licenses", licence_files(library, model.source), files);
   if (folder.is_taken("licenses/NOTICE")) {
     files["licenses/NOTICE-" + name] = files.extract("licenses/NOTICE").mapped();
   }
   files[fmt::format("lib/pkgconfig/{}.pc", name)] = OutputFile::of_text(render("library.pc", data));
   const std::string example = folder.is_taken("example/main.c") ? "example-" + name : "example";
-  files[example + "/main.c"] = OutputFile::of_text(example_program(name, model.outline));
+  files[example + "/main.c"] = OutputFile::of_text(example_program(name, model.compiled));
   files[example + "/CMakeLists.txt"] = OutputFile::of_text(render("example.cmake", data));
-  if (model.outline.is_external) {
-    files[program_file(name)] = OutputFile::of_text(whole.compiled().external_program);
+  if (model.compiled.is_external) {
+    files[program_file(name)] = OutputFile::of_text(model.compiled.external_program);
   }
   return files;
 }
 
-void check_sizes(const std::vector<Library>& libraries, const ModelRecord& model, uint64_t limit) {
+void check_sizes(const std::vector<Library>& libraries, const Model& model, uint64_t limit) {
   std::vector<Problem> problems;
   for (const Library& library : libraries) {
     if (library.bytes <= limit) continue;
@@ -102,7 +100,7 @@ void check_sizes(const std::vector<Library>& libraries, const ModelRecord& model
         {fmt::format("the library for {} is {} bytes, which is {} over --max-size",
                      library.profile.name, library.bytes, byte_size_text(library.bytes - limit)),
          fmt::format("{} is weights and {} is code; --weights fp16 or int8 shrinks the former",
-                     byte_size_text(model.outline.weight_bytes),
+                     byte_size_text(model.compiled.weight_bytes),
                      byte_size_text(library.audit.code_bytes))});
   }
   if (!problems.empty()) throw Error(Fault::model, std::move(problems));
@@ -110,14 +108,14 @@ void check_sizes(const std::vector<Library>& libraries, const ModelRecord& model
 
 }  // namespace
 
-Build::Build(const builder::Workspace& workspace, const BuildRequest& request)
+Build::Build(const builder::Workspace& workspace, const BuildOptions& options)
     : workspace_(workspace),
-      out_(request.out.empty() ? "out" : request.out),
-      name_(library_name(request.name, request.model_path)),
-      max_size_(request.max_size),
-      shared_(request.shared) {
+      out_(options.out.empty() ? "out" : options.out),
+      name_(options.name),
+      max_size_(options.max_size),
+      shared_(options.shared) {
   std::set<std::string> seen;
-  for (const std::string& target : request.targets) {
+  for (const std::string& target : options.targets) {
     if (seen.insert(target).second) profiles_.push_back(workspace_.registry.profile(target));
   }
   if (shared_) {
@@ -129,47 +127,39 @@ Build::Build(const builder::Workspace& workspace, const BuildRequest& request)
   }
 }
 
-std::vector<Library> Build::make_archives(Model& model) const {
+std::vector<Library> Build::make_archives(const Model& model) const {
   std::vector<Library> libraries =
-      build_libraries(workspace_, profiles_, name_, model.outline(), model.program());
-  if (max_size_) check_sizes(libraries, model.record(), *max_size_);
+      build_libraries(workspace_, profiles_, name_, model.compiled, model.program_sha256);
+  if (max_size_) check_sizes(libraries, model, *max_size_);
   if (shared_) link_shared(workspace_, libraries);
   return libraries;
 }
 
-std::vector<Package> Build::stage(Model& model, const std::vector<Library>& libraries,
-                                  const std::map<std::string, Verification>& verifications,
-                                  std::list<StagedOutput>& outputs) const {
-  model.repeat_messages();
+FolderUpdate Build::folder_update(const Model& model, const Library& library,
+                                  const Verification* verification) const {
+  const fs::path folder = out_ / library.profile.name;
+  const TargetFolder present(folder, name_);
+  OutputFiles files = target_files(library, model, present);
+  // A linker prefers a shared library, so an earlier build's would bring back the old model.
+  const Words obsolete = {shared_path(library), import_library_path(library), program_file(name_),
+                          kManifestFile};
+  const FileHashes earlier = present.earlier_files(files, obsolete);
+  present.add_manifests(manifest_text(library, model, verification, files, earlier), files);
+  return {folder, std::move(files), recorded_files(folder, name_), obsolete, OnEdit::replace};
+}
 
-  std::vector<Package> packages;
-  for (const Library& library : libraries) {
-    const std::string& target = library.profile.name;
-    const fs::path folder = out_ / target;
-    const Verification* verification =
-        verifications.contains(target) ? &verifications.at(target) : nullptr;
-    const TargetFolder present(folder, name_);
-    OutputFiles files = package_files(library, model, present);
-    // A linker prefers a shared library, so an earlier build's would bring back the old model.
-    const Words outdated = {shared_path(library), import_library_path(library), program_file(name_),
-                            kManifestFile};
-    const FileHashes earlier = present.earlier_files(files, outdated);
-    present.add_manifests(manifest_text(library, model.record(), verification, files, earlier),
-                          files);
-    outputs.emplace_back(folder, files, changes_for_build(folder, name_, files, outdated));
-    packages.push_back(
-        {.target = target,
-         .folder = folder,
-         .archive = folder / archive_path(library),
-         .header = folder / header_path(library),
-         .manifest = folder / manifest_file(name_),
-         .sbom = folder / "licenses" / sbom_file(library),
-         .shared_library = shared_ ? folder / shared_path(library) : fs::path(),
-         .program = model.outline().is_external ? folder / program_file(name_) : fs::path(),
-         .archive_bytes = library.bytes,
-         .code_bytes = library.audit.code_bytes});
-  }
-  return packages;
+TargetOutput Build::output_of(const Model& model, const Library& library) const {
+  const fs::path folder = out_ / library.profile.name;
+  return {.target = library.profile.name,
+          .folder = folder,
+          .archive = folder / archive_path(library),
+          .header = folder / header_path(library),
+          .manifest = folder / manifest_file(name_),
+          .sbom = folder / "licenses" / sbom_file(library),
+          .shared_library = shared_ ? folder / shared_path(library) : fs::path(),
+          .program = model.compiled.is_external ? folder / program_file(name_) : fs::path(),
+          .archive_bytes = library.bytes,
+          .code_bytes = library.audit.code_bytes};
 }
 
 }  // namespace forge::package

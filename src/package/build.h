@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -10,20 +9,20 @@
 #include "builder/workspace.h"
 #include "package/manifest.h"
 #include "package/model.h"
+#include "package/output_folder.h"
 
 namespace forge::package {
 
-struct BuildRequest {
+struct BuildOptions {
+  std::string name;  // of the library; see library_name()
   std::vector<std::string> targets;
-  fs::path model_path;
-  std::string name;                       // empty for one made from the model's path
   fs::path out;                           // empty for "out"
   std::optional<uint64_t> max_size = {};  // of each archive, in bytes
   bool shared = false;                    // whether to link a shared library too
 };
 
-// What was written for one target.
-struct Package {
+// What a build writes for one target.
+struct TargetOutput {
   std::string target;
   fs::path folder;
   fs::path archive;
@@ -36,10 +35,11 @@ struct Package {
   uint64_t code_bytes = 0;
 };
 
+// One library, on its way to an archive for each target.
 class Build {
  public:
-  // Checks the name and the targets, so that a typing error shows before the model is compiled.
-  Build(const builder::Workspace& workspace, const BuildRequest& request);
+  // Checks the targets, so that a typing error shows before the model is compiled.
+  Build(const builder::Workspace& workspace, const BuildOptions& options);
 
   const std::string& name() const { return name_; }
   const builder::Workspace& workspace() const { return workspace_; }
@@ -47,13 +47,13 @@ class Build {
   const fs::path& out() const { return out_; }
 
   // Builds every target's archive in the cache, audits it and checks its size.
-  std::vector<Library> make_archives(Model& model) const;
+  std::vector<Library> make_archives(const Model& model) const;
 
-  // Adds <out>/<target>/ for each library to `outputs`, which the caller puts in place. It holds a
-  // FolderLock on out() until then. `verifications` are by target.
-  std::vector<Package> stage(Model& model, const std::vector<Library>& libraries,
-                             const std::map<std::string, Verification>& verifications,
-                             std::list<StagedOutput>& outputs) const;
+  // What <out>/<target>/ must become. The caller holds a FolderLock on out() until it has committed
+  // the update. `verification` is null for an archive that was not run.
+  FolderUpdate folder_update(const Model& model, const Library& library,
+                             const Verification* verification) const;
+  TargetOutput output_of(const Model& model, const Library& library) const;
 
  private:
   const builder::Workspace& workspace_;

@@ -116,7 +116,7 @@ TemplateData feature_data(const std::string& name, const CompiledModel& model) {
   TemplateData data = api_data(name);
   data.sections["images"].resize(model.takes_images ? 1 : 0);
   data.sections["image_constants"] = image_constants();
-  data.sections["several_models"].resize(model.models.at(0).name.empty() ? 0 : 1);
+  data.sections["several_models"].resize(model.default_model().name.empty() ? 0 : 1);
   data.sections["graphdefs"].resize(model.takes_graphdefs ? 1 : 0);
   return data;
 }
@@ -139,7 +139,7 @@ TemplateData api_data(const std::string& name) {
 
 TemplateData model_data(const std::string& name, const CompiledModel& model) {
   TemplateData data = feature_data(name, model);
-  TemplateData first = interface_data(name, "", model.models.at(0));
+  TemplateData first = interface_data(name, "", model.default_model());
   data.text.merge(first.text);
   data.sections.merge(first.sections);
   data.sections["model"].resize(1);

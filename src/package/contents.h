@@ -4,17 +4,17 @@
 #include <vector>
 
 #include "package/library.h"
-#include "package/model_record.h"
-#include "package/output_folder.h"
+#include "package/model.h"
+#include "package/output_file.h"
 #include "package/template.h"
 
-// The parts that builds, projects and packages have in common.
+// The parts that builds, generated projects and packages have in common.
 namespace forge::package {
 
 // N.h and N.hpp.
 OutputFiles header_files(const std::string& name, const compiler::CompiledModel& model);
 
-// NOTICE, which says what `subject` holds, and a folder of licences for each project in it.
+// NOTICE, which says what `subject` holds, and a folder of licences for each component in it.
 OutputFiles licence_files(const std::string& subject,
                           const std::vector<builder::Component>& recipes);
 // Those, and the bill of materials.

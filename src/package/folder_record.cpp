@@ -1,5 +1,7 @@
 #include "package/folder_record.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -12,7 +14,9 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr const char* kSuffix = ".manifest.json";
+constexpr const char* kManifestSuffix = ".manifest.json";
+constexpr const char* kGeneratedRecordFile = "forge-project.json";
+constexpr int kGeneratedRecordVersion = 1;
 
 std::optional<RecordedLibrary> read_record(const fs::path& folder, const std::string& file) try {
   if (!fs::is_regular_file(folder / file)) return std::nullopt;
@@ -32,11 +36,11 @@ std::optional<RecordedLibrary> read_record(const fs::path& folder, const std::st
 }  // namespace
 
 std::string manifest_file(const std::string& library) {
-  return library + kSuffix;
+  return library + kManifestSuffix;
 }
 
-bool is_manifest_file(const std::string& path) {
-  return path == kManifestFile || path.ends_with(kSuffix);
+bool is_record_file(const std::string& path) {
+  return path == kManifestFile || path == kGeneratedRecordFile || path.ends_with(kManifestSuffix);
 }
 
 std::vector<RecordedLibrary> recorded_libraries(const fs::path& folder) {
@@ -44,7 +48,7 @@ std::vector<RecordedLibrary> recorded_libraries(const fs::path& folder) {
   std::error_code same_as_empty;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, same_as_empty)) {
     const std::string file = entry.path().filename().string();
-    if (file.ends_with(kSuffix)) own.insert(file);
+    if (file.ends_with(kManifestSuffix)) own.insert(file);
   }
   std::vector<std::string> files(own.begin(), own.end());
   files.emplace_back(kManifestFile);
@@ -66,6 +70,37 @@ FileHashes recorded_files(const fs::path& folder, const std::string& library) {
   }
   for (RecordedLibrary& one : libraries) all.merge(one.earlier_files);
   return all;
+}
+
+FileHashes recorded_generated_files(const fs::path& folder, const std::string& kind,
+                                    const std::string& name) {
+  const fs::path file = folder / kGeneratedRecordFile;
+  if (!fs::exists(file)) return {};
+  try {
+    const Json record = read_json(file);
+    const std::string its_kind = record.at("kind");
+    const std::string its_name = record.at("name");
+    if (its_kind != kind || its_name != name) {
+      throw Error(Fault::usage,
+                  fmt::format("{} holds the {} folder of {}", folder.string(), its_kind, its_name),
+                  "choose another with --out");
+    }
+    auto files = record.at("files").get<FileHashes>();
+    files[kGeneratedRecordFile] = sha256_of_file(file);
+    return files;
+  } catch (const Json::exception& error) {
+    throw Error(Fault::usage, fmt::format("{} is damaged: {}", file.string(), error.what()),
+                "restore it, or remove it and pass --force");
+  }
+}
+
+void add_generated_record(const std::string& kind, const std::string& name, OutputFiles& files) {
+  Json record = {{"format_version", kGeneratedRecordVersion},
+                 {"forge_version", FORGE_VERSION},
+                 {"kind", kind},
+                 {"name", name}};
+  for (const auto& [path, file] : files) record["files"][path] = file.sha256;
+  files[kGeneratedRecordFile] = OutputFile::of_text(record.dump(2) + '\n');
 }
 
 }  // namespace forge::package

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "support/files.h"
+#include "package/output_file.h"
 
-// What the manifests in a target's folder say about it. Each library there has one of its own.
+// The records of which files forge wrote into a folder. Each is JSON, whose "files" has their
+// hashes. In a target's folder, each library's manifest is its record. A generated project or a
+// Swift package has a forge-project.json.
 namespace forge::package {
 
 // A copy of the library's manifest, in a folder that holds only one.
@@ -14,10 +15,7 @@ constexpr const char* kManifestFile = "manifest.json";
 
 // "digits.manifest.json"
 std::string manifest_file(const std::string& library);
-bool is_manifest_file(const std::string& path);
-
-// By path below a target's folder.
-using FileHashes = std::map<std::string, std::string>;
+bool is_record_file(const std::string& path);
 
 struct RecordedLibrary {
   std::string name;
@@ -32,5 +30,11 @@ std::vector<RecordedLibrary> recorded_libraries(const fs::path& folder);
 
 // All that forge wrote there, the manifests included. Where they differ, `library`'s is believed.
 FileHashes recorded_files(const fs::path& folder, const std::string& library);
+
+// The same for a generated folder. One of another kind or name is a usage error.
+FileHashes recorded_generated_files(const fs::path& folder, const std::string& kind,
+                                    const std::string& name);
+// Adds the record of these files to them.
+void add_generated_record(const std::string& kind, const std::string& name, OutputFiles& files);
 
 }  // namespace forge::package

@@ -9,14 +9,15 @@ namespace {
 
 builder::ArchiveRequest archive_request(const std::string& name,
                                         const compiler::CompiledModel& model,
-                                        const builder::Data& program) {
+                                        const std::string& program_sha256) {
   builder::ArchiveRequest request;
   request.name = name;
   request.runtime_sources = chosen_sources(model);
   request.recipes = builder::runtime_recipes(model.takes_graphdefs);
   request.entry = {name + ".c", entry_source(name, model)};
   request.headers = {{name + ".h", generic_header(name, model)}};
-  request.program = program;
+  request.program = {program_sha256, model.program.size(),
+                     [&model] { return std::string_view(model.program); }};
   request.program_symbol = program_symbol(name);
   return request;
 }
@@ -25,18 +26,10 @@ builder::ArchiveRequest archive_request(const std::string& name,
 
 std::vector<Library> build_libraries(const builder::Workspace& workspace,
                                      const std::vector<builder::Profile>& profiles,
-                                     const std::string& name,
-                                     const compiler::CompiledModel& model) {
-  return build_libraries(workspace, profiles, name, model, builder::data_of(model.program));
-}
-
-std::vector<Library> build_libraries(const builder::Workspace& workspace,
-                                     const std::vector<builder::Profile>& profiles,
-                                     const std::string& name,
-                                     const compiler::CompiledModel& outline,
-                                     const builder::Data& program) {
+                                     const std::string& name, const compiler::CompiledModel& model,
+                                     const std::string& program_sha256) {
   std::vector<builder::ArchiveRequest> requests(profiles.size(),
-                                                archive_request(name, outline, program));
+                                                archive_request(name, model, program_sha256));
   for (size_t at = 0; at < profiles.size(); ++at) requests[at].profile = profiles[at];
   const std::vector<builder::Archive> archives = builder::build_archives(workspace, requests);
 

@@ -25,14 +25,8 @@ struct Library {
 // One for each profile. Every archive that forge writes or runs comes from here.
 std::vector<Library> build_libraries(const builder::Workspace& workspace,
                                      const std::vector<builder::Profile>& profiles,
-                                     const std::string& name, const compiler::CompiledModel& model);
-
-// The same, with the program given apart from its model.
-std::vector<Library> build_libraries(const builder::Workspace& workspace,
-                                     const std::vector<builder::Profile>& profiles,
-                                     const std::string& name,
-                                     const compiler::CompiledModel& outline,
-                                     const builder::Data& program);
+                                     const std::string& name, const compiler::CompiledModel& model,
+                                     const std::string& program_sha256);
 
 // Links each archive into a shared library that exports the C API alone.
 void link_shared(const builder::Workspace& workspace, std::vector<Library>& libraries);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "package/features.h"
+#include "package/port_json.h"
 #include "package/run_archive.h"
 #include "support/json_file.h"
 #include "support/text.h"
@@ -9,6 +11,7 @@
 namespace forge::package {
 namespace {
 
+using compiler::Goal;
 using Json = nlohmann::ordered_json;
 
 // Rises when a key is removed or changes its meaning, not when one is added.
@@ -16,9 +19,7 @@ constexpr int kFormatVersion = 1;
 
 Json describe(const std::vector<compiler::Interface>& models) {
   Json list = Json::array();
-  for (const auto& [name, inputs, outputs] : models) {
-    list.push_back({{"name", name}, {"inputs", to_json(inputs)}, {"outputs", to_json(outputs)}});
-  }
+  for (const compiler::Interface& model : models) list.push_back(to_json(model));
   return list;
 }
 
@@ -46,22 +47,6 @@ Json describe(const Verification& verification) {
   return json;
 }
 
-std::vector<compiler::Port> read_ports(const Json& list) {
-  std::vector<compiler::Port> ports;
-  for (const Json& item : list) {
-    compiler::Port& port = ports.emplace_back();
-    port.name = item.at("name");
-    for (auto type = static_cast<int>(DType::string); type > 0; --type) {
-      const auto dtype = static_cast<DType>(type);
-      if (item.at("dtype") == rt::dtype_name(dtype)) port.dtype = dtype;
-    }
-    if (item.at("shape").is_null()) continue;
-    port.shape = Shape();
-    for (const Dim dim : item.at("shape")) port.shape->push(dim < 0 ? rt::kFreeDim : dim);
-  }
-  return ports;
-}
-
 std::string interface_text(const Json& model) {
   std::vector<std::string> sides;
   for (const char* side : {"inputs", "outputs"}) {
@@ -85,7 +70,7 @@ std::string link_line(const Library& library) {
   return line;
 }
 
-void name_the_manifests_beside(const fs::path& missing) {
+void refuse_if_folder_has_several(const fs::path& missing) {
   std::vector<std::string> paths;
   for (const RecordedLibrary& library : recorded_libraries(fs::absolute(missing).parent_path())) {
     paths.push_back((missing.parent_path() / library.manifest).string());
@@ -98,18 +83,6 @@ void name_the_manifests_beside(const fs::path& missing) {
 }
 
 }  // namespace
-
-Json to_json(const compiler::Port& port) {
-  Json dims = port.shape ? Json::array() : Json();
-  for (const Dim dim : port.shape.value_or(Shape{})) dims.push_back(rt::is_known(dim) ? dim : -1);
-  return {{"name", port.name}, {"dtype", rt::dtype_name(port.dtype)}, {"shape", dims}};
-}
-
-Json to_json(const std::vector<compiler::Port>& ports) {
-  Json list = Json::array();
-  for (const compiler::Port& port : ports) list.push_back(to_json(port));
-  return list;
-}
 
 std::string archive_path(const Library& library) {
   return "lib/" + library.profile.library_file(library.name);
@@ -124,10 +97,10 @@ std::string import_library_path(const Library& library) {
   return "lib/" + builder::import_library_file(library.name);
 }
 
-std::string manifest_text(const Library& library, const ModelRecord& record,
+std::string manifest_text(const Library& library, const Model& model,
                           const Verification* verification, const OutputFiles& files,
                           const FileHashes& earlier) {
-  const compiler::CompiledModel& model = record.outline;
+  const compiler::CompiledModel& compiled = model.compiled;
   const builder::Profile& profile = library.profile;
   const builder::Component& toolchain = library.archive.toolchain;
   Json manifest = {
@@ -140,22 +113,22 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
         {"min_os", profile.min_os},
         {"arch", profile.arch},
         {"cpu", profile.cpu}}},
-      {"model", {{"file", record.source.file}, {"sha256", record.source.sha256}}},
-      {"optimize", record.optimize},
-      {"weights", record.weights},
-      {"with", features_of(model)},
-      {"external_weights", model.is_external},
+      {"model", {{"file", model.source.file}, {"sha256", model.source.sha256}}},
+      {"optimize", name_of(model.goal)},
+      {"weights", name_of(model.weights)},
+      {"with", features_of(compiled)},
+      {"external_weights", compiled.is_external},
       {"program_version", rt::kProgramVersion},
       {"binds_by_name", true},
-      {"models", describe(model.models)},
-      {"inputs", to_json(model.inputs)},
-      {"outputs", to_json(model.outputs)},
+      {"models", describe(compiled.models)},
+      {"inputs", to_json(compiled.default_model().inputs)},
+      {"outputs", to_json(compiled.default_model().outputs)},
       {"kernels", Json::array()},
       {"sizes",
        {{"archive", library.bytes},
         {"code", library.audit.code_bytes},
-        {"program", record.program_bytes},
-        {"weights", model.weight_bytes}}},
+        {"program", compiled.program.size()},
+        {"weights", compiled.weight_bytes}}},
       {"toolchain", {{"name", toolchain.name}, {"version", toolchain.version}}},
       {"recipes", Json::array()},
       {"link_line", link_line(library)},
@@ -164,7 +137,7 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
       {"imports", library.audit.imports},
       {"verification", verification != nullptr ? describe(*verification) : Json()},
   };
-  for (const compiler::KernelUse& kernel : model.kernels)
+  for (const compiler::KernelUse& kernel : compiled.kernels)
     manifest["kernels"].push_back(kernel.name);
   for (const builder::Component& recipe : library.archive.recipes) {
     manifest["recipes"].push_back(describe(recipe));
@@ -176,13 +149,13 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
 
 ShippedLibrary read_manifest(const fs::path& path) {
   const fs::path file = fs::is_directory(path) ? path / kManifestFile : path;
-  if (file.filename() == kManifestFile && !fs::exists(file)) name_the_manifests_beside(file);
+  if (file.filename() == kManifestFile && !fs::exists(file)) refuse_if_folder_has_several(file);
   try {
     const Json manifest = read_json(file);
     ShippedLibrary library = {
         .name = manifest.at("name"),
         .program_version = manifest.at("program_version"),
-        .optimize = manifest.at("optimize"),
+        .goal = manifest.at("optimize") == name_of(Goal::size) ? Goal::size : Goal::speed,
         .kernels = manifest.at("kernels"),
         .takes_images = contains<std::string>(manifest.at("with"), kImageInput),
         .binds_by_name = manifest.value("binds_by_name", false),
@@ -199,7 +172,7 @@ ShippedLibrary read_manifest(const fs::path& path) {
 }
 
 std::string interface_text(const compiler::Interface& model) {
-  return interface_text(describe(std::vector{model})[0]);
+  return interface_text(to_json(model));
 }
 
 }  // namespace forge::package

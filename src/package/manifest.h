@@ -1,20 +1,15 @@
 #pragma once
 
 #include <map>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
 #include "package/folder_record.h"
 #include "package/library.h"
-#include "package/model_record.h"
-#include "package/output_folder.h"
+#include "package/model.h"
+#include "package/output_file.h"
 
 namespace forge::package {
-
-// The optional parts of a library.
-constexpr const char* kImageInput = "image-input";
-constexpr const char* kGraphDefLoader = "graphdef-loader";
 
 // How an archive was run, and found to give the right results, before it was written.
 struct Verification {
@@ -23,18 +18,14 @@ struct Verification {
   std::vector<std::string> compared_with;  // the names of cases, or of some other reference
 };
 
-// The shape is null for an unknown rank, and has -1 for a free size.
-nlohmann::ordered_json to_json(const compiler::Port& port);
-nlohmann::ordered_json to_json(const std::vector<compiler::Port>& ports);
-
 // Paths below a target's folder.
 std::string archive_path(const Library& library);
 std::string shared_path(const Library& library);
 std::string import_library_path(const Library& library);
 
 // docs/c-api.md describes each key. `verification` is null for an archive that was not run, and
-// `files` are the package's other files. `earlier` are those that its earlier builds left there.
-std::string manifest_text(const Library& library, const ModelRecord& record,
+// `files` are the library's other files. `earlier` are those that its earlier builds left there.
+std::string manifest_text(const Library& library, const Model& model,
                           const Verification* verification, const OutputFiles& files,
                           const FileHashes& earlier);
 
@@ -42,7 +33,7 @@ std::string manifest_text(const Library& library, const ModelRecord& record,
 struct ShippedLibrary {
   std::string name;
   uint64_t program_version;
-  std::string optimize;
+  compiler::Goal goal;
   std::vector<std::string> kernels;
   bool takes_images;
   bool binds_by_name;  // or else an update must keep the order of the inputs and outputs

@@ -1,113 +1,116 @@
 #include "package/model.h"
 
-#include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
-#include <stdexcept>
-#include <utility>
-
-#include "builder/engine/cache.h"
-#include "support/error.h"
-#include "support/hash.h"
-#include "support/log.h"
-#include "support/text.h"
-#include "support/this_process.h"
+#include "support/mapped_file.h"
 
 namespace forge::package {
 namespace {
 
-constexpr const char* kRecordName = "model.cbor";
+using Json = nlohmann::ordered_json;
 
-std::string key_of(const builder::Provenance& provenance) {
-  Words fields = provenance.flags;
-  for (const auto& [title, key] : provenance.inputs) append(fields, {title, key});
-  return sha256_of_fields(fields).substr(0, builder::kKeyDigits);
+Json encode(const std::vector<compiler::Port>& ports) {
+  Json list = Json::array();
+  for (const compiler::Port& port : ports) {
+    const Json dims =
+        port.shape ? Json(std::vector<Dim>(port.shape->begin(), port.shape->end())) : Json();
+    list.push_back({{"name", port.name}, {"dtype", port.dtype}, {"shape", dims}});
+  }
+  return list;
+}
+
+std::vector<compiler::Port> decode_ports(const Json& list) {
+  std::vector<compiler::Port> ports;
+  for (const Json& item : list) {
+    compiler::Port& port = ports.emplace_back();
+    item.at("name").get_to(port.name);
+    item.at("dtype").get_to(port.dtype);
+    if (item.at("shape").is_null()) continue;
+    port.shape = Shape();
+    for (const Json& dim : item.at("shape")) port.shape->push(dim.get<Dim>());
+  }
+  return ports;
 }
 
 }  // namespace
 
-Model::Model(const builder::Workspace& workspace, ModelRecipe recipe) : recipe_(std::move(recipe)) {
-  const builder::Provenance provenance = examine_inputs();
-  const std::string key = key_of(provenance);
-  builder::Cache& cache = builder::open_cache(workspace);
-  if (cache.has(key, kRecordName)) {
-    record_ = decode_model_record(read_file(cache.path_of(key, kRecordName)));
-    return;
+// The description is CBOR, since JSON cannot hold a name that is not UTF-8. The Programs follow it
+// as they are, since they may be large.
+void write_model(const fs::path& file, const Model& model) {
+  const compiler::CompiledModel& compiled = model.compiled;
+  Json kernels = Json::array();
+  for (const auto& [name, symbol, source] : compiled.kernels) {
+    kernels.push_back(Json::array({name, symbol, source}));
   }
-  if (workspace.explain) {
-    log::info(fmt::format("{}: {}", provenance.description, cache.why_missing(key, provenance)));
+  Json models = Json::array();
+  for (const auto& [name, inputs, outputs] : compiled.models) {
+    models.push_back(Json::array({name, encode(inputs), encode(outputs)}));
   }
-  record_ = compile();
-  const ScratchFolder scratch(cache.work_folder());
-  write_file(scratch.path() / kRecordName, encode(record_));
-  cache.keep(key, scratch.path() / kRecordName, provenance);
+  Json errors = Json::array();
+  for (const auto& [index, output, error] : model.weight_errors) {
+    errors.push_back(Json::array({index, output, error}));
+  }
+  Json wider = Json::array();
+  for (const auto& [index, node, weights] : compiled.wider_layers) {
+    wider.push_back(Json::array({index, node, weights}));
+  }
+  std::string description;
+  Json::to_cbor({{"models", models},
+                 {"kernels", kernels},
+                 {"wider_layers", wider},
+                 {"step_count", compiled.step_count},
+                 {"weight_bytes", compiled.weight_bytes},
+                 {"is_external", compiled.is_external},
+                 {"takes_images", compiled.takes_images},
+                 {"takes_graphdefs", compiled.takes_graphdefs},
+                 {"program_bytes", compiled.program.size()},
+                 {"external_program_bytes", compiled.external_program.size()},
+                 {"program_sha256", model.program_sha256},
+                 {"source_file", model.source.file},
+                 {"source_sha256", model.source.sha256},
+                 {"goal", model.goal},
+                 {"weights", model.weights},
+                 {"weight_errors", errors},
+                 {"messages", model.messages}},
+                description);
+  write_file_of_pieces(file, {description, compiled.program, compiled.external_program});
 }
 
-const compiler::CompiledModel& Model::compiled() {
-  if (!compiled_ && compile().program_sha256 != record_.program_sha256) {
-    throw Error(Fault::tool, recipe_.title + " compiled to other bytes than the last time",
-                "this is a fault in forge; `forge cache clear` gets past it");
+Model read_model(const fs::path& file) {
+  const MappedFile mapped(file);
+  const std::string_view bytes = mapped.bytes();
+  const Json json = Json::from_cbor(bytes, /*strict=*/false);
+  Model model;
+  compiler::CompiledModel& compiled = model.compiled;
+  for (const Json& item : json.at("models")) {
+    compiled.models.push_back({item.at(0), decode_ports(item.at(1)), decode_ports(item.at(2))});
   }
-  return *compiled_;
-}
-
-builder::Data Model::program() {
-  return {record_.program_sha256, record_.program_bytes,
-          [this] { return std::string_view(compiled().program); }};
-}
-
-void Model::repeat_messages() {
-  if (compiled_) return;
-  for (const std::string& line : std::exchange(record_.messages, {})) log::info(line);
-}
-
-// By their contents: a checkout or a restored cache gives files any time at all.
-builder::Provenance Model::examine_inputs() {
-  builder::Provenance provenance = {"compile " + recipe_.title,
-                                    {{"forge itself", sha256_of_file(own_program())}},
-                                    recipe_.choices};
-  for (const fs::path& file : recipe_.files) {
-    const FileState state = {file, fs::last_write_time(file), sha256_of_file(file)};
-    files_[file.lexically_normal()] = state;
-    provenance.inputs[file.string()] += state.sha256;
+  for (const Json& item : json.at("kernels")) {
+    compiled.kernels.push_back({item.at(0), item.at(1), item.at(2)});
   }
-  return provenance;
-}
-
-ModelRecord Model::compile() {
-  const log::Recording log;
-  Compilation result = recipe_.compile();
-  check_files_are_unchanged();
-
-  Words hashes;
-  for (const fs::path& file : result.files) {
-    const auto known = files_.find(file.lexically_normal());
-    if (known == files_.end()) throw std::logic_error(file.string() + " is not in the cache's key");
-    hashes.push_back(known->second.sha256);
+  for (const Json& item : json.at("wider_layers")) {
+    compiled.wider_layers.push_back({item.at(0), item.at(1), item.at(2)});
   }
-  std::string program = std::exchange(result.model.program, {});
-  std::string external_program = std::exchange(result.model.external_program, {});
-  ModelRecord record = {.outline = result.model,
-                        .program_sha256 = sha256(program),
-                        .program_bytes = program.size(),
-                        .source = {result.files.at(0).filename().string(),
-                                   hashes.size() == 1 ? hashes[0] : sha256_of_fields(hashes)},
-                        .optimize = recipe_.optimize,
-                        .weights = recipe_.weights,
-                        .weight_errors = result.weight_errors,
-                        .messages = log.lines()};
-  compiled_.emplace(std::move(result.model)).program = std::move(program);
-  compiled_->external_program = std::move(external_program);
-  return record;
-}
-
-// Otherwise the result would be kept under the hash of other contents.
-void Model::check_files_are_unchanged() const {
-  for (const auto& [spelling, state] : files_) {
-    std::error_code gives_the_earliest_time;
-    if (fs::last_write_time(state.path, gives_the_earliest_time) == state.time) continue;
-    throw Error(Fault::tool, state.path.string() + " changed while forge was reading it",
-                "build again once it is written");
+  json.at("step_count").get_to(compiled.step_count);
+  json.at("weight_bytes").get_to(compiled.weight_bytes);
+  json.at("is_external").get_to(compiled.is_external);
+  json.at("takes_images").get_to(compiled.takes_images);
+  json.at("takes_graphdefs").get_to(compiled.takes_graphdefs);
+  json.at("program_sha256").get_to(model.program_sha256);
+  json.at("source_file").get_to(model.source.file);
+  json.at("source_sha256").get_to(model.source.sha256);
+  json.at("goal").get_to(model.goal);
+  json.at("weights").get_to(model.weights);
+  for (const Json& item : json.at("weight_errors")) {
+    model.weight_errors.push_back({item.at(0), item.at(1), item.at(2)});
   }
+  json.at("messages").get_to(model.messages);
+
+  const size_t linked = json.at("program_bytes");
+  const size_t external = json.at("external_program_bytes");
+  compiled.program = bytes.substr(bytes.size() - external - linked, linked);
+  compiled.external_program = bytes.substr(bytes.size() - external);
+  return model;
 }
 
 }  // namespace forge::package

@@ -1,64 +1,41 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "builder/engine/plan.h"
-#include "package/model_record.h"
+#include "compiler/compile.h"
+#include "support/files.h"
 
 namespace forge::package {
 
-struct Compilation {
-  compiler::CompiledModel model;
-  std::vector<fs::path> files;  // those that identify it: the graph, then any checkpoint's index
+// Which file a library was made from.
+struct ModelSource {
+  std::string file;  // with no folder, so that a build's place leaves no trace in it
+  std::string sha256;
+};
+
+// How far an output of a model with compact weights lies from that with float32 ones.
+struct WeightError {
+  size_t model;
+  std::string output;
+  double error;  // the largest, as a share of the largest value
+};
+
+// What is packaged: a library's compiled models, and where they came from.
+struct Model {
+  compiler::CompiledModel compiled;
+  std::string program_sha256;
+  ModelSource source;
+  // The default model's.
+  compiler::Goal goal = compiler::Goal::speed;
+  compiler::Weights weights = compiler::Weights::f32;
   std::vector<WeightError> weight_errors = {};
+  std::vector<std::string> messages = {};  // what was logged while it was compiled
 };
 
-// How to compile a model, and all that the result depends on besides forge itself.
-struct ModelRecipe {
-  std::string title;
-  std::vector<fs::path> files;
-  Words choices;
-  // The first model's, as the flags spell them.
-  std::string optimize;
-  std::string weights;
-  std::function<Compilation()> compile;
-};
-
-// A model that is imported and compiled only if it must be. The cache keeps a small record of each
-// one, which is enough to find its archives and to write all that goes with them.
-class Model {
- public:
-  Model(const builder::Workspace& workspace, ModelRecipe recipe);
-  Model(const Model&) = delete;
-  Model& operator=(const Model&) = delete;
-
-  const ModelRecord& record() const { return record_; }
-  const compiler::CompiledModel& outline() const { return record_.outline; }
-  const compiler::CompiledModel& compiled();
-  builder::Data program();
-
-  // Logs what compiling it logged, unless that has been seen in this run.
-  void repeat_messages();
-
- private:
-  builder::Provenance examine_inputs();
-  ModelRecord compile();
-  void check_files_are_unchanged() const;
-
-  struct FileState {
-    fs::path path;
-    fs::file_time_type time;
-    std::string sha256;
-  };
-
-  ModelRecipe recipe_;
-  std::map<fs::path, FileState> files_;  // by their normal spelling
-  ModelRecord record_;
-  std::optional<compiler::CompiledModel> compiled_;
-};
+// For the cache. Only the forge that wrote a file reads it, so the format has no version.
+void write_model(const fs::path& file, const Model& model);
+Model read_model(const fs::path& file);
 
 }  // namespace forge::package

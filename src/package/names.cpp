@@ -12,7 +12,7 @@
 namespace forge::package {
 namespace {
 
-constexpr size_t kLongestName = 64;
+constexpr size_t kMaxNameLength = 64;
 
 // A library of one of these names would hide a system header or library from the app, or define a
 // function that the runtime or the system has, such as timer_create.
@@ -66,7 +66,7 @@ std::string usable_name(std::string_view text) {
   std::string name = snake_case(text);
   if (name.empty() || !is_letter(name.front())) name = "model_" + name;
   if (is_taken(name)) name += "_model";
-  return snake_case(name.substr(0, kLongestName));
+  return snake_case(name.substr(0, kMaxNameLength));
 }
 
 std::string name_from_path(const fs::path& model) {
@@ -77,24 +77,34 @@ std::string name_from_path(const fs::path& model) {
       (path.stem() == "saved_model" ? path.parent_path().filename() : path.stem()).string());
 }
 
+// Empty if it can name a library.
+std::string why_unusable(const std::string& name) {
+  if (name.empty() || !is_letter(name.front()) || !std::ranges::all_of(name, is_name_character)) {
+    return "cannot start C names: use a letter, then letters, digits and underscores";
+  }
+  if (name.size() > kMaxNameLength)
+    return fmt::format("has more than {} characters", kMaxNameLength);
+  if (is_taken(name)) {
+    return "would clash with a header, library or function of the system or the runtime";
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string library_name(const std::string& asked_for, const fs::path& model) {
   if (asked_for.empty()) return name_from_path(model);
-  const auto refuse = [&](std::string_view reason) {
-    return Error(Fault::usage, fmt::format("--name {:?} {}", asked_for, reason),
-                 fmt::format("try --name {}", usable_name(asked_for)));
-  };
-  if (!is_letter(asked_for.front()) || !std::ranges::all_of(asked_for, is_name_character)) {
-    throw refuse("cannot start C names: use a letter, then letters, digits and underscores");
-  }
-  if (asked_for.size() > kLongestName) {
-    throw refuse(fmt::format("has more than {} characters", kLongestName));
-  }
-  if (is_taken(asked_for)) {
-    throw refuse("would clash with a header, library or function of the system or the runtime");
-  }
-  return asked_for;
+  const std::string reason = why_unusable(asked_for);
+  if (reason.empty()) return asked_for;
+  throw Error(Fault::usage, fmt::format("--name {:?} {}", asked_for, reason),
+              "try --name " + usable_name(asked_for));
+}
+
+void check_library_name(const std::string& name, const std::string& place) {
+  const std::string reason = why_unusable(name);
+  if (reason.empty()) return;
+  throw Error(Fault::usage, fmt::format("{}: the name {:?} {}", place, name, reason),
+              "try " + usable_name(name));
 }
 
 std::string snake_case(std::string_view text) {

@@ -13,6 +13,9 @@ namespace forge::package {
 // made from the model's file: "Face Mask.pb" gives face_mask, and "kws/saved_model.pb" kws.
 std::string library_name(const std::string& asked_for, const fs::path& model);
 
+// The same check for a name in a settings file. `place` is the file and line.
+void check_library_name(const std::string& name, const std::string& place);
+
 // Lower-case letters and digits, with one underscore for whatever lies between them.
 std::string snake_case(std::string_view text);
 // "face_mask" gives FaceMask.

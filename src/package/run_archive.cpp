@@ -9,6 +9,7 @@
 #include "package/c_api.h"
 #include "package/library.h"
 #include "support/error.h"
+#include "support/hash.h"
 
 // templates/harness.c.mustache describes the two files that pass between forge and the harness.
 namespace forge::package {
@@ -41,7 +42,7 @@ std::string encode_inputs(const compiler::CompiledModel& model, const RunRequest
   std::string_view program = is_graph ? "" : update;
   if (update.empty()) program = model.external_program;
   for (const std::string_view bytes :
-       {std::string_view(model.name), program, is_graph ? update : ""}) {
+       {std::string_view(model.models.at(request.model).name), program, is_graph ? update : ""}) {
     append_fields(file, {std::ssize(bytes)});
     file += bytes;
   }
@@ -94,7 +95,8 @@ std::string hint_for(const ProcessResult& process, const builder::Profile& profi
 RunResult run_archive(const builder::Workspace& workspace, const builder::Profile& profile,
                       const compiler::CompiledModel& model, const RunRequest& request) {
   const builder::Runner runner = builder::find_runner(profile, request.runner);
-  const Library library = build_libraries(workspace, {profile}, request.name, model).front();
+  const Library library =
+      build_libraries(workspace, {profile}, request.name, model, sha256(model.program)).front();
   const builder::Executable harness = builder::link_for_runner(
       workspace, profile, runner, harness_sources(request.name, model), library.archive.path);
 
@@ -113,7 +115,7 @@ RunResult run_archive(const builder::Workspace& workspace, const builder::Profil
   result.runner_name = runner.name;
   result.emulated = runner.emulated;
   result.archive_sha256 = library.sha256;
-  decode_results(results, model.outputs.size(), result);
+  decode_results(results, model.models.at(request.model).outputs.size(), result);
   return result;
 }
 

@@ -11,6 +11,7 @@ namespace forge::package {
 
 struct RunRequest {
   std::string name = "model";  // of the library; see library_name()
+  size_t model = 0;            // among the library's
   std::string runner = {};     // see builder::find_runner()
   std::vector<Array> inputs;   // one for each of the model's inputs, in order
   int threads = 1;

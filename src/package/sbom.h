@@ -3,7 +3,7 @@
 #include <string>
 
 #include "package/library.h"
-#include "package/model_record.h"
+#include "package/model.h"
 
 namespace forge::package {
 

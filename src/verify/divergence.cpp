@@ -27,7 +27,7 @@ class NodeSearch {
     compiler::widen(graph_);
     compiler::simplify(graph_);
     list_probes();
-    reference_ = run_plainly(cut_to(all_probes()), *trial_.subject, trial_.inputs);
+    reference_ = run_reference(cut_to(all_probes()), *trial_.subject, trial_.inputs);
   }
 
   Divergence find() const {
@@ -45,7 +45,8 @@ class NodeSearch {
       (earlier ? wrong : right) = middle;
       if (earlier) found = earlier;
     }
-    if (!found) return {"", "no node differs from the plain kernels by more than the tolerance"};
+    if (!found)
+      return {"", "no node differs from the reference kernels by more than the tolerance"};
     found->message += "; this shows only when it is fused with the nodes before it";
     return *found;
   }
@@ -117,7 +118,7 @@ class NodeSearch {
       const Origin& origin = graph_.main.nodes[probes_[watched[i]].node].origin;
       return Divergence{
           origin.name,
-          fmt::format("the first node to diverge from the plain kernels is '{}' ({}): {}",
+          fmt::format("the first node to diverge from the reference kernels is '{}' ({}): {}",
                       origin.name, origin.op, result.message)};
     }
     return std::nullopt;
@@ -136,7 +137,7 @@ std::optional<Divergence> first_recorded_tensor(const Trial& trial) {
   selection.outputs.clear();
   for (const auto& [name, file] : trial.tensors) selection.outputs.push_back({{}, name});
   const std::vector<Array> actual =
-      run_plainly(importer::load(selection).graph, *trial.subject, trial.inputs);
+      run_reference(importer::load(selection).graph, *trial.subject, trial.inputs);
   for (size_t i = 0; i < actual.size(); ++i) {
     const auto& [name, file] = trial.tensors[i];
     const Comparison result =
@@ -148,18 +149,19 @@ std::optional<Divergence> first_recorded_tensor(const Trial& trial) {
   return std::nullopt;
 }
 
-// None if the plain kernels pass.
+// None if the reference kernels pass.
 std::optional<Divergence> divergence_from_recording(const Graph& graph, const Trial& trial) {
   for (const auto& [output, result] :
-       judge(trial, run_plainly(graph, *trial.subject, trial.inputs))) {
+       judge(trial, run_reference(graph, *trial.subject, trial.inputs))) {
     if (result.passed) continue;
-    const std::string& name = trial.subject->model.outputs[output].name;
+    const std::string& name = trial.subject->outputs()[output].name;
     Divergence found = first_recorded_tensor(trial).value_or(Divergence{
         name,
         fmt::format("the first recorded node to diverge is '{}'{}", name,
                     trial.tensors.empty() ? "; record with --tensors to look before it" : "")});
     found.message +=
-        "\nthe plain kernels miss the case too, so the target is not at fault: is the case from "
+        "\nthe reference kernels miss the case too, so the target is not at fault: is the case "
+        "from "
         "this model?";
     return found;
   }

@@ -146,7 +146,7 @@ std::vector<size_t> DetectionRule::outputs() const {
 
 Rules resolve_rules(const std::vector<Layer>& layers, const Subject& subject) {
   Rules rules;
-  rules.outputs.resize(subject.model.outputs.size(), {.tolerance = {}, .checks_values = false});
+  rules.outputs.resize(subject.outputs().size(), {.tolerance = {}, .checks_values = false});
   for (const Layer& layer : layers) {
     apply_to_outputs(layer, subject, rules.outputs);
     if (auto detections = read_detections(layer, subject)) rules.detections = std::move(detections);

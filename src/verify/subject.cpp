@@ -10,13 +10,25 @@
 namespace forge::verify {
 namespace {
 
-std::string_view without_port_zero(std::string_view name) {
-  return name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
+using compiler::is_same_tensor;
+
+std::vector<Array> inputs_for(const compiler::CompiledModel& model, const Subject& subject,
+                              const std::vector<Array>& inputs) {
+  const std::vector<compiler::Port>& ports = model.default_model().inputs;
+  std::vector<Array> kept;
+  kept.reserve(ports.size());
+  for (const compiler::Port& port : ports) {
+    kept.push_back(inputs[find_port(subject.inputs(), port.name, "input", "the case")]);
+  }
+  return kept;
 }
 
-bool is_same_tensor(std::string_view a, std::string_view b) {
-  return without_port_zero(a) == without_port_zero(b);
+std::vector<Array> run_reference_kernels(const compiler::CompiledModel& library, size_t model,
+                                         const std::vector<Array>& inputs) {
+  return inspect::run_once(library, inputs, {.model = model, .isa = rt::Isa::plain});
 }
+
+}  // namespace
 
 size_t find_port(const std::vector<compiler::Port>& ports, const std::string& name,
                  std::string_view noun, const std::string& place) {
@@ -25,23 +37,11 @@ size_t find_port(const std::vector<compiler::Port>& ports, const std::string& na
     if (is_same_tensor(port.name, name)) return names.size();
     names.push_back(port.name);
   }
-  const std::string nearest = did_you_mean(without_port_zero(name), names);
+  const std::string nearest = did_you_mean(compiler::without_output_zero(name), names);
   throw Error(
       Fault::usage, fmt::format("{}: the model has no {} '{}'", place, noun, name),
       !nearest.empty() ? nearest : "it has " + (names.empty() ? "none" : join(names, ", ")));
 }
-
-std::vector<Array> inputs_for(const compiler::CompiledModel& model, const Subject& subject,
-                              const std::vector<Array>& inputs) {
-  std::vector<Array> kept;
-  kept.reserve(model.inputs.size());
-  for (const compiler::Port& port : model.inputs) {
-    kept.push_back(inputs[find_port(subject.model.inputs, port.name, "input", "the case")]);
-  }
-  return kept;
-}
-
-}  // namespace
 
 bool has_port(const std::vector<compiler::Port>& ports, std::string_view name) {
   return std::ranges::any_of(ports,
@@ -50,23 +50,25 @@ bool has_port(const std::vector<compiler::Port>& ports, std::string_view name) {
 
 size_t Subject::find_input(const std::string& name, const std::string& place) const {
   const auto known = input_names.find(name);
-  return find_port(model.inputs, known != input_names.end() ? known->second : name, "input", place);
+  return find_port(inputs(), known != input_names.end() ? known->second : name, "input", place);
 }
 
 size_t Subject::find_output(const std::string& name, const std::string& place) const {
   // A chosen output also answers to the name behind its alias.
-  if (!has_port(model.outputs, name)) {
+  if (!has_port(outputs(), name)) {
     for (size_t i = 0; i < selection.outputs.size(); ++i) {
       if (is_same_tensor(selection.outputs[i].name, name)) return i;
     }
   }
-  return find_port(model.outputs, name, "output", place);
+  return find_port(outputs(), name, "output", place);
 }
 
 Subject load_subject(const importer::Selection& selection, const compiler::Options& options) {
   importer::LoadedGraph loaded = importer::load(selection);
-  return {selection, options, compiler::compile(std::move(loaded.graph), options),
-          loaded.input_names};
+  return {.selection = selection,
+          .options = options,
+          .library = compiler::compile(std::move(loaded.graph), options),
+          .input_names = loaded.input_names};
 }
 
 std::vector<Array> run_graph(Graph graph, const Subject& subject, const std::vector<Array>& inputs,
@@ -75,29 +77,23 @@ std::vector<Array> run_graph(Graph graph, const Subject& subject, const std::vec
   return run(model, inputs_for(model, subject, inputs));
 }
 
-std::vector<Array> run_plainly(Graph graph, const Subject& subject,
-                               const std::vector<Array>& inputs) {
+std::vector<Array> run_reference(Graph graph, const Subject& subject,
+                                 const std::vector<Array>& inputs) {
   const compiler::CompiledModel model = compiler::compile(std::move(graph), {.optimize = false});
-  return run_plainly(model, inputs_for(model, subject, inputs));
+  return run_reference_kernels(model, 0, inputs_for(model, subject, inputs));
 }
 
-std::vector<Array> run_plainly(const compiler::CompiledModel& model,
-                               const std::vector<Array>& inputs) {
-  inspect::LocalSession session(model, 1, rt::Isa::plain);
-  session.set_inputs(inputs);
-  session.run();
-  return session.outputs();
-}
-
-Reference plain_reference(const std::shared_ptr<const Subject>& subject) {
+Reference reference_of(const std::shared_ptr<const Subject>& subject) {
   // Compact weights differ from the graph's by design, and a build measures by how much.
   if (subject->options.weights != compiler::Weights::f32) {
-    return [subject](const auto& inputs) { return run_plainly(subject->model, inputs); };
+    return [subject](const auto& inputs) {
+      return run_reference_kernels(subject->library, subject->model, inputs);
+    };
   }
   const auto model = std::make_shared<const compiler::CompiledModel>(
       compiler::compile(importer::load(subject->selection).graph, {.optimize = false}));
   return [subject, model](const auto& inputs) {
-    return run_plainly(*model, inputs_for(*model, *subject, inputs));
+    return run_reference_kernels(*model, 0, inputs_for(*model, *subject, inputs));
   };
 }
 

@@ -13,9 +13,9 @@ std::vector<Array> arrange(const Subject& subject, const Feeds& feeds, const std
                            Unfed unfed) {
   std::map<std::string, std::string> names;
   for (const auto& [name, array] : feeds) {
-    names[name] = subject.model.inputs[subject.find_input(name, place)].name;
+    names[name] = subject.inputs()[subject.find_input(name, place)].name;
   }
-  return arrange_inputs(subject.model.inputs, names, feeds, unfed);
+  return arrange_inputs(subject.inputs(), names, feeds, unfed);
 }
 
 std::vector<Array> inputs_of(const Case& recorded, const Subject& subject) {
@@ -76,7 +76,7 @@ Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& re
   rules.insert(rules.begin(), recorded.rules);
   Trial trial = {.subject = subject,
                  .inputs = inputs_of(recorded, *subject),
-                 .expected = std::vector<Array>(subject->model.outputs.size()),
+                 .expected = std::vector<Array>(subject->outputs().size()),
                  .rules = resolve_rules(rules, *subject),
                  .is_recorded = true,
                  .tensors = recorded.tensors};
@@ -92,7 +92,7 @@ Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& re
     if (trial.checks(output)) continue;
     throw Error(Fault::usage,
                 fmt::format("{}: the detections need output '{}', which the case lacks", place,
-                            subject->model.outputs[output].name));
+                            subject->outputs()[output].name));
   }
   return trial;
 }
@@ -103,14 +103,14 @@ Trial against_reference(const std::shared_ptr<const Subject>& subject, const Fee
                  .inputs = arrange(*subject, feeds, "--feed", Unfed::seed),
                  .expected = {},
                  .rules = resolve_rules(rules, *subject)};
-  trial.reference = plain_reference(subject);
+  trial.reference = reference_of(subject);
   trial.expected = trial.reference(trial.inputs);
   add_rough_run(feeds, trial);
   return trial;
 }
 
 std::map<size_t, Comparison> judge(const Trial& trial, const std::vector<Array>& actual) {
-  const std::vector<compiler::Port>& ports = trial.subject->model.outputs;
+  const std::vector<compiler::Port>& ports = trial.subject->outputs();
   std::map<size_t, Comparison> results;
   if (trial.rules.detections)
     results = compare_detections(actual, trial.expected, trial.rules, ports);

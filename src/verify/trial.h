@@ -28,7 +28,7 @@ using RuleLayers = std::vector<std::vector<WrittenRule>>;
 Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& recorded,
                    RuleLayers rules);
 
-// Expects what the plain kernels give on the graph with nothing fused.
+// Expects what the reference kernels give on the graph with nothing fused.
 Trial against_reference(const std::shared_ptr<const Subject>& subject, const Feeds& feeds,
                         const RuleLayers& rules);
 

@@ -40,10 +40,7 @@ std::vector<Array> outputs_for_other_inputs(const Trial& trial) {
   }
   if (!any_changed) return {};
   try {
-    inspect::LocalSession session(trial.subject->model);
-    session.set_inputs(inputs);
-    session.run();
-    return session.outputs();
+    return inspect::run_once(trial.subject->library, inputs, {.model = trial.subject->model});
   } catch (const Error&) {
     return {};  // the model refuses these inputs, so it does look at them
   }
@@ -83,7 +80,7 @@ Weaknesses find_weaknesses(const Trial& trial) {
   Weaknesses found;
   bool any_tells = false;
   for (size_t output = 0; output < trial.expected.size(); ++output) {
-    const std::string& name = trial.subject->model.outputs[output].name;
+    const std::string& name = trial.subject->outputs()[output].name;
     if (!trial.checks(output)) {
       found.warnings.push_back(
           fmt::format("output '{}' is not in the case, so it is not checked", name));
@@ -101,7 +98,7 @@ Weaknesses find_weaknesses(const Trial& trial) {
         "no output changes with these inputs, so nothing is verified",
         fmt::format("give an input that the model responds to with --feed {}=FILE.npy, or record "
                     "TensorFlow's results with record_cases.py and pass --case DIR",
-                    trial.subject->model.inputs[0].name)};
+                    trial.subject->inputs()[0].name)};
   }
   return found;
 }

@@ -129,10 +129,7 @@ std::vector<Array> run_with_weights(Graph graph, const WeightPlan& plan,
   compiler::compress_weights(graph, plan);
   std::vector<compiler::Part> parts;
   parts.push_back({"", std::move(graph)});
-  inspect::LocalSession session(compiler::link(parts));
-  session.set_inputs(inputs);
-  session.run();
-  return session.outputs();
+  return inspect::run_once(compiler::link(parts), inputs);
 }
 
 void widen_to_limit(const Graph& graph, const std::vector<Array>& inputs, double limit,

@@ -17,7 +17,7 @@ forge_fuzzer(saved_model LIBRARIES forge_import forge_compiler)
 forge_fuzzer(checkpoint LIBRARIES forge_import)
 forge_fuzzer(npy SOURCES ${PROJECT_SOURCE_DIR}/src/verify/npy.cpp LIBRARIES forge_graph)
 forge_fuzzer(object LIBRARIES forge_builder)
-set(cli_sources arguments.cpp flag.cpp project_file.cpp)
+set(cli_sources common_flags.cpp flag.cpp project_file.cpp)
 list(TRANSFORM cli_sources PREPEND ${PROJECT_SOURCE_DIR}/src/cli/options/)
 forge_fuzzer(settings SOURCES ${cli_sources} LIBRARIES forge_builder)
 

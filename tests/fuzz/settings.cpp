@@ -5,7 +5,7 @@
 #include "builder/lock/lock_file.h"
 #include "builder/recipe/recipe.h"
 #include "builder/toolchain/toolchain.h"
-#include "cli/options/arguments.h"
+#include "cli/options/common_flags.h"
 #include "cli/options/project_file.h"
 #include "harness.h"
 
@@ -13,20 +13,20 @@ namespace forge::fuzz {
 namespace {
 
 void read_project(std::string_view text) {
-  cli::Arguments arguments;
-  const cli::Flags flags = cli::all_of({cli::model_flags(arguments),
-                                        cli::library_flags(arguments),
-                                        cli::run_flags(arguments),
-                                        cli::builder_flags(arguments),
-                                        {cli::target_flag(arguments, "T", "").key("targets")}});
+  const cli::Flags flags = cli::all_of({cli::model_flags(),
+                                        cli::library_flags(),
+                                        cli::run_flags(),
+                                        cli::verify_flags(),
+                                        cli::builder_flags(),
+                                        {cli::target_flag("T", "").key("targets")}});
   write_file(folder() / "forge.yaml", text);
-  const cli::Project project(folder() / "forge.yaml", flags);
+  const cli::ProjectFile project(folder() / "forge.yaml", flags);
   for (const cli::Flag& flag : flags) {
     if (flag.file_key.empty()) continue;
     const bool has_owner = flag.is_of_model() && !project.models().empty();
     const cli::Patterns values =
         has_owner ? project.values(flag, project.models()[0]) : project.values(flag);
-    if (!values.empty()) flag.assign(values);
+    flag.check(values);
   }
 }
 

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
 #include "builder/engine/cache_upkeep.h"
-#include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/output.h"
+#include "cli/options/to_specs.h"
 #include "driver/open_workspace.h"
 #include "support/byte_size.h"
 #include "support/error.h"
@@ -10,24 +11,17 @@
 namespace forge::cli {
 namespace {
 
-constexpr int kNotGiven = -1;
 constexpr int kDefaultDays = 30;
 constexpr int kMaxDays = 36500;
 
-struct CacheFlags {
-  std::string action = "show";
-  std::string max_size;
-  int max_age = kNotGiven;
-};
-
-builder::CacheLimits limits_of(const CacheFlags& options) {
-  if (options.action == "clear") return {.bytes = 0, .age = {}};
+builder::CacheLimits limits_of(const Settings& settings) {
+  if (settings.text("action") == "clear") return {.bytes = 0, .age = {}};
   builder::CacheLimits limits;
-  if (!options.max_size.empty()) limits.bytes = parse_byte_size(options.max_size, "--max-size");
-  if (options.max_age != kNotGiven) {
-    limits.age = std::chrono::days(options.max_age);
-  } else if (!limits.bytes) {
-    limits.age = std::chrono::days(kDefaultDays);
+  if (const std::string size = settings.text("--max-size"); !size.empty()) {
+    limits.bytes = parse_byte_size(size, "--max-size");
+  }
+  if (settings.has("--max-age") || !limits.bytes) {
+    limits.age = std::chrono::days(settings.number("--max-age").value_or(kDefaultDays));
   }
   return limits;
 }
@@ -37,18 +31,19 @@ std::string describe_size(const builder::CacheSize& size) {
                      size.entries == 1 ? "entry" : "entries");
 }
 
-int cache(const Arguments& arguments, const CacheFlags& options) {
-  if (options.action != "trim" && (!options.max_size.empty() || options.max_age != kNotGiven)) {
+int run_cache(const Settings& settings) {
+  const std::string action = settings.has("action") ? settings.text("action") : "show";
+  if (action != "trim" && (settings.has("--max-size") || settings.has("--max-age"))) {
     throw Error(Fault::usage, "--max-size and --max-age are limits for trimming",
                 "run `forge cache trim` with them");
   }
-  const builder::Workspace workspace = workspace_for(arguments);
+  const builder::Workspace workspace = driver::open_workspace(build_spec(settings));
   std::optional<builder::CacheSize> removed;
-  if (options.action != "show") removed = builder::trim_cache(workspace, limits_of(options));
+  if (action != "show") removed = builder::trim_cache(workspace, limits_of(settings));
   const builder::CacheSize size = builder::cache_size(workspace);
   const uint64_t home_bytes = builder::bytes_below(workspace.home);
 
-  if (arguments.json) {
+  if (wants_json(settings)) {
     Json json = {
         {"cache",
          {{"folder", workspace.cache.string()}, {"entries", size.entries}, {"bytes", size.bytes}}},
@@ -68,20 +63,19 @@ int cache(const Arguments& arguments, const CacheFlags& options) {
 
 }  // namespace
 
-Subcommand cache_command(Arguments& arguments) {
-  const auto options = std::make_shared<CacheFlags>();
+Subcommand cache_command() {
   return {
       .name = "cache",
       .summary = "Show, trim or clear what forge has compiled",
       .examples = {"forge cache", "forge cache trim --max-size 1GB", "forge cache clear"},
-      .flags = {Flag("action", &options->action, "show|trim|clear", "What to do (default: show)")
+      .flags = {Flag("action", Takes::text, "show|trim|clear", "What to do (default: show)")
                     .one_of({"show", "trim", "clear"}),
-                Flag("--max-size", &options->max_size, "SIZE",
+                Flag("--max-size", Takes::text, "SIZE",
                      "Trim to this size, keeping what was used last"),
-                Flag("--max-age", &options->max_age, "DAYS",
+                Flag("--max-age", Takes::number, "DAYS",
                      "Trim what has not been used for this long (30 if no limit is given)")
                     .range(0, kMaxDays)},
-      .run = [&arguments, options] { return cache(arguments, *options); },
+      .run = run_cache,
   };
 }
 

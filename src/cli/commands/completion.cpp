@@ -5,7 +5,8 @@
 #include <fmt/format.h>
 
 #include "builder/workspace.h"
-#include "cli/output.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/output.h"
 #include "support/embedded_files.h"
 #include "support/text.h"
 
@@ -25,7 +26,8 @@ Words targets_after(const std::string& word) {
 Words candidates_in(const Subcommand& command, const Words& typed) {
   const std::string& previous = typed[typed.size() - 2];
   const auto waiting = std::ranges::find(command.flags, previous, &Flag::name);
-  if (previous.starts_with('-') && waiting != command.flags.end() && !waiting->fills<bool>()) {
+  if (previous.starts_with('-') && waiting != command.flags.end() &&
+      waiting->takes != Takes::nothing) {
     return previous == "--target" ? targets_after(typed.back()) : waiting->choices;
   }
   Words found = {"--help"};
@@ -37,6 +39,12 @@ Words candidates_in(const Subcommand& command, const Words& typed) {
     }
   }
   return found;
+}
+
+int print_completion_script(const Settings& settings) {
+  const std::string_view script = embedded_file("cli/completions/forge." + settings.text("shell"));
+  wants_json(settings) ? print_json({{"script", script}}) : fmt::print("{}", script);
+  return 0;
 }
 
 }  // namespace
@@ -52,21 +60,15 @@ Words completions(const Words& typed, const std::vector<Subcommand>& commands) {
   return found;
 }
 
-Subcommand completion_command(Arguments& arguments) {
-  const auto shell = std::make_shared<std::string>();
+Subcommand completion_command() {
   const Words shells = {"bash", "zsh", "fish", "powershell"};
-  const auto print = [&arguments, shell] {
-    const std::string_view script = embedded_file("cli/completions/forge." + *shell);
-    arguments.json ? print_json({{"script", script}}) : fmt::print("{}", script);
-    return 0;
-  };
   return {
       .name = "completion",
       .summary = "Print the script that completes forge's commands in a shell",
       .examples = {"source <(forge completion bash)", "forge completion fish | source",
                    "forge completion powershell | Out-String | Invoke-Expression"},
-      .flags = {Flag("shell", shell.get(), join(shells, "|"), "Which").one_of(shells).required()},
-      .run = print,
+      .flags = {Flag("shell", Takes::text, join(shells, "|"), "Which").one_of(shells).required()},
+      .run = print_completion_script,
   };
 }
 

@@ -5,8 +5,10 @@
 #include "builder/fetch/mirror.h"
 #include "builder/link/archive.h"
 #include "builder/recipe/dependencies.h"
-#include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/output.h"
+#include "cli/options/common_flags.h"
+#include "cli/options/to_specs.h"
 #include "driver/open_workspace.h"
 #include "support/error.h"
 #include "support/host.h"
@@ -18,14 +20,6 @@ namespace forge::cli {
 namespace {
 
 using builder::Exports;
-
-struct DepsFlags {
-  Words recipes;
-  std::string format;
-  bool no_tools = false;
-  std::string download;
-  Words hosts;
-};
 
 struct Variable {
   std::string name;
@@ -96,22 +90,23 @@ Json exports_json(const builder::Profile& profile, const std::vector<Exports>& a
       {"profile", profile.name}, {"os", profile.os}, {"arch", profile.arch}, {"recipes", recipes}};
 }
 
-std::string chosen_format(const Arguments& arguments, const DepsFlags& options) {
-  if (options.format.empty()) return arguments.json ? "json" : "env";
+std::string chosen_format(const Settings& settings) {
+  std::string format = settings.text("--format");
+  if (format.empty()) return wants_json(settings) ? "json" : "env";
   const Words formats = {"env", "cmake", "json"};
-  if (!contains(formats, options.format)) {
-    throw Error(Fault::usage, fmt::format("unknown format '{}'", options.format),
-                config::known_names_hint(options.format, formats));
+  if (!contains(formats, format)) {
+    throw Error(Fault::usage, fmt::format("unknown format '{}'", format),
+                config::known_names_hint(format, formats));
   }
-  if (arguments.json && options.format != "json") {
-    throw Error(Fault::usage, "--json contradicts --format " + options.format, "give one of them");
+  if (wants_json(settings) && format != "json") {
+    throw Error(Fault::usage, "--json contradicts --format " + format, "give one of them");
   }
-  return options.format;
+  return format;
 }
 
 // Some recipes take minutes, so only those that every library needs are built unasked.
-Words chosen_recipes(const DepsFlags& options, const builder::Registry& registry) {
-  if (!options.recipes.empty()) return options.recipes;
+Words chosen_recipes(const Settings& settings, const builder::Registry& registry) {
+  if (settings.has("recipe")) return settings.words("recipe");
   Words chosen = builder::runtime_recipes();
   Words others = registry.recipe_names();
   std::erase_if(others, [&](const std::string& name) { return contains(chosen, name); });
@@ -120,42 +115,43 @@ Words chosen_recipes(const DepsFlags& options, const builder::Registry& registry
   return chosen;
 }
 
-int download(const Arguments& arguments, const DepsFlags& options) {
-  const builder::Workspace workspace = workspace_for(arguments);
+int download(const Settings& settings) {
+  const builder::Workspace workspace = driver::open_workspace(build_spec(settings));
   std::vector<builder::NamedHost> hosts;
-  for (const std::string& name : options.hosts.empty() ? Words{""} : options.hosts) {
+  for (const std::string& name : settings.has("--host") ? settings.words("--host") : Words{""}) {
     hosts.push_back(builder::host_named(name));
   }
   std::vector<builder::Profile> targets;
-  for (const std::string& name : arguments.targets)
+  for (const std::string& name : settings.words("--target"))
     targets.push_back(workspace.registry.profile(name));
   Words recipes = builder::runtime_recipes();
-  append(recipes, options.recipes);
+  append(recipes, settings.words("recipe"));
 
   Json files = Json::array();
   for (const builder::MirroredFile& file :
-       builder::fill_mirror(workspace, options.download, hosts, targets, recipes)) {
+       builder::fill_mirror(workspace, settings.text("--download"), hosts, targets, recipes)) {
     files.push_back({{"title", file.title}, {"path", file.path.string()}, {"sha256", file.sha256}});
-    if (!arguments.json) fmt::print("{}  ({})\n", file.path.string(), file.title);
+    if (!wants_json(settings)) fmt::print("{}  ({})\n", file.path.string(), file.title);
   }
-  if (arguments.json) print_json({{"files", files}});
+  if (wants_json(settings)) print_json({{"files", files}});
   return 0;
 }
 
-int deps(const Arguments& arguments, const DepsFlags& options) {
-  if (!options.download.empty()) return download(arguments, options);
-  if (!options.hosts.empty()) {
+int run_deps(const Settings& settings) {
+  if (!settings.text("--download").empty()) return download(settings);
+  if (settings.has("--host")) {
     throw Error(Fault::usage, "--host says whose toolchain --download fetches",
                 "add --download DIR");
   }
-  const std::string format = chosen_format(arguments, options);
-  if (arguments.targets.size() != 1) {
+  const std::string format = chosen_format(settings);
+  if (settings.words("--target").size() != 1) {
     throw Error(Fault::usage, "deps takes one target", "for example: forge deps --target rpi");
   }
-  const auto workspace = workspace_for(arguments);
-  const builder::Profile target = workspace.registry.profile(arguments.targets[0]);
-  const builder::Dependencies built = builder::build_dependencies(
-      workspace, target, chosen_recipes(options, workspace.registry), !options.no_tools);
+  const auto workspace = driver::open_workspace(build_spec(settings));
+  const builder::Profile target = workspace.registry.profile(settings.words("--target")[0]);
+  const builder::Dependencies built =
+      builder::build_dependencies(workspace, target, chosen_recipes(settings, workspace.registry),
+                                  !settings.is_on("--no-tools"));
 
   if (format == "json") {
     print_json({{"host", exports_json(workspace.registry.profile("host"), built.host)},
@@ -173,8 +169,7 @@ int deps(const Arguments& arguments, const DepsFlags& options) {
 
 }  // namespace
 
-Subcommand deps_command(Arguments& arguments) {
-  const auto options = std::make_shared<DepsFlags>();
+Subcommand deps_command() {
   return {
       .name = "deps",
       .summary = "Build recipes for the host and a target, and print their paths",
@@ -183,22 +178,22 @@ Subcommand deps_command(Arguments& arguments) {
                    "forge deps --download mirror --host linux-x64,macos-arm64"},
       .flags = all_of({
           {
-              Flag("recipe", &options->recipes, "NAME", "What to build (default: eigen and nsync)"),
-              target_flag(arguments, "T", "What to build for, besides the host").key("targets"),
-              Flag("--format", &options->format, "env|cmake|json",
+              Flag("recipe", Takes::list, "NAME", "What to build (default: eigen and nsync)"),
+              target_flag("T", "What to build for, besides the host").key("targets"),
+              Flag("--format", Takes::text, "env|cmake|json",
                    "How to print the paths (default env)"),
-              Flag("--no-tools", &options->no_tools, "", "Leave out host programs, such as protoc"),
-              Flag("--download", &options->download, "DIR",
+              Flag("--no-tools", Takes::nothing, "", "Leave out host programs, such as protoc"),
+              Flag("--download", Takes::text, "DIR",
                    "Build nothing, and fill a folder for FORGE_MIRROR with the sources and "
                    "toolchains")
                   .excludes("--format"),
-              Flag("--host", &options->hosts, "H[,H...]",
+              Flag("--host", Takes::list, "H[,H...]",
                    "The machines that the mirror is for (default: this one)")
                   .commas(),
           },
-          builder_flags(arguments),
+          builder_flags(),
       }),
-      .run = [&arguments, options] { return deps(arguments, *options); },
+      .run = run_deps,
   };
 }
 

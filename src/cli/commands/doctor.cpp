@@ -3,8 +3,10 @@
 #include "builder/fetch/host_tool.h"
 #include "builder/runner/runner.h"
 #include "builder/toolchain/probe.h"
-#include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/output.h"
+#include "cli/options/common_flags.h"
+#include "cli/options/to_specs.h"
 #include "driver/open_workspace.h"
 #include "support/host.h"
 #include "support/scratch.h"
@@ -142,13 +144,13 @@ Json report_json(const std::vector<Finding>& machine, const std::vector<TargetRe
   return json;
 }
 
-int doctor(const Arguments& arguments) {
-  const builder::Workspace workspace = workspace_for(arguments);
-  const auto profiles = chosen_targets(workspace.registry, arguments.targets);
+int run_doctor(const Settings& settings) {
+  const builder::Workspace workspace = driver::open_workspace(build_spec(settings));
+  const auto profiles = chosen_targets(workspace.registry, settings.words("--target"));
   const std::vector<Finding> machine = {examine_tool("ninja"), examine_tool("cmake"),
                                         examine_folder("home", workspace.home, "FORGE_HOME"),
                                         examine_folder("cache", workspace.cache, "FORGE_CACHE")};
-  if (!arguments.json) {
+  if (!wants_json(settings)) {
     fmt::print("this machine ({}, {})\n", host::os(), host::arch());
     for (const Finding& finding : machine) print(finding);
   }
@@ -156,15 +158,16 @@ int doctor(const Arguments& arguments) {
   std::vector<TargetReport> targets;
   size_t buildable = 0;
   for (const builder::Profile& profile : profiles) {
-    targets.push_back(examine_target(workspace, profile, arguments.runner.of(profile.name).text));
+    targets.push_back(
+        examine_target(workspace, profile, settings.per_target("--runner").of(profile.name)));
     buildable += targets.back().can_build() ? 1 : 0;
-    if (!arguments.json) print(targets.back());
+    if (!wants_json(settings)) print(targets.back());
   }
 
   // Few machines have every vendor's tools, so only the targets that were asked for must all build.
-  const size_t needed = arguments.targets.empty() ? 1 : targets.size();
+  const size_t needed = settings.words("--target").empty() ? 1 : targets.size();
   const bool ok = buildable >= needed && std::ranges::all_of(machine, &Finding::ok);
-  if (arguments.json) {
+  if (wants_json(settings)) {
     Json json = {{"ok", ok}};
     json.update(report_json(machine, targets));
     print_json(json);
@@ -176,17 +179,17 @@ int doctor(const Arguments& arguments) {
 
 }  // namespace
 
-Subcommand doctor_command(Arguments& arguments) {
+Subcommand doctor_command() {
   return {
       .name = "doctor",
       .summary = "Check what this machine can build and run, and say how to get the rest",
       .examples = {"forge doctor", "forge doctor --target rpi64 --toolchain gcc --json"},
-      .flags = all_of({{target_flag(arguments, "T[,T...]",
-                                    "The targets to check (default: forge.yaml's, or all)")
-                            .key("targets"),
-                        runner_flag(arguments)},
-                       builder_flags(arguments)}),
-      .run = [&arguments] { return doctor(arguments); },
+      .flags =
+          all_of({{target_flag("T[,T...]", "The targets to check (default: forge.yaml's, or all)")
+                       .key("targets"),
+                   runner_flag()},
+                  builder_flags()}),
+      .run = run_doctor,
   };
 }
 

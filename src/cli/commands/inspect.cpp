@@ -1,26 +1,16 @@
 #include <fmt/format.h>
 
-#include <utility>
-
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "compiler/pipeline.h"
-#include "driver/compile_library.h"
-#include "graph/text/printer.h"
-#include "inspect/dot.h"
-#include "inspect/summary.h"
-#include "package/manifest.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/output.h"
+#include "cli/options/common_flags.h"
+#include "cli/options/to_specs.h"
+#include "driver/inspect_model.h"
+#include "package/port_json.h"
 #include "support/log.h"
 
 namespace forge::cli {
 namespace {
 
-struct InspectFlags {
-  std::string dot;    // which graph to draw, if any
-  std::string after;  // the pass after which to print the graph, if any
-};
-
-constexpr std::string_view kImport = "import";
 constexpr size_t kLineWidth = 100;
 constexpr size_t kLabelWidth = 12;
 
@@ -38,9 +28,10 @@ void print_row(std::string_view label, const std::vector<std::string>& items) {
   fmt::print("{}\n", line);
 }
 
-void print_text(const importer::LoadedGraph& loaded, const inspect::Summary& summary) {
-  std::vector<std::string> signatures = loaded.signatures;
-  for (std::string& key : signatures) key += key == loaded.signature ? " (shown)" : "";
+void print_summary(const driver::InspectReport& report) {
+  const inspect::Summary& summary = report.summary;
+  std::vector<std::string> signatures = report.signatures;
+  for (std::string& key : signatures) key += key == report.signature ? " (shown)" : "";
   print_row("signatures", signatures);
   for (const compiler::Port& port : summary.inputs) print_row("input", {describe(port)});
   for (const compiler::Port& port : summary.outputs) print_row("output", {describe(port)});
@@ -65,15 +56,16 @@ void print_text(const importer::LoadedGraph& loaded, const inspect::Summary& sum
   }
 }
 
-Json summary_json(const importer::LoadedGraph& loaded, const inspect::Summary& summary) {
+Json summary_json(const driver::InspectReport& report) {
+  const inspect::Summary& summary = report.summary;
   Json steps = Json::array();
   for (const inspect::StepSummary& step : summary.steps) {
     Json outputs = package::to_json(step.outputs);
     for (Json& output : outputs) output.erase("name");
     steps.push_back({{"node", step.node}, {"kernel", step.kernel}, {"outputs", outputs}});
   }
-  return {{"signatures", loaded.signatures},
-          {"signature", loaded.signature.empty() ? Json() : Json(loaded.signature)},
+  return {{"signatures", report.signatures},
+          {"signature", report.signature.empty() ? Json() : Json(report.signature)},
           {"inputs", package::to_json(summary.inputs)},
           {"outputs", package::to_json(summary.outputs)},
           {"ops", summary.ops},
@@ -86,48 +78,32 @@ Json summary_json(const importer::LoadedGraph& loaded, const inspect::Summary& s
           {"errors", to_json(summary.problems)}};
 }
 
-std::string graph_text(Graph graph, const std::string& last_pass,
-                       const compiler::Options& options) {
-  if (last_pass != kImport) compiler::lower_through(graph, options, compiler::find_pass(last_pass));
-  return print_graph(graph, {.shows_origins = log::is_verbose()});
-}
-
-std::vector<std::string> pass_names() {
-  std::vector<std::string> names = {std::string(kImport)};
-  for (const compiler::Pass& pass : compiler::pipeline()) names.emplace_back(pass.name);
-  return names;
-}
-
-int run_inspect(const Arguments& arguments, const InspectFlags& options) {
-  importer::Selection selection = to_selection(arguments.model);
-  selection.any_signature_will_do = true;
-  importer::LoadedGraph loaded = importer::load(selection);
-  if (!options.after.empty()) {
+int run_inspect(const Settings& settings) {
+  const driver::ModelSpec model = model_spec(each_model(settings).at(0));
+  const bool as_json = wants_json(settings);
+  if (settings.has("--after")) {
     const std::string text =
-        graph_text(std::move(loaded.graph), options.after, compile_options(arguments.model));
-    arguments.json ? print_json({{"graph", text}}) : fmt::print("{}", text);
+        driver::print_model(model, settings.text("--after"), log::is_verbose());
+    as_json ? print_json({{"graph", text}}) : fmt::print("{}", text);
     return 0;
   }
-  if (!options.dot.empty()) {
-    const auto stage =
-        options.dot == "compiled" ? inspect::Stage::compiled : inspect::Stage::imported;
-    const std::string dot =
-        inspect::to_dot(std::move(loaded.graph), stage, compile_options(arguments.model));
-    arguments.json ? print_json({{"dot", dot}}) : fmt::print("{}", dot);
+  if (settings.has("--dot")) {
+    const bool is_compiled = settings.text("--dot") == "compiled";
+    const std::string dot = driver::draw_model(
+        model, is_compiled ? inspect::Stage::compiled : inspect::Stage::imported);
+    as_json ? print_json({{"dot", dot}}) : fmt::print("{}", dot);
     return 0;
   }
 
-  const inspect::Summary summary =
-      inspect::summarise(std::exchange(loaded.graph, {}), compile_options(arguments.model));
-  arguments.json ? print_json(summary_json(loaded, summary)) : print_text(loaded, summary);
-  log_errors(summary.problems);
-  return summary.problems.empty() ? 0 : static_cast<int>(Fault::model);
+  const driver::InspectReport report = driver::summarise_model(model);
+  as_json ? print_json(summary_json(report)) : print_summary(report);
+  log_errors(report.summary.problems);
+  return report.summary.problems.empty() ? 0 : static_cast<int>(Fault::model);
 }
 
 }  // namespace
 
-Subcommand inspect_command(Arguments& arguments) {
-  const auto options = std::make_shared<InspectFlags>();
+Subcommand inspect_command() {
   return {
       .name = "inspect",
       .summary = "Show a model's inputs, outputs, ops and size, and all that would stop a build",
@@ -136,18 +112,18 @@ Subcommand inspect_command(Arguments& arguments) {
                    "forge inspect --graph model.pb --dot compiled | dot -Tsvg > steps.svg",
                    "forge inspect --graph model.pb -v --after fuse-epilogues"},
       .flags = all_of({
-          model_flags(arguments),
+          model_flags(),
           {
-              Flag("--dot", &options->dot, "imported|compiled",
+              Flag("--dot", Takes::text, "imported|compiled",
                    "Draw the graph for Graphviz, before or after compiling")
                   .one_of({"imported", "compiled"})
                   .implies("imported"),
-              Flag("--after", &options->after, "PASS",
+              Flag("--after", Takes::text, "PASS",
                    "Print the graph as text, after import or after a pass of the compiler")
-                  .one_of(pass_names()),
+                  .one_of(driver::stage_names()),
           },
       }),
-      .run = [&arguments, options] { return run_inspect(arguments, *options); },
+      .run = run_inspect,
   };
 }
 

@@ -1,31 +1,31 @@
 #include <fmt/format.h>
 
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "import/tensorflow/load.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/output.h"
+#include "import/supported_ops.h"
 
 namespace forge::cli {
 namespace {
 
-int list_ops(const Arguments& arguments) {
+int list_ops(const Settings& settings) {
   Json ops = Json::array();
-  for (const auto& [name, family] : tensorflow::supported_ops()) {
+  for (const auto& [name, family] : importer::supported_ops()) {
     ops.push_back({{"name", name}, {"family", family}});
-    if (!arguments.json) fmt::print("{:<40} {}\n", name, family);
+    if (!wants_json(settings)) fmt::print("{:<40} {}\n", name, family);
   }
-  if (arguments.json) print_json({{"ops", ops}});
+  if (wants_json(settings)) print_json({{"ops", ops}});
   return 0;
 }
 
 }  // namespace
 
-Subcommand ops_command(Arguments& arguments) {
+Subcommand ops_command() {
   return {
       .name = "ops",
       .summary = "List the TensorFlow ops that forge takes",
       .examples = {"forge ops", "forge ops --json"},
       .flags = {},
-      .run = [&arguments] { return list_ops(arguments); },
+      .run = list_ops,
   };
 }
 

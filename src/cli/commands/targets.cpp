@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include "builder/runner/runner.h"
-#include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/output.h"
+#include "cli/options/common_flags.h"
+#include "cli/options/to_specs.h"
 #include "driver/open_workspace.h"
 #include "support/text.h"
 
@@ -55,16 +57,18 @@ Words toolchains_tested_with(const builder::Profile& profile,
   return {};
 }
 
-std::vector<Target> survey(const Arguments& arguments) {
+std::vector<Target> survey(const Settings& settings) {
   std::vector<builder::Profile> built_in;
   for (const std::string& name : keys_of(tested_pairs())) {
     built_in.push_back(builder::Registry().profile(name));
   }
   std::vector<Target> targets;
-  for (const builder::Profile& profile : workspace_for(arguments).registry.targets()) {
+  for (const builder::Profile& profile :
+       driver::open_workspace(build_spec(settings)).registry.targets()) {
     Target target = {profile, toolchains_tested_with(profile, built_in)};
     try {
-      target.runner = builder::find_runner(profile, arguments.runner.of(profile.name).text);
+      target.runner =
+          builder::find_runner(profile, settings.per_target("--runner").of(profile.name));
     } catch (const Error& error) {
       target.obstacle = error.problems().front();
     }
@@ -118,9 +122,9 @@ void print_table(const std::vector<Target>& targets) {
   }
 }
 
-int list_targets(const Arguments& arguments) {
-  const std::vector<Target> targets = survey(arguments);
-  if (arguments.json) {
+int list_targets(const Settings& settings) {
+  const std::vector<Target> targets = survey(settings);
+  if (wants_json(settings)) {
     auto list = Json::array();
     for (const Target& target : targets) list.push_back(target_json(target));
     print_json({{"targets", list}});
@@ -137,13 +141,13 @@ int list_targets(const Arguments& arguments) {
 
 }  // namespace
 
-Subcommand targets_command(Arguments& arguments) {
+Subcommand targets_command() {
   return {
       .name = "targets",
       .summary = "List the targets that forge builds for",
       .examples = {"forge targets", "forge targets --config my-settings --json"},
-      .flags = all_of({profile_flags(arguments), {runner_flag(arguments)}}),
-      .run = [&arguments] { return list_targets(arguments); },
+      .flags = all_of({profile_flags(), {runner_flag()}}),
+      .run = list_targets,
   };
 }
 

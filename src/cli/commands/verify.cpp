@@ -1,77 +1,79 @@
-#include "cli/commands.h"
-#include "cli/commands/lock.h"
-#include "driver/compile_library.h"
-#include "driver/open_workspace.h"
-#include "driver/verifier.h"
-#include "package/names.h"
+#include "driver/verify.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/output.h"
+#include "cli/commands/trial_reporter.h"
+#include "cli/options/common_flags.h"
+#include "cli/options/to_specs.h"
 
 namespace forge::cli {
 namespace {
 
-void verify_all(const Arguments& arguments, Verifier& verifier) {
-  if (arguments.locked) const Lock refuses_drift(arguments, workspace_for(arguments));
-  require_runners(arguments);
-  const auto is_typed = [&](const char* flag) { return arguments.typed.contains(flag); };
-  if (is_typed("--case") && !is_typed("--graph") && !is_typed("--model")) {
-    for (const char* flag : {"--input", "--output", "--set", "--signature", "--checkpoint",
-                             "--with", "--extra-ops", "--external-weights"}) {
-      if (!is_typed(flag)) continue;
-      throw Error(Fault::usage, std::string(flag) + " with --case needs --graph or --model",
-                  "otherwise each case says which model it is for");
-    }
-    verifier.verify_loose_cases();
-    return;
+driver::VerifyRequest verify_request(const Settings& settings,
+                                     const std::vector<driver::LibrarySpec>& libraries) {
+  return {libraries, build_spec(settings), lock_spec(settings), verify_spec(settings, libraries)};
+}
+
+void verify_loose_cases(const Settings& settings, TrialReporter& trials) {
+  for (const char* flag : {"--input", "--output", "--set", "--signature", "--checkpoint", "--with",
+                           "--extra-ops", "--external-weights"}) {
+    if (!settings.is_typed(flag)) continue;
+    throw Error(Fault::usage, std::string(flag) + " with --case needs --graph or --model",
+                "otherwise each case says which model it is for");
   }
-  if (arguments.model.graph.empty()) {
+  std::vector<driver::LibrarySpec> libraries;
+  if (!settings.project().models.empty()) libraries = library_specs(settings);
+  const Settings typed = settings.without_project();
+  driver::verify_loose_cases(verify_request(settings, libraries),
+                             {typed.paths("--case"), model_spec(typed), rule_layers(typed)},
+                             trials);
+}
+
+void verify_all(const Settings& settings, TrialReporter& trials) {
+  if (settings.is_typed("--case") && !settings.is_typed("--graph") &&
+      !settings.is_typed("--model")) {
+    return verify_loose_cases(settings, trials);
+  }
+  if (each_model(settings)[0].text("--graph").empty()) {
     throw Error(Fault::usage, "there is nothing to verify",
                 "pass --case DIR or --graph PATH, or write a forge.yaml with `forge init`");
   }
-  for (Arguments& library : each_library(arguments)) {
-    library.name = package::library_name(library.name, library.model.graph);
-    const verify::Feeds feeds = read_feeds(library.model);
-    const LoadedLibrary loaded = load_library(library, feeds);
-    size_t index = 0;
-    for (const Arguments& one : each_model(library)) {
-      verifier.verify_model(one, subject_of(loaded.compiled, index, loaded.models[index], feeds));
-      ++index;
-    }
-  }
+  driver::verify_libraries(verify_request(settings, library_specs(settings)), trials);
 }
 
-int verify_and_report(const Arguments& arguments) {
-  Verifier verifier(arguments);
-  verifier.report_on([&] { verify_all(arguments, verifier); });
-  if (arguments.json) {
-    print_json(verifier.to_json());
+int run_verify(const Settings& settings) {
+  TrialReporter trials(settings);
+  trials.report_on([&] { verify_all(settings, trials); });
+  if (wants_json(settings)) {
+    print_json(trials.json());
   } else {
-    verifier.print_summary();
+    trials.print_summary();
   }
-  return verifier.passed() ? 0 : static_cast<int>(Fault::model);
+  return trials.exit_status();
 }
 
 }  // namespace
 
-Subcommand verify_command(Arguments& arguments) {
-  Flags model = model_flags(arguments);
+Subcommand verify_command() {
+  Flags model = model_flags();
   model[0].is_required = false;  // a case names its own graph
   return {
       .name = "verify",
-      .summary = "Check a model's results against recorded ones, or against the plain kernels",
+      .summary = "Check a model's results against recorded ones, or against the reference kernels",
       .examples = {"forge verify --case cases --target host,rpi --junit report.xml",
                    "forge verify --graph model.pb --target rpi"},
       .flags = all_of({
           model,
-          library_flags(arguments),
-          run_flags(arguments),
-          verify_flags(arguments),
+          library_flags(),
+          run_flags(),
+          verify_flags(),
           {
-              target_flag(arguments, "T[,T...]", "Check these targets' archives").key("targets"),
-              update_flag(arguments),
-              locked_flag(arguments),
+              target_flag("T[,T...]", "Check these targets' archives").key("targets"),
+              update_flag(),
+              locked_flag(),
           },
-          builder_flags(arguments),
+          builder_flags(),
       }),
-      .run = [&arguments] { return verify_and_report(arguments); },
+      .run = run_verify,
       .project_use = ProjectUse::every_model,
   };
 }

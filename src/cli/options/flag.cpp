@@ -22,36 +22,27 @@ void require_choice(const Pattern& value, const Words& choices) {
                  config::known_names_hint(value.text, choices));
 }
 
-// In each of the spellings that YAML 1.2 has.
-bool to_bool(const Pattern& value) {
+void require_number(const Pattern& value, int min, int max) {
+  int number = 0;
+  const char* end = value.text.data() + value.text.size();
+  const auto parsed = std::from_chars(value.text.data(), end, number);
+  if (parsed.ec == std::errc() && parsed.ptr == end && number >= min && number <= max) return;
+  const std::string range = max == Flag::kNoMax ? fmt::format("of {} or more", min)
+                                                : fmt::format("from {} to {}", min, max);
+  config::refuse(value.place, fmt::format("'{}' is not a whole number {}", value.text, range));
+}
+
+}  // namespace
+
+bool parse_bool(const Pattern& value) {
   if (contains(Words{"true", "True", "TRUE"}, value.text)) return true;
   if (contains(Words{"false", "False", "FALSE"}, value.text)) return false;
   config::refuse(value.place, fmt::format("'{}' is neither true nor false", value.text));
 }
 
-int to_number(const Pattern& value, int least, int most) {
-  int number = 0;
-  const char* end = value.text.data() + value.text.size();
-  const auto parsed = std::from_chars(value.text.data(), end, number);
-  if (parsed.ec != std::errc() || parsed.ptr != end || number < least || number > most) {
-    config::refuse(value.place, fmt::format("'{}' is not a whole number {}", value.text,
-                                            most == std::numeric_limits<int>::max()
-                                                ? fmt::format("of {} or more", least)
-                                                : fmt::format("from {} to {}", least, most)));
-  }
-  return number;
-}
-
-}  // namespace
-
-Pattern PerTarget::of(const std::string& target) const {
-  const auto value = values.find(values.contains(target) ? target : "");
-  return value == values.end() ? Pattern{} : value->second;
-}
-
-Flag::Flag(std::string spelling, Variable filled, std::string shown, std::string description)
+Flag::Flag(std::string spelling, Takes taken, std::string shown, std::string description)
     : names(std::move(spelling)),
-      variable(filled),
+      takes(taken),
       form(std::move(shown)),
       help(std::move(description)) {}
 
@@ -68,7 +59,7 @@ Flag Flag::one_of(Words allowed) const {
 }
 
 Flag Flag::range(int low, int high) const {
-  return with(with(*this, &Flag::least, low), &Flag::most, high);
+  return with(with(*this, &Flag::min, low), &Flag::max, high);
 }
 
 Flag Flag::required() const {
@@ -93,31 +84,12 @@ Flag Flag::excludes(std::string other) const {
   return flag;
 }
 
-void Flag::assign(const Patterns& values, const std::string& target) const {
-  for (const Pattern& value : values) require_choice(value, choices);
-  if (Words* const* list = std::get_if<Words*>(&variable)) {
-    (*list)->clear();
-    for (const Pattern& value : values) (*list)->push_back(value.text);
-    return;
+void Flag::check(const Patterns& values) const {
+  for (const Pattern& value : values) {
+    require_choice(value, choices);
+    if (takes == Takes::nothing) parse_bool(value);
+    if (takes == Takes::number) require_number(value, min, max);
   }
-  if (Patterns* const* list = std::get_if<Patterns*>(&variable)) {
-    **list = values;
-    return;
-  }
-  const Pattern& value = values.back();
-  if (bool* const* on = std::get_if<bool*>(&variable)) {
-    **on = to_bool(value);
-  } else if (int* const* number = std::get_if<int*>(&variable)) {
-    **number = to_number(value, least, most);
-  } else if (std::string* const* text = std::get_if<std::string*>(&variable)) {
-    **text = value.text;
-  } else {
-    std::get<PerTarget*>(variable)->values[target] = value;
-  }
-}
-
-void Flag::clear() const {
-  std::visit([](auto* filled) { *filled = {}; }, variable);
 }
 
 Flags all_of(const std::vector<Flags>& groups) {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <limits>
-#include <map>
+#include <climits>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "config/variables.h"
@@ -11,32 +9,32 @@
 namespace forge::cli {
 
 using config::Pattern;
-// A list whose items remember their flag, or their file and line, for later checks to name.
+// Values that remember their flag, or their file and line, for errors to name.
 using Patterns = std::vector<Pattern>;
 
-// A setting that may differ between targets: `--cpu X` for all, and `--cpu rpi=X` for one.
-struct PerTarget {
-  std::map<std::string, Pattern> values;  // by target; "" for the others
-
-  // The text is empty if it is not set. The place is the flag, or the file and line.
-  Pattern of(const std::string& target) const;
+enum class Takes {
+  nothing,  // a switch; true or false in forge.yaml
+  number,
+  text,
+  list,        // the flag is repeated
+  pairs,       // a list of NAME=VALUE, which forge.yaml may write as a map
+  per_target,  // [TARGET=]VALUE, which forge.yaml may write below a target
 };
 
-// One setting: its flag, its key in forge.yaml if it has one, and the variable that both fill.
-// The variable's type says what is taken: a bool is a switch, and a list's flag is repeated.
+// Declares one setting: its flag, and its key in forge.yaml if it has one.
 struct Flag {
-  using Variable = std::variant<bool*, int*, std::string*, Words*, Patterns*, PerTarget*>;
+  static constexpr int kNoMax = INT_MAX;
 
   // `spelling` is "--out", "-j,--jobs", or a bare word for what is given by position. `shown` is
   // the value as the help shows it, and is empty for a switch.
-  Flag(std::string spelling, Variable filled, std::string shown, std::string description);
+  Flag(std::string spelling, Takes taken, std::string shown, std::string description);
 
   // "out", "bench.runs" for a key in a section, or "models.graph" for a key of each model.
   Flag key(std::string dotted) const;
   // In forge.yaml, it is relative to that file.
   Flag path() const;
   Flag one_of(Words allowed) const;
-  Flag range(int low, int high = std::numeric_limits<int>::max()) const;
+  Flag range(int low, int high = kNoMax) const;
   // By the flag or by the key.
   Flag required() const;
   // `--flag a,b` is a list of two.
@@ -50,27 +48,22 @@ struct Flag {
 
   // "--jobs"
   std::string name() const { return names.substr(names.rfind(',') + 1); }
-  template <class Type>
-  bool fills() const {
-    return std::holds_alternative<Type*>(variable);
-  }
-  bool is_list() const { return fills<Words>() || fills<Patterns>(); }
+  bool is_list() const { return takes == Takes::list || takes == Takes::pairs; }
   bool is_of_model() const { return file_key.starts_with("models."); }
   // Its key without the section.
   std::string last_key() const { return file_key.substr(file_key.rfind('.') + 1); }
 
-  // Checks the values, and replaces what the variable holds. `target` is for a PerTarget.
-  void assign(const Patterns& values, const std::string& target = {}) const;
-  void clear() const;
+  // A usage error unless the flag takes these values.
+  void check(const Patterns& values) const;
 
   std::string names;
-  Variable variable;
+  Takes takes;
   std::string form;
   std::string help;
   std::string file_key;
   Words choices;
-  int least = 0;
-  int most = std::numeric_limits<int>::max();
+  int min = 0;
+  int max = kNoMax;
   std::string implied;
   Words excluded;
   bool is_path = false;
@@ -78,6 +71,9 @@ struct Flag {
   bool splits_at_commas = false;
   bool is_greedy = false;
 };
+
+// In each of the spellings that YAML 1.2 has.
+bool parse_bool(const Pattern& value);
 
 using Flags = std::vector<Flag>;
 

@@ -47,7 +47,8 @@ config::Schema schema_of(const Flags& flags) {
     } else {
       key_named(keys, flag.file_key, shape);
     }
-    if (flag.fills<PerTarget>()) key_named(keys_of_each(keys, "targets"), flag.file_key, shape);
+    if (flag.takes == Takes::per_target)
+      key_named(keys_of_each(keys, "targets"), flag.file_key, shape);
   }
   return {"project", "", keys};
 }
@@ -102,7 +103,7 @@ void normalise(config::Node& file, const Flags& flags) {
   if (models == nullptr) return;
   for (config::Node& model : models->items) {
     for (const Flag& flag : flags) {
-      if (!flag.is_of_model() || !flag.fills<Patterns>()) continue;
+      if (!flag.is_of_model() || flag.takes != Takes::pairs) continue;
       if (config::Node* pairs = find_entry(model, flag.last_key())) pairs_to_list(*pairs);
     }
   }
@@ -127,13 +128,13 @@ void refuse_misplaced_models(const config::Node& file, const Flags& flags) {
 
 }  // namespace
 
-Project::Project(const fs::path& file, const Flags& flags)
+ProjectFile::ProjectFile(const fs::path& file, const Flags& flags)
     : folder_(file.parent_path()),
-      settings_(config::parse_yaml(config::read_settings_file(file), file.string())) {
-  config::check_format_version(settings_, kProjectVersion);
-  refuse_misplaced_models(settings_, flags);
-  normalise(settings_, flags);
-  config::check_keys(settings_, schema_of(flags));
+      root_(config::parse_yaml(config::read_settings_file(file), file.string())) {
+  config::check_format_version(root_, kProjectVersion);
+  refuse_misplaced_models(root_, flags);
+  normalise(root_, flags);
+  config::check_keys(root_, schema_of(flags));
   for (const config::Node& model : models()) {
     if (model["graph"].text.empty()) {
       config::refuse(model.place, fmt::format("the model '{}' has no graph", model.key),
@@ -141,22 +142,22 @@ Project::Project(const fs::path& file, const Flags& flags)
     }
   }
   // The default is beside the file too.
-  if (settings_.find("out") == nullptr) {
-    settings_.items.push_back({Kind::text, "out", settings_.place, "out", {}});
+  if (root_.find("out") == nullptr) {
+    root_.items.push_back({Kind::text, "out", root_.place, "out", {}});
   }
 }
 
-Patterns Project::values(const Flag& flag) const {
+Patterns ProjectFile::values(const Flag& flag) const {
   if (flag.file_key == "targets") {
     Patterns names;
     for (const config::Node& target : targets()) names.push_back({target.key, target.place});
     return names;
   }
   const std::string section = section_of(flag);
-  return values(flag, section.empty() ? settings_ : settings_[section]);
+  return values(flag, section.empty() ? root_ : root_[section]);
 }
 
-Patterns Project::values(const Flag& flag, const config::Node& owner) const {
+Patterns ProjectFile::values(const Flag& flag, const config::Node& owner) const {
   Patterns found = owner[flag.last_key()].patterns();
   for (Pattern& value : found) {
     if (flag.is_path) value.text = resolve(value.text);
@@ -164,7 +165,7 @@ Patterns Project::values(const Flag& flag, const config::Node& owner) const {
   return found;
 }
 
-std::string Project::resolve(const std::string& path) const {
+std::string ProjectFile::resolve(const std::string& path) const {
   return (folder_ / path).make_preferred().string();
 }
 

@@ -17,15 +17,15 @@ constexpr int kProjectVersion = 1;
 //   models:
 //     digits: {graph: a}   key("models.graph")
 //   targets:               key("targets")
-//     rpi: {cpu: x}        key("cpu"), as that flag fills a PerTarget
-class Project {
+//     rpi: {cpu: x}        key("cpu"), as that flag is Takes::per_target
+class ProjectFile {
  public:
   // `flags` are those of every command. Refuses unknown keys, and values of the wrong shape.
-  Project(const fs::path& file, const Flags& flags);
+  ProjectFile(const fs::path& file, const Flags& flags);
 
   // Each one's key is its name.
-  const std::vector<config::Node>& models() const { return settings_["models"].items; }
-  const std::vector<config::Node>& targets() const { return settings_["targets"].items; }
+  const std::vector<config::Node>& models() const { return root_["models"].items; }
+  const std::vector<config::Node>& targets() const { return root_["targets"].items; }
 
   // What the file gives a flag outside any model or target; none if it is silent.
   Patterns values(const Flag& flag) const;
@@ -37,7 +37,7 @@ class Project {
 
  private:
   fs::path folder_;
-  config::Node settings_;
+  config::Node root_;
 };
 
 // The file that a --project names: that itself, or the forge.yaml in that folder.

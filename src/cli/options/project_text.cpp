@@ -16,19 +16,13 @@ std::string portable(const fs::path& path) {
   return (is_inside ? path.lexically_relative(fs::current_path()) : path).generic_string();
 }
 
-Words values_of(const Flag& flag, const Arguments& arguments, const std::string& target) {
+Words values_of(const Flag& flag, const Settings& settings, const std::string& target) {
   Words values;
-  if (flag.fills<PerTarget>()) {
-    const auto& by_target = std::get<PerTarget*>(flag.variable)->values;
-    if (by_target.contains(target)) values = {by_target.at(target).text};
-  } else if (flag.fills<Patterns>()) {
-    for (const Pattern& item : *std::get<Patterns*>(flag.variable)) values.push_back(item.text);
-  } else if (flag.is_of_model() && flag.fills<std::string>()) {
-    if (const std::string& text = *std::get<std::string*>(flag.variable); !text.empty()) {
-      values = {text};
-    }
-  } else if (arguments.typed.contains(flag.name())) {
-    values = arguments.typed.at(flag.name());
+  if (flag.takes == Takes::per_target) {
+    const driver::PerTarget setting = settings.per_target(flag.name());
+    if (setting.values.contains(target)) values = {setting.of(target)};
+  } else if (flag.takes != Takes::text || !settings.text(flag.name()).empty()) {
+    values = settings.words(flag.name());
   }
   for (std::string& value : values) {
     if (flag.is_path) value = portable(value);
@@ -49,8 +43,8 @@ std::string entry(const Flag& flag, const Words& values, const std::string& inde
   return text;
 }
 
-void require_listed_targets(const Flag& flag, const Words& targets) {
-  for (const auto& [target, value] : std::get<PerTarget*>(flag.variable)->values) {
+void require_listed_targets(const driver::PerTarget& setting, const Words& targets) {
+  for (const auto& [target, value] : setting.values) {
     if (target.empty() || contains(targets, target)) continue;
     config::refuse(value.place, fmt::format("'{}' is not among the targets", target),
                    "add it to --target");
@@ -59,29 +53,30 @@ void require_listed_targets(const Flag& flag, const Words& targets) {
 
 }  // namespace
 
-std::string project_text(const std::string& name, const Flags& flags, const Arguments& arguments,
+std::string project_text(const std::string& name, const Flags& flags, const Settings& settings,
                          const Notes& notes) {
   std::string model;
-  std::string settings;
+  std::string top;
   for (const Flag& flag : flags) {
     if (flag.file_key.empty() || flag.file_key == "targets") continue;
-    if (flag.fills<PerTarget>()) require_listed_targets(flag, arguments.targets);
+    if (flag.takes == Takes::per_target)
+      require_listed_targets(settings.per_target(flag.name()), settings.words("--target"));
     if (flag.is_of_model()) {
-      model += entry(flag, values_of(flag, arguments, ""), "    ", notes);
+      model += entry(flag, values_of(flag, settings, ""), "    ", notes);
     } else {
-      settings += entry(flag, values_of(flag, arguments, ""), "");
+      top += entry(flag, values_of(flag, settings, ""), "");
     }
   }
 
   std::string targets;
   Words written;
-  for (const std::string& target : arguments.targets) {
+  for (const std::string& target : settings.words("--target")) {
     if (contains(written, target)) continue;
     written.push_back(target);
     targets += fmt::format("  {}:\n", yaml_scalar(target));
     for (const Flag& flag : flags) {
-      if (flag.fills<PerTarget>())
-        targets += entry(flag, values_of(flag, arguments, target), "    ");
+      if (flag.takes == Takes::per_target)
+        targets += entry(flag, values_of(flag, settings, target), "    ");
     }
   }
 
@@ -96,7 +91,7 @@ std::string project_text(const std::string& name, const Flags& flags, const Argu
       "# `forge targets` lists them. Below each may go its min_os, cpu, toolchain and runner.\n"
       "targets:\n"
       "{}{}{}",
-      kProjectVersion, yaml_scalar(name), model, targets, settings.empty() ? "" : "\n", settings);
+      kProjectVersion, yaml_scalar(name), model, targets, top.empty() ? "" : "\n", top);
 }
 
 }  // namespace forge::cli

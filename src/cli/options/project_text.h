@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/options/arguments.h"
+#include "cli/options/settings.h"
 
 namespace forge::cli {
 
@@ -8,7 +8,7 @@ namespace forge::cli {
 using Notes = std::map<std::string, std::string>;
 
 // A forge.yaml for the current folder, with one model, that gives the flags the values they have.
-std::string project_text(const std::string& name, const Flags& flags, const Arguments& arguments,
+std::string project_text(const std::string& name, const Flags& flags, const Settings& settings,
                          const Notes& notes);
 
 }  // namespace forge::cli

@@ -7,16 +7,9 @@
 namespace forge::compiler {
 namespace {
 
-bool is_same_name(std::string_view a, std::string_view b) {
-  const auto bare = [](std::string_view name) {
-    return name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
-  };
-  return bare(a) == bare(b);
-}
-
 // An input must take all that the declared one does. An output must not contradict it.
 bool fits(const Port& port, const Port& declared, bool is_input) {
-  if (!is_same_name(port.name, declared.name) || port.dtype != declared.dtype) return false;
+  if (!is_same_tensor(port.name, declared.name) || port.dtype != declared.dtype) return false;
   if (!port.shape) return true;
   if (!declared.shape) return !is_input;
   return std::ranges::equal(*port.shape, *declared.shape, [&](Dim size, Dim wanted) {
@@ -40,7 +33,7 @@ void order_side(std::vector<Port>& ports, rt::PortRecord* records, uint32_t* val
                 const std::vector<Port>& declared) {
   for (size_t index = 0; index < ports.size(); ++index) {
     for (size_t at = index; at < ports.size(); ++at) {
-      if (!is_same_name(ports[at].name, declared[index].name)) continue;
+      if (!is_same_tensor(ports[at].name, declared[index].name)) continue;
       std::swap(ports[index], ports[at]);
       std::swap(records[index], records[at]);
       std::swap(values[index], values[at]);
@@ -63,9 +56,9 @@ bool has_interface(const Interface& model, const Interface& declared) {
 }
 
 bool has_same_order(const Interface& model, const Interface& declared) {
-  return std::ranges::equal(model.inputs, declared.inputs, is_same_name, &Port::name,
+  return std::ranges::equal(model.inputs, declared.inputs, is_same_tensor, &Port::name,
                             &Port::name) &&
-         std::ranges::equal(model.outputs, declared.outputs, is_same_name, &Port::name,
+         std::ranges::equal(model.outputs, declared.outputs, is_same_tensor, &Port::name,
                             &Port::name);
 }
 
@@ -80,7 +73,6 @@ void order_ports(CompiledModel& update, const Interface& declared) {
   order_side(model.outputs, elements_in(program, record.outputs),
              elements_in(program, record.main.results), declared.outputs);
   header.checksum = rt::program_checksum(header);
-  update.use(0);
 }
 
 }  // namespace forge::compiler

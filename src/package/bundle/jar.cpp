@@ -53,7 +53,7 @@ OutputFiles jni_libraries(const Build& build, const Model& model,
                           const TemplateData& data) {
   const std::vector<builder::SourceFile> sources = {
       {"glue.c", render("java/glue.c", data)},
-      {"model.h", generic_header(build.name(), model.outline())},
+      {"model.h", generic_header(build.name(), model.compiled)},
       {"jni.h", jdk.jni_header()},
       {"jni_md.h", render("java/jni_md.h", data)}};
   std::vector<builder::SharedRequest> requests;
@@ -79,7 +79,7 @@ OutputFiles jni_libraries(const Build& build, const Model& model,
 
 TemplateData jar_data(const Build& build, const Model& model, const std::string& version,
                       const std::string& java_package) {
-  TemplateData data = model_data(build.name(), model.outline());
+  TemplateData data = model_data(build.name(), model.compiled);
   data.text["package"] = java_package;
   data.text["package_path"] = replace_all(java_package, ".", "/");
   data.text["group"] = java_package.substr(0, java_package.rfind('.'));
@@ -93,7 +93,7 @@ TemplateData jar_data(const Build& build, const Model& model, const std::string&
 
 }  // namespace
 
-std::vector<fs::path> write_jar(const Build& build, Model& model, const std::string& version,
+std::vector<fs::path> write_jar(const Build& build, const Model& model, const std::string& version,
                                 const std::string& java_package) {
   const std::string& name = build.name();
   const std::string chosen = java_package.empty() ? "forge." + module_name(name) : java_package;

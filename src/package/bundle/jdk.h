@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "package/output_folder.h"
+#include "package/output_file.h"
 
 namespace forge::package {
 

@@ -77,7 +77,7 @@ void write_wheel(const Library& library, const Model& model, const std::string& 
   data.text["distribution"] = snake_case(library.name);
   data.text["version"] = version;
   data.text["tag"] = "py3-none-" + platform_tag(library.profile);
-  const OutputFiles licences = licence_files(library, model.record().source);
+  const OutputFiles licences = licence_files(library, model.source);
   data.set_list("licences", "path", keys_of(licences));
 
   const std::string stem = snake_case(library.name) + '-' + version;
@@ -98,7 +98,8 @@ void write_wheel(const Library& library, const Model& model, const std::string& 
 
 }  // namespace
 
-std::vector<fs::path> write_wheels(const Build& build, Model& model, const std::string& version) {
+std::vector<fs::path> write_wheels(const Build& build, const Model& model,
+                                   const std::string& version) {
   if (snake_case(build.name()) == "numpy") {
     throw Error(Fault::usage, "a wheel named numpy would replace the NumPy that it needs",
                 "choose another --name");

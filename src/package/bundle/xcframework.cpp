@@ -60,7 +60,7 @@ TemplateData add_slice(const Slice& slice, const Model& model, OutputFiles& file
   files[fmt::format("{}/lib{}.a", folder, first.name)] =
       slice.size() == 1 ? OutputFile{.sha256 = first.sha256, .original = first.archive.path}
                         : OutputFile::of_text(universal_file(slice));
-  add_below(folder + "/Headers", apple_headers(first.name, model.outline()), files);
+  add_below(folder + "/Headers", apple_headers(first.name, model.compiled), files);
 
   TemplateData entry = {{{"folder", folder}, {"os", profile.os}}};
   entry.set_list("architectures", "arch", keys_of(slice));
@@ -105,7 +105,7 @@ std::map<std::string, std::string> oldest_systems(const std::vector<builder::Pro
   return needed;
 }
 
-OutputFiles xcframework_files(const Build& build, Model& model) {
+OutputFiles xcframework_files(const Build& build, const Model& model) {
   require_distinct(build.profiles(), place_of);
   const std::vector<Library> libraries = build.make_archives(model);
   std::map<std::string, Slice> slices;
@@ -134,14 +134,15 @@ std::string swift_module_name(const std::string& name) {
   return pascal_case(name) + "Kit";
 }
 
-OutputFiles swift_package(const Build& build, Model& model, const std::string& version) {
+OutputFiles swift_package(const Build& build, const Model& model, const std::string& version) {
   const std::string kit = swift_module_name(build.name());
-  TemplateData data = model_data(build.name(), model.outline());
+  TemplateData data = model_data(build.name(), model.compiled);
   data.text["kit"] = kit;
   data.text["version"] = version;
-  for (size_t at = 0; at < model.outline().outputs.size(); ++at) {
-    data.sections["outputs"][at].set_list("swift_types", "swift_type",
-                                          swift_type_of(model.outline().outputs[at].dtype));
+  for (size_t at = 0; at < model.compiled.default_model().outputs.size(); ++at) {
+    data.sections["outputs"][at].set_list(
+        "swift_types", "swift_type",
+        swift_type_of(model.compiled.default_model().outputs[at].dtype));
   }
   for (auto [os, oldest] : oldest_systems(build.profiles())) {
     if (oldest.find('.') == std::string::npos) oldest += ".0";

@@ -16,10 +16,10 @@ std::string module_map_path(const std::string& name);
 std::map<std::string, std::string> oldest_systems(const std::vector<builder::Profile>& profiles);
 
 // N.xcframework/ and licenses/.
-OutputFiles xcframework_files(const Build& build, Model& model);
+OutputFiles xcframework_files(const Build& build, const Model& model);
 
 // Those, as a Swift package and a pod.
-OutputFiles swift_package(const Build& build, Model& model, const std::string& version);
+OutputFiles swift_package(const Build& build, const Model& model, const std::string& version);
 // "DigitsKit"
 std::string swift_module_name(const std::string& name);
 

@@ -10,10 +10,11 @@
 namespace forge::package {
 
 // One for each target.
-std::vector<fs::path> write_wheels(const Build& build, Model& model, const std::string& version);
+std::vector<fs::path> write_wheels(const Build& build, const Model& model,
+                                   const std::string& version);
 
 // One for all the targets, with its pom and its sources. An empty `java_package` is forge.N.
-std::vector<fs::path> write_jar(const Build& build, Model& model, const std::string& version,
+std::vector<fs::path> write_jar(const Build& build, const Model& model, const std::string& version,
                                 const std::string& java_package);
 
 // For those two: adds the files to a zip file's entries.

@@ -32,13 +32,13 @@ constexpr System kSystems[] = {
 void add_object_frames(const std::string& name, const Model& model, OutputFiles& files) {
   for (const char* arch : {"arm64", "x86", "x86_64"}) {
     const builder::ObjectFrame frame =
-        builder::coff_frame(arch, program_symbol(name), model.record().program_bytes);
+        builder::coff_frame(arch, program_symbol(name), model.compiled.program.size());
     files[fmt::format("model/coff-{}.head", arch)] = OutputFile::of_text(frame.before);
     files[fmt::format("model/coff-{}.tail", arch)] = OutputFile::of_text(frame.after);
   }
 }
 
-OutputFiles from_sources(const Build& build, Model& model, TemplateData& data) {
+OutputFiles from_sources(const Build& build, const Model& model, TemplateData& data) {
   std::vector<builder::Profile> profiles;
   for (const System& system : kSystems) {
     profiles.push_back(
@@ -47,7 +47,7 @@ OutputFiles from_sources(const Build& build, Model& model, TemplateData& data) {
   SourceTree tree = source_tree(build, model, profiles);
   data.text["program_unit"] = add_embedded_program(build.name(), model, tree);
   add_object_frames(build.name(), model, tree.files);
-  add_below("include", header_files(build.name(), model.outline()), tree.files);
+  add_below("include", header_files(build.name(), model.compiled), tree.files);
 
   data.set_list("units", "path", tree.units);
   data.text["include_paths"] = join(tree.include_paths, " ");
@@ -70,12 +70,12 @@ OutputFiles from_sources(const Build& build, Model& model, TemplateData& data) {
   return std::move(tree.files);
 }
 
-OutputFiles from_archives(const Build& build, Model& model, TemplateData& data) {
+OutputFiles from_archives(const Build& build, const Model& model, TemplateData& data) {
   OutputFiles files;
   for (const Library& library : build.make_archives(model)) {
     const builder::Profile& profile = library.profile;
     const std::string folder = folder_name(profile.name);
-    add_below("prebuilt/" + folder, linkable_files(library, model.outline()), files);
+    add_below("prebuilt/" + folder, linkable_files(library, model.compiled), files);
     add_below("licenses", licence_files("This folder", library.archive.recipes), files);
     data.sections["targets"].push_back(
         {{{"target", folder}, {"platform", profile.platform() + '-' + profile.arch}}});
@@ -88,7 +88,7 @@ OutputFiles from_archives(const Build& build, Model& model, TemplateData& data) 
 
 }  // namespace
 
-OutputFiles cmake_project(const Build& build, Model& model, bool prebuilt) {
+OutputFiles cmake_project(const Build& build, const Model& model, bool prebuilt) {
   TemplateData data = api_data(build.name());
   data.text["languages"] = prebuilt ? "C" : "C CXX";
   OutputFiles files =
@@ -96,7 +96,7 @@ OutputFiles cmake_project(const Build& build, Model& model, bool prebuilt) {
   files["CMakeLists.txt"] = OutputFile::of_text(render("project/CMakeLists.txt", data));
   files["cmake/forgePlatform.cmake"] =
       OutputFile::of_text(std::string(embedded_file("cmake/package/forgePlatform.cmake")));
-  files["example/main.c"] = OutputFile::of_text(example_program(build.name(), model.outline()));
+  files["example/main.c"] = OutputFile::of_text(example_program(build.name(), model.compiled));
   return files;
 }
 

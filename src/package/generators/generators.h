@@ -6,8 +6,8 @@
 // `prebuilt` from the audited archives. Each is in the file of its name.
 namespace forge::package {
 
-OutputFiles cmake_project(const Build& build, Model& model, bool prebuilt);
-OutputFiles msvc_project(const Build& build, Model& model, bool prebuilt);
-OutputFiles xcode_project(const Build& build, Model& model, bool prebuilt);
+OutputFiles cmake_project(const Build& build, const Model& model, bool prebuilt);
+OutputFiles msvc_project(const Build& build, const Model& model, bool prebuilt);
+OutputFiles xcode_project(const Build& build, const Model& model, bool prebuilt);
 
 }  // namespace forge::package

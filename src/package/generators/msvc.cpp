@@ -93,21 +93,21 @@ TemplateData solution_data(const Build& build, bool prebuilt) {
 }
 
 // cl cannot embed a file, and takes minutes over a large array. So each platform gets an object.
-void add_program_objects(const Build& build, Model& model, OutputFiles& files, Items& items) {
+void add_program_objects(const Build& build, const Model& model, OutputFiles& files, Items& items) {
   for (const builder::Profile& profile : build.profiles()) {
     const builder::ObjectFrame frame = builder::coff_frame(
-        profile.arch, program_symbol(build.name()), model.record().program_bytes);
+        profile.arch, program_symbol(build.name()), model.compiled.program.size());
     // Not .obj, which the usual .gitignore would leave out of a commit.
     const std::string path = fmt::format("model/{}-{}.coff", build.name(), platform_of(profile));
-    files[path] = OutputFile::of_text(frame.before + model.compiled().program + frame.after);
+    files[path] = OutputFile::of_text(frame.before + model.compiled.program + frame.after);
     items.add("objects", "None", path);
   }
 }
 
-OutputFiles library_from_sources(const Build& build, Model& model, TemplateData data) {
+OutputFiles library_from_sources(const Build& build, const Model& model, TemplateData data) {
   SourceTree tree = source_tree(build, model, {build.profiles().at(0).with_toolchain("msvc")});
   OutputFiles& files = tree.files;
-  add_below("include", header_files(build.name(), model.outline()), files);
+  add_below("include", header_files(build.name(), model.compiled), files);
   append(tree.units, tree.systems[0].units);
   append(tree.include_paths, tree.systems[0].include_paths);
   data.text["include_paths"] = windows_path(join(tree.include_paths, ";"));
@@ -133,9 +133,9 @@ OutputFiles library_from_sources(const Build& build, Model& model, TemplateData 
   return std::move(files);
 }
 
-OutputFiles prebuilt_library(const Build& build, Model& model) {
+OutputFiles prebuilt_library(const Build& build, const Model& model) {
   OutputFiles files;
-  add_below("include", header_files(build.name(), model.outline()), files);
+  add_below("include", header_files(build.name(), model.compiled), files);
   for (const Library& library : build.make_archives(model)) {
     // Not lib/x64 or lib/ARM64, which the usual .gitignore would leave out of a commit.
     files[fmt::format("lib/win-{}/{}.lib", platform_of(library.profile), build.name())] = {
@@ -147,7 +147,7 @@ OutputFiles prebuilt_library(const Build& build, Model& model) {
 
 }  // namespace
 
-OutputFiles msvc_project(const Build& build, Model& model, bool prebuilt) {
+OutputFiles msvc_project(const Build& build, const Model& model, bool prebuilt) {
   require_distinct(build.profiles(), platform_of);
   const std::string& name = build.name();
   const TemplateData data = solution_data(build, prebuilt);
@@ -161,7 +161,7 @@ OutputFiles msvc_project(const Build& build, Model& model, bool prebuilt) {
   const std::string example = fmt::format("example/{}_example.vcxproj", name);
   files[example] = windows_file("msvc/example.vcxproj", items.laid_over(data));
   files[example + ".filters"] = windows_file("msvc/filters", items.laid_over(data));
-  files["example/main.c"] = OutputFile::of_text(example_program(name, model.outline()));
+  files["example/main.c"] = OutputFile::of_text(example_program(name, model.compiled));
   return files;
 }
 

@@ -193,21 +193,21 @@ class TreeWriter {
 
 }  // namespace
 
-SourceTree source_tree(const Build& build, Model& model,
+SourceTree source_tree(const Build& build, const Model& model,
                        const std::vector<builder::Profile>& systems) {
-  if (model.outline().takes_graphdefs) {
+  if (model.compiled.takes_graphdefs) {
     throw Error(Fault::usage, "a project's own compiler cannot hide the graphdef-loader's protobuf",
                 "pass --prebuilt");
   }
-  TreeWriter writer(build, model.outline());
+  TreeWriter writer(build, model.compiled);
   writer.add_runtime();
   for (const builder::Profile& profile : systems) writer.add_system(profile);
   return writer.finish();
 }
 
-std::string add_embedded_program(const std::string& name, Model& model, SourceTree& tree) {
-  const std::string& hash = model.record().program_sha256;
-  tree.files[fmt::format("model/{}.program", name)] = {hash, model.compiled().program};
+std::string add_embedded_program(const std::string& name, const Model& model, SourceTree& tree) {
+  const std::string& hash = model.program_sha256;
+  tree.files[fmt::format("model/{}.program", name)] = {hash, model.compiled.program};
   tree.include_paths.emplace_back("model");
   const TemplateData data = {{{"name", name}, {"symbol", program_symbol(name)}, {"sha256", hash}}};
   std::string unit = "units/program.c";

@@ -35,10 +35,10 @@ struct SourceTree {
 };
 
 // `systems` has a profile for each kind of system that the project serves.
-SourceTree source_tree(const Build& build, Model& model,
+SourceTree source_tree(const Build& build, const Model& model,
                        const std::vector<builder::Profile>& systems);
 
 // For GCC and Clang: adds the Program, and the unit that embeds it. Returns that unit.
-std::string add_embedded_program(const std::string& name, Model& model, SourceTree& tree);
+std::string add_embedded_program(const std::string& name, const Model& model, SourceTree& tree);
 
 }  // namespace forge::package

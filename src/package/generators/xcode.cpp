@@ -253,7 +253,7 @@ class ProjectWriter {
 
 }  // namespace
 
-OutputFiles xcode_project(const Build& build, Model& model, bool prebuilt) {
+OutputFiles xcode_project(const Build& build, const Model& model, bool prebuilt) {
   const std::string& name = build.name();
   ProjectWriter writer(name);
   Value settings = platform_settings(build.profiles());
@@ -267,13 +267,13 @@ OutputFiles xcode_project(const Build& build, Model& model, bool prebuilt) {
     const std::string program_unit = add_embedded_program(name, model, tree);
     writer.add_library(tree, program_unit);
     files = std::move(tree.files);
-    add_below("include", apple_headers(name, model.outline()), files);
+    add_below("include", apple_headers(name, model.compiled), files);
   }
   writer.add_app(app_settings(name));
   add_below(name + ".xcodeproj", writer.finish(settings), files);
   files["example/main.m"] = OutputFile::of_text(render("apple/app.m", api_data(name)));
   files["example/run_model.c"] =
-      OutputFile::of_text(example_program(name, model.outline(), "run_model"));
+      OutputFile::of_text(example_program(name, model.compiled, "run_model"));
   return files;
 }
 

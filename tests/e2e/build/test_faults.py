@@ -245,7 +245,7 @@ def test_no_library_is_written_unless_all_can_be(forge, place):
     write_files(place.folder, files)
     before = place.files()
     result = forge("build", cwd=place.folder, env={"FORGE_CACHE": place.cache}, status=2)
-    assert "two.h is in the way" in result.stderr
+    assert "two.h: forge has no record" in result.stderr
     assert place.files() == before
 
 

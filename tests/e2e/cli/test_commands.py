@@ -191,7 +191,7 @@ def test_verify_passes_only_what_matches(forge, folder, expected, words):
     assert (words or "1 of 1 match") in result.stdout
 
 
-def test_verify_compares_with_the_plain_kernels(forge):
+def test_verify_compares_with_the_reference_kernels(forge):
     (result,) = forge.json("verify", "--graph", DIGITS)["results"]
     assert 0 < result["outputs"][0]["error"] < 1e-4
 

@@ -53,7 +53,7 @@ def test_weights_that_a_half_cannot_hold_stay_as_they_are(forge, tmp_path):
 def test_a_build_prints_the_error_and_fails_past_the_limit(forge, digits_case, tmp_path):
     command = ["build", "--graph", DIGITS, "--target=host", "--out", tmp_path, "--weights=int8"]
     refusal = forge(*command, "--max-error=1e-6", status=1).stderr
-    assert "over --max-error 1e-6" in refusal
+    assert "over --max-error 1e-06" in refusal
     assert "--weights fp16" in refusal
     assert not list(tmp_path.iterdir())
     # The second time from the cache.

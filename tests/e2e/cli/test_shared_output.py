@@ -85,7 +85,7 @@ def test_a_users_own_manifests_are_left_alone(forge, build, tmp_path):
     theirs = first.with_name("manifest.json")
     theirs.write_text('{"name": "a web app"}')
     flags = ["--graph", "plain/net.pbtxt", "--name", "net0", "--target", "host"]
-    assert "is in the way" in forge("build", *flags, cwd=tmp_path, status=2).stderr
+    assert "refusing to overwrite" in forge("build", *flags, cwd=tmp_path, status=2).stderr
     build("net1")
     assert theirs.read_text() == '{"name": "a web app"}'
     assert kept.read_text() == first.read_text()

@@ -259,7 +259,7 @@ def test_cases_are_run_on_the_model_that_is_given(forge, tmp_path):
     assert "no case.json" in forge("verify", "--case", tmp_path / "none", status=2).stderr
 
 
-def test_a_mismatch_with_the_plain_kernels_names_the_first_node(forge):
+def test_a_mismatch_with_the_reference_kernels_names_the_first_node(forge):
     # With no tolerance, the tuned convolution's order of summing is enough.
     (result,) = forge.json("verify", "--graph", DIGITS, "--tolerance", 0, status=1)["results"]
     assert "(Conv2D)" in result["divergence"]["message"]

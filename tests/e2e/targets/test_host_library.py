@@ -172,7 +172,7 @@ def test_libraries_share_a_folder_but_replace_no_file_of_the_users(forge, tmp_pa
     folder = build(forge, DENSE, "host", tmp_path, "--name", "first", "--shared")["host"].folder
     (folder / "include/second.hpp").write_text("mine")
     second = ["build", "--graph", DENSE, "--target", "host", "--out", tmp_path, "--name", "second"]
-    assert "second.hpp is in the way" in forge(*second, status=2).stderr
+    assert "second.hpp: forge has no record" in forge(*second, status=2).stderr
     assert (folder / "include/second.hpp").read_text() == "mine"
 
     (folder / "include/second.hpp").unlink()

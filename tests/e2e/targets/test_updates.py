@@ -130,7 +130,7 @@ def test_export_says_whether_a_shipped_library_can_run_a_model(forge, digits_cas
 
 def test_export_replaces_only_a_program(forge, tmp_path):
     graph = shutil.copy(DIGITS, tmp_path)
-    assert "is no Program" in forge("export", "--graph", graph, "--out", graph, status=2).stderr
+    assert "not a .program" in forge("export", "--graph", graph, "--out", graph, status=2).stderr
     assert (tmp_path / "digits.pb").read_bytes() == DIGITS.read_bytes()
 
 

@@ -71,19 +71,27 @@ TEST_CASE("the code of a library does not depend on its weights or its tensors")
   CHECK_THAT(public_header("net", second), Contains(R"(NET_INPUT_X 0 /* "x": float32 [?,3] */)"));
 }
 
-TEST_CASE("a model's record keeps odd names and free shapes") {
-  ModelRecord record;
-  record.outline.models = {{}};
-  record.outline.models[0].inputs = {{"\xff\n", DType::f32, Shape{rt::kFreeDim, 3}},
+TEST_CASE("a cached model keeps its Programs, odd names and free shapes") {
+  Model model;
+  model.compiled.models = {{}};
+  model.compiled.models[0].inputs = {{"\xff\n", DType::f32, Shape{rt::kFreeDim, 3}},
                                      {"scalar", DType::string, Shape{}},
                                      {"any", DType::f32, std::nullopt}};
-  record.outline.kernels = {
+  model.compiled.kernels = {
       {"Add.f32", "forge_kernel_Add_f32", "runtime/kernels/elementwise/arithmetic.cpp"}};
-  record.messages = {"first", "second"};
-  const ModelRecord decoded = decode_model_record(encode(record));
-  CHECK(public_header("net", decoded.outline) == public_header("net", record.outline));
-  CHECK(entry_source("net", decoded.outline) == entry_source("net", record.outline));
-  CHECK(decoded.messages == record.messages);
+  model.compiled.program = std::string("linked\0in", 9);
+  model.compiled.external_program = GENERATE("", "external");
+  model.weights = compiler::Weights::i8;
+  model.messages = {"first", "second"};
+  const ScratchFolder scratch;
+  write_model(scratch.path() / "model", model);
+  const Model cached = read_model(scratch.path() / "model");
+  CHECK(public_header("net", cached.compiled) == public_header("net", model.compiled));
+  CHECK(entry_source("net", cached.compiled) == entry_source("net", model.compiled));
+  CHECK(cached.compiled.program == model.compiled.program);
+  CHECK(cached.compiled.external_program == model.compiled.external_program);
+  CHECK(cached.weights == model.weights);
+  CHECK(cached.messages == model.messages);
 }
 
 TEST_CASE("sizes are read as people write them") {
@@ -107,7 +115,7 @@ OutputFiles files(const std::string& version) {
 }
 
 void write_output_folder(const fs::path& folder, const OutputFiles& contents) {
-  StagedOutput(folder, contents, changes_for_build(folder, "a", contents)).put_in_place();
+  StagedUpdate({folder, contents, recorded_files(folder, "a"), {}, OnEdit::replace}).commit();
 }
 
 TEST_CASE("building again replaces forge's files and keeps the user's") {
@@ -131,7 +139,7 @@ TEST_CASE("building again replaces forge's files and keeps the user's") {
 
   OutputFiles with_more = files("5");
   with_more["lib/mine"] = OutputFile::of_text("forge's");
-  CHECK_THROWS_WITH(write_output_folder(folder, with_more), Contains("is in the way"));
+  CHECK_THROWS_WITH(write_output_folder(folder, with_more), Contains("refusing to overwrite"));
   CHECK(read_file(folder / "lib/mine") == "mine");
 }
 
@@ -139,9 +147,45 @@ TEST_CASE("files of a folder that is not forge's are never replaced") {
   const ScratchFolder scratch;
   const fs::path theirs = scratch.path() / GENERATE("manifest.json", "lib/a");
   write_file(theirs, R"({"name": "a web app"})");
-  CHECK_THROWS_WITH(write_output_folder(scratch.path(), files("1")), Contains("is in the way"));
+  CHECK_THROWS_WITH(write_output_folder(scratch.path(), files("1")),
+                    Contains("refusing to overwrite"));
   CHECK(read_file(theirs) == R"({"name": "a web app"})");
   CHECK_FALSE(fs::exists(scratch.path() / "example"));
+}
+
+TEST_CASE("a damaged build artifact is replaced") {
+  const ScratchFolder scratch;
+  write_output_folder(scratch.path(), files("1"));
+  write_file(scratch.path() / "lib/a", "damaged");
+  write_output_folder(scratch.path(), files("1"));
+  CHECK(read_file(scratch.path() / "lib/a") == "1");
+}
+
+TEST_CASE("an edit in a generated folder is kept, then refused, and backed up by force") {
+  const ScratchFolder scratch;
+  const fs::path file = scratch.path() / "project";
+  const auto generate = [&](const std::string& text, bool force) {
+    write_generated_folder(scratch.path(), "cmake", "a", {{"project", OutputFile::of_text(text)}},
+                           force);
+  };
+  generate("1", false);
+  write_file(file, "edited");
+  generate("1", false);
+  CHECK_THROWS_WITH(generate("2", false), Contains("it was edited after forge wrote it"));
+  CHECK(read_file(file) == "edited");
+  generate("2", true);
+  CHECK(read_file(file) == "2");
+  CHECK(read_file(scratch.path() / "project.orig") == "edited");
+}
+
+TEST_CASE("an obsolete file is removed only if it is as forge wrote it") {
+  const ScratchFolder scratch;
+  const OutputFile text = OutputFile::of_text("forge's");
+  write_generated_folder(scratch.path(), "cmake", "a", {{"old/a", text}, {"b", text}}, false);
+  write_file(scratch.path() / "b", "edited");
+  write_generated_folder(scratch.path(), "cmake", "a", {}, true);
+  CHECK_FALSE(fs::exists(scratch.path() / "old"));
+  CHECK(read_file(scratch.path() / "b") == "edited");
 }
 
 // Hidden for its length. tests/e2e/targets/test_targets.py runs it among the long tests.
@@ -156,7 +200,8 @@ TEST_CASE("every kernel builds and passes the audit on every target", "[.every_k
   for (const char* target : {"ios-arm64", "linux-x64", "macos-x64", "rpi", "rpi-zero", "rpi64",
                              "wasm32", "win-arm64", "win-x64"}) {
     CAPTURE(target);
-    CHECK_NOTHROW(build_libraries(workspace, {workspace.registry.profile(target)}, "all", model));
+    CHECK_NOTHROW(build_libraries(workspace, {workspace.registry.profile(target)}, "all", model,
+                                  sha256(model.program)));
   }
 }
 

@@ -15,17 +15,14 @@ constexpr const char* kGraph = R"(
   node { name: "w" op: "Const" attr { key: "value" value { tensor { dtype: DT_FLOAT
          tensor_shape { dim { size: 2 } dim { size: 2 } } float_val: [1, 2, 3, 4] } } } }
   node { name: "first" op: "Softmax" input: "x" }
-  node { name: "product" op: "MatMul" input: "first" input: "w" }
-  node { name: "clipped" op: "Relu" input: "product" }
+  node { name: "matmul" op: "MatMul" input: "first" input: "w" }
+  node { name: "clipped" op: "Relu" input: "matmul" }
   node { name: "again" op: "MatMul" input: "clipped" input: "w" }
   node { name: "last" op: "Softmax" input: "again" })";
 
 std::vector<Array> run_in_process(const compiler::CompiledModel& model,
                                   const std::vector<Array>& inputs) {
-  inspect::LocalSession session(model);
-  session.set_inputs(inputs);
-  session.run();
-  return session.outputs();
+  return inspect::run_once(model, inputs);
 }
 
 // Stands for a target on which the outputs from `first` on are wrong.
@@ -58,9 +55,9 @@ TEST_CASE("a fault that only fusing shows is found too") {
   const ScratchFolder folder;
   const Divergence found =
       find_divergence(dense_trial(folder), [](const auto& model, const auto& inputs) {
-        // Outputs are named by their nodes' positions. `product` is fused unless it is one of them.
-        const bool has_fused_step =
-            model.outputs.size() == 1 && std::stoi(model.outputs[0].name) >= 2;
+        // Outputs are named by their nodes' positions. `matmul` is fused unless it is one of them.
+        const std::vector<compiler::Port>& outputs = model.default_model().outputs;
+        const bool has_fused_step = outputs.size() == 1 && std::stoi(outputs[0].name) >= 2;
         return spoil(run_in_process(model, inputs), has_fused_step ? 0 : SIZE_MAX);
       });
   CHECK(found.node == "clipped");

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+
+#include "cli/options/flag.h"
+
+namespace forge::cli {
+
+class Settings;
+
+// What a command takes from forge.yaml.
+enum class ProjectUse { one_model, one_library, every_model, nothing };
+
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  Words examples;
+  Flags flags;
+  int (*run)(const Settings&);  // gives the exit status, or throws an Error
+  ProjectUse project_use = ProjectUse::one_model;
+};
+
+// What was typed.
+struct Invocation {
+  const Subcommand* command = nullptr;
+  std::map<std::string, Words> values;  // by Flag::name(), for the flags that were given
+};
+
+}  // namespace forge::cli

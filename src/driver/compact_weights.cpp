@@ -1,0 +1,150 @@
+#include "driver/compact_weights.h"
+
+#include <fmt/format.h>
+
+#include "driver/feeds.h"
+#include "support/log.h"
+#include "verify/compare.h"
+#include "verify/subject.h"
+#include "verify/weight_budget.h"
+
+namespace forge::driver {
+namespace {
+
+using compiler::Weights;
+
+// As a share of an output's largest value.
+constexpr double kDefaultMaxError = 0.05;
+
+std::vector<compiler::Port> inputs_of(const Graph& graph) {
+  return compiler::ports_of(graph, graph.input_names, graph.main.params);
+}
+
+// Among several models, each takes the samples that it has an input for.
+std::vector<Array> sample_inputs(const Graph& graph, const ModelSpec& model,
+                                 const InputNames& input_names,
+                                 const std::vector<compiler::Part>& library) {
+  const std::vector<compiler::Port> ports = inputs_of(graph);
+  verify::Feeds feeds;
+  InputNames names;
+  for (const auto& feed : read_feeds(model.samples)) {
+    const std::string& name = feed.first;
+    const auto takes_it = [&](const compiler::Part& part) {
+      return verify::has_port(inputs_of(part.graph), name);
+    };
+    if (!verify::has_port(ports, name) && std::ranges::any_of(library, takes_it)) continue;
+    const std::string& in_graph = input_names.contains(name) ? input_names.at(name) : name;
+    names[name] = ports[verify::find_port(ports, in_graph, "input", "--feed")].name;
+    feeds.push_back(feed);
+  }
+  return verify::arrange_inputs(ports, names, feeds, verify::Unfed::seed);
+}
+
+class Rounder {
+ public:
+  Rounder(Graph& graph, size_t index, const ModelSpec& model, Rounding& result)
+      : graph_(graph),
+        index_(index),
+        model_(model),
+        result_(result),
+        plan_(compiler::find_weights(graph)) {
+    // Seeded inputs excite an outlier too, and its effect then hides the loss of all the rest.
+    const bool spares_outliers = may_widen() && model.samples.empty();
+    for (compiler::StoredWeights& stored : plan_) {
+      stored.format = nearest_format(graph, stored, model_.weights);
+      if (spares_outliers && stored.format == Weights::i8 && has_outliers(graph, stored)) {
+        stored.format = nearest_format(graph, stored, Weights::f16);
+      }
+    }
+  }
+
+  void measure(const std::vector<Array>& inputs) {
+    if (may_widen()) verify::widen_to_limit(graph_, inputs, kDefaultMaxError, plan_);
+    const std::vector<Array> expected = verify::run_with_weights(graph_, {}, inputs);
+    const std::vector<Array> actual = verify::run_with_weights(graph_, plan_, inputs);
+    for (size_t i = 0; i < actual.size(); ++i) {
+      const std::string& output = graph_.output_names[i];
+      const verify::Comparison found =
+          verify::compare(actual[i], expected[i], {.limit = HUGE_VAL, .covers_integers = true});
+      // No limit covers another shape, or a new NaN.
+      result_.errors.push_back({index_, output, found.passed ? found.error : HUGE_VAL});
+      log::info(fmt::format(
+          "{} weights move output '{}'{}{}", name_of(model_.weights), output, of_model(),
+          found.passed ? fmt::format(" by {:.2g} of its largest value", found.error)
+                       : ": " + found.message));
+    }
+  }
+
+  void apply() {
+    for (const compiler::StoredWeights& stored : plan_) {
+      const Weights nearest = nearest_format(graph_, stored, model_.weights);
+      if (stored.format == nearest) continue;
+      result_.wider_layers.push_back({index_, stored.node, stored.format});
+      log::info(fmt::format("the weights of '{}'{} stay {}, as {} would cost too much accuracy",
+                            stored.node, of_model(), name_of(stored.format), name_of(nearest)));
+    }
+    compiler::compress_weights(graph_, plan_);
+  }
+
+ private:
+  bool may_widen() const { return !model_.max_error; }
+  std::string of_model() const { return model_.name.empty() ? "" : " of " + model_.name; }
+
+  Graph& graph_;
+  size_t index_;
+  const ModelSpec& model_;
+  Rounding& result_;
+  verify::WeightPlan plan_;
+};
+
+}  // namespace
+
+Rounding round_weights(std::vector<compiler::Part>& parts, const std::vector<ModelSpec>& models,
+                       const std::vector<InputNames>& input_names) {
+  Rounding result;
+  size_t next_index = 0;
+  for (compiler::Part& part : parts) {
+    // The graphdef-loader's copy of a model holds no weights.
+    if (!part.graph.source_nodes.empty()) continue;
+    const size_t index = next_index++;
+    const ModelSpec& model = models[index];
+    if (model.weights == Weights::f32) continue;
+    Rounder rounder(part.graph, index, model, result);
+    try {
+      rounder.measure(sample_inputs(part.graph, model, input_names[index], parts));
+    } catch (const Error& error) {
+      if (!model.samples.empty()) throw;
+      log::warning(fmt::format("the error of the {} weights is unknown, as {}; pass --feed",
+                               name_of(model.weights), error.problems().front().message));
+    }
+    rounder.apply();
+  }
+  return result;
+}
+
+void check_weight_errors(const LibrarySpec& library,
+                         const std::vector<package::WeightError>& errors) {
+  std::vector<Problem> problems;
+  for (size_t i = 0; i < library.models.size(); ++i) {
+    const ModelSpec& model = library.models[i];
+    if (!model.max_error || model.weights == Weights::f32) continue;
+    const std::string graph = model.selection.graph.string();
+    if (std::ranges::count(errors, i, &package::WeightError::model) == 0) {
+      problems.push_back({graph + ": --max-error cannot be checked on seeded inputs",
+                          "pass real ones with --feed NAME=FILE"});
+    }
+    for (const auto& [index, output, error] : errors) {
+      if (index != i || error <= *model.max_error) continue;
+      problems.push_back(
+          {fmt::format("{}: {} weights move output '{}' by {:.2g}, which is over --max-error {}",
+                       graph, name_of(model.weights), output, error, *model.max_error),
+           fmt::format(
+               "{}use --weights fp32; without --max-error, the layers that move an output by "
+               "more than {} stay wider",
+               model.weights == Weights::i8 ? "try --weights fp16, or " : "", kDefaultMaxError)});
+    }
+  }
+  if (!problems.empty()) throw Error(Fault::model, std::move(problems));
+}
+
+}  // namespace forge::driver

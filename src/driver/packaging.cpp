@@ -1,0 +1,114 @@
+#include "driver/packaging.h"
+
+#include <fmt/format.h>
+
+#include <regex>
+
+#include "driver/open_model.h"
+#include "driver/open_workspace.h"
+#include "package/bundle/xcframework.h"
+#include "package/bundle/zipped.h"
+#include "package/generators/generators.h"
+#include "package/output_folder.h"
+
+namespace forge::driver {
+namespace {
+
+struct FormatInfo {
+  const char* name;
+  Words systems;  // those that it serves; empty for all
+  Words default_targets;
+};
+
+const FormatInfo& info_of(Format format) {
+  static const Words apple = {"ios", "macos"};
+  static const Words ios_targets = {"ios-arm64", "ios-sim-arm64", "ios-sim-x64"};
+  static const Words with_runtimes = {"linux", "macos", "windows", "android"};
+  static const std::map<Format, FormatInfo> formats = {
+      {Format::xcode, {"xcode", apple, ios_targets}},
+      {Format::msvc, {"msvc", {"windows"}, {"win-arm64", "win-x64"}}},
+      {Format::cmake, {"cmake", {}, {"host"}}},
+      {Format::xcframework, {"xcframework", apple, ios_targets}},
+      {Format::wheel, {"wheel", with_runtimes, {"host"}}},
+      {Format::jar, {"jar", with_runtimes, {"host"}}},
+  };
+  return formats.at(format);
+}
+
+Words served_targets(const PackagingRequest& request, const builder::Registry& registry) {
+  const FormatInfo& format = info_of(request.format);
+  Words targets;
+  for (const std::string& target : request.build.targets) {
+    if (format.systems.empty() || contains(format.systems, registry.profile(target).os)) {
+      targets.push_back(target);
+    } else if (request.requires_all_targets) {
+      throw Error(Fault::usage,
+                  fmt::format("{} is not for {}; it serves {}", format.name, target,
+                              join(format.systems, ", ")),
+                  "try --target " + join(format.default_targets, ","));
+    }
+  }
+  return targets.empty() ? format.default_targets : targets;
+}
+
+// The form that pip, Maven, SwiftPM and CocoaPods all take, and none respells.
+void check_version(const std::string& version) {
+  if (std::regex_match(version, std::regex(R"((0|[1-9]\d{0,8})(\.(0|[1-9]\d{0,8})){0,3})"))) return;
+  throw Error(Fault::usage, fmt::format("the package's version cannot be '{}'", version),
+              "join numbers with dots, as in 1.4.0");
+}
+
+std::vector<fs::path> write_format(const PackagingRequest& request, const package::Build& build,
+                                   const package::Model& model) {
+  const std::string& name = build.name();
+  const std::string kind = name_of(request.format);
+  const auto write_folder = [&](const std::string& default_name, package::OutputFiles files) {
+    fs::path folder = request.out.empty() ? build.out() / default_name : build.out();
+    package::write_generated_folder(folder, kind, name, std::move(files), request.force);
+    return folder;
+  };
+  const auto write_project = [&](auto generate) {
+    return write_folder(name + '-' + kind, generate(build, model, request.prebuilt));
+  };
+  switch (request.format) {
+    case Format::xcode:
+      return {write_project(package::xcode_project) / (name + ".xcodeproj")};
+    case Format::msvc:
+      return {write_project(package::msvc_project) / (name + ".sln")};
+    case Format::cmake:
+      return {write_project(package::cmake_project) / "CMakeLists.txt"};
+    case Format::wheel:
+      return package::write_wheels(build, model, request.version);
+    case Format::jar:
+      return package::write_jar(build, model, request.version, request.java_package);
+    case Format::xcframework:
+      break;
+  }
+  // SwiftPM knows a package by its folder's name, so two must not share one.
+  const fs::path folder = write_folder(package::swift_module_name(name),
+                                       package::swift_package(build, model, request.version));
+  return {folder / (name + ".xcframework"), folder / "Package.swift"};
+}
+
+}  // namespace
+
+const char* name_of(Format format) {
+  return info_of(format).name;
+}
+
+PackagingReport package_library(const PackagingRequest& request) {
+  check_version(request.version);
+  const LibrarySpec& library = request.library;
+  const builder::Workspace workspace = open_workspace(request.build);
+  const Words targets = served_targets(request, workspace.registry);
+  const package::Build build(workspace,
+                             {.name = library.name, .targets = targets, .out = request.out});
+  const Lock lock(request.lock, workspace, targets, library.graphdef_loader);
+  const package::Model model = open_model(workspace, library);
+  std::vector<fs::path> written = write_format(request, build, model);
+  lock.save();
+  return {library_report(library.name, model.compiled, model.weight_errors), targets,
+          std::move(written)};
+}
+
+}  // namespace forge::driver

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/compile.h"
+#include "config/variables.h"
+#include "import/selection.h"
+#include "support/files.h"
+
+// What the driver is asked to work on. Nothing here says whether a flag or forge.yaml gave it.
+namespace forge::driver {
+
+// A file with the value of one input.
+struct FeedFile {
+  std::string input;
+  fs::path file;
+};
+
+// How an image becomes an input.
+struct ImageSpec {
+  rt::ImageRecord::Fit fit = rt::ImageRecord::Fit::stretch;
+  bool is_bgr = false;
+  std::array<float, 3> mean = {0, 0, 0};
+  std::array<float, 3> scale = {1, 1, 1};
+};
+
+// One model, and how to compile it.
+struct ModelSpec {
+  std::string name = {};  // within a library that is made for several; otherwise empty
+  importer::Selection selection = {};
+  compiler::Goal goal = compiler::Goal::speed;
+  compiler::Weights weights = compiler::Weights::f32;
+  // How far compact weights may move an output, as a share of its largest value. With no limit,
+  // the layers that would move one too far stay wider.
+  std::optional<double> max_error = {};
+  std::vector<FeedFile> samples = {};   // what that error is measured on; other inputs are seeded
+  std::optional<ImageSpec> image = {};  // none for the defaults
+
+  // Every command compiles with these, so that what is verified is what is built.
+  compiler::Options compiler_options() const { return {.goal = goal, .weights = weights}; }
+};
+
+enum class ImageInput {
+  off,
+  required,   // it is an error if no model takes images
+  if_usable,  // for a setting that serves several models, of which only some may take images
+};
+
+// What a library holds. It is the same for every target.
+struct LibrarySpec {
+  std::string name = "model";          // the start of every C name
+  std::vector<ModelSpec> models = {};  // the default one first
+  ImageInput image_input = ImageInput::off;
+  bool graphdef_loader = false;
+  Words extra_ops = {};
+  bool external_weights = false;
+
+  // What a model's results are filed under.
+  const std::string& label(size_t model) const {
+    return models[model].name.empty() ? name : models[model].name;
+  }
+};
+
+// A setting that may differ between targets: `--cpu X` for all, and `--cpu rpi=X` for one.
+struct PerTarget {
+  std::map<std::string, config::Pattern> values;  // by target; "" for the others
+
+  // Empty if it is not set.
+  std::string of(const std::string& target) const {
+    const auto value = values.find(values.contains(target) ? target : "");
+    return value == values.end() ? "" : value->second.text;
+  }
+};
+
+// What to build for, and with what. All of it that can change an archive reaches the commands of
+// the build, and the builder keys each step on its command.
+struct BuildSpec {
+  Words targets = {};
+  Words config_folders = {};  // with the user's own profiles, toolchains and recipes
+  // These are laid over the targets' profiles.
+  PerTarget toolchain = {};
+  PerTarget sysroot = {};
+  PerTarget min_os = {};
+  PerTarget cpu = {};
+  bool debug_info = false;
+
+  PerTarget runner = {};
+  int jobs = 0;  // 0 for one a core
+  bool offline = false;
+  bool explain = false;
+  std::string launcher = {};
+};
+
+}  // namespace forge::driver
