@@ -24,7 +24,7 @@ std::string shared_path(const Library& library);
 std::string import_library_path(const Library& library);
 
 // docs/c-api.md describes each key. `verification` is null for an archive that was not run, and
-// `files` are the library's other files. `earlier` are those that its earlier builds left there.
+// `files` are the package's other files. `earlier` are those that its earlier builds left there.
 std::string manifest_text(const Library& library, const Model& model,
                           const Verification* verification, const OutputFiles& files,
                           const FileHashes& earlier);

@@ -67,10 +67,10 @@ class Table {
     return output == rule_.classes && width(output) != 1 ? is + ", not one class for each box" : "";
   }
 
-  Dim images() const { return product(boxes(), 0, leading_axes() - 1); }
+  Dim images() const { return boxes().count(0, leading_axes() - 1); }
   Dim width(size_t output) const {
     const Shape& shape = outputs_[output].shape();
-    return product(shape, leading_axes(), shape.rank);
+    return shape.count(leading_axes(), shape.rank);
   }
 
   std::vector<Detection> detections(Dim image) const {
@@ -97,12 +97,6 @@ class Table {
   }
 
  private:
-  static Dim product(const Shape& shape, int first, int end) {
-    Dim count = 1;
-    for (int axis = first; axis < end; ++axis) count *= shape[axis];
-    return count;
-  }
-
   const Shape& boxes() const { return outputs_[rule_.boxes].shape(); }
   int leading_axes() const { return boxes().rank - 1; }
   Dim rows() const { return boxes()[leading_axes() - 1]; }

@@ -27,7 +27,7 @@ def write_model(folder, table, matrix):
 
 
 @pytest.mark.parametrize("mode", ["fp16", "int8"])
-def test_it_computes_what_tensorflow_does_with_the_rounded_weights(forge, tmp_path, mode):
+def test_compact_weights_match_tensorflow_on_rounded_weights(forge, tmp_path, mode):
     # Channels of very different sizes would not survive one scale for all.
     table = floats(50, 40) * np.geomspace(0.1, 10, 50, dtype=np.float32)[:, None]
     matrix = floats(40, 37, seed=1) * np.geomspace(0.01, 1, 37, dtype=np.float32)
@@ -45,7 +45,7 @@ def test_it_computes_what_tensorflow_does_with_the_rounded_weights(forge, tmp_pa
     assert report["weight_errors"][0]["error"] == pytest.approx(error, rel=0.02)
 
 
-def test_weights_that_a_half_cannot_hold_stay_as_they_are(forge, tmp_path):
+def test_weights_that_overflow_fp16_stay_float32(forge, tmp_path):
     case = write_model(tmp_path / "large", floats(9, 40) * 1e6, floats(40, 9) * 1e6)
     forge("verify", "--case", case, "--weights=fp16", "--tolerance=2e-6")
 
@@ -118,7 +118,7 @@ def test_an_explicit_limit_widens_nothing(forge, tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["fp16", "int8"])
-def test_a_layer_that_halves_would_ruin_stays_float32(forge, tmp_path, mode):
+def test_a_layer_that_fp16_would_ruin_stays_float32(forge, tmp_path, mode):
     # The two halves of the first layer's result all but cancel.
     first = np.hstack([floats(64, 20), floats(64, 20) + 1e-4 * floats(64, 20, seed=3)])
     second = np.vstack([floats(20, 8), -floats(20, 8)])

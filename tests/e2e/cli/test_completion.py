@@ -28,7 +28,7 @@ ASK = {
         ("forge build --graph nothing", []),
     ],
 )
-def test_a_shell_offers(forge, tmp_path, shell, line, expected):
+def test_each_shell_completes_commands_and_flags(forge, tmp_path, shell, line, expected):
     words = line.split(" ")
     script = ASK[shell].format(words=shlex.join(words), last=len(words) - 1, line=shlex.quote(line))
     path = f"{forge.program.parent}:{os.environ['PATH']}"

@@ -7,7 +7,7 @@ import pytest
 from builder_helpers import write_files
 
 
-def test_it_lists_what_it_found(forge):
+def test_doctor_lists_the_tools_that_it_found(forge):
     lines = forge("doctor", "--target", "rpi").stdout.splitlines()
     found = [line.split()[1] for line in lines if line.startswith("  found")]
     assert found == ["ninja", "cmake", "home", "cache", "toolchain", "probe", "runner"]

@@ -211,7 +211,7 @@ def test_recipes_may_each_need_all_the_earlier_ones(capped, tmp_path):
     )
 
 
-def test_a_vast_settings_file_is_refused_unread(capped, tmp_path):
+def test_an_oversized_settings_file_is_refused_unread(capped, tmp_path):
     with (tmp_path / "forge.yaml").open("wb") as file:
         file.truncate(3 * 10**9)
     assert "at most 1 MB" in capped("build", status=2)
@@ -246,6 +246,6 @@ def test_deep_json_is_refused(capped, tmp_path):
     assert "16 deep" in capped(*EXPORT, "--for", "case.json", status=2)
 
 
-def test_no_vast_input_is_made_up(capped, tmp_path):
+def test_an_oversized_input_is_not_seeded(capped, tmp_path):
     (tmp_path / "net.pbtxt").write_text(placeholder("x", *[-1] * 8) + node("y", "Neg", "x"))
     assert "is too large" in capped("verify", "--graph", "net.pbtxt", status=2)

@@ -194,6 +194,8 @@ def test_the_file_as_editors_save_it(forge, folder, saved):
         ("[host]", "host\nformat_version: 2\nnew: 1", "forge.yaml:5: this forge cannot read"),
         ("[host]", "host\ncases: c", "forge.yaml:5: 'cases' belongs under a model's name"),
         (".pb", ".pb\n    inputs: {image: 8by8}", "forge.yaml:4: '8by8' is not a shape"),
+        (".pb", ".pb\n    max_error: small", "forge.yaml:4: 'small' is not a number"),
+        ("[host]", "host\nlibrary: my-lib", 'forge.yaml:5: the name "my-lib" cannot start C'),
         ("models:", "models:\u00a0", "the file has no-break spaces"),
         (".pb", ".pd", "forge.yaml:3: there is no digits.pd"),
         ("digits:", "my-net:", 'forge.yaml:2: the name "my-net" cannot start C names'),
@@ -208,7 +210,7 @@ def test_a_mistake_is_named_with_its_line(forge, folder, old, new, words):
     assert sorted(path.name for path in folder.iterdir()) == ["digits.pb", "forge.yaml"]
 
 
-def test_a_gate_that_would_not_run_is_refused(forge, folder):
+def test_a_verification_flag_without_verify_is_refused(forge, folder):
     flags = ("build", "--graph", "digits.pb", "--target", "host")
     assert "--junit needs --verify" in forge(*flags, "--junit", "r.xml", status=2).stderr
 

@@ -44,7 +44,7 @@ def write_tf1_formats(folder, weights=W):
         x = v1.placeholder(tf.float32, [None, 3], "x")
         training = v1.placeholder_with_default(False, [], "training")
         w = v1.get_variable("w", W.shape, use_resource=False)
-        hidden = tf.tanh(tf.matmul(tf.abs(x, "size"), w, name="product"), "hidden")
+        hidden = tf.tanh(tf.matmul(tf.abs(x, "size"), w, name="matmul"), "hidden")
         y = tf.identity(tf.cond(training, lambda: hidden * 2, lambda: hidden), "y")
         (folder / "bare.pb").write_bytes(graph.as_graph_def().SerializeToString())
         session.run(w.assign(weights))
@@ -102,12 +102,12 @@ def test_each_format_is_recorded(forge, record, models, tmp_path, flags, factor)
     assert "2 of 2 match" in forge("verify", "--case", "cases").stdout
 
 
-def test_recorded_tensors_show_where_another_model_parts_ways(forge, record, models, tmp_path):
+def test_recorded_tensors_show_where_another_model_diverges(forge, record, models, tmp_path):
     record("--graph", models / "frozen.pb", "--output", "y", "--feed", "x=samples", "--tensors")
     write_tf1_formats(tmp_path, W * 1.01)
     flags = ("--graph", "frozen.pb", "--output", "y", "--case", "cases/a")
     divergence = forge.json("verify", *flags, status=1)["results"][0]["divergence"]
-    assert divergence["node"] == "product"
+    assert divergence["node"] == "matmul"
     assert "the target is not at fault" in divergence["message"]
 
 

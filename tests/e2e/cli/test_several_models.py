@@ -44,7 +44,7 @@ def project(tmp_path_factory, digits_case):
     return folder
 
 
-def test_one_archive_holds_all_and_each_is_verified_in_it(forge, project, tmp_path):
+def test_one_archive_holds_all_models_and_each_is_verified(forge, project, tmp_path):
     report = forge.json("build", "--verify", "--out", tmp_path, cwd=project)
     assert [model["name"] for model in report["holds"]] == ["embed", "classify", "digits"]
     manifest = json.loads((tmp_path / "host/manifest.json").read_text())

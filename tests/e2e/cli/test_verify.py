@@ -92,7 +92,7 @@ def test_integers_match_exactly_unless_their_output_is_named(verdicts):
         ([[1, 0]] * 3 + [[0, 1]], [[1, 0]] * 4, {"top_k": 1, "min_agreement": 0.76}, False),
     ],
 )
-def test_top_k(verdicts, actual, expected, keys, passes):
+def test_top_k_compares_the_best_classes(verdicts, actual, expected, keys, passes):
     assert verdicts({"y": f32(*actual)}, {"y": f32(*expected)}, **keys)[0] == {"y": passes}
 
 
@@ -260,7 +260,7 @@ def test_cases_are_run_on_the_model_that_is_given(forge, tmp_path):
 
 
 def test_a_mismatch_with_the_reference_kernels_names_the_first_node(forge):
-    # With no tolerance, the tuned convolution's order of summing is enough.
+    # With no tolerance, the optimised convolution's order of summing is enough.
     (result,) = forge.json("verify", "--graph", DIGITS, "--tolerance", 0, status=1)["results"]
     assert "(Conv2D)" in result["divergence"]["message"]
     assert f"'{result['divergence']['node']}'" in result["divergence"]["message"]

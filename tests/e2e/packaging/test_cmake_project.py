@@ -35,7 +35,7 @@ def generate(forge, graph, folder, *flags):
     return folder
 
 
-def test_it_builds_alone_once_moved_and_takes_new_weights(forge, tmp_path):
+def test_a_moved_cmake_project_builds_and_takes_new_weights(forge, tmp_path):
     folder = generate(forge, DENSE, tmp_path / "first").rename(tmp_path / "my model")
     built = cmake_build(folder)
     assert printed_outputs(run(built / "dense_example")) == DENSE_ON_ZEROS
@@ -77,7 +77,7 @@ BOTH_ON_ZEROS = "y [1,2] 0.5 0\ny [4] 0 0 0 0\n"
 
 
 @full
-def test_two_are_added_to_an_app_that_a_toolchain_file_builds(forge, tmp_path):
+def test_two_cmake_projects_join_a_cross_compiled_app(forge, tmp_path):
     flags = [*for_aarch64(tmp_path), "-DCMAKE_BUILD_TYPE=Debug"]
     built = cmake_build(app_of_two(forge, tmp_path), *flags, generator="Unix Makefiles")
     assert run(*QEMU, built / "app") == BOTH_ON_ZEROS
@@ -85,7 +85,7 @@ def test_two_are_added_to_an_app_that_a_toolchain_file_builds(forge, tmp_path):
     run("aarch64-linux-gnu-ld", "-r", "--whole-archive", *archives, "-o", tmp_path / "both.o")
 
 
-def test_a_prebuilt_one_takes_the_archive_that_suits_the_build(forge, tmp_path):
+def test_a_prebuilt_project_picks_the_archive_for_the_target(forge, tmp_path):
     app = app_of_two(forge, tmp_path, "--prebuilt", "--target", "rpi64,host")
     assert run(cmake_build(app) / "app") == BOTH_ON_ZEROS
     assert run(*QEMU, cmake_build(app, "--fresh", *for_aarch64(tmp_path)) / "app") == BOTH_ON_ZEROS

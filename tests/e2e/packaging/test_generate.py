@@ -94,7 +94,7 @@ def test_no_file_outside_the_folder_is_removed_whatever_the_record_says(project,
     assert (tmp_path / "theirs").exists()
 
 
-def test_anothers_folder_is_refused(forge, project, tmp_path):
+def test_a_folder_of_another_kind_or_owner_is_refused(forge, project, tmp_path):
     flags = ["generate", "cmake", "--graph", DENSE, "--out"]
     assert "xcode folder of net" in forge(*flags, project.folder, status=2).stderr
     app = write_files(tmp_path / "app", {"CMakeLists.txt": "mine"})
@@ -102,7 +102,7 @@ def test_anothers_folder_is_refused(forge, project, tmp_path):
     assert [path.name for path in app.iterdir()] == ["CMakeLists.txt"]
 
 
-def test_a_kind_takes_the_targets_that_suit_it(forge, tmp_path):
+def test_each_format_takes_only_the_targets_that_it_serves(forge, tmp_path):
     flags = ["--graph", DENSE, "--target"]
     assert "not for rpi" in forge("generate", "msvc", *flags, "rpi", cwd=tmp_path, status=2).stderr
     clash = forge("package", "wheel", *flags, "rpi64,linux-arm64", cwd=tmp_path, status=2)

@@ -53,7 +53,7 @@ def test_the_libraries_that_ended_processes_left_are_removed_and_no_others(dense
     assert all((folder / "dense_jni.dll").exists() for folder in tmp_path.iterdir())
 
 
-def test_it_has_a_pom_a_module_name_and_a_library_for_each_target(forge, tmp_path):
+def test_a_jar_has_a_pom_a_module_name_and_each_targets_library(forge, tmp_path):
     group = "com.example." + "deep." * 12 + "models"
     flags = [
         "--target",
@@ -77,7 +77,7 @@ def test_a_machine_that_it_has_no_library_for_is_named(forge, tmp_path):
     assert "packaged for linux-arm, and this is linux-x86_64" in result.stderr
 
 
-def test_what_stops_a_jar_is_named(forge, tmp_path):
+def test_a_jar_that_cannot_be_made_names_the_cause(forge, tmp_path):
     command = ["package", "jar", "--graph", DENSE, "--out", tmp_path]
     assert "default-jdk" in forge(*command, env={"JAVA_HOME": tmp_path}, status=3).stderr
     for name in ["a.new", "a..b", "a;b", "1a"]:

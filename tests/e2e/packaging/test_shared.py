@@ -40,7 +40,7 @@ def exports_of(path):
         pytest.param("rpi", "clang", marks=full),
     ],
 )
-def test_it_exports_the_api_alone_and_suits_large_pages(forge, tmp_path, target, toolchain):
+def test_a_shared_library_exports_only_the_api(forge, tmp_path, target, toolchain):
     forge = forge.always("--toolchain", toolchain, env={"FORGE_CLANG": "clang-19"})
     library = build(forge, MEAN, target, tmp_path, "--shared")[target]
     shared = library.folder / library.manifest["shared_library"]
@@ -52,7 +52,7 @@ def test_it_exports_the_api_alone_and_suits_large_pages(forge, tmp_path, target,
             assert alignment % 16384 == (address - offset) % 16384 == 0
 
 
-def test_it_loads_where_pages_are_16_kb_as_one_for_4_kb_does_not(forge, tmp_path):
+def test_a_shared_library_loads_with_16_kb_pages(forge, tmp_path):
     library = build(forge, DENSE, "rpi64", tmp_path, "--shared")["rpi64"]
     gcc, folder = "aarch64-linux-gnu-gcc", library.archive.parent
     flags = [f"-I{library.include}", f"-L{folder}", f"-Wl,-rpath,{folder}", "-ldense"]
@@ -98,7 +98,7 @@ def test_a_dll_runs_under_wine_through_its_import_library(forge, tmp_path):
     assert printed_outputs(run_windows_app(inputs, "x86_64", tmp_path)) == DENSE_ON_ZEROS
 
 
-def test_webassembly_has_none(forge, tmp_path):
+def test_a_shared_library_for_webassembly_is_refused(forge, tmp_path):
     flags = ["--graph", MEAN, "--target", "wasm32", "--shared"]
     assert "no shared library for wasm32" in forge("build", *flags, cwd=tmp_path, status=2).stderr
 

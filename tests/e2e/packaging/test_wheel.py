@@ -23,7 +23,7 @@ def dense(forge, tmp_path_factory):
     return load(forge, DENSE, "dense_wheel", tmp_path_factory.mktemp("dense"))
 
 
-def test_it_installs_with_numpy_alone_and_matches_tensorflow(forge, digits_case, tmp_path):
+def test_a_wheel_needs_only_numpy_and_matches_tensorflow(forge, digits_case, tmp_path):
     (wheel,) = package(forge, DIGITS, tmp_path, "--package-version", "2.1")
     assert wheel.name == "digits-2.1-py3-none-manylinux_2_28_x86_64.whl"
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "clean")

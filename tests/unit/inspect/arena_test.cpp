@@ -1,5 +1,5 @@
-// The planner shares memory between tensors. The plain kernels, for which it shares least, say what
-// the results must be.
+// The planner shares memory between tensors. The reference kernels, for which it shares least, say
+// what the results must be.
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <random>

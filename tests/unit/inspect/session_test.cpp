@@ -13,11 +13,12 @@
 namespace forge::inspect {
 namespace {
 
-// Gives a row x + i for each i below `rounds`, and the sum of all x so far, which begins at 100.
+// Gives a row x + i for each i below `iterations`, and the sum of all x so far, which begins at
+// 100.
 Graph stateful_loop() {
   Graph graph;
   const ValueId x = graph.add_value(DType::f32, Shape{rt::kFreeDim});
-  const ValueId rounds = graph.add_value(DType::i32, Shape{});
+  const ValueId iterations = graph.add_value(DType::i32, Shape{});
   GraphBuilder main(graph, graph.main.nodes, {"main", "Test"});
   graph.variables = {main.scalar(DType::f32, 100)};
   const rt::VariableParams total{0};
@@ -38,7 +39,7 @@ Graph stateful_loop() {
   loop.blocks = {{new_state(), {}, {}}, {new_state(), {}, {}}};
   Block& condition = loop.blocks[0];
   condition.results = {GraphBuilder(graph, condition.nodes, {"condition", "Test"})
-                           .emit_as(DType::boolean, Op::Less, {condition.params[0], rounds})};
+                           .emit_as(DType::boolean, Op::Less, {condition.params[0], iterations})};
   Block& body = loop.blocks[1];
   GraphBuilder round(graph, body.nodes, {"round", "Test"});
   const ValueId row = round.emit(Op::Add, {x, round.cast(body.params[0], DType::f32)});
@@ -47,9 +48,9 @@ Graph stateful_loop() {
   const ValueId list = loop.outputs[1];
   main.append(std::move(loop));
 
-  graph.main.params = {x, rounds};
+  graph.main.params = {x, iterations};
   graph.main.results = {main.emit_as(DType::f32, Op::ListStack, {list, any_shape}), after};
-  graph.input_names = {"x", "rounds"};
+  graph.input_names = {"x", "iterations"};
   graph.output_names = {"rows", "total"};
   return graph;
 }
@@ -82,10 +83,10 @@ struct Harness {
     return forge_create_from_memory(&library, aligned, sizeof aligned, &options, &session);
   }
 
-  forge_status run(const std::vector<float>& x, int32_t rounds) const {
+  forge_status run(const std::vector<float>& x, int32_t iterations) const {
     const auto length = static_cast<int64_t>(x.size());
     const forge_tensor inputs[] = {{static_cast<int32_t>(DType::f32), 1, &length, x.data(), 0},
-                                   {static_cast<int32_t>(DType::i32), 0, nullptr, &rounds, 0}};
+                                   {static_cast<int32_t>(DType::i32), 0, nullptr, &iterations, 0}};
     for (int32_t i = 0; i < 2; ++i) {
       if (const forge_status status = forge_set_input(session, i, &inputs[i])) return status;
     }
