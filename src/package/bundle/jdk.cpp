@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/host.h"
 #include "support/process.h"
+#include "support/scratch.h"
 #include "support/text.h"
 
 namespace forge::package {
