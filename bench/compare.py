@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cases import DEFAULT_FORGE, Case
 from footprint import footprint_table, memory_table
-from prepare import build_library, count_multiplies, list_entrants, make_cases
+from prepare import build_library, count_macs, list_entrants, make_cases
 from processor import measure_processor
 from report import Result, failures, speed_table
 from turns import Referee
@@ -72,7 +72,7 @@ def prepare(arguments: argparse.Namespace, models: list[str], peers: list[str]) 
     cases = make_cases(models, arguments.work, convert=bool(set(peers) - {"TensorFlow"}))
     for case in cases:
         build_library(arguments.forge, case)
-        count_multiplies(arguments.forge, case)
+        count_macs(arguments.forge, case)
     return cases
 
 
@@ -84,8 +84,8 @@ def time_cases(
         for case in cases:
             entrants = list_entrants(case, build_library(arguments.forge, case), peers)
             referee.race(case, entrants, arguments.rounds, arguments.seconds)
-            multiplies = count_multiplies(arguments.forge, case)
-            results.append(Result(case.name, threads, multiplies, entrants))
+            macs = count_macs(arguments.forge, case)
+            results.append(Result(case.name, threads, macs, entrants))
             for entrant in entrants if arguments.verbose else []:
                 outcome = entrant.failure or f"{entrant.milliseconds:.3f} ms"
                 print(case.name, entrant.engine, entrant.setting, outcome, file=sys.stderr)

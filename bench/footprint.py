@@ -89,8 +89,8 @@ def arm_table(forge: Path, case: Case) -> str:
     for target, modelled in {"linux-arm64": True, "rpi64": True, "rpi": False}.items():
         with tempfile.TemporaryDirectory() as out:
             tile = largest_tile(find_loops(Path(build(forge, case, target, out)["archive"])))
-        products = len(tile.multiply_adds)
-        counts = [tile.sums, products, len(tile.instructions) - products, len(tile.spills)]
+        macs = len(tile.multiply_adds)
+        counts = [tile.sums, macs, len(tile.instructions) - macs, len(tile.spills)]
         shares = [f"{tile.share_of_peak(core):.0%}" if modelled else "-" for core in cores]
         rows.append([target, *map(str, counts), *shares])
     return table(rows)

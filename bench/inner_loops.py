@@ -41,9 +41,9 @@ class Loop:
 
     @property
     def is_tile(self) -> bool:
-        """Whether it is the main loop of a matrix product, which takes four steps at a time."""
-        is_mostly_products = 2 * len(self.multiply_adds) > len(self.instructions)
-        return self.is_by_lane and is_mostly_products and len(self.multiply_adds) >= 4 * self.sums
+        """Whether it is the main loop of a GEMM, which takes four steps at a time."""
+        is_mostly_macs = 2 * len(self.multiply_adds) > len(self.instructions)
+        return self.is_by_lane and is_mostly_macs and len(self.multiply_adds) >= 4 * self.sums
 
     @property
     def stack_traffic(self) -> list[str]:

@@ -68,9 +68,9 @@ def build_library(forge: Path, case: Case, weights: str = "fp32") -> Path:
     return library
 
 
-def count_multiplies(forge: Path, case: Case) -> int | None:
+def count_macs(forge: Path, case: Case) -> int | None:
     """As the model is written: an algorithm that needs fewer may pass 100% of the peak."""
-    file = case.work / "multiplies"
+    file = case.work / "macs"
     unrolled = case.work / "unrolled"
     if not file.exists():
         flags = (Case(unrolled, unrolled) if unrolled.exists() else case).model_flags()

@@ -12,7 +12,7 @@ class Result:
 
     model: str
     threads: int
-    multiplies: int | None
+    macs: int | None
     entrants: list[Entrant]
 
     def best(self, *engines: str) -> Entrant | None:
@@ -28,9 +28,9 @@ class Result:
 
     def share_of_peak(self, peak_gflops: float) -> float | None:
         own = self.best("forge")
-        if not own or not self.multiplies:
+        if not own or not self.macs:
             return None
-        return 2e-6 * self.multiplies / own.milliseconds / (peak_gflops * self.threads)
+        return 2e-6 * self.macs / own.milliseconds / (peak_gflops * self.threads)
 
 
 def table(rows: list[list[str]]) -> str:

@@ -51,8 +51,8 @@ def branches(path: Path, nodes: int) -> None:
 
 
 def frozen_weights(path: Path, megabytes: int) -> None:
-    chain_of_products = [weights(WIDTH, WIDTH) for _ in range(megabytes // 25)]
-    frozen(path, WIDTH, lambda x: through(x, chain_of_products))
+    matmul_chain = [weights(WIDTH, WIDTH) for _ in range(megabytes // 25)]
+    frozen(path, WIDTH, lambda x: through(x, matmul_chain))
 
 
 def one_table(path: Path, megabytes: int) -> None:

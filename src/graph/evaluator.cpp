@@ -29,7 +29,7 @@ rt::Tensor tensor_of(const Value& value) {
 
 Evaluator::Evaluator(const Graph& graph)
     : graph_(graph),
-      resources_(std::make_unique<rt::Resources>(memory_for(graph), rt::Isa::plain)) {}
+      resources_(std::make_unique<rt::Resources>(memory_for(graph), rt::CpuFeatures::reference)) {}
 
 Evaluator::~Evaluator() = default;
 

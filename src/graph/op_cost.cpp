@@ -61,7 +61,7 @@ double conv_chain(rt::Context& step) {
   for (const rt::ConvParams& link : std::span(params.links, params.length)) {
     rt::ConvSize size;
     if (rt::resolve_packed(step, link, shape, size) != rt::Status::ok) break;
-    shape = size.window.output_shape(size.columns);
+    shape = size.window.output_shape(size.output_channels);
     total += static_cast<double>(size.window.output_pixels()) * filter_size(link);
   }
   return total;
@@ -107,10 +107,10 @@ double recurrence(rt::Context& step) {
   const rt::Cell cell(step);
   double weights = 0;
   for (const rt::CellStep& part : cell.steps) {
-    if (part.function.operation != rt::Operation::product) continue;
+    if (part.function.operation != rt::Operation::matmul) continue;
     weights += static_cast<double>(part.width) * part.operands[0].width;
   }
-  return static_cast<double>(cell.rounds) * rows(step.output(0)) * weights;
+  return static_cast<double>(cell.timesteps) * rows(step.output(0)) * weights;
 }
 
 }  // namespace op_cost

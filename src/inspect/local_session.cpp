@@ -87,7 +87,7 @@ LocalSession::LocalSession(const compiler::CompiledModel& model, const SessionOp
   const forge_library library = library_of(program_.data());
   const Clock::time_point started = Clock::now();
   require_ok(
-      forge_session::create({&library, &options, nullptr, 0, chosen.isa, chosen.oversubscribes},
+      forge_session::create({&library, &options, nullptr, 0, chosen.cpu, chosen.oversubscribes},
                             rt::open_linked, &session));
   create_milliseconds_ = milliseconds_since(started);
   session_.reset(session);

@@ -33,7 +33,7 @@ constexpr uint64_t kFixedSeed = 1;
 
 struct SessionOptions {
   int threads = 1;
-  rt::Isa isa = rt::best_isa();
+  rt::CpuFeatures cpu = rt::detect_cpu_features();
   uint64_t seed = kFixedSeed;   // 0 for new random numbers
   bool oversubscribes = false;  // has all of its threads, even with fewer processors
 };
@@ -42,8 +42,8 @@ struct SessionOptions {
 class LocalSession {
  public:
   explicit LocalSession(const compiler::CompiledModel& model, int threads = 1,
-                        rt::Isa isa = rt::best_isa())
-      : LocalSession(model, SessionOptions{.threads = threads, .isa = isa}) {}
+                        rt::CpuFeatures cpu = rt::detect_cpu_features())
+      : LocalSession(model, SessionOptions{.threads = threads, .cpu = cpu}) {}
   LocalSession(const compiler::CompiledModel& model, const SessionOptions& chosen);
 
   // One array for each of the model's inputs.

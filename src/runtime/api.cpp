@@ -1,6 +1,6 @@
 #include "runtime/api.h"
 
-#include "runtime/cold.h"
+#include "runtime/platform/cold.h"
 #include "runtime/program_source.h"
 
 using forge::rt::Status;

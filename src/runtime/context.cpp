@@ -45,8 +45,8 @@ Status Context::allocate_output(int i, const Shape& shape) {
   return resources_.allocate(output(i));
 }
 
-Isa Context::isa() const {
-  return resources_.isa;
+CpuFeatures Context::cpu() const {
+  return resources_.cpu;
 }
 
 int Context::threads() const {

@@ -77,7 +77,9 @@ class Context {
   // For kernels without a shape rule: gives an output its shape and memory.
   Status allocate_output(int i, const Shape& shape);
 
-  Isa isa() const;
+  CpuFeatures cpu() const;
+  // Whether forge itself asks for the reference loops, in place of microkernels.
+  bool uses_reference() const { return kInDriver && is_reference(cpu()); }
   int threads() const;
   // A kernel that may take long can then stop early. Nothing will read its outputs.
   bool is_cancelled() const;

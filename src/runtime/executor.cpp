@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "runtime/cold.h"
 #include "runtime/planner.h"
+#include "runtime/platform/cold.h"
 #include "runtime/program_check.h"
 
 namespace forge::rt {

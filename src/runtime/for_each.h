@@ -20,3 +20,6 @@
 #define FORGE_FOR_EACH(f, a, b, ...) \
   FORGE_FOR_PICK(__VA_ARGS__, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)(f, a, b, __VA_ARGS__)
 // clang-format on
+
+// `FORGE_UNWRAP list` is the items of a list in parentheses.
+#define FORGE_UNWRAP(...) __VA_ARGS__

@@ -97,9 +97,8 @@ Status evaluate(const Kernel& kernel, Context& c);
 // Write it in namespace forge::rt. float16 and bfloat16 borrow the f32 kernel, and narrow integers
 // the i32 or i64 one.
 #define FORGE_KERNEL(op, tags, ...) \
-  FORGE_FOR_EACH(FORGE_KERNEL_FOR_TAG, op, (__VA_ARGS__), FORGE_KERNEL_UNWRAP tags)
+  FORGE_FOR_EACH(FORGE_KERNEL_FOR_TAG, op, (__VA_ARGS__), FORGE_UNWRAP tags)
 
-#define FORGE_KERNEL_UNWRAP(...) __VA_ARGS__
 // A generated project gives C names to just the kernels that its model uses, so that the compiler
 // drops the others.
 #ifdef FORGE_IN_PROJECT
@@ -107,9 +106,9 @@ Status evaluate(const Kernel& kernel, Context& c);
 #else
 #define FORGE_KERNEL_OBJECT(op, tag) extern "C" const Kernel forge_kernel_##op##_##tag
 #endif
-#define FORGE_KERNEL_FOR_TAG(op, arguments, tag)                                     \
-  namespace op##_##tag {                                                             \
-    using T [[maybe_unused]] = tag;                                                  \
-    FORGE_KERNEL_OBJECT(op, tag) =                                                   \
-        make_kernel<op_table::op>(types_of_tag::tag, FORGE_KERNEL_UNWRAP arguments); \
+#define FORGE_KERNEL_FOR_TAG(op, arguments, tag)                              \
+  namespace op##_##tag {                                                      \
+    using T [[maybe_unused]] = tag;                                           \
+    FORGE_KERNEL_OBJECT(op, tag) =                                            \
+        make_kernel<op_table::op>(types_of_tag::tag, FORGE_UNWRAP arguments); \
   }

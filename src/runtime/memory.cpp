@@ -2,14 +2,14 @@
 
 #include <cstdlib>
 
-#include "runtime/cold.h"
+#include "runtime/platform/cold.h"
 
 namespace forge::rt {
 namespace {
 
 constexpr size_t kOverhead = sizeof(Buffer) + kAlignment - 1;
 // Leaves room to round up and to add the header without overflow.
-constexpr Dim kLargestRequest = kMaxDim / 4 * 3;
+constexpr Dim kMaxRequestBytes = kMaxDim / 4 * 3;
 
 void* allocate_with_malloc(void* /*context*/, size_t bytes) {
   return std::malloc(bytes);
@@ -30,7 +30,7 @@ Memory::Memory(const forge_options& options)
 // One copy serves all callers, which keeps a small library small.
 [[gnu::noinline]] Buffer* Memory::acquire(Dim bytes) {
   if (!reuses_) return acquire_exact(bytes);
-  if (bytes < 0 || bytes > kLargestRequest) return nullptr;
+  if (bytes < 0 || bytes > kMaxRequestBytes) return nullptr;
   // A class's capacity is 5, 6, 7 or 8 times a power of two.
   size_t steps = bytes > 64 ? (static_cast<size_t>(bytes) - 1) >> 3 : 7;
   int shift = 3;
@@ -45,7 +45,7 @@ Memory::Memory(const forge_options& options)
 }
 
 Buffer* Memory::acquire_exact(Dim bytes) {
-  if (bytes < 0 || bytes > kLargestRequest) return nullptr;
+  if (bytes < 0 || bytes > kMaxRequestBytes) return nullptr;
   return allocate(static_cast<size_t>(bytes), -1);
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/message.h"
 
-#include "runtime/cold.h"
+#include "runtime/platform/cold.h"
 FORGE_BEGIN_COLD
 
 namespace forge::rt {

@@ -1,14 +1,14 @@
 #include "runtime/planner.h"
 
-#include "runtime/cold.h"
+#include "runtime/platform/cold.h"
 FORGE_BEGIN_COLD
 
 namespace forge::rt {
 namespace {
 
-// The plain kernels are the reference for all others, so they get memory of their own.
+// The reference loops judge all others, so they get memory of their own.
 bool may_share_memory(const Resources& resources) {
-  return !kInDriver || resources.isa != Isa::plain;
+  return !is_reference(resources.cpu);
 }
 
 // Whether a concatenation's parts follow one another in memory, rather than row by row.
@@ -28,17 +28,17 @@ Planner::Planner(Executor& executor)
 Status Planner::plan() {
   Resources& resources = executor_.resources_;
   const size_t values = program_.model().values.count;
-  // At most one lease for each value and one for each step's scratch memory.
-  const size_t most_leases = values + steps_.size();
-  leases_.steps = steps_.size() + 1;  // the results last one step longer
-  const Dim bytes =
-      dim_product(static_cast<Dim>(most_leases) + 1, sizeof(Lease) + sizeof(void*) + sizeof(Dim));
+  // At most one buffer for each value and one for each step's scratch memory.
+  const size_t max_lifetimes = values + steps_.size();
+  lifetimes_.steps = steps_.size() + 1;  // the results last one step longer
+  const Dim bytes = dim_product(static_cast<Dim>(max_lifetimes) + 1,
+                                sizeof(BufferLifetime) + sizeof(void*) + sizeof(Dim));
   Buffer* storage = nullptr;
   FORGE_TRY(resources.allocate_zeros(bytes, storage));
-  leases_.list = static_cast<Lease*>(storage->data());
-  lease_of_ = reinterpret_cast<Lease**>(leases_.list + most_leases);
-  scratch_of_ = lease_of_ + values;
-  leases_.changes = reinterpret_cast<Dim*>(scratch_of_ + steps_.size());
+  lifetimes_.list = static_cast<BufferLifetime*>(storage->data());
+  lifetime_of_ = reinterpret_cast<BufferLifetime**>(lifetimes_.list + max_lifetimes);
+  scratch_of_ = lifetime_of_ + values;
+  lifetimes_.changes = reinterpret_cast<Dim*>(scratch_of_ + steps_.size());
 
   const Status status = plan_all_steps();
   resources.memory.release(storage);
@@ -47,7 +47,7 @@ Status Planner::plan() {
 
 Status Planner::plan_all_steps() {
   for (uint32_t index = 0; index < steps_.size(); ++index) FORGE_TRY(plan_step(index));
-  if (leases_.count <= kMaxLeasesInAnyOrder) {
+  if (lifetimes_.count <= kMaxUnorderedLifetimes) {
     for (uint32_t index = 0; index < steps_.size(); ++index) join_in_place(index);
   }
   return make_arena();
@@ -86,58 +86,59 @@ Status Planner::plan_step(uint32_t index) {
     FORGE_TRY(executor_.locate(infer_shapes(kernel, context), step));
     plan.scratch_bytes = context.scratch_bytes();
     if (plan.scratch_bytes != 0) {
-      scratch_of_[index] = add_lease(plan.scratch_bytes, index);
+      scratch_of_[index] = add_lifetime(plan.scratch_bytes, index);
       scratch_of_[index]->last_step = index;
     }
     for (const uint32_t id : outputs) {
       executor_.known_[id] = Known::shape_at_plan;
       if (kernel.run == nullptr) continue;
-      Lease* reused = id == outputs[0] ? lease_to_overwrite(step) : nullptr;
+      BufferLifetime* reused = id == outputs[0] ? buffer_to_overwrite(step) : nullptr;
       const auto bytes = static_cast<Dim>(executor_.value(id).bytes);
-      settle(id, reused != nullptr ? reused : add_lease(bytes, index));
+      settle(id, reused != nullptr ? reused : add_lifetime(bytes, index));
     }
   }
 
   // A view, even one whose shape comes late, keeps the memory that it looks at in use.
-  if (kernel.run == nullptr) settle(outputs[0], lease_of_[program_[step.inputs][0]]);
+  if (kernel.run == nullptr) settle(outputs[0], lifetime_of_[program_[step.inputs][0]]);
   for (const uint32_t id : program_[step.releases]) {
-    Lease* lease = lease_of_[id];
-    if (lease != nullptr && --lease->users == 0) lease->last_step = index;
+    BufferLifetime* lifetime = lifetime_of_[id];
+    if (lifetime != nullptr && --lifetime->users == 0) lifetime->last_step = index;
   }
   return Status::ok;
 }
 
 // It lasts past the final step, unless it is released before.
-Lease* Planner::add_lease(Dim bytes, uint32_t step) {
-  Lease& lease = leases_.list[leases_.count++];
-  lease.bytes = bytes;
-  lease.first_step = step;
-  lease.last_step = steps_.size();
-  return &lease;
+BufferLifetime* Planner::add_lifetime(Dim bytes, uint32_t step) {
+  BufferLifetime& lifetime = lifetimes_.list[lifetimes_.count++];
+  lifetime.bytes = bytes;
+  lifetime.first_step = step;
+  lifetime.last_step = steps_.size();
+  return &lifetime;
 }
 
-void Planner::settle(uint32_t value, Lease* lease) {
-  lease_of_[value] = lease;
-  if (lease != nullptr) ++lease->users;
+void Planner::settle(uint32_t value, BufferLifetime* lifetime) {
+  lifetime_of_[value] = lifetime;
+  if (lifetime != nullptr) ++lifetime->users;
 }
 
 // The memory of an input that the kernel can turn into output 0, if nothing else will look at it.
-Lease* Planner::lease_to_overwrite(const StepRecord& step) const {
+BufferLifetime* Planner::buffer_to_overwrite(const StepRecord& step) const {
   if (!may_share_memory(executor_.resources_)) return nullptr;
   const Kernel& kernel = executor_.kernel_of(step);
   const Items<uint32_t> inputs = program_[step.inputs];
   const Tensor& output = executor_.value(program_[step.outputs][0]);
   for (uint32_t i = 0; i < inputs.size(); ++i) {
-    Lease* lease = lease_of_[inputs[i]];
+    BufferLifetime* lifetime = lifetime_of_[inputs[i]];
     const Tensor& input = executor_.value(inputs[i]);
-    if (lease == nullptr || !may_overwrite(kernel, i)) continue;
+    if (lifetime == nullptr || !may_overwrite(kernel, i)) continue;
     if (input.dtype != output.dtype || input.bytes != output.bytes) continue;
-    uint32_t others = lease->users;
-    for (const uint32_t id : program_[step.releases]) others -= lease_of_[id] == lease ? 1 : 0;
+    uint32_t others = lifetime->users;
+    for (const uint32_t id : program_[step.releases])
+      others -= lifetime_of_[id] == lifetime ? 1 : 0;
     for (uint32_t j = 0; j < inputs.size(); ++j) {
-      others += lease_of_[inputs[j]] == lease && !may_overwrite(kernel, j) ? 1 : 0;
+      others += lifetime_of_[inputs[j]] == lifetime && !may_overwrite(kernel, j) ? 1 : 0;
     }
-    if (others == 0) return lease;
+    if (others == 0) return lifetime;
   }
   return nullptr;
 }
@@ -149,16 +150,16 @@ void Planner::join_in_place(uint32_t index) {
   if ((executor_.kernel_of(step).traits & kJoins) == 0) return;
   const Items<uint32_t> parts = program_[step.inputs];
   const uint32_t output = program_[step.outputs][0];
-  Lease* whole = lease_of_[output];
+  BufferLifetime* whole = lifetime_of_[output];
   if (whole == nullptr || !may_share_memory(executor_.resources_) ||
       !joins_end_to_end(executor_.value(parts[0]).shape, executor_.value(output).shape)) {
     return;
   }
 
-  const Dim peak = peak_bytes(leases_);
+  const Dim peak = peak_bytes(lifetimes_);
   Dim offset = 0;
   for (const uint32_t id : parts) {
-    Lease* part = lease_of_[id];
+    BufferLifetime* part = lifetime_of_[id];
     // A part that lived on could be overwritten together with the whole.
     if (part != nullptr && part->last_step == index && part->host == nullptr && part->bytes != 0) {
       part->host = whole;
@@ -167,27 +168,27 @@ void Planner::join_in_place(uint32_t index) {
     }
     offset += static_cast<Dim>(executor_.value(id).bytes);
   }
-  if (peak_bytes(leases_) <= peak) return;
+  if (peak_bytes(lifetimes_) <= peak) return;
   whole->first_step = index;
-  for (Lease& lease : leases_) {
-    if (lease.host == whole) lease.host = nullptr;
+  for (BufferLifetime& lifetime : lifetimes_) {
+    if (lifetime.host == whole) lifetime.host = nullptr;
   }
 }
 
 Status Planner::make_arena() {
   Resources& resources = executor_.resources_;
-  const Dim bytes = lay_out(leases_);
+  const Dim bytes = lay_out(lifetimes_);
   resources.arena = resources.memory.acquire_exact(bytes);
   if (resources.arena == nullptr) return resources.out_of_memory(bytes);
 
-  const auto point_at = [&](const Lease* lease, void*& data) {
-    if (lease == nullptr) return;
+  const auto point_at = [&](const BufferLifetime* lifetime, void*& data) {
+    if (lifetime == nullptr) return;
     auto* address = static_cast<char*>(resources.arena->data());
-    for (; lease != nullptr; lease = lease->host) address += lease->offset;
+    for (; lifetime != nullptr; lifetime = lifetime->host) address += lifetime->offset;
     data = address;
   };
   for (uint32_t id = 0; id < program_.model().values.count; ++id) {
-    point_at(lease_of_[id], executor_.value(id).data);
+    point_at(lifetime_of_[id], executor_.value(id).data);
   }
   for (uint32_t index = 0; index < steps_.size(); ++index) {
     point_at(scratch_of_[index], executor_.plans_[index].scratch);

@@ -19,18 +19,18 @@ class Planner {
   Status plan_all_steps();
   Mode choose_mode(const StepRecord& step) const;
   Status plan_step(uint32_t index);
-  Lease* add_lease(Dim bytes, uint32_t step);
-  void settle(uint32_t value, Lease* lease);
-  Lease* lease_to_overwrite(const StepRecord& step) const;
+  BufferLifetime* add_lifetime(Dim bytes, uint32_t step);
+  void settle(uint32_t value, BufferLifetime* lifetime);
+  BufferLifetime* buffer_to_overwrite(const StepRecord& step) const;
   void join_in_place(uint32_t index);
   Status make_arena();
 
   Executor& executor_;
   const Program& program_;
   Items<StepRecord> steps_;
-  Leases leases_{};
-  Lease** lease_of_ = nullptr;    // for each value
-  Lease** scratch_of_ = nullptr;  // for each step
+  BufferLifetimes lifetimes_{};
+  BufferLifetime** lifetime_of_ = nullptr;  // for each value
+  BufferLifetime** scratch_of_ = nullptr;   // for each step
 };
 
 }  // namespace forge::rt

@@ -23,7 +23,7 @@ namespace forge::rt {
 constexpr char kProgramMagic[8] = {'F', 'O', 'R', 'G', 'E', 'P', 'R', 'G'};
 constexpr uint64_t kProgramVersion = 1;
 // Of blocks within blocks. It bounds the stack that a run needs.
-constexpr int kDeepestBlocks = 100;
+constexpr int kMaxBlockDepth = 100;
 
 // An array elsewhere in the Program, aligned for its elements.
 template <typename Element>
@@ -118,18 +118,19 @@ struct LibraryRecord {
   Slice<ModelRecord> interfaces;
 };
 
-template <typename Element>
+// A view of an array.
+template <typename Element, typename Index = uint32_t>
 class Items {
  public:
-  Items(const Element* first, uint32_t count) : first_(first), count_(count) {}
+  Items(const Element* first, Index count) : first_(first), count_(count) {}
   const Element* begin() const { return first_; }
   const Element* end() const { return first_ + count_; }
-  uint32_t size() const { return count_; }
-  const Element& operator[](uint32_t i) const { return first_[i]; }
+  Index size() const { return count_; }
+  const Element& operator[](Index i) const { return first_[i]; }
 
  private:
   const Element* first_;
-  uint32_t count_;
+  Index count_;
 };
 
 // A view of a Program, and of one model in it.

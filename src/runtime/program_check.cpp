@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "runtime/cold.h"
 #include "runtime/kernel.h"
+#include "runtime/platform/cold.h"
 
 FORGE_BEGIN_COLD
 
@@ -33,7 +33,7 @@ class Checker {
 
   bool check_names() {
     for (const ModelRecord& model : read(program_.header().models)) check_text(model.name);
-    return sound_;
+    return valid_;
   }
 
   Status check(const forge_library& library) {
@@ -56,11 +56,11 @@ class Checker {
     check_block(model.main, 1);
     check_ports(model.inputs, model.main.params);
     check_ports(model.outputs, model.main.results);
-    return sound_ ? Status::ok : refuse();
+    return valid_ ? Status::ok : refuse();
   }
 
  private:
-  bool require(bool condition) { return sound_ = sound_ && condition; }
+  bool require(bool condition) { return valid_ = valid_ && condition; }
 
   bool holds(uint64_t offset, uint64_t bytes, uint32_t alignment) {
     return require(offset <= size_ && bytes <= size_ - offset && (offset & (alignment - 1)) == 0);
@@ -133,12 +133,12 @@ class Checker {
   }
 
   void check_block(const BlockRecord& block, uint8_t depth) {
-    if (!require(depth - 1 <= kDeepestBlocks)) return;  // the outermost is at 1
+    if (!require(depth - 1 <= kMaxBlockDepth)) return;  // the outermost is at 1
     move(block.params, kUndefined, depth);
     for (const StepRecord& step : read(block.steps)) {
       if (!check_text(step.name)) return;
       check_step(step, depth);
-      if (!sound_ && culprit_ == nullptr) culprit_ = &step;
+      if (!valid_ && culprit_ == nullptr) culprit_ = &step;
     }
     require_live(block.results);
     if (is_preparing_) {
@@ -186,7 +186,7 @@ class Checker {
       require(match.expect(side.count));
       for (const uint32_t id : read(side)) require(match.accept(values_[id].dtype));
     }
-    if (sound_ && kernel->fits != nullptr) require(kernel->fits(program_, step));
+    if (valid_ && kernel->fits != nullptr) require(kernel->fits(program_, step));
   }
 
   Status refuse() {
@@ -210,7 +210,7 @@ class Checker {
   uint8_t* states_ = nullptr;
   uint32_t kernel_count_ = 0;
   uint8_t nowhere_ = kUndefined;
-  bool sound_ = true;
+  bool valid_ = true;
   bool is_preparing_ = true;
   const StepRecord* culprit_ = nullptr;
   const char* missing_ = nullptr;
@@ -245,7 +245,7 @@ Status check_program(Resources& resources, const void* bytes, size_t size) {
                   {header.version, kProgramVersion});
   }
   if (header.total_bytes > size) {
-    return refuse("the Program is cut short, at {} of {} bytes", {size, header.total_bytes});
+    return refuse("the Program is truncated, at {} of {} bytes", {size, header.total_bytes});
   }
   const bool is_whole = header.total_bytes >= sizeof header && header.total_bytes % 8 == 0 &&
                         *program.at(header.total_bytes - 1) == '\0' &&

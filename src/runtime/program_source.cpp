@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "runtime/cold.h"
+#include "runtime/platform/cold.h"
 #include "runtime/program_check.h"
 
 FORGE_BEGIN_COLD

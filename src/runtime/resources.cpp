@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "runtime/cold.h"
+#include "runtime/platform/cold.h"
 
 namespace forge::rt {
 

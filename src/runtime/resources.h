@@ -17,7 +17,8 @@ struct Resources {
     uint64_t streams;
   };
 
-  Resources(const Memory& memory_to_use, Isa isa_to_use) : memory(memory_to_use), isa(isa_to_use) {}
+  Resources(const Memory& memory_to_use, CpuFeatures cpu_to_use)
+      : memory(memory_to_use), cpu(cpu_to_use) {}
 
   // Replaces the error message.
   Status fail(Status status, const char* format, Message::Parts parts = {});
@@ -37,7 +38,7 @@ struct Resources {
 
   Memory memory;
   ThreadPool threads;
-  Isa isa;
+  CpuFeatures cpu;
   Buffer* arena = nullptr;  // of the selected model
   Random random = {};
   Message error;

@@ -2,9 +2,9 @@
 
 #include <new>
 
-#include "runtime/cold.h"
+#include "runtime/platform/cold.h"
 #include "runtime/platform/float_mode.h"
-#include "runtime/platform/processors.h"
+#include "runtime/platform/thread.h"
 
 using namespace forge::rt;
 
@@ -29,7 +29,7 @@ forge_status refuse(const forge_options& options, Status status, const char* rea
 }  // namespace
 
 forge_session::forge_session(const Memory& memory, Buffer* storage, const Request& request)
-    : resources_(memory, request.isa),
+    : resources_(memory, request.cpu),
       library_(*request.library),
       storage_(storage),
       log_(request.options->log),

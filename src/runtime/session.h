@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/loaded_model.h"
-#include "runtime/platform/mapped_file.h"
+#include "runtime/mapped_file.h"
 
 // One use of a Program: its models' inputs, outputs and state, and memory and threads for them.
 // api.h says what each call does.
@@ -15,7 +15,7 @@ struct forge_session {
     const forge_options* options;  // Open gets them filled in
     const void* source = nullptr;
     size_t source_bytes = 0;
-    forge::rt::Isa isa = forge::rt::best_isa();
+    forge::rt::CpuFeatures cpu = forge::rt::detect_cpu_features();
     bool oversubscribes = false;  // starts more threads than there are processors, for checks
   };
   // Finds the Program, and calls open(). See program_source.h.

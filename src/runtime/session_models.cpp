@@ -3,8 +3,8 @@
 #include <cstring>
 #include <new>
 
-#include "runtime/cold.h"
 #include "runtime/interface.h"
+#include "runtime/platform/cold.h"
 #include "runtime/platform/float_mode.h"
 #include "runtime/program_check.h"
 #include "runtime/session.h"

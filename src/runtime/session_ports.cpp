@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "runtime/cold.h"
 #include "runtime/interface.h"
+#include "runtime/platform/cold.h"
 #include "runtime/session.h"
 
 using namespace forge::rt;

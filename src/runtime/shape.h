@@ -4,15 +4,9 @@
 #include <cstdint>
 #include <initializer_list>
 
-namespace forge::rt {
+#include "runtime/platform/config.h"
 
-// True inside forge itself, where shape rules meet free dimensions and plain kernels serve as the
-// reference. A shipped library drops the code for both.
-#ifdef FORGE_IN_DRIVER
-constexpr bool kInDriver = true;
-#else
-constexpr bool kInDriver = false;
-#endif
+namespace forge::rt {
 
 // As wide as an address, so that 32-bit targets do no 64-bit arithmetic on sizes.
 using Dim = std::ptrdiff_t;

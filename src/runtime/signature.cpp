@@ -1,6 +1,6 @@
 #include "runtime/signature.h"
 
-#include "runtime/cold.h"
+#include "runtime/platform/cold.h"
 
 FORGE_BEGIN_COLD
 

@@ -2,8 +2,9 @@
 
 #include <new>
 
-#include "runtime/cold.h"
 #include "runtime/pieces.h"
+#include "runtime/platform/cold.h"
+#include "runtime/platform/config.h"
 #include "runtime/platform/float_mode.h"
 
 namespace forge::rt {
@@ -12,9 +13,9 @@ namespace {
 // Some tens of microseconds.
 constexpr int kSpins = 4000;
 // Less arithmetic than this is done sooner than it is handed over.
-constexpr Dim kLeastCostOfChunk = Dim{1} << 15;
+constexpr Dim kMinChunkCost = Dim{1} << 15;
 // More than one, so that a slow or late core holds the others up less.
-constexpr Dim kChunksForEachThread = 4;
+constexpr Dim kChunksPerThread = 4;
 constexpr Dim kMaxChunks = 0x7fff;
 
 }  // namespace
@@ -50,9 +51,9 @@ FORGE_END_COLD
 // Or each kernel of a small library gets a copy.
 [[gnu::noinline]] void ThreadPool::run(Dim count, Dim cost, const void* closure, Work work) {
   if (count <= 0) return;
-  Dim chunks = dim_product(count, cost) / kLeastCostOfChunk;
-  for (const Dim most : {threads() * kChunksForEachThread, count, kMaxChunks}) {
-    if (chunks > most) chunks = most;
+  Dim chunks = dim_product(count, cost) / kMinChunkCost;
+  for (const Dim limit : {threads() * kChunksPerThread, count, kMaxChunks}) {
+    if (chunks > limit) chunks = limit;
   }
   if (worker_count_ == 0 || chunks <= 1) {
     work(closure, 0, count, 0);
@@ -85,7 +86,7 @@ void ThreadPool::serve(void* argument) {
       if (worker.state.exchange(State::idle) == State::awaited) worker.pool->finished_.post();
       spins = 0;
     } else if (++spins < kSpins) {
-      relax();
+      cpu_relax();
     } else if (worker.state.compare_exchange_strong(state, State::asleep)) {
       worker.wake.wait();
       spins = 0;
@@ -102,7 +103,7 @@ void ThreadPool::await(Worker& worker) {
   if (worker.state.compare_exchange_strong(state, State::idle)) return;
   for (int spins = 0; spins < kSpins; ++spins) {
     if (worker.state.load() != State::busy) return;
-    relax();
+    cpu_relax();
   }
   state = State::busy;
   if (worker.state.compare_exchange_strong(state, State::awaited)) finished_.wait();

@@ -83,7 +83,7 @@ std::vector<Array> run_plainly(Graph graph, const Subject& subject,
 
 std::vector<Array> run_plainly(const compiler::CompiledModel& model,
                                const std::vector<Array>& inputs) {
-  inspect::LocalSession session(model, 1, rt::Isa::plain);
+  inspect::LocalSession session(model, 1, rt::CpuFeatures::reference);
   session.set_inputs(inputs);
   session.run();
   return session.outputs();

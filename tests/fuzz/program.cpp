@@ -125,9 +125,12 @@ void try_program(const void* bytes, size_t size, std::string_view inputs, uint64
   options.seed = 1;
   options.allocate = allocate;
   options.deallocate = deallocate;
-  const auto isa = std::min(static_cast<rt::Isa>(1 + choice % 3), rt::best_isa());
+  using rt::CpuFeatures;
+  constexpr CpuFeatures kAllowed[] = {CpuFeatures::none, CpuFeatures::avx2,
+                                      CpuFeatures::avx2 | CpuFeatures::avx512};
+  const CpuFeatures cpu = kAllowed[choice % 3] & rt::detect_cpu_features();
   forge_session* session = nullptr;
-  if (forge_session::create({&whole_library(), &options, bytes, size, isa}, open_guarded,
+  if (forge_session::create({&whole_library(), &options, bytes, size, cpu}, open_guarded,
                             &session) != 0) {
     return;
   }

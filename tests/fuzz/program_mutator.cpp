@@ -24,7 +24,7 @@ class Mutator {
     if (file_.size() < sizeof(rt::ProgramHeader)) return false;
     if (header().total_bytes > file_.size() || header().total_bytes % 8 != 0) return false;
     header().checksum = rt::program_checksum(header());
-    rt::Resources resources(rt::Memory(forge_options{}), rt::Isa::base);
+    rt::Resources resources(rt::Memory(forge_options{}), rt::CpuFeatures::none);
     if (rt::check_program(resources, file_.data(), file_.size()) != rt::Status::ok ||
         header().models.count == 0) {
       return false;

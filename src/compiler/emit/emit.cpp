@@ -166,7 +166,7 @@ rt::ModelRecord write_interface(const Interface& model, ProgramWriter& out) {
 
 // A library trusts its own Program, so a fault of the compiler's must show here.
 void require_loadable(const std::string& bytes) {
-  rt::Resources resources(rt::Memory(forge_options{}), rt::Isa::plain);
+  rt::Resources resources(rt::Memory(forge_options{}), rt::CpuFeatures::reference);
   rt::Status status = rt::check_program(resources, bytes.data(), bytes.size());
   const rt::Program program(bytes.data());
   for (const rt::ModelRecord& model : program[program.header().models]) {

@@ -173,7 +173,7 @@ Cell::Found Cell::summed(const Node& node, int32_t width) {
     std::vector<Columns> operands = {matrix, weights};
     if (terms.input) operands.push_back(*terms.input);
     terms.input.reset();
-    terms.others.push_back(add_step({Operation::product, 0, 0}, std::move(operands), width));
+    terms.others.push_back(add_step({Operation::matmul, 0, 0}, std::move(operands), width));
   }
   Found sum = terms.input;
   for (const Columns& term : terms.others) {

@@ -76,7 +76,7 @@ class Fusion {
     const bool overwrites = position && position->integers() == std::vector<int64_t>{0};
     if (!may_grow || (!overwrites && !loop_.is_counter(set->inputs[1]))) return false;
     collectors_.push_back({variable, reserve, may_grow->number(0) != 0});
-    return cell_.add_result(overwrites ? ResultKind::last_round : ResultKind::every_round,
+    return cell_.add_result(overwrites ? ResultKind::last_timestep : ResultKind::every_timestep,
                             set->inputs[2]);
   }
 

@@ -54,7 +54,7 @@ std::vector<const Node*> longest_chain(const Rewriter& graph, const Node& head) 
   std::vector<const Node*> links{&head};
   Dim weights = weight_count(graph, head);
   double overlaps = 0;
-  while (links.size() < rt::kLongestChain && !has_residual(*links.back())) {
+  while (links.size() < rt::kMaxChainLength && !has_residual(*links.back())) {
     const ValueId end = links.back()->outputs[0];
     const Node* next = graph.sole_consumer(end);
     if (next == nullptr || next->inputs[0] != end) break;

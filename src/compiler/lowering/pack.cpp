@@ -63,7 +63,7 @@ bool is_narrow(const rt::ConvParams& params) {
   Dim depth = params.packed.k;
   const Dim run = axes.back().dilation == 1 ? depth * axes.back().size : depth;
   for (const auto& axis : axes) depth *= axis.size;
-  return params.packed.n <= rt::kNarrowColumns && run >= kShortestRun &&
+  return params.packed.n <= rt::kMaxNarrowChannels && run >= kShortestRun &&
          depth >= kLeastDepth * params.packed.n;
 }
 

@@ -36,37 +36,37 @@ class Fields {
     uint64_t varint = 0;
     switch (tag & 7) {
       case kVarint:
-        is_sound_ = stream_.ReadVarint64(&varint);
+        is_valid_ = stream_.ReadVarint64(&varint);
         break;
       case kFixed64:
-        is_sound_ = stream_.Skip(8);
+        is_valid_ = stream_.Skip(8);
         break;
       case kFixed32:
-        is_sound_ = stream_.Skip(4);
+        is_valid_ = stream_.Skip(4);
         break;
       case kDelimited:
-        is_sound_ = stream_.ReadVarint64(&varint) && varint <= INT32_MAX;
+        is_valid_ = stream_.ReadVarint64(&varint) && varint <= INT32_MAX;
         start = stream_.CurrentPosition();
-        is_sound_ = is_sound_ && stream_.Skip(static_cast<int>(varint));
+        is_valid_ = is_valid_ && stream_.Skip(static_cast<int>(varint));
         break;
       default:
-        is_sound_ = false;
+        is_valid_ = false;
     }
-    is_sound_ = is_sound_ && number_ != 0;
+    is_valid_ = is_valid_ && number_ != 0;
     bytes_ = {message_.data + start, stream_.CurrentPosition() - start};
-    return is_sound_;
+    return is_valid_;
   }
 
   uint32_t number() const { return number_; }
   ByteView bytes() const { return bytes_; }
-  bool is_sound() const { return is_sound_; }
+  bool is_valid() const { return is_valid_; }
 
  private:
   ByteView message_;
   CodedInputStream stream_;
   uint32_t number_ = 0;
   ByteView bytes_;
-  bool is_sound_ = true;
+  bool is_valid_ = true;
 };
 
 // Empty if there is none.
@@ -117,7 +117,7 @@ bool scan_node(ByteView message, ScannedNode& node) {
     if (fields.number() != kInput) continue;
     node.outline += mix(mix(kInput, starts_with(bytes, '^') ? 0 : ++inputs), bytes);
   }
-  return fields.is_sound();
+  return fields.is_valid();
 }
 
 bool scan_function(ByteView message, ScannedNode& function) {
@@ -133,7 +133,7 @@ bool scan_function(ByteView message, ScannedNode& function) {
       function.outline += mix(node.fingerprint(), node.name);
     }
   }
-  return fields.is_sound();
+  return fields.is_valid();
 }
 
 // Appends a list's numbers to the `filled` bytes that the tensor has. Narrow types lie in varints.
@@ -175,10 +175,10 @@ bool scan_graph(ByteView graph, bool (*visit)(void*, const ScannedNode&), void* 
         ScannedNode function;
         if (!scan_function(library.bytes(), function) || !visit(context, function)) return false;
       }
-      if (!library.is_sound()) return false;
+      if (!library.is_valid()) return false;
     }
   }
-  return fields.is_sound();
+  return fields.is_valid();
 }
 
 bool read_elements(ByteView proto, Tensor& tensor) {
@@ -199,7 +199,7 @@ bool read_elements(ByteView proto, Tensor& tensor) {
   const size_t size = element_size(tensor.dtype);
   char* data = tensor.as<char>();
   for (; filled < tensor.bytes; ++filled) data[filled] = filled < size ? '\0' : data[filled - size];
-  return fields.is_sound();
+  return fields.is_valid();
 }
 
 }  // namespace forge::rt

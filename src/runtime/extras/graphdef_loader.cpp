@@ -40,7 +40,7 @@ class WeightReader {
     };
     if (!scan_graph(graph, note, &has_nodes) || !has_nodes) {
       return resources_.fail(Status::invalid_program,
-                             "this is not a binary GraphDef, or it is cut short or damaged");
+                             "this is not a binary GraphDef, or it is truncated or damaged");
     }
     const auto visit = [](void* context, const ScannedNode& node) {
       auto& self = *static_cast<WeightReader*>(context);

@@ -33,7 +33,7 @@ struct Stretch {
     const float source = (static_cast<float>(at - to.first) + 0.5F) * scale - 0.5F;
     const float before = std::floor(source);
     const auto offset_of = [&](Dim pixel) {
-      return axis.offset_of(from.first + larger<Dim>(smaller(pixel, from.size - 1), 0));
+      return axis.offset_of(from.first + maximum<Dim>(minimum(pixel, from.size - 1), 0));
     };
     low = offset_of(static_cast<Dim>(before));
     high = offset_of(static_cast<Dim>(before) + 1);
@@ -46,14 +46,14 @@ Stretch fit_axis(Fit fit, Dim from, Dim to, Dim other_from, Dim other_to) {
   Stretch stretch{{0, from}, {0, to}};
   if (fit == Fit::crop) {
     const double kept = static_cast<double>(other_from) * to / other_to;
-    stretch.from.size = static_cast<Dim>(larger(smaller<double>(kept, from), 1.0));
+    stretch.from.size = static_cast<Dim>(maximum(minimum<double>(kept, from), 1.0));
     stretch.from.first = (from - stretch.from.size) / 2;
   } else if (fit == Fit::letterbox) {
     const auto ratio = [](Dim a, Dim b) { return static_cast<float>(a) / static_cast<float>(b); };
-    const float size = from / larger(ratio(from, to), ratio(other_from, other_to));
-    stretch.to.size = larger<Dim>(smaller(static_cast<Dim>(size), to), 1);
-    stretch.to.first = larger<Dim>(static_cast<Dim>((static_cast<float>(to) - size) / 2), 0);
-    stretch.to.first = smaller(stretch.to.first, to - stretch.to.size);
+    const float size = from / maximum(ratio(from, to), ratio(other_from, other_to));
+    stretch.to.size = maximum<Dim>(minimum(static_cast<Dim>(size), to), 1);
+    stretch.to.first = maximum<Dim>(static_cast<Dim>((static_cast<float>(to) - size) / 2), 0);
+    stretch.to.first = minimum(stretch.to.first, to - stretch.to.size);
   }
   return stretch;
 }
@@ -67,33 +67,33 @@ T to_element(float value) {
   }
 }
 
-class Painter {
+class ImageResampler {
  public:
-  Painter(const Picture& picture, const ImageRecord& settings, const ImageLayout& layout,
-          Tensor& tensor, Isa isa)
+  ImageResampler(const Picture& picture, const ImageRecord& settings, const ImageLayout& layout,
+                 Tensor& tensor, CpuFeatures cpu)
       : picture_(picture),
         tensor_(tensor),
-        isa_(isa),
+        cpu_(cpu),
         height_(tensor.shape[layout.rows]),
         width_(tensor.shape[layout.rows + 1]),
         is_planar_(layout.channels < layout.rows || tensor.shape[layout.channels] == 1),
-        formula_(picture.formula(settings, static_cast<int>(tensor.shape[layout.channels]))),
+        transform_(picture.transform(settings, static_cast<int>(tensor.shape[layout.channels]))),
         down_(fit_axis(settings.fit, picture.rows().size, height_, picture.columns().size, width_)),
         across_(
             fit_axis(settings.fit, picture.columns().size, width_, picture.rows().size, height_)) {}
 
-  void paint(ThreadPool& threads) const {
+  void run(ThreadPool& threads) const {
     constexpr Dim kCostOfPixel = 100;
     threads.run(height_, dim_product(width_, kCostOfPixel), this,
                 [](const void* self, Dim begin, Dim end, int) {
-                  static_cast<const Painter*>(self)->paint_rows(begin, end);
+                  static_cast<const ImageResampler*>(self)->resample_rows(begin, end);
                 });
   }
 
  private:
   // In strips, so that the columns' places are worked out once, and a rotated picture's rows stay
   // in the cache.
-  void paint_rows(Dim begin, Dim end) const {
+  void resample_rows(Dim begin, Dim end) const {
     PixelBlock block{};
     Picture::Offset columns[2][kPixels];
     for (Dim first = 0; first < width_;) {
@@ -101,7 +101,7 @@ class Painter {
       const Dim edge = is_inside                  ? across_.to.first + across_.to.size
                        : first < across_.to.first ? across_.to.first
                                                   : width_;
-      const auto count = static_cast<int>(smaller<Dim>(edge - first, kPixels));
+      const auto count = static_cast<int>(minimum<Dim>(edge - first, kPixels));
       for (int i = 0; is_inside && i < count; ++i) {
         block.across[i] =
             across_.locate(picture_.columns(), first + i, columns[0][i], columns[1][i]);
@@ -113,9 +113,9 @@ class Painter {
           for (int i = 0; i < 4; ++i) {
             picture_.gather(rows[i / 2], columns[i % 2], count, block.corners[i]);
           }
-          tuned_blend_pixels(isa_)(formula_, block);
+          microkernel::blend_pixels(cpu_)(transform_, block);
         } else {
-          paint_black(block);
+          fill_black(block);
         }
         const Dim pixel = row * width_ + first;
         tensor_.dtype == DType::u8 ? store<u8>(block, pixel, count)
@@ -125,16 +125,16 @@ class Painter {
     }
   }
 
-  void paint_black(PixelBlock& block) const {
+  void fill_black(PixelBlock& block) const {
     for (int k = 0; k < 3; ++k) {
-      for (float& value : block.channels[k]) value = (0 - formula_.mean[k]) * formula_.scale[k];
+      for (float& value : block.channels[k]) value = (0 - transform_.mean[k]) * transform_.scale[k];
     }
   }
 
   template <typename T>
   void store(const PixelBlock& block, Dim pixel, int count) const {
     if (is_planar_) {
-      for (int k = 0; k < formula_.channels; ++k) {
+      for (int k = 0; k < transform_.channels; ++k) {
         T* out = tensor_.as<T>() + k * height_ * width_ + pixel;
         for (int i = 0; i < count; ++i) out[i] = to_element<T>(block.channels[k][i]);
       }
@@ -148,11 +148,11 @@ class Painter {
 
   const Picture& picture_;
   Tensor& tensor_;
-  Isa isa_;
+  CpuFeatures cpu_;
   Dim height_;
   Dim width_;
   bool is_planar_;
-  PixelFormula formula_;
+  PixelTransform transform_;
   Stretch down_;
   Stretch across_;
 };
@@ -188,7 +188,7 @@ Status set_image(forge_session& session, int32_t index, const forge_image* image
   FORGE_TRY(session.reserve_input(index, {wanted.dtype, wanted.rank, dims, image->data, 0}, input));
   if (input->bytes == 0) return Status::ok;
   const FloatMode mode;
-  Painter(picture, settings, layout, *input, resources.isa).paint(resources.threads);
+  ImageResampler(picture, settings, layout, *input, resources.cpu).run(resources.threads);
   return Status::ok;
 }
 

@@ -6,7 +6,7 @@ namespace forge::rt {
 namespace {
 
 // Up to here, float32 tells every pixel's centre from its edges.
-constexpr int32_t kLongestSide = 1 << 22;
+constexpr int32_t kMaxImageSide = 1 << 22;
 // Of red, green and blue, as in tf.image.rgb_to_grayscale.
 constexpr float kGreyShares[3] = {0.2989F, 0.5870F, 0.1140F};
 
@@ -19,15 +19,16 @@ Dim pixel_bytes(int32_t format) {
   return format == FORGE_IMAGE_RGB ? 3 : 1;
 }
 
-Status read_stride(Resources& resources, size_t given, Dim least, Dim rows, Dim& stride) {
-  stride = given == 0 ? least : static_cast<Dim>(given);
-  if (stride >= least && dim_product(stride, rows) < kMaxDim) return Status::ok;
+Status read_stride(Resources& resources, size_t given, Dim min_stride, Dim rows, Dim& stride) {
+  stride = given == 0 ? min_stride : static_cast<Dim>(given);
+  if (stride >= min_stride && dim_product(stride, rows) < kMaxDim) return Status::ok;
   return resources.fail(Status::invalid_argument,
-                        "an image's rows take {} bytes, and cannot lie {} apart", {least, stride});
+                        "an image's rows take {} bytes, and cannot lie {} apart",
+                        {min_stride, stride});
 }
 
 // From the shares of red and blue in the luma, which ITU-R BT.601 and BT.709 give.
-void set_yuv(int32_t yuv, bool has_v_first, PixelFormula& formula) {
+void set_yuv(int32_t yuv, bool has_v_first, PixelTransform& transform) {
   const bool is_709 = yuv == FORGE_YUV_709_VIDEO || yuv == FORGE_YUV_709_FULL;
   const bool is_full = yuv == FORGE_YUV_601_FULL || yuv == FORGE_YUV_709_FULL;
   const float red = is_709 ? 0.2126F : 0.299F;
@@ -37,14 +38,14 @@ void set_yuv(int32_t yuv, bool has_v_first, PixelFormula& formula) {
   const int u = has_v_first ? 2 : 1;
   const int v = 3 - u;
 
-  formula.is_yuv = true;
-  formula.yuv_zero[0] = is_full ? 0 : 16;
-  formula.yuv_zero[u] = formula.yuv_zero[v] = 128;
-  for (float* row : formula.yuv_to_rgb) row[0] = is_full ? 1 : 255.F / 219;
-  formula.yuv_to_rgb[0][v] = chroma_gain * (1 - red);
-  formula.yuv_to_rgb[2][u] = chroma_gain * (1 - blue);
-  formula.yuv_to_rgb[1][v] = -formula.yuv_to_rgb[0][v] * red / green;
-  formula.yuv_to_rgb[1][u] = -formula.yuv_to_rgb[2][u] * blue / green;
+  transform.is_yuv = true;
+  transform.yuv_zero[0] = is_full ? 0 : 16;
+  transform.yuv_zero[u] = transform.yuv_zero[v] = 128;
+  for (float* row : transform.yuv_to_rgb) row[0] = is_full ? 1 : 255.F / 219;
+  transform.yuv_to_rgb[0][v] = chroma_gain * (1 - red);
+  transform.yuv_to_rgb[2][u] = chroma_gain * (1 - blue);
+  transform.yuv_to_rgb[1][v] = -transform.yuv_to_rgb[0][v] * red / green;
+  transform.yuv_to_rgb[1][u] = -transform.yuv_to_rgb[2][u] * blue / green;
 }
 
 }  // namespace
@@ -54,10 +55,10 @@ Status Picture::open(const forge_image& image, Resources& resources) {
     return resources.fail(Status::invalid_argument, format, parts);
   };
   if (image.format < FORGE_IMAGE_BGRA || image.format > FORGE_IMAGE_NV21) {
-    return refuse("there is no image format {}", {image.format});
+    return refuse("unsupported image format {}", {image.format});
   }
   if (image.yuv < 0 || image.yuv > FORGE_YUV_601_VIDEO) {
-    return refuse("there is no kind of YUV {}", {image.yuv});
+    return refuse("unsupported YUV encoding {}", {image.yuv});
   }
   if (image.yuv == 0 && is_yuv(image.format)) {
     return refuse(
@@ -65,8 +66,8 @@ Status Picture::open(const forge_image& image, Resources& resources) {
         "full one, as the frame's source says",
         {});
   }
-  if (image.width < 1 || image.height < 1 || image.width > kLongestSide ||
-      image.height > kLongestSide) {
+  if (image.width < 1 || image.height < 1 || image.width > kMaxImageSide ||
+      image.height > kMaxImageSide) {
     return refuse("an image cannot be {} by {} pixels", {image.width, image.height});
   }
   if (image.rotation % 90 != 0) {
@@ -118,25 +119,25 @@ void Picture::gather(Offset row, const Offset* columns, int count, uint32_t* wor
   }
 }
 
-PixelFormula Picture::formula(const ImageRecord& wanted, int channels) const {
-  PixelFormula formula{};
-  if (is_yuv(format_)) set_yuv(yuv_, format_ == FORGE_IMAGE_NV21, formula);
-  formula.channels = channels;
+PixelTransform Picture::transform(const ImageRecord& wanted, int channels) const {
+  PixelTransform transform{};
+  if (is_yuv(format_)) set_yuv(yuv_, format_ == FORGE_IMAGE_NV21, transform);
+  transform.channels = channels;
   const auto byte_of = [&](int colour) {
     return format_ == FORGE_IMAGE_BGRA ? 2 - colour : colour;
   };
   for (int k = 0; k < 3; ++k) {
-    formula.mean[k] = wanted.mean[k];
-    formula.scale[k] = wanted.scale[k];
+    transform.mean[k] = wanted.mean[k];
+    transform.scale[k] = wanted.scale[k];
     if (format_ == FORGE_IMAGE_GREY) {
-      formula.mix[k][0] = 1;
+      transform.mix[k][0] = 1;
     } else if (channels == 1) {
-      formula.mix[0][byte_of(k)] = kGreyShares[k];
+      transform.mix[0][byte_of(k)] = kGreyShares[k];
     } else {
-      formula.mix[k][byte_of(wanted.is_bgr != 0 ? 2 - k : k)] = 1;
+      transform.mix[k][byte_of(wanted.is_bgr != 0 ? 2 - k : k)] = 1;
     }
   }
-  return formula;
+  return transform;
 }
 
 }  // namespace forge::rt

@@ -33,7 +33,7 @@ class Picture {
 
   // Reads `count` pixels of one row, as PixelBlock takes them.
   void gather(Offset row, const Offset* columns, int count, uint32_t* words) const;
-  PixelFormula formula(const ImageRecord& wanted, int channels) const;
+  PixelTransform transform(const ImageRecord& wanted, int channels) const;
 
  private:
   int32_t format_ = 0;

@@ -20,7 +20,7 @@ template <int Vectors>
 FORGE_INLINE void run_tile(const Depthwise& conv, const float* const* table, Dim shift, Dim pixel,
                            int count, Dim channel, Dim lanes) {
   const Output& output = conv.output;
-  const Dim panel_stride = conv.taps * kPanel;
+  const Dim panel_stride = conv.kernel_size * kPanel;
   Packet sums[kDepthwisePixels][Vectors];
   FORGE_UNROLL
   for (int v = 0; v < Vectors; ++v) {
@@ -31,7 +31,8 @@ FORGE_INLINE void run_tile(const Depthwise& conv, const float* const* table, Dim
   }
 
   const float* weights = column_of(conv.panels, panel_stride, channel);
-  for (Dim left = conv.taps; left > 0; --left, table += kDepthwisePixels, weights += kPanel) {
+  for (Dim left = conv.kernel_size; left > 0;
+       --left, table += kDepthwisePixels, weights += kPanel) {
     FORGE_UNROLL
     for (int v = 0; v < Vectors; ++v) {
       const Packet weight = load_weights(weights, panel_stride, v);
@@ -76,7 +77,7 @@ void depthwise_pixels(const Depthwise& conv, Dim begin, Dim end, int worker) {
       run_tile<1>(local, table, shift, pixel, count, channel, min(kLanes, channels - channel));
     }
   };
-  for_each_tile<kDepthwisePixels>(*local.source, {begin, end}, worker, run_tiles);
+  for_each_tile<kDepthwisePixels>(*local.indirection, {begin, end}, worker, run_tiles);
 }
 
 }  // namespace forge::rt::FORGE_ISA

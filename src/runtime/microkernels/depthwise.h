@@ -5,14 +5,16 @@
 
 namespace forge::rt {
 
-// A filter of [taps, channels], packed, that turns each input channel into one output channel.
+// A filter of [kernel positions, channels], packed, that turns each input channel into one output
+// channel.
 struct Depthwise {
-  const RowSource* source;  // with a segment for each tap
-  Dim taps;
+  const Indirection* indirection;
+  Dim kernel_size;
   const float* panels;
   Output output;  // its stride is the number of channels
 };
 
-FORGE_TUNED(depthwise_pixels, const Depthwise& conv, Dim begin, Dim end, int worker)
+FORGE_MICROKERNEL(depthwise_pixels, (avx512, avx2), const Depthwise& conv, Dim begin, Dim end,
+                  int worker)
 
 }  // namespace forge::rt

@@ -1,10 +1,10 @@
-// The register tiles of every convolution and matrix product.
+// The GEMM and GEMV microkernel: the register tiles of every convolution and matmul.
 //
-// A tile keeps Rows x Vectors sums in registers while it walks the whole depth of a block. At an
+// A tile keeps Rows x Vectors accumulators in registers while it walks all of a block's K. At an
 // edge of the output it works in a buffer instead, unless a mask on its last packet is enough.
 #include "runtime/microkernels/gemm.h"
 
-#include "runtime/microkernels/sums.h"
+#include "runtime/microkernels/accumulators.h"
 
 namespace forge::rt::FORGE_ISA {
 namespace {
@@ -14,8 +14,9 @@ constexpr int kRows = kRegisters == 32 || kLanes == 8 ? 6 : 4;
 constexpr int kGemmVectors = kRegisters == 32 ? 4 : 2;
 // Tiles of 6 and 4 rows cover any count with at most one row wasted.
 constexpr int kShortRows = 4;
-// A lone row needs this many sums in flight to keep the multipliers and the memory busy.
-constexpr int kRowVectors = kLanes == 16 ? 4 : 8;
+// A GEMV, which has one row, needs this many accumulators in flight to keep the multipliers and the
+// memory busy.
+constexpr int kGemvVectors = kLanes == 16 ? 4 : 8;
 // Tiles halve in width down to this.
 constexpr int kMinVectors = kLanes > 4 ? 1 : 2;
 static_assert(kRows <= kMaxTileRows);
@@ -30,21 +31,22 @@ struct Weights {
 };
 
 struct Tile {
-  const float* const* rows;  // [segments, Rows]
-  Dim segments;
-  Range depth;
+  const float* const* rows;  // [kernel positions, Rows]
+  Dim positions;
+  Range k_range;
   Weights weights;
   Output output;
   Dim last_lanes;
 };
 
 template <int Rows, int Vectors>
-FORGE_INLINE void add_segment(Sums<Rows, Vectors>& sums, const float* const (&rows)[Rows],
-                              Range depth, Weights& weights) {
-  Dim k = depth.begin;
-  // A lone row waits for its weights whatever it does.
+FORGE_INLINE void accumulate_position(Accumulators<Rows, Vectors>& sums,
+                                      const float* const (&rows)[Rows], Range k_range,
+                                      Weights& weights) {
+  Dim k = k_range.begin;
+  // A GEMV waits for its weights whatever it does.
   if constexpr (Rows > 1) {
-    for (; k + kSteps <= depth.end; k += kSteps, weights.now += kSteps * kPanel) {
+    for (; k + kSteps <= k_range.end; k += kSteps, weights.now += kSteps * kPanel) {
       FORGE_UNROLL
       for (int v = 0; v < Vectors; v += kPanelVectors) {
         prefetch_for_later(weights.later + v / kPanelVectors * weights.panel_stride);
@@ -53,13 +55,13 @@ FORGE_INLINE void add_segment(Sums<Rows, Vectors>& sums, const float* const (&ro
       sums.steps(rows, k, weights.now, weights.panel_stride);
     }
   }
-  for (; k < depth.end; ++k, weights.now += kPanel) {
+  for (; k < k_range.end; ++k, weights.now += kPanel) {
     sums.step(rows, k, weights.now, weights.panel_stride);
   }
 }
 
 template <int Rows, int Vectors>
-FORGE_INLINE void finish(Sums<Rows, Vectors>& sums, const Output& output, Dim last_lanes) {
+FORGE_INLINE void finish(Accumulators<Rows, Vectors>& sums, const Output& output, Dim last_lanes) {
   const Dim stride = output.stride;
   if (output.addend != nullptr) sums.add(output.addend, stride, last_lanes);
   const Packet low = splat(output.low);
@@ -77,7 +79,7 @@ FORGE_INLINE void finish(Sums<Rows, Vectors>& sums, const Output& output, Dim la
 
 template <int Rows, int Vectors>
 void run_tile(const Tile& tile) {
-  Sums<Rows, Vectors> sums;
+  Accumulators<Rows, Vectors> sums;
   sums.start(tile.output.bias);
   FORGE_UNROLL
   for (int r = 0; r < Rows; ++r) {
@@ -85,11 +87,11 @@ void run_tile(const Tile& tile) {
   }
   Weights weights = tile.weights;
   const float* const* table = tile.rows;
-  for (Dim left = tile.segments; left > 0; --left, table += Rows) {
+  for (Dim left = tile.positions; left > 0; --left, table += Rows) {
     const float* rows[Rows];
     FORGE_UNROLL
     for (int r = 0; r < Rows; ++r) rows[r] = table[r];
-    add_segment(sums, rows, tile.depth, weights);
+    accumulate_position(sums, rows, tile.k_range, weights);
   }
   finish(sums, tile.output, tile.last_lanes);
 }
@@ -132,7 +134,7 @@ FORGE_NO_INLINE void copy_rows(const float* from, Dim from_stride, float* to, Di
 
 // Runs a tile of which only the first `rows` rows and the columns in `wanted` exist.
 void run_edge_tile(const TileChoice& choice, Tile tile, int rows, Range wanted) {
-  constexpr Dim kStride = (kRowVectors > kGemmVectors ? kRowVectors : kGemmVectors) * kLanes;
+  constexpr Dim kStride = (kGemvVectors > kGemmVectors ? kGemvVectors : kGemmVectors) * kLanes;
   alignas(64) float buffer[kRows * kStride];
   const Output output = tile.output;
   const Dim columns = wanted.end - wanted.begin;
@@ -154,15 +156,15 @@ void run_strip(const Gemm& gemm, const GemmBlock& block, Tile& tile, Dim row, in
                int height) {
   const Output& output = gemm.output;
   const float* panels =
-      gemm.panels + (block.segments.begin * gemm.run + block.depth.begin) * kPanel;
+      gemm.panels + (block.positions.begin * gemm.kc + block.k_range.begin) * kPanel;
   const Dim strip = (row - block.rows.begin) / kRows;
   const Dim share =
-      tile.segments * (block.depth.end - block.depth.begin) * (kPanel / kPrefetchingStrips);
+      tile.positions * (block.k_range.end - block.k_range.begin) * (kPanel / kPrefetchingStrips);
   const Dim ahead = strip < kPrefetchingStrips ? block.next_weights + strip * share : 0;
   for (Range rest = block.columns; rest.begin < rest.end;) {
     const TileChoice choice = height == kRows        ? choose_tile<kRows, kGemmVectors>(rest)
                               : height == kShortRows ? choose_tile<kShortRows, kGemmVectors>(rest)
-                                                     : choose_tile<1, kRowVectors>(rest);
+                                                     : choose_tile<1, kGemvVectors>(rest);
     const Dim column = choice.columns.begin;
     const Dim at = row * output.stride + column;
     tile.weights.now = column_of(panels, tile.weights.panel_stride, column);
@@ -196,26 +198,26 @@ int tile_height(Dim rows) {
 void gemm_block(const Gemm& gemm, const GemmBlock& block, int worker) {
   const float* dense_table[kRows];
   Tile tile{};
-  tile.segments = block.segments.end - block.segments.begin;
-  tile.weights.panel_stride = gemm.segments * gemm.run * kPanel;
+  tile.positions = block.positions.end - block.positions.begin;
+  tile.weights.panel_stride = gemm.positions * gemm.kc * kPanel;
   tile.output = gemm.output;
   for (Dim row = block.rows.begin; row < block.rows.end;) {
     const int height = tile_height(block.rows.end - row);
     const auto count = static_cast<int>(min(height, block.rows.end - row));
-    TileRows rows{dense_table, kMaxDim, height * gemm.run};
-    if (gemm.source != nullptr) {
-      rows = gemm.source->locate(*gemm.source, worker, row, count, height);
+    TilePointers rows{dense_table, kMaxDim, height * gemm.kc};
+    if (gemm.indirection != nullptr) {
+      rows = gemm.indirection->locate(*gemm.indirection, worker, row, count, height);
     } else {
       for (int r = 0; r < kRows; ++r) {
-        dense_table[r] = gemm.matrix + (row + min(r, count - 1)) * gemm.run;
+        dense_table[r] = gemm.matrix + (row + min(r, count - 1)) * gemm.kc;
       }
     }
-    tile.rows = rows.table + block.segments.begin * height;
-    tile.depth = block.depth;
+    tile.rows = rows.table + block.positions.begin * height;
+    tile.k_range = block.k_range;
     do {
       run_strip(gemm, block, tile, row, count, height);
       row += count;
-      tile.depth = {tile.depth.begin + rows.step, tile.depth.end + rows.step};
+      tile.k_range = {tile.k_range.begin + rows.step, tile.k_range.end + rows.step};
     } while (--rows.tiles > 0 && block.rows.end - row > 2 * kShortRows);
   }
 }

@@ -12,17 +12,17 @@ FORGE_INLINE void dot_products(const DotProducts& conv, const float* const* tabl
   Packet sums[kNarrowPixels];
   FORGE_UNROLL
   for (int p = 0; p < kNarrowPixels; ++p) sums[p] = splat(0);
-  for (Dim left = conv.segments; left > 0; --left, table += kNarrowPixels, weights += conv.run) {
+  for (Dim left = conv.positions; left > 0; --left, table += kNarrowPixels, weights += conv.kc) {
     Dim k = 0;
     FORGE_NO_UNROLL
-    for (; k + kLanes <= conv.run; k += kLanes) {
+    for (; k + kLanes <= conv.kc; k += kLanes) {
       const Packet weight = load(weights + k);
       FORGE_UNROLL
       for (int p = 0; p < kNarrowPixels; ++p)
         sums[p] = pmadd(load(table[p] + shift + k), weight, sums[p]);
     }
-    if (k == conv.run) continue;
-    const Dim lanes = conv.run - k;
+    if (k == conv.kc) continue;
+    const Dim lanes = conv.kc - k;
     const Packet weight = load_part(weights + k, lanes);
     FORGE_UNROLL
     for (int p = 0; p < kNarrowPixels; ++p) {
@@ -37,7 +37,7 @@ void run_tile(const DotProducts& conv, const float* const* table, Dim shift, Dim
   const Output& output = conv.output;
   for (Dim column = 0; column < output.stride; ++column) {
     float sums[kNarrowPixels];
-    dot_products(conv, table, shift, conv.weights + column * conv.segments * conv.run, sums);
+    dot_products(conv, table, shift, conv.weights + column * conv.positions * conv.kc, sums);
     FORGE_NO_UNROLL
     for (int p = 0; p < count; ++p) {
       const Dim at = (pixel + p) * output.stride + column;
@@ -53,7 +53,7 @@ void run_tile(const DotProducts& conv, const float* const* table, Dim shift, Dim
 }  // namespace
 
 void narrow_pixels(const DotProducts& conv, Range pixels, int worker) {
-  for_each_tile<kNarrowPixels>(*conv.source, pixels, worker,
+  for_each_tile<kNarrowPixels>(*conv.indirection, pixels, worker,
                                [&](const float* const* table, Dim shift, Dim pixel, int count) {
                                  run_tile(conv, table, shift, pixel, count);
                                });

@@ -5,18 +5,18 @@
 
 namespace forge::rt {
 
-// With so few output channels, the tiles of a product would leave most lanes empty.
-constexpr Dim kNarrowColumns = 4;
+// With so few output channels, the tiles of a GEMM would leave most lanes empty.
+constexpr Dim kMaxNarrowChannels = 4;
 
-// A convolution in which each output is a dot product, with its packets along the depth.
+// A convolution in which each output is a dot product, with its packets along K.
 struct DotProducts {
-  const RowSource* source;
-  Dim segments;
-  Dim run;
-  const float* weights;  // [columns, segments, run]
-  Output output;         // its stride is the number of columns
+  const Indirection* indirection;
+  Dim positions;
+  Dim kc;
+  const float* weights;  // [output channels, positions, kc]
+  Output output;         // its stride is the number of output channels
 };
 
-FORGE_TUNED(narrow_pixels, const DotProducts& conv, Range pixels, int worker)
+FORGE_MICROKERNEL(narrow_pixels, (avx512, avx2), const DotProducts& conv, Range pixels, int worker)
 
 }  // namespace forge::rt

@@ -33,10 +33,11 @@ FORGE_INLINE Dim min(Dim a, Dim b) {
 
 // Calls tile(table, shift, first pixel, count), where `shift` is to be added to each address.
 template <int Pixels, typename Tile>
-FORGE_INLINE void for_each_tile(const RowSource& source, Range pixels, int worker, Tile tile) {
+FORGE_INLINE void for_each_tile(const Indirection& indirection, Range pixels, int worker,
+                                Tile tile) {
   for (Dim pixel = pixels.begin; pixel < pixels.end;) {
     const auto count = static_cast<int>(min(Pixels, pixels.end - pixel));
-    TileRows rows = source.locate(source, worker, pixel, count, Pixels);
+    TilePointers rows = indirection.locate(indirection, worker, pixel, count, Pixels);
     Dim shift = 0;
     do {
       tile(rows.table, shift, pixel, count);

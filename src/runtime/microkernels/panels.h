@@ -4,8 +4,8 @@
 
 namespace forge::rt {
 
-// Weights have one layout on every target. A matrix of [depth, columns] is cut into panels of 16
-// columns, the last filled up with zeros, and stored as [panels, depth, 16].
+// Weights have one layout on every target. A matrix of [K, N] is cut into panels of 16
+// columns, the last filled up with zeros, and stored as [panels, K, 16].
 constexpr Dim kPanel = 16;
 
 // The most output pixels that a tile of any instruction set works on at once.
@@ -22,7 +22,8 @@ struct Activator {
   void (*apply)(const Activator&, float* data, Dim stride, Dim rows, Dim columns);
 };
 
-// What a tuned routine does with its sums, whose rows lie `stride` floats apart.
+// The epilogue: what a microkernel does with its accumulators. The output's rows lie `stride`
+// floats apart.
 struct Output {
   float* data;
   Dim stride;
@@ -34,17 +35,18 @@ struct Output {
 };
 
 // Where the input of a tile of `width` output pixels lies.
-struct TileRows {
-  const float* const* table;  // [segments, width]
+struct TilePointers {
+  const float* const* table;  // [kernel positions, width]
   // So many whole tiles, this one included, have that table, each `step` floats further on.
   Dim tiles;
   Dim step;
 };
 
-// A convolution's input, read in place. Of a tile's pixels from `first` on only `count` exist, and
-// the rest of its table is merely safe to read.
-struct RowSource {
-  TileRows (*locate)(const RowSource&, int worker, Dim first, int count, int width);
+// A convolution's input, read in place through an indirection buffer: a table of pointers. Of a
+// tile's pixels from `first` on only `count` exist, and the rest of its table is merely safe to
+// read.
+struct Indirection {
+  TilePointers (*locate)(const Indirection&, int worker, Dim first, int count, int width);
 };
 
 }  // namespace forge::rt

@@ -6,10 +6,10 @@
 namespace forge::rt {
 
 // Adds `count` runs of `length` floats, each `from_step` after the last, to runs `to_step` apart.
-FORGE_TUNED(add_runs, const float* from, Dim from_step, float* to, Dim to_step, Dim count,
-            Dim length)
+FORGE_MICROKERNEL(add_runs, (avx512, avx2), const float* from, Dim from_step, float* to,
+                  Dim to_step, Dim count, Dim length)
 
 // Applies the bias, addend and clamp to the sums that lie in the output's rows [begin, end).
-FORGE_TUNED(finish_rows, const Output& output, Dim begin, Dim end)
+FORGE_MICROKERNEL(finish_rows, (avx512, avx2), const Output& output, Dim begin, Dim end)
 
 }  // namespace forge::rt

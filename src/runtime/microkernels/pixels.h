@@ -6,8 +6,8 @@
 namespace forge::rt {
 
 // From a pixel's three bytes to the model's channels.
-struct PixelFormula {
-  // If so, the bytes are first turned into RGB by (bytes - yuv_zero) * yuv_to_rgb, and clamped.
+struct PixelTransform {
+  // If so, the bytes are first converted to RGB by (bytes - yuv_zero) * yuv_to_rgb, and clamped.
   bool is_yuv;
   float yuv_zero[3];
   float yuv_to_rgb[3][3];
@@ -31,6 +31,6 @@ struct PixelBlock {
 };
 
 // Sets all of the block's channels.
-FORGE_TUNED(blend_pixels, const PixelFormula& formula, PixelBlock& block)
+FORGE_MICROKERNEL(blend_pixels, (avx512, avx2), const PixelTransform& transform, PixelBlock& block)
 
 }  // namespace forge::rt

@@ -7,14 +7,14 @@ namespace {
 
 constexpr int kPoolVectors = 4;
 
-struct Largest {
-  float least;
-  FORGE_INLINE Packet start() const { return splat(least); }
-  FORGE_INLINE Packet add(Packet best, Packet x) const { return keep_larger(best, x); }
+struct MaxPooling {
+  float initial;
+  FORGE_INLINE Packet start() const { return splat(initial); }
+  FORGE_INLINE Packet add(Packet best, Packet x) const { return max_ignoring_nan(best, x); }
   FORGE_INLINE Packet finish(Packet best) const { return best; }
 };
 
-struct Mean {
+struct AveragePooling {
   float count;
   FORGE_INLINE Packet start() const { return splat(0); }
   FORGE_INLINE Packet add(Packet sum, Packet x) const { return padd(sum, x); }
@@ -83,12 +83,12 @@ void fold_run(const PoolRun run, Fold fold) {
 
 }  // namespace
 
-void pool_largest(const PoolRun& run, float least) {
-  fold_run(run, Largest{least});
+void max_pool(const PoolRun& run, float initial) {
+  fold_run(run, MaxPooling{initial});
 }
 
-void pool_mean(const PoolRun& run, float count) {
-  fold_run(run, Mean{count});
+void average_pool(const PoolRun& run, float count) {
+  fold_run(run, AveragePooling{count});
 }
 
 }  // namespace forge::rt::FORGE_ISA

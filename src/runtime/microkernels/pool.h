@@ -20,7 +20,7 @@ struct PoolRun {
 };
 
 // A NaN is passed over.
-FORGE_TUNED(pool_largest, const PoolRun& run, float least)
-FORGE_TUNED(pool_mean, const PoolRun& run, float count)
+FORGE_MICROKERNEL(max_pool, (avx512, avx2), const PoolRun& run, float initial)
+FORGE_MICROKERNEL(average_pool, (avx512, avx2), const PoolRun& run, float count)
 
 }  // namespace forge::rt

@@ -1,6 +1,6 @@
 #pragma once
 
-// The one way into Eigen's packet math. It gives the tuned files the widest float packet of the
+// The one way into Eigen's packet math. It gives the microkernels the widest float packet of the
 // instruction set that they are being compiled for, or a lone float where there is none, and
 // replaces those of Eigen's operations that are inexact or that differ between processors.
 
@@ -161,7 +161,7 @@ FORGE_INLINE Packet minimum(Packet a, Packet b) {
 }
 
 // The larger, or `best` if x is NaN.
-FORGE_INLINE Packet keep_larger(Packet best, Packet x) {
+FORGE_INLINE Packet max_ignoring_nan(Packet best, Packet x) {
 #ifdef EIGEN_VECTORIZE_NEON
   return vbslq_f32(vcgtq_f32(x, best), x, best);
 #else
@@ -178,7 +178,7 @@ FORGE_INLINE Packet divide(Packet a, Packet b) {
 #endif
 }
 
-// NEON multiplies by one lane of a register, so that one load serves kLanes steps of a product.
+// NEON multiplies by one lane of a register, so that one load serves kLanes steps along K.
 #ifdef EIGEN_VECTORIZE_NEON
 #define FORGE_MULTIPLIES_BY_LANE
 // a * b[Lane] + c

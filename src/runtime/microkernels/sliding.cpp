@@ -67,8 +67,8 @@ class Slider {
   static constexpr Dim kPanelStride = Size * Size * kPanel;
   static constexpr bool kHoldsWeights = (Size * Size + kOpen + 1) * Vectors < kRegisters;
 
-  FORGE_INLINE Packet load_weight(int tap, int v) const {
-    return load_weights(weights_ + tap * kPanel, kPanelStride, v);
+  FORGE_INLINE Packet load_weight(int position, int v) const {
+    return load_weights(weights_ + position * kPanel, kPanelStride, v);
   }
 
   FORGE_INLINE Packet load_channels(const float* from) const {
@@ -106,9 +106,9 @@ class Slider {
         for (int i = kOpen - 1; i >= 0; --i) {
           const int x = i * Stride + column;
           if (x >= Size) continue;
-          const int tap = y * Size + x;
-          sums[i][v] =
-              pmadd(input, kHoldsWeights ? held_[tap][v] : load_weight(tap, v), sums[i][v]);
+          const int position = y * Size + x;
+          sums[i][v] = pmadd(input, kHoldsWeights ? held_[position][v] : load_weight(position, v),
+                             sums[i][v]);
         }
       }
     }

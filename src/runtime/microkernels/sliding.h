@@ -7,19 +7,19 @@
 // once for a row of outputs, and the padding takes no arithmetic.
 namespace forge::rt {
 
-constexpr int kLargestSlide = 7;
-constexpr int kMaxSlidRows = 8;
+constexpr int kMaxSlidingSize = 7;
+constexpr int kMaxSlidingRows = 8;
 
 // The stride and the dilation are those along a row.
 constexpr bool can_slide(Dim height, Dim width, Dim stride, Dim dilation) {
   if (height != width) return false;
-  if (width == kLargestSlide) return stride == 1;
+  if (width == kMaxSlidingSize) return stride == 1;
   return (width == 3 || width == 5) && (stride == 1 || (stride == 2 && dilation == 1));
 }
 
 // Some rows of the output, side by side in memory.
 struct SlidingBand {
-  const float* inputs[kMaxSlidRows][kLargestSlide];  // each one's window; null for padding
+  const float* inputs[kMaxSlidingRows][kMaxSlidingSize];  // each one's window; null for padding
   Dim rows;
   Dim size;
   // Along a row, in pixels. Only a stride of 1 goes with a dilation.
@@ -33,6 +33,6 @@ struct SlidingBand {
 };
 
 // The channels start at a multiple of two panels.
-FORGE_TUNED(slide_band, const SlidingBand& band, Range channels)
+FORGE_MICROKERNEL(slide_band, (avx512, avx2), const SlidingBand& band, Range channels)
 
 }  // namespace forge::rt

@@ -13,7 +13,7 @@ struct Columns {
   Dim places[kTimestepVectors];
 };
 
-FORGE_INLINE void multiply(const TwoRounds& job, const Columns& columns) {
+FORGE_INLINE void multiply(const TwoTimestepGemv& job, const Columns& columns) {
   const float* weights[kTimestepVectors];
   Packet now[kTimestepVectors];
   Packet next[kTimestepVectors];
@@ -54,7 +54,7 @@ FORGE_INLINE void multiply(const TwoRounds& job, const Columns& columns) {
 
 }  // namespace
 
-void multiply_two_rounds(const TwoRounds& job) {
+void gemv_two_timesteps(const TwoTimestepGemv& job) {
   const Dim count = job.gates * (job.block.end - job.block.begin);
   Dim gate_start = 0;
   Dim unit = job.block.begin;

@@ -5,9 +5,10 @@
 
 namespace forge::rt {
 
-// A state of `units` floats times packed weights of [units, gates * units], for one block of each
-// gate's columns. The units and the block's ends are whole panels.
-struct TwoRounds {
+// The GEMVs of two timesteps in one pass over the weights: a state of `units` floats times packed
+// weights of [units, gates * units], for one block of each gate's columns. The units and the
+// block's ends are whole panels.
+struct TwoTimestepGemv {
   const float* panels;
   const float* addend;  // null, or [gates, units]
   Dim units;
@@ -22,6 +23,6 @@ struct TwoRounds {
   float* carried;
 };
 
-FORGE_TUNED(multiply_two_rounds, const TwoRounds& job)
+FORGE_MICROKERNEL(gemv_two_timesteps, (avx512, avx2), const TwoTimestepGemv& job)
 
 }  // namespace forge::rt

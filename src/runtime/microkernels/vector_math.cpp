@@ -115,16 +115,16 @@ struct Min {
 // For a softmax, which comes upon any NaN later.
 struct MaxOfNumbers {
   static constexpr float kStart = -kInfinity;
-  static FORGE_INLINE Packet combine(Packet a, Packet b) { return keep_larger(a, b); }
+  static FORGE_INLINE Packet combine(Packet a, Packet b) { return max_ignoring_nan(a, b); }
   static FORGE_INLINE float across(Packet x) { return Eigen::internal::predux_max(x); }
 };
 
 // A longer run of additions into one accumulator is split in halves.
-constexpr Dim kLongestRun = 128;
+constexpr Dim kMaxSerialSum = 128;
 
 template <typename Fold>
 Packet fold_row(const float* in, Dim length) {
-  if (length > 2 * kLongestRun * kLanes) {
+  if (length > 2 * kMaxSerialSum * kLanes) {
     const Dim half = length / (2 * kLanes) * kLanes;
     return Fold::combine(fold_row<Fold>(in, half), fold_row<Fold>(in + half, length - half));
   }
@@ -147,7 +147,7 @@ Packet fold_row(const float* in, Dim length) {
 template <typename Fold>
 void fold_columns(const float* in, Dim rows, Dim stride, Dim width, float* out) {
   float second_half[ReductionSlab::kMaxWidth];
-  if (rows > kLongestRun) {
+  if (rows > kMaxSerialSum) {
     fold_columns<Fold>(in, rows / 2, stride, width, out);
     fold_columns<Fold>(in + rows / 2 * stride, rows - rows / 2, stride, width, second_half);
     in = second_half;
@@ -325,13 +325,13 @@ void mish_floats(const float* in, float* out, Dim count) {
   map(in, out, count, [](Packet x) { return mish(x); });
 }
 
-void snap_floats(const float* in, float* out, Dim count, FloatGrid grid) {
+void fake_quant_floats(const float* in, float* out, Dim count, FakeQuantGrid grid) {
   map(in, out, count, [=](Packet x) {
     const Packet offset = psub(clamp(x, splat(grid.min), splat(grid.max)), splat(grid.min));
     const Packet steps =
         grid.divides ? divide(offset, splat(grid.step)) : pmul(offset, splat(grid.inverse_step));
-    const Packet level = padd(psub(steps, splat(grid.steps_below_zero)), splat(0.5F));
-    return pmul(Eigen::internal::pfloor(level), splat(grid.step));
+    const Packet quantized = padd(psub(steps, splat(grid.zero_point)), splat(0.5F));
+    return pmul(Eigen::internal::pfloor(quantized), splat(grid.step));
   });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // Eigen 3.4 has no packets for WebAssembly. This gives it one of four floats, with the operations
-// that the tuned files use. Eigen's generic forms serve for arithmetic.
+// that the microkernels use. Eigen's generic forms serve for arithmetic.
 #ifdef __wasm_simd128__
 
 #include <wasm_simd128.h>

@@ -1,6 +1,6 @@
 #include "runtime/microkernels/winograd.h"
 
-#include "runtime/microkernels/sums.h"
+#include "runtime/microkernels/accumulators.h"
 #include "runtime/microkernels/winograd_points.h"
 #include "runtime/microkernels/winograd_range.h"
 #include "runtime/microkernels/winograd_tiles.h"
@@ -8,48 +8,50 @@
 namespace forge::rt::FORGE_ISA {
 namespace {
 
-// The products' tiles: AVX-512 12x32, AVX2 and AArch64 6x16, SSE2 and ARMv7 4x8.
+// The GEMMs' tiles: AVX-512 12x32, AVX2 and AArch64 6x16, SSE2 and ARMv7 4x8.
 constexpr int kTallRows = kLanes == 16 ? 12 : kRegisters == 32 || kLanes == 8 ? 6 : 4;
 constexpr int kShortTileRows = kWinogradTileUnit;
 constexpr int kWinogradVectors = kRegisters == 32 && kLanes == 4 ? 4 : 2;
 constexpr Dim kColumns = kWinogradVectors * kLanes > kPanel ? kWinogradVectors* kLanes : kPanel;
 static_assert(kWinogradColumns % kColumns == 0);
 
-// Turned weights lie as [points, panels, kWinogradDepth, kPanel], with a gap after each point.
-constexpr Dim kTurnedPanel = kWinogradDepth * kPanel;
-constexpr Dim kTurnedPoint = kWinogradDepth * kColumns + kPanel;
-constexpr int kMaxTaps = 9;
+// The transformed filter lies as [points, panels, kWinogradK, kPanel], with a gap after each point.
+constexpr Dim kTransformedPanel = kWinogradK * kPanel;
+constexpr Dim kTransformedPoint = kWinogradK * kColumns + kPanel;
+constexpr int kMaxPositions = 9;
 
 template <int Lines>
 using Pixels = const float* [Lines][kAxisPoints];
 
 template <int Lines>
-FORGE_NO_INLINE void turn_packet(const Pixels<Lines>& pixels, Dim channel, float* to, Dim stride) {
+FORGE_NO_INLINE void transform_input_packet(const Pixels<Lines>& pixels, Dim channel, float* to,
+                                            Dim stride) {
   Points lines[Lines];
   FORGE_NO_UNROLL
   for (int i = 0; i < Lines; ++i) {
     Points x;
     FORGE_UNROLL
     for (int j = 0; j < kAxisPoints; ++j) x[j] = load(pixels[i][j] + channel);
-    turn_inputs(x, lines[i]);
+    input_transform(x, lines[i]);
   }
   FORGE_NO_UNROLL
   for (int j = 0; j < kAxisPoints; ++j, to += stride) {
     if constexpr (Lines == 1) {
       store(to, lines[0][j]);
     } else {
-      Points turned;
-      turn_inputs({lines[0][j], lines[1][j], lines[2][j], lines[3][j], lines[4][j], lines[5][j]},
-                  turned);
+      Points transformed;
+      input_transform(
+          {lines[0][j], lines[1][j], lines[2][j], lines[3][j], lines[4][j], lines[5][j]},
+          transformed);
       FORGE_UNROLL
-      for (int i = 0; i < Lines; ++i) store(to + i * kAxisPoints * stride, turned[i]);
+      for (int i = 0; i < Lines; ++i) store(to + i * kAxisPoints * stride, transformed[i]);
     }
   }
 }
 
 // For the last channels, which do not fill a packet. It spoils the table.
 template <int Lines>
-void turn_part(Pixels<Lines>& pixels, Dim channel, Dim lanes, float* to, Dim stride) {
+void transform_input_part(Pixels<Lines>& pixels, Dim channel, Dim lanes, float* to, Dim stride) {
   float copies[Lines][kAxisPoints][kLanes];
   FORGE_NO_UNROLL
   for (int i = 0; i < Lines; ++i) {
@@ -59,11 +61,11 @@ void turn_part(Pixels<Lines>& pixels, Dim channel, Dim lanes, float* to, Dim str
       pixels[i][j] = copies[i][j];
     }
   }
-  turn_packet<Lines>(pixels, 0, to, stride);
+  transform_input_packet<Lines>(pixels, 0, to, stride);
 }
 
 template <int Lines>
-void turn_tile(const Winograd& conv, Corner corner, float* to, Dim stride) {
+void transform_input_tile(const Winograd& conv, Corner corner, float* to, Dim stride) {
   const Dim channels = conv.channels;
   const float* image = input_image(conv, corner);
   for (Dim outer_piece = 0; outer_piece < conv.outer.pieces; ++outer_piece) {
@@ -85,12 +87,12 @@ void turn_tile(const Winograd& conv, Corner corner, float* to, Dim stride) {
           pixels[i][j] = (outer[i] | inner[j]) < 0 ? conv.zeros : image + outer[i] + inner[j];
         }
       }
-      for (Dim first = 0; first < channels; first += kWinogradDepth) {
-        const Dim depth = min(kWinogradDepth, channels - first);
+      for (Dim first = 0; first < channels; first += kWinogradK) {
+        const Dim k_size = min(kWinogradK, channels - first);
         Dim k = 0;
-        for (; k + kLanes <= depth; k += kLanes)
-          turn_packet<Lines>(pixels, first + k, to + k, stride);
-        if (k < depth) turn_part<Lines>(pixels, first + k, depth - k, to + k, stride);
+        for (; k + kLanes <= k_size; k += kLanes)
+          transform_input_packet<Lines>(pixels, first + k, to + k, stride);
+        if (k < k_size) transform_input_part<Lines>(pixels, first + k, k_size - k, to + k, stride);
         to += Lines * kAxisPoints * stride;
       }
     }
@@ -98,36 +100,38 @@ void turn_tile(const Winograd& conv, Corner corner, float* to, Dim stride) {
 }
 
 // The weights of one piece of the window, for a block of input channels and kColumns outputs.
-struct TapBlock {
-  const float* taps[kColumns / kPanel][kMaxTaps];
-  Dim depth;
+struct FilterBlock {
+  const float* filter[kColumns / kPanel][kMaxPositions];
+  Dim k_size;
 };
 
-// Steps through the TapBlocks of a range of columns, in the order of the turned inputs.
-class TapWalk {
+// Steps through the FilterBlocks of a range of columns, in the order of the transformed inputs.
+class FilterWalk {
  public:
-  TapWalk(const Winograd& conv, Range columns) : conv_(conv), columns_(columns) {}
+  FilterWalk(const Winograd& conv, Range columns) : conv_(conv), columns_(columns) {}
 
-  // Past the last column, all taps are zeros.
-  FORGE_NO_INLINE void next(TapBlock& block) {
+  // Past the last column, all weights are zeros.
+  FORGE_NO_INLINE void next(FilterBlock& block) {
     const WinogradAxis& outer = conv_.outer;
     const WinogradAxis& inner = conv_.inner;
     const Dim panel_stride = outer.size * inner.size * conv_.channels * kPanel;
-    block.depth = min(kWinogradDepth, conv_.channels - channel_);
+    block.k_size = min(kWinogradK, conv_.channels - channel_);
     for (Dim panel = 0; panel < kColumns / kPanel; ++panel) {
       const Dim column = columns_.begin + panel * kPanel;
-      const float** tap = block.taps[panel];
-      for (Dim i = outer_tap_; i < outer_tap_ + outer.taps; ++i) {
-        for (Dim j = inner_tap_; j < inner_tap_ + inner.taps; ++j) {
+      const float** next_weights = block.filter[panel];
+      for (Dim i = outer_position_; i < outer_position_ + outer.piece_size; ++i) {
+        for (Dim j = inner_position_; j < inner_position_ + inner.piece_size; ++j) {
           const bool exists = i < outer.size && j < inner.size && column < columns_.end;
-          *tap++ = !exists ? conv_.zeros
-                           : column_of(conv_.panels, panel_stride, column) + channel_ * kPanel +
-                                 i * outer.tap_step + j * inner.tap_step;
+          *next_weights++ = !exists ? conv_.zeros
+                                    : column_of(conv_.panels, panel_stride, column) +
+                                          channel_ * kPanel + i * outer.position_step +
+                                          j * inner.position_step;
         }
       }
     }
-    if (wraps(channel_, kWinogradDepth, conv_.channels) &&
-        wraps(inner_tap_, inner.taps, inner.size) && wraps(outer_tap_, outer.taps, outer.size)) {
+    if (wraps(channel_, kWinogradK, conv_.channels) &&
+        wraps(inner_position_, inner.piece_size, inner.size) &&
+        wraps(outer_position_, outer.piece_size, outer.size)) {
       columns_.begin += kColumns;
     }
   }
@@ -140,39 +144,41 @@ class TapWalk {
 
   const Winograd& conv_;
   Range columns_;
-  Dim outer_tap_ = 0;
-  Dim inner_tap_ = 0;
+  Dim outer_position_ = 0;
+  Dim inner_position_ = 0;
   Dim channel_ = 0;
 };
 
-template <int Taps>
-FORGE_INLINE void store_turned(const Packet (&taps)[Taps], float* to) {
-  Points turned;
-  turn_taps(taps, turned);
+template <int Size>
+FORGE_INLINE void store_transformed(const Packet (&filter)[Size], float* to) {
+  Points transformed;
+  filter_transform(filter, transformed);
   FORGE_UNROLL
-  for (int j = 0; j < kAxisPoints; ++j) store(to + j * kTurnedPoint, turned[j]);
+  for (int j = 0; j < kAxisPoints; ++j) store(to + j * kTransformedPoint, transformed[j]);
 }
 
-// Turns one line of taps.
-template <int Taps>
-FORGE_NO_INLINE void turn_line(const float* const* line, Dim depth, float* to) {
-  const float* from[Taps];
+// Transforms one line of the filter.
+template <int Size>
+FORGE_NO_INLINE void transform_filter_line(const float* const* line, Dim k_size, float* to) {
+  const float* from[Size];
   FORGE_UNROLL
-  for (int j = 0; j < Taps; ++j) from[j] = line[j];
-  for (Dim at = 0; at < depth * kPanel; at += kLanes) {
-    Packet taps[Taps];
+  for (int j = 0; j < Size; ++j) from[j] = line[j];
+  for (Dim at = 0; at < k_size * kPanel; at += kLanes) {
+    Packet filter[Size];
     FORGE_UNROLL
-    for (int j = 0; j < Taps; ++j) taps[j] = load(from[j] + at);
-    store_turned(taps, to + at);
+    for (int j = 0; j < Size; ++j) filter[j] = load(from[j] + at);
+    store_transformed(filter, to + at);
   }
 }
 
-// Turns the two lines that 3 x 3 taps have at a point of the outer axis and at its opposite.
-FORGE_NO_INLINE void turn_square(const float* const* square, float point, Dim depth, float* to) {
-  const float* from[kMaxTaps];
+// Transforms the two lines that a 3 x 3 filter has at a point of the outer axis and at its
+// opposite.
+FORGE_NO_INLINE void transform_filter_square(const float* const* square, float point, Dim k_size,
+                                             float* to) {
+  const float* from[kMaxPositions];
   FORGE_UNROLL
-  for (int j = 0; j < kMaxTaps; ++j) from[j] = square[j];
-  for (Dim at = 0; at < depth * kPanel; at += kLanes) {
+  for (int j = 0; j < kMaxPositions; ++j) from[j] = square[j];
+  for (Dim at = 0; at < k_size * kPanel; at += kLanes) {
     Packet plus[3];
     Packet minus[3];
     FORGE_UNROLL
@@ -182,54 +188,55 @@ FORGE_NO_INLINE void turn_square(const float* const* square, float point, Dim de
       plus[j] = padd(even, odd);
       minus[j] = psub(even, odd);
     }
-    store_turned(plus, to + at);
-    store_turned(minus, to + at + kAxisPoints * kTurnedPoint);
+    store_transformed(plus, to + at);
+    store_transformed(minus, to + at + kAxisPoints * kTransformedPoint);
   }
 }
 
 // Gives the weights at the inner points of an outer point, and of its opposite, which comes next.
-void turn_weights(const Winograd& conv, const TapBlock& block, int outer_point, float* to) {
-  for (const float* const* taps : block.taps) {
-    if (conv.inner.taps == 4) {
-      turn_line<4>(taps, block.depth, to);
+void transform_filter(const Winograd& conv, const FilterBlock& block, int outer_point, float* to) {
+  for (const float* const* filter : block.filter) {
+    if (conv.inner.piece_size == 4) {
+      transform_filter_line<4>(filter, block.k_size, to);
     } else if (outer_point == 0 || outer_point == kAxisPoints - 1) {
-      turn_line<3>(outer_point == 0 ? taps : taps + 6, block.depth, to);
+      transform_filter_line<3>(outer_point == 0 ? filter : filter + 6, block.k_size, to);
     } else {
-      turn_square(taps, static_cast<float>(outer_point == 1 ? kNear : kFar), block.depth, to);
+      transform_filter_square(filter, static_cast<float>(outer_point == 1 ? kNear : kFar),
+                              block.k_size, to);
     }
-    to += kTurnedPanel;
+    to += kTransformedPanel;
   }
 }
 
-// The product at one point.
-struct Product {
+// The GEMM at one point.
+struct PointGemm {
   const float* inputs;
   const float* weights;
   float* sums;
-  Dim depth;
+  Dim k_size;
   bool adds;  // to the sums of earlier channels
 };
 
 template <int Rows>
-FORGE_INLINE void multiply_rows(const Product& product, Dim first) {
+FORGE_INLINE void point_gemm_tile(const PointGemm& gemm, Dim first) {
   const float* rows[Rows];
   FORGE_UNROLL
-  for (int r = 0; r < Rows; ++r) rows[r] = product.inputs + (first + r) * kWinogradDepth;
+  for (int r = 0; r < Rows; ++r) rows[r] = gemm.inputs + (first + r) * kWinogradK;
   FORGE_NO_UNROLL
   for (Dim column = 0; column < kColumns; column += kWinogradVectors * kLanes) {
-    Sums<Rows, kWinogradVectors> sums;
+    Accumulators<Rows, kWinogradVectors> sums;
     sums.start(nullptr);
-    const float* weights = product.weights + column;
+    const float* weights = gemm.weights + column;
     Dim k = 0;
     FORGE_NO_UNROLL
-    for (; k + kSteps <= product.depth; k += kSteps) {
-      sums.steps(rows, k, weights + k * kPanel, kTurnedPanel);
+    for (; k + kSteps <= gemm.k_size; k += kSteps) {
+      sums.steps(rows, k, weights + k * kPanel, kTransformedPanel);
     }
     FORGE_NO_UNROLL
-    for (; k < product.depth; ++k) sums.step(rows, k, weights + k * kPanel, kTurnedPanel);
+    for (; k < gemm.k_size; ++k) sums.step(rows, k, weights + k * kPanel, kTransformedPanel);
 
-    float* to = product.sums + first * kColumns + column;
-    if (product.adds) sums.add(to, kColumns);
+    float* to = gemm.sums + first * kColumns + column;
+    if (gemm.adds) sums.add(to, kColumns);
     FORGE_UNROLL
     for (int r = 0; r < Rows; ++r) {
       FORGE_UNROLL
@@ -240,12 +247,12 @@ FORGE_INLINE void multiply_rows(const Product& product, Dim first) {
 }
 
 // The rows past the last tile hold nothing of meaning, and nobody reads their sums.
-FORGE_NO_INLINE void multiply(const Product product, Dim tall_rows, Dim rows) {
+FORGE_NO_INLINE void point_gemm(const PointGemm gemm, Dim tall_rows, Dim rows) {
   Dim row = 0;
   if constexpr (kTallRows != kShortTileRows) {
-    for (; row < tall_rows; row += kTallRows) multiply_rows<kTallRows>(product, row);
+    for (; row < tall_rows; row += kTallRows) point_gemm_tile<kTallRows>(gemm, row);
   }
-  for (; row < rows; row += kShortTileRows) multiply_rows<kShortTileRows>(product, row);
+  for (; row < rows; row += kShortTileRows) point_gemm_tile<kShortTileRows>(gemm, row);
 }
 
 // How many rows go to tall tiles, so that short ones take the rest with the least waste.
@@ -258,20 +265,22 @@ Dim count_tall_rows(Dim rows) {
   return tall;
 }
 
-// Each point fetches a share of the weights that are turned next.
-FORGE_INLINE void fetch_ahead(const Winograd& conv, const TapBlock& next, Dim first_row, Dim rows) {
-  const Dim count = conv.outer.taps * conv.inner.taps;
-  for (const float* const* taps : next.taps) {
-    for (Dim row = first_row; row < min(first_row + rows, next.depth); ++row) {
+// Each point fetches a share of the weights that are transformed next.
+FORGE_INLINE void fetch_ahead(const Winograd& conv, const FilterBlock& next, Dim first_row,
+                              Dim rows) {
+  const Dim count = conv.outer.piece_size * conv.inner.piece_size;
+  for (const float* const* filter : next.filter) {
+    for (Dim row = first_row; row < min(first_row + rows, next.k_size); ++row) {
       FORGE_NO_UNROLL
-      for (Dim tap = 0; tap < count; ++tap) prefetch_for_later(taps[tap] + row * kPanel);
+      for (Dim position = 0; position < count; ++position)
+        prefetch_for_later(filter[position] + row * kPanel);
     }
   }
 }
 
 // The sums at the inner points, for each line of a tile's outputs.
 template <int Lines>
-FORGE_INLINE void interpolate_outer(const float* sums, Dim stride, Points (&lines)[Lines]) {
+FORGE_INLINE void output_transform_outer(const float* sums, Dim stride, Points (&lines)[Lines]) {
   FORGE_NO_UNROLL
   for (int j = 0; j < kAxisPoints; ++j, sums += stride) {
     if constexpr (Lines == 1) {
@@ -281,7 +290,7 @@ FORGE_INLINE void interpolate_outer(const float* sums, Dim stride, Points (&line
       FORGE_UNROLL
       for (int i = 0; i < kAxisPoints; ++i) points[i] = load(sums + i * kAxisPoints * stride);
       Packet results[Lines];
-      interpolate(points, results);
+      output_transform(points, results);
       FORGE_UNROLL
       for (int i = 0; i < Lines; ++i) lines[i][j] = results[i];
     }
@@ -299,7 +308,7 @@ struct OutputLine {
 // Gives a line's outputs. Returns the sum of the two ends, which between them draw on every point.
 template <int Outputs>
 FORGE_INLINE Packet sum_line(const Points& points, Packet bias, Packet (&sums)[Outputs]) {
-  interpolate(points, sums);
+  output_transform(points, sums);
   const Packet ends = padd(sums[0], sums[Outputs - 1]);
   FORGE_UNROLL
   for (int j = 0; j < Outputs; ++j) sums[j] = padd(sums[j], bias);
@@ -355,8 +364,8 @@ bool finish_tiles(const Winograd& conv, const WinogradBlock& block, Range column
     const Dim first = first_output(conv, corner);
     for (Dim column = columns.begin; column < columns.end; column += kLanes) {
       Points lines[Lines];
-      interpolate_outer(block.sums + tile * kColumns + (column - columns.begin), block.sum_stride,
-                        lines);
+      output_transform_outer(block.sums + tile * kColumns + (column - columns.begin),
+                             block.sum_stride, lines);
       const Packet bias = output.bias != nullptr ? load(output.bias + column) : splat(0);
       OutputLine line{first + column, pixel_step, pixels, min(kLanes, columns.end - column)};
       if (pixels < Outputs || line.lanes < kLanes) {
@@ -379,19 +388,20 @@ bool finish_tiles(const Winograd& conv, const WinogradBlock& block, Range column
 
 }  // namespace
 
-void winograd_gains(const Winograd& conv, float* gains, bool& all_taps_count) {
-  all_taps_count = measure_filter(conv, gains);
+void winograd_gains(const Winograd& conv, float* gains, bool& is_dense) {
+  is_dense = measure_filter(conv, gains);
 }
 
 void winograd_inputs(const Winograd& conv, const WinogradBlock& block, Range tiles,
                      bool& in_range) {
   const QuickRangeCheck quick(conv, block.input_stride);
-  const auto turn = conv.points == kAxisPoints ? turn_tile<1> : turn_tile<kAxisPoints>;
+  const auto transform =
+      conv.points == kAxisPoints ? transform_input_tile<1> : transform_input_tile<kAxisPoints>;
   TileWalk walk(conv, tiles.begin);
   for (Dim tile = tiles.begin; tile < tiles.end; ++tile) {
     const Corner corner = walk.next();
-    float* transformed = block.inputs + (tile - block.tiles.begin) * kWinogradDepth;
-    turn(conv, corner, transformed, block.input_stride);
+    float* transformed = block.inputs + (tile - block.tiles.begin) * kWinogradK;
+    transform(conv, corner, transformed, block.input_stride);
     if (quick.passes(corner, transformed) ||
         is_in_range(conv, corner, transformed, block.input_stride))
       continue;
@@ -402,33 +412,33 @@ void winograd_inputs(const Winograd& conv, const WinogradBlock& block, Range til
 
 void winograd_outputs(const Winograd& conv, const WinogradBlock& block, Range columns,
                       bool& finite) {
-  const auto finish = conv.points > kAxisPoints ? finish_tiles<4, 4>
-                      : conv.inner.taps == 3    ? finish_tiles<1, 4>
-                                                : finish_tiles<1, 3>;
+  const auto finish = conv.points > kAxisPoints    ? finish_tiles<4, 4>
+                      : conv.inner.piece_size == 3 ? finish_tiles<1, 4>
+                                                   : finish_tiles<1, 3>;
   const Dim rows = block.tiles.end - block.tiles.begin;
   const Dim tall_rows = count_tall_rows(rows);
-  const Dim tap_blocks = conv.outer.pieces * conv.inner.pieces * depth_blocks(conv);
-  const Dim fetched_rows = (kWinogradDepth + conv.points - 1) / conv.points;
+  const Dim filter_blocks = conv.outer.pieces * conv.inner.pieces * k_blocks(conv);
+  const Dim fetched_rows = (kWinogradK + conv.points - 1) / conv.points;
 
-  TapWalk walk(conv, columns);
-  TapBlock next{};
+  FilterWalk walk(conv, columns);
+  FilterBlock next{};
   walk.next(next);
   for (Dim column = columns.begin; column < columns.end; column += kColumns) {
     const float* inputs = block.inputs;
-    for (Dim done = 0; done < tap_blocks; ++done) {
-      const TapBlock now = next;
+    for (Dim done = 0; done < filter_blocks; ++done) {
+      const FilterBlock now = next;
       walk.next(next);
       const float* weights = nullptr;
       for (int point = 0; point < conv.points; ++point) {
         if (point == 0 || point % (2 * kAxisPoints) == kAxisPoints) {
-          turn_weights(conv, now, point / kAxisPoints, block.weights);
+          transform_filter(conv, now, point / kAxisPoints, block.weights);
           weights = block.weights;
         }
         fetch_ahead(conv, next, point * fetched_rows, fetched_rows);
-        multiply({inputs, weights, block.sums + point * block.sum_stride, now.depth, done > 0},
-                 tall_rows, rows);
+        point_gemm({inputs, weights, block.sums + point * block.sum_stride, now.k_size, done > 0},
+                   tall_rows, rows);
         inputs += block.input_stride;
-        weights += kTurnedPoint;
+        weights += kTransformedPoint;
       }
     }
     if (!finish(conv, block, {column, min(column + kColumns, columns.end)})) finite = false;

@@ -25,7 +25,7 @@ FORGE_INLINE void plus_and_minus(Packet even, Packet odd, double point, Packet* 
   pair[1] = scale_add(odd, -point, even);
 }
 
-FORGE_INLINE void turn_inputs(const Points& x, Points& to) {
+FORGE_INLINE void input_transform(const Points& x, Points& to) {
   constexpr double kSquares = kNear * kNear + kFar * kFar;
   to[0] = scale_add(x[2], -kSquares, padd(x[0], x[4]));
   plus_and_minus(scale_add(x[2], -kFar * kFar, x[4]), scale_add(x[1], -kFar * kFar, x[3]), kNear,
@@ -35,20 +35,21 @@ FORGE_INLINE void turn_inputs(const Points& x, Points& to) {
   to[5] = scale_add(x[3], -kSquares, padd(x[1], x[5]));
 }
 
-template <int Taps>
-FORGE_INLINE void turn_taps(const Packet (&taps)[Taps], Points& to) {
+template <int Size>
+FORGE_INLINE void filter_transform(const Packet (&filter)[Size], Points& to) {
   const auto at = [&](double point, Packet* pair) {
-    const Packet odd = Taps == 4 ? scale_add(taps[Taps - 1], point * point, taps[1]) : taps[1];
-    plus_and_minus(scale_add(taps[2], point * point, taps[0]), odd, point, pair);
+    const Packet odd =
+        Size == 4 ? scale_add(filter[Size - 1], point * point, filter[1]) : filter[1];
+    plus_and_minus(scale_add(filter[2], point * point, filter[0]), odd, point, pair);
   };
-  to[0] = taps[0];
+  to[0] = filter[0];
   at(kNear, to + 1);
   at(kFar, to + 3);
-  to[5] = taps[Taps - 1];
+  to[5] = filter[Size - 1];
 }
 
 template <int Outputs>
-FORGE_INLINE void interpolate(const Points& sums, Packet (&to)[Outputs]) {
+FORGE_INLINE void output_transform(const Points& sums, Packet (&to)[Outputs]) {
   double near = 1 / (2 * kNear * kNear * (kNear * kNear - kFar * kFar));
   double far = 1 / (2 * kFar * kFar * (kFar * kFar - kNear * kNear));
   FORGE_UNROLL

@@ -8,9 +8,9 @@
 namespace forge::rt::FORGE_ISA {
 
 // Sizes here are energies: sums of squares. A window's largest pixel may fall this far below the
-// pixels of its tile, and a filter's tap this far below another.
+// pixels of its tile, and a filter's kernel position this far below another.
 constexpr float kMaxRange = 8 * 8;
-constexpr float kMaxTapRange = 16 * 16;
+constexpr float kMaxFilterRange = 16 * 16;
 // What the transform along one axis makes of noise, at its two end points together.
 constexpr float kAxisGain = 18.5F;
 
@@ -35,23 +35,23 @@ FORGE_INLINE float weights_energy(const float* weights, Dim rows, Dim step) {
   return sum_of_lanes(sums[0]);
 }
 
-// The first panel stands for the filter, and its first channels for a tap: to read all the weights
-// twice would cost more than a small image does.
+// The first panel stands for the filter, and its first channels for a kernel position: to read all
+// the weights twice would cost more than a small image does.
 inline bool measure_filter(const Winograd& conv, float* gains) {
-  const Dim taps = conv.outer.size * conv.inner.size;
-  const Dim tap_step = conv.channels * kPanel;
+  const Dim kernel_size = conv.outer.size * conv.inner.size;
+  const Dim position_step = conv.channels * kPanel;
   for (Dim channel = 0; channel < conv.channels; ++channel) {
-    gains[channel] = weights_energy(conv.panels + channel * kPanel, taps, tap_step);
+    gains[channel] = weights_energy(conv.panels + channel * kPanel, kernel_size, position_step);
   }
-  float weakest = 0;
-  float strongest = 0;
-  for (Dim tap = 0; tap < taps; ++tap) {
+  float min_energy = 0;
+  float max_energy = 0;
+  for (Dim position = 0; position < kernel_size; ++position) {
     const float energy =
-        weights_energy(conv.panels + tap * tap_step, min(conv.channels, kPanel), kPanel);
-    if (tap == 0 || energy < weakest) weakest = energy;
-    if (energy > strongest) strongest = energy;
+        weights_energy(conv.panels + position * position_step, min(conv.channels, kPanel), kPanel);
+    if (position == 0 || energy < min_energy) min_energy = energy;
+    if (energy > max_energy) max_energy = energy;
   }
-  return weakest * kMaxTapRange > strongest;
+  return min_energy * kMaxFilterRange > max_energy;
 }
 
 // Each channel is weighted by its gain.
@@ -77,8 +77,8 @@ FORGE_INLINE Packet corner_squares(const float* top, Dim last_point, Dim last_li
               add_square(bottom + last_point, add_square(bottom, splat(0))));
 }
 
-// From the energy at a tile's corner points to the least that a pixel of each window must have.
-FORGE_INLINE float least_share(const Winograd& conv) {
+// From the energy at a tile's corner points to the minimum that a pixel of each window must have.
+FORGE_INLINE float min_energy_share(const Winograd& conv) {
   return conv.points == kAxisPoints ? 1 / (2 * kAxisGain * kMaxRange)
                                     : 1 / (kAxisGain * kAxisGain * kMaxRange);
 }
@@ -88,9 +88,9 @@ FORGE_INLINE float corner_energy(const Winograd& conv, const float* transformed,
   float largest = 0;
   for (Dim piece = 0; piece < conv.outer.pieces * conv.inner.pieces; ++piece) {
     Packet sum = splat(0);
-    for (Dim first = 0; first < conv.channels; first += kWinogradDepth) {
+    for (Dim first = 0; first < conv.channels; first += kWinogradK) {
       FORGE_NO_UNROLL
-      for (Dim k = 0; k < min(kWinogradDepth, conv.channels - first); k += kLanes) {
+      for (Dim k = 0; k < min(kWinogradK, conv.channels - first); k += kLanes) {
         const Packet squares = corner_squares(transformed + k, (kAxisPoints - 1) * stride,
                                               (conv.points - kAxisPoints) * stride);
         sum = pmadd(squares, load(conv.gains + first + k), sum);
@@ -125,7 +125,7 @@ FORGE_INLINE uint32_t outputs_at(uint32_t lines, uint32_t pixels) {
 // Looks for a pixel with at least that energy in an output's window. Gives the outputs that read
 // it, or none. The last pixels come first, as they serve the most of the later outputs.
 FORGE_INLINE uint32_t find_large_pixel(const Winograd& conv, Corner corner, Dim line, Dim pixel,
-                                       float least) {
+                                       float min_energy) {
   const float* image = input_image(conv, corner);
   FORGE_NO_UNROLL
   for (Dim i = line + conv.outer.size - 1; i >= line; --i) {
@@ -133,7 +133,7 @@ FORGE_INLINE uint32_t find_large_pixel(const Winograd& conv, Corner corner, Dim 
     FORGE_NO_UNROLL
     for (Dim j = pixel + conv.inner.size - 1; outer >= 0 && j >= pixel; --j) {
       const Dim inner = input_offset(conv.inner, corner.inner, j);
-      if (inner >= 0 && pixel_energy(conv, image + outer + inner) >= least) {
+      if (inner >= 0 && pixel_energy(conv, image + outer + inner) >= min_energy) {
         return outputs_at(readers_of(conv.outer, i), readers_of(conv.inner, j));
       }
     }
@@ -143,15 +143,15 @@ FORGE_INLINE uint32_t find_large_pixel(const Winograd& conv, Corner corner, Dim 
 
 FORGE_NO_INLINE inline bool is_in_range(const Winograd& conv, Corner corner,
                                         const float* transformed, Dim stride) {
-  const float least = corner_energy(conv, transformed, stride) * least_share(conv);
-  if (least == 0) return true;
+  const float min_energy = corner_energy(conv, transformed, stride) * min_energy_share(conv);
+  if (min_energy == 0) return true;
   const int lines = count_outputs(conv.outer, corner.outer, static_cast<int>(conv.outer.outputs));
   const int pixels = count_outputs(conv.inner, corner.inner, static_cast<int>(conv.inner.outputs));
   uint32_t in_doubt = outputs_at((1U << lines) - 1, (1U << pixels) - 1);
   FORGE_NO_UNROLL
   for (int output = 0; in_doubt != 0; ++output) {
     if ((in_doubt >> output & 1) == 0) continue;
-    const uint32_t settled = find_large_pixel(conv, corner, output / 4, output % 4, least);
+    const uint32_t settled = find_large_pixel(conv, corner, output / 4, output % 4, min_energy);
     if (settled == 0) return false;
     in_doubt &= ~settled;
   }
@@ -184,8 +184,8 @@ class QuickRangeCheck {
     FORGE_NO_UNROLL
     for (Dim k = 0; k < conv_.channels; k += kLanes) {
       const Packet gains = load(conv_.gains + k);
-      const float* points = transformed + k / kWinogradDepth * kAxisPoints * kAxisPoints * stride_ +
-                            k % kWinogradDepth;
+      const float* points =
+          transformed + k / kWinogradK * kAxisPoints * kAxisPoints * stride_ + k % kWinogradK;
       corners = pmadd(corner_squares(points, last_point, kAxisPoints * last_point), gains, corners);
       if (k + kLanes > conv_.channels) break;
       FORGE_UNROLL
@@ -194,10 +194,10 @@ class QuickRangeCheck {
         pixels[i] = pmadd(pmul(x, x), gains, pixels[i]);
       }
     }
-    // The least in each lane bounds all four sums, for the price of one.
-    const auto least = [](Packet a, Packet b) { return clamp(a, splat(0), b); };
-    const Packet lowest = least(least(pixels[0], pixels[1]), least(pixels[2], pixels[3]));
-    return sum_of_lanes(pmadd(corners, splat(-least_share(conv_)), lowest)) >= 0;
+    // The minimum in each lane bounds all four sums, for the price of one.
+    const auto lane_min = [](Packet a, Packet b) { return clamp(a, splat(0), b); };
+    const Packet lowest = lane_min(lane_min(pixels[0], pixels[1]), lane_min(pixels[2], pixels[3]));
+    return sum_of_lanes(pmadd(corners, splat(-min_energy_share(conv_)), lowest)) >= 0;
   }
 
  private:

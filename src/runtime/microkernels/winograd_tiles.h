@@ -55,14 +55,14 @@ class TileWalk {
   Position inner_;
 };
 
-FORGE_INLINE Dim depth_blocks(const Winograd& conv) {
-  return (conv.channels + kWinogradDepth - 1) / kWinogradDepth;
+FORGE_INLINE Dim k_blocks(const Winograd& conv) {
+  return (conv.channels + kWinogradK - 1) / kWinogradK;
 }
 
 // Where the inputs of a tile and a piece lie along an axis, or -1 for padding.
 template <int Count>
 FORGE_INLINE void locate(const WinogradAxis& axis, Dim corner, Dim piece, Dim (&offsets)[Count]) {
-  Dim at = corner - axis.before + piece * axis.taps * axis.dilation;
+  Dim at = corner - axis.before + piece * axis.piece_size * axis.dilation;
   for (int i = 0; i < Count; ++i, at += axis.dilation) {
     offsets[i] = at >= 0 && at < axis.input ? at * axis.input_step : -1;
   }

@@ -33,7 +33,7 @@ struct MergeAxesParams {
   FORGE_FIELDS(rank, counts)
 };
 
-// SplitProduct(y, a, b) is a view of y, the product of a and b after MergeAxes. It keeps y's batch
+// SplitProduct(y, a, b) is a view of y, the matmul of a and b after MergeAxes. It keeps y's batch
 // axes, and then has the `rows` axes of a that follow a's batch, and `columns` axes of b.
 struct SplitProductParams {
   int32_t batch;

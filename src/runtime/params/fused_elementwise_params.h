@@ -2,7 +2,8 @@
 
 #include "runtime/params/fields.h"
 
-// Small programs of float32 operations: a Formula, and the cell of a Recurrence.
+// Small programs of float32 operations: a fused elementwise op (Formula), and the cell of a
+// Recurrence.
 namespace forge::rt {
 
 FORGE_ENUM(
@@ -14,7 +15,7 @@ FORGE_ENUM(
     add, subtract, multiply, divide, maximum, minimum, squared_difference,
     less,  // 1 or 0
     less_equal,
-    product,  // in a cell alone: the matrix a times the packed weights b, plus c if it has a width
+    matmul,  // in a cell alone: the matrix a times the packed weights b, plus c if it has a width
     // Of a.
     copy, negate, absolute, clamp,
     leaky_relu,  // whose slope is `low`
@@ -55,9 +56,9 @@ struct FusedElementwiseParams {
   FORGE_FIELDS(count, numbers, instructions)
 };
 
-// Recurrence(rounds, cell, results, states..., sequences..., fixed..., weights...) runs a cell for
-// so many rounds. Its inputs are matrices of [batch or 1, width], or for a sequence one such matrix
-// for each round. `cell` holds CellSteps, and `results` a CellResult for each output.
+// Recurrence(timesteps, cell, results, states..., sequences..., fixed..., weights...) runs a cell
+// for so many timesteps. Its inputs are matrices of [batch or 1, width], or for a sequence one such
+// matrix for each timestep. `cell` holds CellSteps, and `results` a CellResult for each output.
 struct RecurrenceParams {
   static constexpr int kFirstState = 3;
 
@@ -81,8 +82,9 @@ struct CellStep {
 };
 
 struct CellResult {
-  // The states come first, and are the next round's. The others have a leading axis of rounds.
-  FORGE_MEMBER_ENUM(Kind, state, every_round, last_round)
+  // The states come first, and are the next timestep's. The others have a leading axis of
+  // timesteps.
+  FORGE_MEMBER_ENUM(Kind, state, every_timestep, last_timestep)
 
   Kind kind;
   CellOperand value;

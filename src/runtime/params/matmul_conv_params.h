@@ -3,7 +3,7 @@
 #include "runtime/params/fields.h"
 #include "runtime/params/window_params.h"
 
-// The attributes of convolutions and matrix products.
+// The attributes of convolutions and matmuls.
 //
 // After its operands, each of these kernels takes two optional inputs: a bias with an element for
 // each channel, and a residual of the output's shape. It adds them, and then applies its Clamp
@@ -48,10 +48,10 @@ struct ConvParams {
 
 // ConvChain(x, weights, bias, weights, bias..., optional residual) is a series of packed
 // convolutions in two dimensions. The residual belongs to the last.
-constexpr int kLongestChain = 12;
+constexpr int kMaxChainLength = 12;
 struct ChainParams {
   int32_t length;
-  ConvParams links[kLongestChain];
+  ConvParams links[kMaxChainLength];
   FORGE_FIELDS(length, links)
 };
 

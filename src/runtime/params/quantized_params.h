@@ -19,10 +19,10 @@ struct QuantizeParams {
 };
 
 struct FakeQuantParams {
-  int32_t lowest;
-  int32_t highest;
+  int32_t quant_min;
+  int32_t quant_max;
   int32_t divides;  // TensorFlow's ops differ in dividing by a step or multiplying by its inverse
-  FORGE_FIELDS(lowest, highest, divides)
+  FORGE_FIELDS(quant_min, quant_max, divides)
 };
 
 struct QuantizeAndDequantizeParams {

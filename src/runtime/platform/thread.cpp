@@ -1,9 +1,8 @@
 #include "runtime/platform/thread.h"
 
-#if defined(_WIN32)
-#define WIN32_LEAN_AND_MEAN
-#include <windows.h>
-#endif
+#include "runtime/platform/config.h"
+#include "runtime/platform/os.h"
+
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #endif
@@ -17,63 +16,17 @@ void nsync_mu_semaphore_v(void* semaphore);
 
 namespace forge::rt {
 
-#if defined(_WIN32)
+#if FORGE_HAS_THREADS
 
 bool Thread::start(void (*body)(void*), void* argument) {
-  body_ = body;
-  argument_ = argument;
-  // Not a lambda, to which MinGW would give the wrong calling convention on 32-bit x86.
-  struct Entry {
-    static DWORD WINAPI run(void* self) {
-      auto* thread = static_cast<Thread*>(self);
-      thread->body_(thread->argument_);
-      return 0;
-    }
-  };
-  handle_ = CreateThread(nullptr, 0, Entry::run, this, 0, nullptr);
-  return handle_ != nullptr;
+  state_.body = body;
+  state_.argument = argument;
+  return os::start_thread(state_);
 }
 
 void Thread::join() {
-  WaitForSingleObject(handle_, INFINITE);
-  CloseHandle(handle_);
+  os::join_thread(state_);
 }
-
-#elif defined(__wasm__)
-
-bool Thread::start(void (*)(void*), void*) {
-  return false;
-}
-
-void Thread::join() {}
-
-#else
-
-bool Thread::start(void (*body)(void*), void* argument) {
-  body_ = body;
-  argument_ = argument;
-  const auto enter = [](void* self) -> void* {
-    auto* thread = static_cast<Thread*>(self);
-    thread->body_(thread->argument_);
-    return nullptr;
-  };
-  return pthread_create(&handle_, nullptr, enter, this) == 0;
-}
-
-void Thread::join() {
-  pthread_join(handle_, nullptr);
-}
-
-#endif
-
-#if defined(__wasm__)
-
-// With one thread, nobody waits.
-Semaphore::Semaphore() : space_() {}
-void Semaphore::wait() {}
-void Semaphore::post() {}
-
-#else
 
 Semaphore::Semaphore() : space_() {
   nsync_mu_semaphore_init(static_cast<void*>(space_));
@@ -87,9 +40,29 @@ void Semaphore::post() {
   nsync_mu_semaphore_v(static_cast<void*>(space_));
 }
 
+int available_processors() {
+  return os::available_processors();
+}
+
+#else
+
+bool Thread::start(void (* /*body*/)(void*), void* /*argument*/) {
+  return false;
+}
+
+void Thread::join() {}
+
+Semaphore::Semaphore() : space_() {}
+void Semaphore::wait() {}
+void Semaphore::post() {}
+
+int available_processors() {
+  return 1;
+}
+
 #endif
 
-void relax() {
+void cpu_relax() {
 #if defined(_MSC_VER) && !defined(__clang__) && defined(_M_X64)
   _mm_pause();
 #elif defined(_MSC_VER) && !defined(__clang__) && defined(_M_ARM64)

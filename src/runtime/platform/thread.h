@@ -1,32 +1,24 @@
 #pragma once
 
-#if !defined(_WIN32) && !defined(__wasm__)
-#include <pthread.h>
-#endif
-
+// Without threads (config.h), none starts, nobody waits, and there is one processor.
 namespace forge::rt {
 
-#if defined(__wasm__)
-constexpr bool kHasThreads = false;
-#else
-constexpr bool kHasThreads = true;
-#endif
-
-// The platform's thread, without the C++ library.
+// The system's thread, without the C++ library.
 class Thread {
  public:
+  // What the back end keeps.
+  struct State {
+    void (*body)(void*) = nullptr;
+    void* argument = nullptr;
+    void* handle = nullptr;
+  };
+
   // False when the system refuses. The Thread must not move while it runs.
   bool start(void (*body)(void*), void* argument);
   void join();
 
  private:
-  void (*body_)(void*) = nullptr;
-  void* argument_ = nullptr;
-#if defined(_WIN32) || defined(__wasm__)
-  void* handle_ = nullptr;
-#else
-  pthread_t handle_{};
-#endif
+  State state_;
 };
 
 // nsync's semaphore. Its mutexes and condition variables take waiters from an unchecked malloc
@@ -41,7 +33,10 @@ class Semaphore {
   void* space_[32];  // as nsync's internal/sem.h lays it out
 };
 
+// On how many processors the threads that the caller starts may run. 0 if the system does not say.
+int available_processors();
+
 // Tells the core that this thread is spinning.
-void relax();
+void cpu_relax();
 
 }  // namespace forge::rt

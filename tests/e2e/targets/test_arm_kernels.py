@@ -1,4 +1,4 @@
-"""The tuned kernels as the shipping toolchain compiles them for AArch64 and ARMv7.
+"""The microkernels as the shipping toolchain compiles them for AArch64 and ARMv7.
 
 tests/unit/microkernels runs under qemu, which shows that they are right. Their speed is judged
 from the machine code.
@@ -46,7 +46,7 @@ when:
 
 
 def runtime_files():
-    """Every tuned file, the kernels that the unit tests name, and all that those need."""
+    """Every microkernel file, the kernels that the unit tests name, and all that those need."""
     tests = "".join(file.read_text() for file in (ROOT / "tests/unit/microkernels").glob("*.*"))
     ops = "|".join(set(re.findall(r"\bforge_kernel_(\w+)_", tests)))
     kernels = (SOURCES / "runtime/kernels").rglob("*.cpp")
@@ -73,7 +73,7 @@ def target(request):
 
 @pytest.fixture(scope="module")
 def libraries(forge, target, tmp_path_factory):
-    """The kernels with their plain references, and nsync."""
+    """The kernels with their reference loops, and nsync."""
     files = runtime_files()
     recipe = RECIPE.format(sources=[name for name in files if name.endswith(".cpp")])
     config = write_recipe(tmp_path_factory.mktemp("config"), "kernels", files, recipe)
@@ -95,7 +95,7 @@ def unit_tests(target, libraries, tmp_path_factory):
 
 
 @pytest.mark.parametrize("seed_step", [5, pytest.param(1, marks=pytest.mark.full)])
-def test_each_tuned_kernel_equals_its_plain_one_between_guard_pages(unit_tests, seed_step):
+def test_each_microkernel_equals_its_reference_between_guard_pages(unit_tests, seed_step):
     environment = os.environ | {"FORGE_TEST_SEED_STEP": str(seed_step)}
     assert "All tests passed" in run(*unit_tests, env=environment)
 
@@ -117,7 +117,7 @@ def test_inner_loops_stay_in_registers_and_tiles_multiply_by_lane(target, librar
 
 
 @pytest.mark.parametrize(("profile", "like"), [("ios-arm64", "rpi64"), ("rpi", "rpi")])
-def test_they_still_do_once_a_library_is_merged(forge, tmp_path, profile, like):
+def test_inner_loops_stay_in_registers_in_a_merged_library(forge, tmp_path, profile, like):
     check_loops(build(forge, DIGITS, profile, tmp_path)[profile].archive, TARGETS[like])
 
 

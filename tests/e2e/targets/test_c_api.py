@@ -31,7 +31,7 @@ def expect_silent_success(*command):
 @pytest.mark.parametrize(
     "check", ["queries", "threads", "allocator", "memory_limit", "misuse", "overflow"]
 )
-def test_the_c_api(c_api, check):
+def test_each_check_of_the_c_api_passes(c_api, check):
     expect_silent_success(c_api, check)
 
 

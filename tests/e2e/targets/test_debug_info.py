@@ -77,7 +77,7 @@ def test_coff_resolves_through_a_pdb_and_has_unwind_tables(forge, tmp_path):
 
 
 @full
-def test_wasm_resolves(forge, tmp_path):
+def test_wasm_addresses_resolve_to_source_lines(forge, tmp_path):
     library = with_debug_info(forge, "wasm32", tmp_path)
     program = tmp_path / "app.wasm"
     flags = ["--no-entry", "--allow-undefined", "--export=mean_run", "--export=mean_create"]
@@ -93,7 +93,7 @@ def test_wasm_resolves(forge, tmp_path):
         pytest.param("gcc", "rpi64", marks=full),
     ],
 )
-def test_the_bytes_do_not_depend_on_the_cache(
+def test_debug_info_does_not_depend_on_the_cache(
     forge, forge_home_with_zig, tmp_path, toolchain, target
 ):
     usual = with_debug_info(forge, target, tmp_path / "a", "--toolchain", toolchain)

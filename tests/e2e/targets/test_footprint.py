@@ -59,7 +59,7 @@ def test_a_dense_model_takes_at_most_30_kb_of_code(forge, tmp_path):
     assert ios_text_bytes(forge, tmp_path / "model.pb", tmp_path / "out") <= 30_000
 
 
-def test_the_public_dense_model_does_too(forge, shared_models, tmp_path):
+def test_the_public_dense_model_takes_at_most_30_kb_of_code(forge, shared_models, tmp_path):
     graph = shared_models / "real" / "keras-dense-frozen-tf2" / "model.pb"
     assert ios_text_bytes(forge, graph, tmp_path) <= 30_000
 
@@ -72,5 +72,5 @@ def test_mobilenets_arena_is_within_a_tenth_of_what_is_live(forge, mobilenet):
 
 @pytest.mark.full
 @pytest.mark.parametrize("name", [name for name in MAIN_MODELS if name != "MobileNetV2"])
-def test_so_are_the_arenas_of_the_benchmarks_other_models(forge, tmp_path, name):
+def test_each_benchmark_models_arena_is_within_a_tenth_of_what_is_live(forge, tmp_path, name):
     check_arena(forge, *make_cases(tmp_path, name))

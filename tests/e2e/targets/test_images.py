@@ -112,7 +112,9 @@ def test_every_format_fit_and_rotation_matches_tensorflow(forge, project, tmp_pa
     ("target", "compiler", "emulator"),
     [("rpi", "arm-linux-gnueabihf", "qemu-arm"), ("rpi64", "aarch64-linux-gnu", "qemu-aarch64")],
 )
-def test_so_does_neon(forge, project, tmp_path, target, compiler, emulator):
+def test_every_format_fit_and_rotation_matches_tensorflow_on_neon(
+    forge, project, tmp_path, target, compiler, emulator
+):
     forge("build", "--target", target, "--out", tmp_path, cwd=project)
     library = [f"-I{tmp_path}/{target}/include", tmp_path / target / "lib/libeyes.a", "-lm"]
     run(f"{compiler}-gcc", "-static", PROGRAMS / "set_image.c", *library, "-o", tmp_path / "main")
@@ -125,7 +127,7 @@ def test_a_bad_frame_is_a_status_and_a_message(forge, project, tmp_path):
     run("gcc", PROGRAMS / "set_image.c", *library, "-o", tmp_path / "main")
     (tmp_path / "frame").write_bytes(bytes(64))
     for fields, words in {
-        (0, 2, 2, 0, 0, 0): "no image format 0",
+        (0, 2, 2, 0, 0, 0): "unsupported image format 0",
         (1, 0, 2, 0, 0, 0): "0 by 2",
         (1, 2, 2, 45, 0, 0): "multiple of 90",
         (1, 2, 2, 0, 7, 0): "take 8 bytes",

@@ -26,12 +26,15 @@ MAC = {
     "main.cpp": """
         #include <stdio.h>
         #include "runtime/platform/cpu_features.cpp"
-        int main() { printf(forge::rt::best_isa() == forge::rt::Isa::avx512 ? "avx512" : "less"); }
+        using namespace forge::rt;
+        int main() {
+          printf(has_all(detect_cpu_features(), CpuFeatures::avx512) ? "avx512" : "less");
+        }
         """,
 }
 
 
-def test_avx512_is_used_where_the_kernel_offers_it_and_keeps_it_whole(tmp_path):
+def test_avx512_is_used_only_where_macos_offers_it_and_saves_its_registers(tmp_path):
     flags = ["-D_M_X64", "-D__x86_64__", "-I.", f"-I{ROOT}/src", "main.cpp", "-o"]
     run("g++", "-D__APPLE__", *flags, "mac", cwd=write_files(tmp_path, MAC))
     for release, offered, expected in [

@@ -1,4 +1,4 @@
-"""The tuned code and the patched Eigen, as cl.exe for ARM64 would see them."""
+"""The microkernels and the patched Eigen, as cl.exe for ARM64 would see them."""
 
 import subprocess
 import tarfile
@@ -9,7 +9,7 @@ from libraries import ROOT
 from microsoft_neon import write_arm_neon
 from vendor_stand_ins import VisualStudio
 
-TUNED = ROOT / "src/runtime/microkernels"
+MICROKERNELS = ROOT / "src/runtime/microkernels"
 
 
 @pytest.fixture(scope="module")
@@ -32,20 +32,20 @@ def check(forge, forge_home_with_zig, tmp_path_factory):
 
 
 def test_the_packet_functions_compile_with_no_static_constructor(check):
-    run_all([check(TUNED / "vector_math.cpp")])
+    run_all([check(MICROKERNELS / "vector_math.cpp")])
 
 
 @pytest.mark.full
-def test_every_tuned_file_compiles(check):
-    run_all([check(source) for source in TUNED.glob("*.cpp")])
+def test_every_microkernel_file_compiles(check):
+    run_all([check(source) for source in MICROKERNELS.glob("*.cpp")])
 
 
 @pytest.mark.full
-def test_eigen_without_the_patch_does_not(forge, check, tmp_path):
+def test_eigen_without_the_patch_does_not_compile(forge, check, tmp_path):
     files = forge.json("deps", "--download", tmp_path / "mirror")["files"]
     with tarfile.open(next(file["path"] for file in files if "eigen" in file["path"])) as archive:
         archive.extractall(tmp_path, filter="data")
-    command = check(TUNED / "vector_math.cpp", next(tmp_path.glob("eigen*")))
+    command = check(MICROKERNELS / "vector_math.cpp", next(tmp_path.glob("eigen*")))
     errors = subprocess.run(command, capture_output=True, text=True).stderr
     assert "no matching constructor for initialization of 'Packet4f'" in errors
     assert "cl_has_no_inline_assembly" in errors

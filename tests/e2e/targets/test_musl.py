@@ -38,7 +38,9 @@ def test_the_machines_own_gcc_is_not_taken_for_musls(forge, tmp_path):
     ("parent", "triple", "machine"),
     [("linux-x64", "x86_64-linux-musl", "x86_64"), ("rpi", "armv7a-linux-musleabihf", "armv7l")],
 )
-def test_it_runs_and_its_wheel_is_tagged_musllinux(forge, tmp_path, parent, triple, machine):
+def test_a_musl_library_runs_and_its_wheel_is_tagged_musllinux(
+    forge, tmp_path, parent, triple, machine
+):
     flags = ["--graph", write_graph(tmp_path), *musl_profile(tmp_path, parent, triple)]
     forge("run", *flags)
     forge("package", "wheel", *flags, "--out", tmp_path / "out")

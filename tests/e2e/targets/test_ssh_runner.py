@@ -73,7 +73,7 @@ def board(tmp_path_factory):
             server.terminate()
 
 
-def test_an_archive_runs_there_and_leaves_nothing(forge, board, tmp_path):
+def test_an_archive_runs_over_ssh_and_leaves_no_files(forge, board, tmp_path):
     x = np.random.default_rng(0).standard_normal((100_000, 3)).astype("float32")
     np.save(tmp_path / "x.npy", x)
     flags = ["--graph", DENSE, "--target", "host", "--feed", "x=x.npy"]
@@ -86,14 +86,14 @@ def test_an_archive_runs_there_and_leaves_nothing(forge, board, tmp_path):
     assert not list((board.folder / "tmp").iterdir())
 
 
-def test_one_target_can_go_there_and_another_stay(forge, board):
+def test_one_target_can_run_over_ssh_and_another_locally(forge, board):
     flags = ["--target", "host,rpi", "--runner", f"host={board.url}"]
     report = forge.json("verify", "--graph", DENSE, *flags, env=board.env)
     runners = [result["runner"] for result in report["results"]]
     assert runners == ["on 127.0.0.1 over ssh", "under qemu-arm -cpu cortex-a7"]
 
 
-def test_bench_times_it_there(forge, board):
+def test_bench_times_an_archive_over_ssh(forge, board):
     flags = ["--target", "host", "--runner", board.url, "--runs", 5]
     report = forge.json("bench", "--graph", DENSE, *flags, env=board.env)
     assert (report["runner"], report["runs"]) == ("on 127.0.0.1 over ssh", 5)

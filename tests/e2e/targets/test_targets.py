@@ -35,7 +35,7 @@ def test_the_digits_archive_matches_tensorflow(forge, digits_case, tmp_path, tar
     assert report["archive_sha256"] == sha256(shipped)
 
 
-def test_the_targets_command_says_what_these_tests_run(forge):
+def test_the_targets_command_lists_the_tested_targets(forge):
     listed = {row["name"]: row for row in forge.json("targets")["targets"]}
     assert {name: listed[name]["runner"] for name in TARGETS} == TARGETS
     assert all("zig" in listed[name]["tested_with"] for name in TARGETS)

@@ -166,7 +166,7 @@ def test_another_graph_is_refused_by_its_first_different_node(forge, digits_case
     assert "node 'top' is new" in refusal(lambda graph, conv: graph.node.add(name="top", op="NoOp"))
     assert "node 'scores' is missing" in refusal(lambda graph, conv: graph.node.pop())
     (tmp_path / "short.pb").write_bytes(DIGITS.read_bytes()[:20_000])
-    assert "cut short" in verify_update(
+    assert "truncated" in verify_update(
         forge, digits_case, tmp_path / "short.pb", *LOADER, status=1
     )
 
@@ -275,7 +275,7 @@ def test_the_python_package_loads_updates(forge, retrained, tmp_path):
     ):
         scores = package.Session(**source).run(image=np.load(retrained / "inputs0.npy"))["scores"]
         np.testing.assert_allclose(scores, np.load(retrained / "outputs0.npy"), atol=1e-5)
-    with pytest.raises(package.ModelError, match="cut short") as refusal:
+    with pytest.raises(package.ModelError, match="truncated") as refusal:
         package.Session(program=program.read_bytes()[:-8])
     assert refusal.value.status == "INVALID_PROGRAM"
 

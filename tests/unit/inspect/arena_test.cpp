@@ -63,7 +63,7 @@ class Network {
   // Checks the outputs of two runs.
   MemoryUse run() {
     const compiler::CompiledModel model = compiler::compile(graph_);
-    LocalSession reference(model, 1, rt::Isa::plain);
+    LocalSession reference(model, 1, rt::CpuFeatures::reference);
     reference.set_inputs(inputs_);
     reference.run();
     LocalSession session(model, 1);

@@ -34,8 +34,8 @@ Geometry draw_geometry(Draw& draw, bool dilates) {
       axis.after = draw.integer(0, 3);
     }
     const int32_t reach = (axis.size - 1) * axis.dilation - axis.before - axis.after;
-    const int32_t least = g.window.same != 0 ? 1 : std::max(reach + 1, 1);
-    g.input.push(least + draw.integer(0, i == rank - 1 ? 14 : 3));
+    const int32_t min_size = g.window.same != 0 ? 1 : std::max(reach + 1, 1);
+    g.input.push(min_size + draw.integer(0, i == rank - 1 ? 14 : 3));
     g.filter.push(axis.size);
   }
   return g;
@@ -50,18 +50,18 @@ Clamp draw_clamp(Draw& draw) {
   return {draw.integer(0, 1), static_cast<float>(draw.integer(-30, 0)), 40};
 }
 
-void check_with_epilogue(Draw& draw, Call plain, Call tuned, float tolerance) {
+void check_with_epilogue(Draw& draw, Call reference, Call optimized, float tolerance) {
   const int extras = draw.integer(0, 2);
-  const Shape shape = extras > 0 ? plain.run().shape : Shape{};
+  const Shape shape = extras > 0 ? reference.run().shape : Shape{};
   if (extras > 0) {
-    plain.inputs.push_back(draw.values({shape.back()}));
-    tuned.inputs.push_back(packed(plain.inputs.back()));
+    reference.inputs.push_back(draw.values({shape.back()}));
+    optimized.inputs.push_back(packed(reference.inputs.back()));
   }
   if (extras > 1) {
-    plain.inputs.push_back(draw.hostile_values(shape));
-    tuned.inputs.push_back(plain.inputs.back());
+    reference.inputs.push_back(draw.hostile_values(shape));
+    optimized.inputs.push_back(reference.inputs.back());
   }
-  require_result(tuned, plain.run(), tolerance);
+  require_result(optimized, reference.run(), tolerance);
 }
 
 }  // namespace forge::rt

@@ -5,7 +5,7 @@
 #include "harness.h"
 #include "runtime/params/matmul_conv_params.h"
 
-// What the property tests of the products share.
+// What the property tests of the microkernels share.
 namespace forge::rt {
 
 struct Geometry {
@@ -24,7 +24,7 @@ Values packed(const Values& weights, int32_t transposed = 0);
 
 void require_result(const Call& call, const Values& expected, float tolerance = 0);
 // Gives both calls the same bias and residual, or not, and compares them.
-void check_with_epilogue(Draw& draw, Call plain, Call tuned, float tolerance = 0);
+void check_with_epilogue(Draw& draw, Call reference, Call optimized, float tolerance = 0);
 
 template <typename Check>
 void for_seeds(int count, const Check& check) {

@@ -1,4 +1,4 @@
-// Each tuned convolution against the plain one, whose weights are in TensorFlow's layout.
+// Each optimized convolution against the reference, whose weights are in TensorFlow's layout.
 #include "cases.h"
 
 extern "C" const forge_kernel forge_kernel_Conv_f32, forge_kernel_ConvChain_f32,
@@ -9,16 +9,17 @@ namespace forge::rt {
 namespace {
 
 // A slope of -1 keeps whole numbers whole.
-ConvParams draw_params(Draw& draw, const WindowParams& window, int32_t depth, int32_t columns) {
+ConvParams draw_params(Draw& draw, const WindowParams& window, int32_t group_channels,
+                       int32_t output_channels) {
   const auto function = draw.one_in(3) ? ActivationFunction::leaky_relu : ActivationFunction::none;
-  return {window, draw_clamp(draw), 0, 0, {depth, columns, 0}, {function, -1}};
+  return {window, draw_clamp(draw), 0, 0, {group_channels, output_channels, 0}, {function, -1}};
 }
 
-void check_conv(Draw& draw, const Kernel& kernel, const Geometry& g, int32_t groups, int32_t depth,
-                int32_t width, float tolerance = 0) {
-  const ConvParams params = draw_params(draw, g.window, depth, groups * width);
-  const Values x = draw.hostile_values(with(g.input, {groups * depth}));
-  const Values filter = draw.values(with(g.filter, {depth, groups * width}));
+void check_conv(Draw& draw, const Kernel& kernel, const Geometry& g, int32_t groups,
+                int32_t group_channels, int32_t width, float tolerance = 0) {
+  const ConvParams params = draw_params(draw, g.window, group_channels, groups * width);
+  const Values x = draw.hostile_values(with(g.input, {groups * group_channels}));
+  const Values filter = draw.values(with(g.filter, {group_channels, groups * width}));
   check_with_epilogue(draw, {forge_kernel_Conv_f32, params, {x, filter}},
                       {kernel, params, {x, packed(filter)}}, tolerance);
 }
@@ -44,17 +45,19 @@ WindowParams draw_sliding_window(Draw& draw) {
   return window;
 }
 
-// Builds a ConvChain link by link, beside what the plain convolutions give.
+// Builds a ConvChain link by link, beside what the reference convolutions give.
 class ChainCheck {
  public:
   ChainCheck(Draw& draw, const Shape& input)
       : draw_(draw), inputs_{draw.hostile_values(input)}, expected_(inputs_[0]) {}
 
   void add_depthwise() { add(draw_sliding_window(draw_), 1, channels(), true); }
-  void add_pointwise(int32_t columns) {
-    add({2, 1, {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}}}, channels(), columns, false);
+  void add_pointwise(int32_t output_channels) {
+    add({2, 1, {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}}}, channels(), output_channels, false);
   }
-  void add_spatial(int32_t columns) { add(draw_sliding_window(draw_), channels(), columns, false); }
+  void add_spatial(int32_t output_channels) {
+    add(draw_sliding_window(draw_), channels(), output_channels, false);
+  }
 
   void check() {
     if (draw_.one_in(2)) {
@@ -69,11 +72,13 @@ class ChainCheck {
   int32_t channels() const { return static_cast<int32_t>(expected_.shape.back()); }
 
   // The clamp keeps the sums small enough to be exact.
-  void add(const WindowParams& window, int32_t depth, int32_t columns, bool slides) {
-    ConvParams params = draw_params(draw_, window, depth, columns);
+  void add(const WindowParams& window, int32_t group_channels, int32_t output_channels,
+           bool slides) {
+    ConvParams params = draw_params(draw_, window, group_channels, output_channels);
     params.clamp.active = 1;
-    const Values filter = draw_.values({window.axes[0].size, window.axes[1].size, depth, columns});
-    const Values bias = draw_.values({columns});
+    const Values filter =
+        draw_.values({window.axes[0].size, window.axes[1].size, group_channels, output_channels});
+    const Values bias = draw_.values({output_channels});
     last_ = {forge_kernel_Conv_f32, params, {expected_, filter, bias}};
     expected_ = last_.run();
     params.depthwise = slides ? 1 : 0;
@@ -88,11 +93,11 @@ class ChainCheck {
   Call last_{forge_kernel_Conv_f32, ConvParams{}, {}};
 };
 
-TEST_CASE("a packed convolution equals the plain one") {
+TEST_CASE("a packed convolution equals the reference") {
   for_seeds(150, [](Draw& draw) {
     const Geometry g = draw_geometry(draw, true);
-    const int32_t depth = draw.one_in(4) ? draw.integer(30, 40) : draw.integer(1, 9);
-    check_conv(draw, forge_kernel_PackedConv_f32, g, 1, depth, draw_channels(draw));
+    const int32_t group_channels = draw.one_in(4) ? draw.integer(30, 40) : draw.integer(1, 9);
+    check_conv(draw, forge_kernel_PackedConv_f32, g, 1, group_channels, draw_channels(draw));
   });
 }
 
@@ -100,20 +105,20 @@ TEST_CASE("a group of a convolution may start anywhere in a panel") {
   for_seeds(80, [](Draw& draw) {
     const Geometry g = draw_geometry(draw, true);
     const int32_t groups = draw.integer(2, 5);
-    const int32_t depth = draw.integer(1, 5);
-    check_conv(draw, forge_kernel_PackedConv_f32, g, groups, depth, draw_channels(draw));
+    const int32_t group_channels = draw.integer(1, 5);
+    check_conv(draw, forge_kernel_PackedConv_f32, g, groups, group_channels, draw_channels(draw));
   });
 }
 
-TEST_CASE("a deep convolution is summed over several blocks") {
+TEST_CASE("a convolution with a large K is summed over several blocks") {
   const Geometry g{{2, 1, {{3, 1, 1, 0, 0}, {3, 1, 1, 0, 0}}}, {1, 3, 5}, {3, 3}};
   for_seeds(8, [&](Draw& draw) {
-    const int32_t depth = draw.one_in(2) ? draw.integer(70, 300) : draw.integer(580, 700);
-    check_conv(draw, forge_kernel_PackedConv_f32, g, 1, depth, draw.integer(60, 80));
+    const int32_t group_channels = draw.one_in(2) ? draw.integer(70, 300) : draw.integer(580, 700);
+    check_conv(draw, forge_kernel_PackedConv_f32, g, 1, group_channels, draw.integer(60, 80));
   });
 }
 
-TEST_CASE("a convolution with few output channels equals the plain one") {
+TEST_CASE("a convolution with few output channels equals the reference") {
   for_seeds(100, [](Draw& draw) {
     const Geometry g = draw_geometry(draw, true);
     const int32_t groups = draw.one_in(10) ? 2 : 1;
@@ -122,7 +127,7 @@ TEST_CASE("a convolution with few output channels equals the plain one") {
   });
 }
 
-TEST_CASE("a packed depthwise convolution equals the plain one") {
+TEST_CASE("a packed depthwise convolution equals the reference") {
   for_seeds(200, [](Draw& draw) {
     const Geometry g = draw_geometry(draw, true);
     const int32_t multiplier = draw.one_in(4) ? draw.integer(2, 3) : 1;
@@ -130,7 +135,7 @@ TEST_CASE("a packed depthwise convolution equals the plain one") {
   });
 }
 
-TEST_CASE("a sliding window equals the plain depthwise convolution") {
+TEST_CASE("a sliding window equals the reference depthwise convolution") {
   for_seeds(120, [](Draw& draw) {
     const WindowParams window = draw_sliding_window(draw);
     const Shape input{draw.integer(1, 2), draw.integer(1, 11), draw.integer(1, 11)};
@@ -166,7 +171,7 @@ TEST_CASE("a chain whose images exceed the cache keeps rows from band to band") 
 }
 
 // Its fractions round, so it is the one kernel that is not exact. That shows when it has run.
-TEST_CASE("Winograd's method is close to the plain convolution") {
+TEST_CASE("Winograd's method is close to the reference convolution") {
   constexpr float kTolerance = 2e-5F;
   constexpr int32_t kWindows[][2] = {{3, 3}, {3, 3}, {5, 5}, {1, 7},
                                      {7, 1}, {1, 3}, {4, 4}, {3, 2}};
@@ -176,17 +181,20 @@ TEST_CASE("Winograd's method is close to the plain convolution") {
     const int32_t dilation = draw.one_in(4) ? 2 : 1;
     WindowParams window{2, 0, {{height, 1, dilation, 0, 0}, {width, 1, dilation, 0, 0}}};
     draw_padding(draw, window);
-    const int32_t depth = draw.integer(45, 70);
-    const int32_t columns = 16 * draw.integer(4, 5) - draw.integer(0, 3);
-    const Shape input{draw.one_in(4) ? 2 : 1, draw.integer(11, 16), draw.integer(11, 16), depth};
-    ConvParams params = draw_params(draw, window, depth, columns);
+    const int32_t group_channels = draw.integer(45, 70);
+    const int32_t output_channels = 16 * draw.integer(4, 5) - draw.integer(0, 3);
+    const Shape input{draw.one_in(4) ? 2 : 1, draw.integer(11, 16), draw.integer(11, 16),
+                      group_channels};
+    ConvParams params = draw_params(draw, window, group_channels, output_channels);
     params.clamp = {params.clamp.active, -300, 400};
     const Values x = draw.hostile_values(input);
-    const Values filter = draw.values({height, width, depth, columns});
-    const Call plain(forge_kernel_Conv_f32, params, {x, filter});
-    const Call tuned(forge_kernel_WinogradConv_f32, params, {x, packed(filter)});
-    check_with_epilogue(draw, plain, tuned, kTolerance);
-    if (!difference(tuned, Call(forge_kernel_PackedConv_f32, params, tuned.inputs).run(Isa::base))
+    const Values filter = draw.values({height, width, group_channels, output_channels});
+    const Call reference(forge_kernel_Conv_f32, params, {x, filter});
+    const Call optimized(forge_kernel_WinogradConv_f32, params, {x, packed(filter)});
+    check_with_epilogue(draw, reference, optimized, kTolerance);
+    if (!difference(
+             optimized,
+             Call(forge_kernel_PackedConv_f32, params, optimized.inputs).run(CpuFeatures::none))
              .empty())
       ++inexact;
   });
@@ -209,9 +217,9 @@ TEST_CASE("Winograd's method keeps zeros, and the digits of the pixels beside a 
     x.elements[draw.integer(12 * kSize * kChannels, x.shape.count() - 1)] = 0x1p20F;
     const Values filter = draw.values({height, width, kChannels, 64});
     const Values expected = Call(forge_kernel_Conv_f32, params, {x, filter}).run();
-    const Call tuned(forge_kernel_WinogradConv_f32, params, {x, packed(filter)});
-    for (const Isa isa : isas_to_test()) {
-      const Values actual = tuned.run(isa, draw.integer(1, 3));
+    const Call optimized(forge_kernel_WinogradConv_f32, params, {x, packed(filter)});
+    for (const CpuFeatures cpu : cpus_to_test()) {
+      const Values actual = optimized.run(cpu, draw.integer(1, 3));
       for (size_t pixel = 0; pixel < expected.elements.size(); pixel += 64) {
         float size = 0;
         float error = 0;
@@ -232,9 +240,9 @@ TEST_CASE("Winograd's method cuts a large image into blocks") {
   const Values x = draw.values(with(g.input, {24}));
   const Values filter = draw.values(with(g.filter, {24, 35}));
   const Values expected = Call(forge_kernel_Conv_f32, params, {x, filter}).run();
-  const Call tuned(forge_kernel_WinogradConv_f32, params, {x, packed(filter)});
-  require_result(tuned, expected, 2e-5F);
-  CHECK(!difference(tuned, expected).empty());
+  const Call optimized(forge_kernel_WinogradConv_f32, params, {x, packed(filter)});
+  require_result(optimized, expected, 2e-5F);
+  CHECK(!difference(optimized, expected).empty());
 }
 
 }  // namespace

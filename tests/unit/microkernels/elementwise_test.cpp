@@ -1,4 +1,4 @@
-// The tuned loops of elementwise ops and reductions against the plain ones.
+// The microkernels of elementwise ops and reductions against the reference loops.
 #include "cases.h"
 #include "runtime/params/elementwise_params.h"
 #include "runtime/params/quantized_params.h"
@@ -19,7 +19,7 @@ namespace {
 // A few units in the last place of the largest value.
 constexpr float kRounding = 5e-7F;
 
-void require_plain_result(const Call& call, float tolerance = 0) {
+void require_reference_result(const Call& call, float tolerance = 0) {
   require_result(call, call.run(), tolerance);
 }
 
@@ -29,12 +29,12 @@ Values with_fractions(Draw& draw, Values values) {
   return values;
 }
 
-TEST_CASE("a tuned activation is close to the plain one at every length") {
+TEST_CASE("an activation microkernel is close to the reference at every length") {
   for_seeds(50, [](Draw& draw) {
     const Values x = with_fractions(draw, draw.hostile_values({draw_channels(draw)}));
     for (const Kernel* kernel :
          {&forge_kernel_Relu_f32, &forge_kernel_Relu6_f32, &forge_kernel_LeakyRelu_f32}) {
-      require_plain_result({*kernel, LeakyReluParams{0.25F}, {x}});
+      require_reference_result({*kernel, LeakyReluParams{0.25F}, {x}});
     }
     // One value is large, as the tolerance is a share of the largest.
     Values curved = x;
@@ -44,12 +44,12 @@ TEST_CASE("a tuned activation is close to the plain one at every length") {
           &forge_kernel_Gelu_f32, &forge_kernel_GeluTanh_f32, &forge_kernel_HardSwish_f32,
           &forge_kernel_Mish_f32, &forge_kernel_Selu_f32, &forge_kernel_Sigmoid_f32,
           &forge_kernel_Softplus_f32, &forge_kernel_Swish_f32, &forge_kernel_Tanh_f32}) {
-      require_plain_result({*kernel, 0, {curved}}, kRounding);
+      require_reference_result({*kernel, 0, {curved}}, kRounding);
     }
   });
 }
 
-TEST_CASE("tuned arithmetic equals the plain one however its operands broadcast") {
+TEST_CASE("the arithmetic microkernels equal the reference however their operands broadcast") {
   for_seeds(80, [](Draw& draw) {
     const Shape whole{draw.integer(1, 3), draw.integer(1, 9), draw_channels(draw)};
     const auto operand = [&] {
@@ -62,12 +62,12 @@ TEST_CASE("tuned arithmetic equals the plain one however its operands broadcast"
          {&forge_kernel_Add_f32, &forge_kernel_Sub_f32, &forge_kernel_Mul_f32,
           &forge_kernel_RealDiv_f32, &forge_kernel_Maximum_f32, &forge_kernel_Minimum_f32,
           &forge_kernel_SquaredDifference_f32}) {
-      require_plain_result({*kernel, 0, operands});
+      require_reference_result({*kernel, 0, operands});
     }
   });
 }
 
-TEST_CASE("a tuned reduction equals the plain one over any axes") {
+TEST_CASE("a reduction microkernel equals the reference over any axes") {
   for_seeds(80, [](Draw& draw) {
     // Long runs are summed in halves.
     const Dim rows = draw.one_in(6) ? draw.integer(130, 200) : draw.integer(1, 9);
@@ -79,18 +79,18 @@ TEST_CASE("a tuned reduction equals the plain one over any axes") {
     const Values listed{{static_cast<Dim>(axes.size())}, axes, DType::i32};
     for (const Kernel* kernel : {&forge_kernel_Sum_f32, &forge_kernel_Mean_f32,
                                  &forge_kernel_Max_f32, &forge_kernel_Min_f32}) {
-      require_plain_result({*kernel, ReduceParams{draw.integer(0, 1)}, {x, listed}});
+      require_reference_result({*kernel, ReduceParams{draw.integer(0, 1)}, {x, listed}});
     }
   });
 }
 
-TEST_CASE("tuned fake quantisation equals the plain one") {
+TEST_CASE("the fake quantization microkernel equals the reference") {
   for_seeds(50, [](Draw& draw) {
     const Values x = with_fractions(draw, draw.values({draw_channels(draw)}));
     const Values low{{}, {static_cast<float>(draw.integer(-3, 0))}};
     const Values high{{}, {static_cast<float>(draw.integer(1, 4))}};
     const FakeQuantParams params{draw.integer(0, 1), 255, draw.integer(0, 1)};
-    require_plain_result({forge_kernel_FakeQuant_f32, params, {x, low, high}});
+    require_reference_result({forge_kernel_FakeQuant_f32, params, {x, low, high}});
   });
 }
 

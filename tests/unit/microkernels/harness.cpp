@@ -49,8 +49,8 @@ void require_ok(Status status, const Resources& resources) {
 
 }  // namespace
 
-Values Call::run(Isa isa, int threads, bool guard_after, bool in_place) const {
-  Resources resources(Memory(forge_options{}), isa);
+Values Call::run(CpuFeatures cpu, int threads, bool guard_after, bool in_place) const {
+  Resources resources(Memory(forge_options{}), cpu);
   require_ok(resources.threads.start(threads, resources.memory), resources);
   const auto stop = [](Resources* used) {
     used->threads.stop(used->memory);
@@ -98,12 +98,12 @@ std::string difference(const Call& call, const Values& expected, float tolerance
   const auto same = [&](float a, float b) {
     return a == b || std::abs(a - b) <= limit || (std::isnan(a) && std::isnan(b));
   };
-  for (const Isa isa : isas_to_test()) {
+  for (const CpuFeatures cpu : cpus_to_test()) {
     for (const auto& [threads, in_place] : {std::pair{1, false}, {3, false}, {2, true}}) {
-      if (in_place && (isa == Isa::plain || call.kernel->traits < overwrites(0))) continue;
-      const Values actual = call.run(isa, threads, threads == 1, in_place);
-      const std::string where = "instruction set " + std::to_string(static_cast<int>(isa)) + ", " +
-                                std::to_string(threads) +
+      if (in_place && (is_reference(cpu) || call.kernel->traits < overwrites(0))) continue;
+      const Values actual = call.run(cpu, threads, threads == 1, in_place);
+      const std::string where = "CPU features " + std::to_string(static_cast<uint32_t>(cpu)) +
+                                ", " + std::to_string(threads) +
                                 (in_place ? " threads, in place: " : " threads: ");
       if (actual.shape != expected.shape) return where + "the shapes differ";
       const auto [got, wanted] = std::ranges::mismatch(actual.elements, expected.elements, same);

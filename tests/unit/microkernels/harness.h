@@ -8,7 +8,7 @@
 
 namespace forge::rt {
 
-std::vector<Isa> isas_to_test();
+std::vector<CpuFeatures> cpus_to_test();
 
 // A tensor of float32, or of int32 for sizes.
 struct Values {
@@ -27,7 +27,7 @@ struct Call {
 
   // Each operand, the output and the scratch has a page that faults right after or before it.
   // In place, the output lies on the first input that the kernel's traits let it overwrite.
-  Values run(Isa isa = Isa::plain, int threads = 1, bool guard_after = true,
+  Values run(CpuFeatures cpu = CpuFeatures::reference, int threads = 1, bool guard_after = true,
              bool in_place = false) const;
 
   const Kernel* kernel;
@@ -35,7 +35,7 @@ struct Call {
   std::vector<Values> inputs;
 };
 
-// Empty if the call gives exactly those values on every instruction set, with one thread or more,
+// Empty if the call gives exactly those values on each of cpus_to_test(), with one thread or more,
 // and in place where the kernel allows that.
 // A tolerance is a share of the largest finite one.
 std::string difference(const Call& call, const Values& expected, float tolerance = 0);

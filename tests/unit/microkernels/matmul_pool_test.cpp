@@ -1,4 +1,4 @@
-// Each tuned product and pool against the plain kernel, whose weights are in TensorFlow's layout.
+// Each optimized matmul and pool against the reference, whose weights are in TensorFlow's layout.
 #include "cases.h"
 
 extern "C" const forge_kernel forge_kernel_ActivatedMatMul_f32, forge_kernel_AvgPool_f32,
@@ -9,26 +9,26 @@ extern "C" const forge_kernel forge_kernel_ActivatedMatMul_f32, forge_kernel_Avg
 namespace forge::rt {
 namespace {
 
-void check_matmul(Draw& draw, const Shape& rows, int32_t depth, int32_t columns) {
-  const MatMulParams params{0, draw.integer(0, 1), 1, draw_clamp(draw), {depth, columns, 0}};
-  const Values a = draw.hostile_values(with(rows, {depth}));
+void check_matmul(Draw& draw, const Shape& rows, int32_t k_size, int32_t n_size) {
+  const MatMulParams params{0, draw.integer(0, 1), 1, draw_clamp(draw), {k_size, n_size, 0}};
+  const Values a = draw.hostile_values(with(rows, {k_size}));
   const Values b =
-      draw.values(params.transpose_b != 0 ? Shape{columns, depth} : Shape{depth, columns});
+      draw.values(params.transpose_b != 0 ? Shape{n_size, k_size} : Shape{k_size, n_size});
   check_with_epilogue(draw, {forge_kernel_MatMul_f32, params, {a, b}},
                       {forge_kernel_PackedMatMul_f32, params, {a, packed(b, params.transpose_b)}});
 }
 
-TEST_CASE("a packed product equals the plain one for every count of rows") {
+TEST_CASE("a packed matmul equals the reference for every count of rows") {
   for (Dim rows = 1; rows <= 20; ++rows) {
     CAPTURE(rows);
     for_seeds(12, [&](Draw& draw) {
-      const int32_t depth = draw.integer(0, 20);
-      check_matmul(draw, {rows}, depth, draw.integer(1, 150));
+      const int32_t k_size = draw.integer(0, 20);
+      check_matmul(draw, {rows}, k_size, draw.integer(1, 150));
     });
   }
 }
 
-TEST_CASE("a large product is cut into blocks and shared among threads") {
+TEST_CASE("a large GEMM is cut into blocks and shared among threads") {
   for_seeds(4, [](Draw& draw) {
     check_matmul(draw, {2, draw.integer(200, 450)}, 21, 70);
     check_matmul(draw, {9}, draw.integer(600, 1800), 150);
@@ -36,13 +36,13 @@ TEST_CASE("a large product is cut into blocks and shared among threads") {
   });
 }
 
-TEST_CASE("a product is activated once, after its last block") {
+TEST_CASE("a GEMM is activated once, after its last block") {
   for_seeds(12, [](Draw& draw) {
-    const int32_t depth = draw.one_in(2) ? draw.integer(1, 20) : draw.integer(600, 700);
-    const int32_t columns = draw.integer(1, 150);
-    MatMulParams params{0, 0, 0, draw_clamp(draw), {depth, columns, 0}};
-    const Values a = draw.hostile_values({draw.integer(1, 20), depth});
-    const Values b = draw.values({depth, columns});
+    const int32_t k_size = draw.one_in(2) ? draw.integer(1, 20) : draw.integer(600, 700);
+    const int32_t n_size = draw.integer(1, 150);
+    MatMulParams params{0, 0, 0, draw_clamp(draw), {k_size, n_size, 0}};
+    const Values a = draw.hostile_values({draw.integer(1, 20), k_size});
+    const Values b = draw.values({k_size, n_size});
     Values expected = Call(forge_kernel_MatMul_f32, params, {a, b}).run();
     for (float& value : expected.elements) value = value < 0 ? value / 4 : value;
     params.activation = {ActivationFunction::leaky_relu, 0.25F};
@@ -50,15 +50,15 @@ TEST_CASE("a product is activated once, after its last block") {
   });
 }
 
-TEST_CASE("a batch of products equals the plain one") {
+TEST_CASE("a batched matmul equals the reference") {
   for_seeds(60, [](Draw& draw) {
     const MatMulParams params{0, draw.integer(0, 1), 1, {}, {}};
-    const Dim depth = draw.integer(0, 40);
-    const Dim columns = draw_channels(draw);
+    const Dim k_size = draw.integer(0, 40);
+    const Dim n_size = draw_channels(draw);
     const Shape batch{draw.one_in(2) ? 1 : 3, draw.one_in(2) ? 1 : 2};
-    const Values a = draw.hostile_values({draw.one_in(2) ? 1 : 2, draw.integer(1, 30), depth});
-    const Values b = draw.values(params.transpose_b != 0 ? with(batch, {columns, depth})
-                                                         : with(batch, {depth, columns}));
+    const Values a = draw.hostile_values({draw.one_in(2) ? 1 : 2, draw.integer(1, 30), k_size});
+    const Values b = draw.values(params.transpose_b != 0 ? with(batch, {n_size, k_size})
+                                                         : with(batch, {k_size, n_size}));
     const Values expected = Call(forge_kernel_MatMul_f32, params, {a, b}).run();
     require_result({forge_kernel_BatchedMatMul_f32, params, {a, b}}, expected);
   });
@@ -82,7 +82,7 @@ TEST_CASE("summed patches equal a transposed convolution") {
   });
 }
 
-TEST_CASE("tuned pools equal the plain ones") {
+TEST_CASE("the pooling microkernels equal the reference") {
   for_seeds(150, [](Draw& draw) {
     const Geometry g = draw_geometry(draw, false);
     const PoolParams params{g.window, draw.integer(0, 1), 1};

@@ -2,12 +2,13 @@
 
 namespace forge::rt {
 
-std::vector<Isa> isas_to_test() {
-  std::vector<Isa> isas;
-  for (const Isa isa : {Isa::plain, Isa::base, Isa::avx2, Isa::avx512}) {
-    if (isa <= best_isa()) isas.push_back(isa);
+std::vector<CpuFeatures> cpus_to_test() {
+  std::vector<CpuFeatures> cpus;
+  for (const CpuFeatures cpu : {CpuFeatures::reference, CpuFeatures::none, CpuFeatures::avx2,
+                                CpuFeatures::avx2 | CpuFeatures::avx512}) {
+    if (is_reference(cpu) || has_all(detect_cpu_features(), cpu)) cpus.push_back(cpu);
   }
-  return isas;
+  return cpus;
 }
 
 }  // namespace forge::rt

@@ -1,11 +1,12 @@
-// The kernels of recurrent cells, attention, norms and formulas, against their plain loops.
+// The kernels of recurrent cells, attention, norms and fused elementwise ops, against their
+// reference loops.
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <cmath>
 #include <cstring>
 #include <numeric>
 
-#include "harness.h"
+#include "cases.h"
 #include "runtime/params/attention_params.h"
 #include "runtime/params/fused_elementwise_params.h"
 #include "runtime/params/matmul_conv_params.h"
@@ -18,31 +19,20 @@ extern "C" const forge_kernel forge_kernel_Attention_f32, forge_kernel_Formula_f
 namespace forge::rt {
 namespace {
 
-void require_exact(const Call& call, const Values& expected) {
-  const std::string fault = difference(call, expected);
-  INFO(fault);
-  REQUIRE(fault.empty());
-}
-
 // For results of about 1 that are rounded differently.
-void require_close_to_plain(const Call& call) {
+void require_close_to_reference(const Call& call) {
   const Values expected = call.run();
   const auto is_close = [](float a, float b) {
     return a == b || std::abs(a - b) <= 1e-5F * (1 + std::abs(b)) ||
            (std::isnan(a) && std::isnan(b));
   };
-  for (const Isa isa : isas_to_test()) {
+  for (const CpuFeatures cpu : cpus_to_test()) {
     for (const int threads : {1, 3}) {
-      CAPTURE(isa, threads);
-      const Values actual = call.run(isa, threads, threads == 1);
+      CAPTURE(cpu, threads);
+      const Values actual = call.run(cpu, threads, threads == 1);
       REQUIRE(std::ranges::equal(actual.elements, expected.elements, is_close));
     }
   }
-}
-
-// Mostly around the widths of packets.
-int32_t draw_length(Draw& draw) {
-  return draw.one_in(3) ? draw.integer(1, 8) : 16 * draw.integer(1, 5) + draw.integer(-9, 1);
 }
 
 Shape broadcasting_to(Draw& draw, Shape shape) {
@@ -60,14 +50,14 @@ Values words_of(const std::vector<Record>& records) {
 
 // Clamps keep the state a small whole number. If `is_separable`, one row of it can be swept.
 Call draw_recurrence(Draw& draw, int32_t units, bool is_separable) {
-  enum Source : uint8_t { kState = 3, kSequence, kMask, kWeights, kProduct, kGate, kMixed, kNext };
+  enum Source : uint8_t { kState = 3, kSequence, kMask, kWeights, kMatMul, kGate, kMixed, kNext };
   const int32_t width = units * draw.integer(2, 4);
-  const int32_t rounds = draw.integer(0, 5);
+  const int32_t timesteps = draw.integer(0, 5);
   const Dim batch = draw.one_in(4) ? draw.integer(2, 14) : 1;
   const CellOperand addend{kSequence, 1, draw.one_in(3) ? 0 : width};
   const std::vector<CellStep> steps = {
-      {{Operation::product, 0, 0}, {{kState, 0, units}, {kWeights, 0, width}, addend}, width},
-      {{Operation::clamp, -2, 2}, {{kProduct, 0, width}}, width},
+      {{Operation::matmul, 0, 0}, {{kState, 0, units}, {kWeights, 0, width}, addend}, width},
+      {{Operation::clamp, -2, 2}, {{kMatMul, 0, width}}, width},
       {{Operation::multiply_add, -4, 4},
        {{kGate, is_separable ? 0 : 1, units}, {kGate, width - units, units}, {kState, 0, units}},
        units},
@@ -79,12 +69,12 @@ Call draw_recurrence(Draw& draw, int32_t units, bool is_separable) {
   const Call pack(forge_kernel_PackPanels_f32, PackParams{0}, {draw.values({units, width})});
   return {forge_kernel_Recurrence_f32,
           RecurrenceParams{1, 2, 0},
-          {{{}, {static_cast<float>(rounds)}, DType::i32},
+          {{{}, {static_cast<float>(timesteps)}, DType::i32},
            words_of(steps),
            words_of(results),
            draw.values({draw.one_in(3) ? 1 : batch, units}),
-           draw.values({rounds, draw.one_in(5) ? 1 : batch, width + 1}),
-           draw.values({rounds, batch, 1}),
+           draw.values({timesteps, draw.one_in(5) ? 1 : batch, width + 1}),
+           draw.values({timesteps, batch, 1}),
            pack.run()}};
 }
 
@@ -99,25 +89,25 @@ Shape draw_order(Draw& draw, const Shape& wanted, int shuffled, int32_t* order) 
 
 }  // namespace
 
-TEST_CASE("a recurrence gives what its plain loops do") {
+TEST_CASE("a recurrence equals the reference") {
   for (int seed = 0; seed < 80; ++seed) {
     CAPTURE(seed);
     Draw draw(seed);
-    const int32_t units = draw.one_in(4) ? draw_length(draw) : 16 * draw.integer(1, 17);
+    const int32_t units = draw.one_in(4) ? draw_channels(draw) : 16 * draw.integer(1, 17);
     const Call call = draw_recurrence(draw, units, !draw.one_in(4));
-    require_exact(call, call.run());
+    require_result(call, call.run());
   }
 }
 
-TEST_CASE("attention gives what its plain loops do") {
+TEST_CASE("attention is close to the reference") {
   for (int seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     Draw draw(seed);
-    const Shape scores{draw.integer(1, 4), draw_length(draw), draw_length(draw)};
-    const Dim depth = draw_length(draw);
-    const Shape operands[] = {{scores[0], scores[1], depth},
-                              {draw.one_in(4) ? 1 : scores[0], scores[2], depth},
-                              {scores[0], scores[2], draw_length(draw)}};
+    const Shape scores{draw.integer(1, 4), draw_channels(draw), draw_channels(draw)};
+    const Dim k_size = draw_channels(draw);
+    const Shape operands[] = {{scores[0], scores[1], k_size},
+                              {draw.one_in(4) ? 1 : scores[0], scores[2], k_size},
+                              {scores[0], scores[2], draw_channels(draw)}};
     AttentionParams params{};
     params.scale = 1.F / 64;
     std::vector<Values> inputs;
@@ -129,32 +119,32 @@ TEST_CASE("attention gives what its plain loops do") {
     if (params.terms_before_softmax != 0) {
       inputs.push_back(draw.hostile_values(broadcasting_to(draw, scores)));
     }
-    require_close_to_plain({forge_kernel_Attention_f32, params, inputs});
+    require_close_to_reference({forge_kernel_Attention_f32, params, inputs});
   }
 }
 
-TEST_CASE("a layer norm and a softmax give what their plain loops do") {
+TEST_CASE("a layer norm and a softmax are close to the reference") {
   for (int seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     Draw draw(seed);
-    const Dim length = draw.one_in(8) ? draw.integer(1000, 5000) : draw_length(draw);
+    const Dim length = draw.one_in(8) ? draw.integer(1000, 5000) : draw_channels(draw);
     const Shape shape{draw.integer(1, 20), length};
     const LayerNormParams params{0.5F, draw.integer(0, 1)};
-    require_close_to_plain(
+    require_close_to_reference(
         {forge_kernel_LayerNorm_f32,
          params,
          {draw.hostile_values(shape), draw.values({length}), draw.values({length})}});
-    require_close_to_plain({forge_kernel_Softmax_f32, 0, {draw.hostile_values(shape)}});
+    require_close_to_reference({forge_kernel_Softmax_f32, 0, {draw.hostile_values(shape)}});
   }
 }
 
-TEST_CASE("each operation of a formula gives what its plain loop does") {
+TEST_CASE("each fused elementwise operation is close to the reference") {
   for (int seed = 0; seed < 150; ++seed) {
     CAPTURE(seed);
     Draw draw(seed);
     const auto operation =
         static_cast<Operation>(seed % (static_cast<int>(Operation::gelu_tanh) + 1));
-    if (operation == Operation::product) continue;
+    if (operation == Operation::matmul) continue;
     constexpr int32_t kRegister = FusedElementwiseParams::kFirstRegister;
     const FusedElementwiseParams params{
         2,
@@ -163,11 +153,11 @@ TEST_CASE("each operation of a formula gives what its plain loop does") {
          {{Operation::add, 0, 0},
           {kRegister, draw.one_in(2) ? 0 : FusedElementwiseParams::kFirstNumber},
           0}}};
-    const Dim length = draw.one_in(8) ? draw.integer(1000, 2100) : draw_length(draw);
+    const Dim length = draw.one_in(8) ? draw.integer(1000, 2100) : draw_channels(draw);
     const Shape shape{draw.integer(1, 3), draw.integer(1, 3000 / static_cast<int>(length)), length};
     std::vector<Values> inputs(3);
     for (Values& input : inputs) input = draw.hostile_values(broadcasting_to(draw, shape));
-    require_close_to_plain({forge_kernel_Formula_f32, params, inputs});
+    require_close_to_reference({forge_kernel_Formula_f32, params, inputs});
   }
 }
 
@@ -181,19 +171,19 @@ TEST_CASE("short rows broadcast as long ones do") {
     for (size_t i = 0; i < expected.elements.size(); ++i) {
       expected.elements[i] -= row.elements[i % length];
     }
-    require_exact({forge_kernel_Sub_f32, 0, {matrix, row}}, expected);
+    require_result({forge_kernel_Sub_f32, 0, {matrix, row}}, expected);
   }
 }
 
-TEST_CASE("a tuned transpose gives what the plain one does") {
+TEST_CASE("the transpose microkernel equals the reference") {
   for (int seed = 0; seed < 40; ++seed) {
     CAPTURE(seed);
     Draw draw(seed);
     int32_t order[3];
-    const Shape wanted{draw.integer(1, 3), draw_length(draw), draw_length(draw)};
+    const Shape wanted{draw.integer(1, 3), draw_channels(draw), draw_channels(draw)};
     const Values input = draw.values(draw_order(draw, wanted, 3, order));
     const Call call(forge_kernel_Transpose_any, 0, {input, {{3}, {order, order + 3}, DType::i32}});
-    require_exact(call, call.run());
+    require_result(call, call.run());
   }
 }
 

@@ -14,7 +14,7 @@
 namespace forge::rt {
 namespace {
 
-bool share_a_step(const Lease& a, const Lease& b) {
+bool share_a_step(const BufferLifetime& a, const BufferLifetime& b) {
   return a.first_step <= b.last_step && b.first_step <= a.last_step;
 }
 
@@ -47,20 +47,20 @@ TEST_CASE("idle buffers give way before the limit is reached") {
   memory.trim();
 }
 
-struct LeaseList {
+struct LifetimeList {
   void add(Dim bytes, uint32_t first_step, uint32_t last_step) {
     list.push_back({bytes, first_step, last_step});
     changes.resize(std::max<size_t>(changes.size(), last_step + 1));
   }
-  Leases leases() {
+  BufferLifetimes lifetimes() {
     return {list.data(), list.size(), static_cast<uint32_t>(changes.size()), changes.data()};
   }
 
-  std::vector<Lease> list;
+  std::vector<BufferLifetime> list;
   std::vector<Dim> changes;
 };
 
-TEST_CASE_METHOD(LeaseList, "leases that are in use at once do not overlap") {
+TEST_CASE_METHOD(LifetimeList, "buffers that are in use at once do not overlap") {
   // The last count is past the one at which the layout stops sorting by size.
   const uint32_t count = GENERATE(1, 40, 300, 5000);
   std::mt19937 random(count);
@@ -68,36 +68,36 @@ TEST_CASE_METHOD(LeaseList, "leases that are in use at once do not overlap") {
     const auto lifetime = static_cast<uint32_t>(random() % 8);
     add(static_cast<Dim>(random() % 3000), step, step + lifetime);
   }
-  const Dim total = lay_out(leases());
-  CHECK(total >= peak_bytes(leases()));
+  const Dim total = lay_out(lifetimes());
+  CHECK(total >= peak_bytes(lifetimes()));
   CHECK(total <= Dim{2} * 8 * 3008);
 
   size_t faults = 0;
   for (size_t i = 0; i < count; ++i) {
-    const Lease& a = list[i];
+    const BufferLifetime& a = list[i];
     faults += a.offset % 64 != 0 || a.offset + a.bytes > total ? 1 : 0;
     for (size_t j = i + 1; j < count && share_a_step(a, list[j]); ++j) {
-      const Lease& b = list[j];
+      const BufferLifetime& b = list[j];
       faults += a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes ? 1 : 0;
     }
   }
   CHECK(faults == 0);
 }
 
-TEST_CASE_METHOD(LeaseList, "a chain takes the room of its largest pair") {
+TEST_CASE_METHOD(LifetimeList, "a chain takes the room of its largest pair") {
   // Largest first, both ends would lie at 0, and the two between them one above the other.
   uint32_t step = 0;
   for (const Dim size : {5, 3, 3, 4}) {
     add(size * 1024, step, step + 1);
     ++step;
   }
-  CHECK(peak_bytes(leases()) == Dim{8} * 1024);
-  CHECK(lay_out(leases()) == Dim{8} * 1024);
+  CHECK(peak_bytes(lifetimes()) == Dim{8} * 1024);
+  CHECK(lay_out(lifetimes()) == Dim{8} * 1024);
 }
 
-TEST_CASE_METHOD(LeaseList, "leases too large to add up give a size that no allocator has") {
+TEST_CASE_METHOD(LifetimeList, "buffers too large to add up give a size that no allocator has") {
   for (int i = 0; i < 3; ++i) add(kMaxDim - i, 0, 0);
-  CHECK(lay_out(leases()) == kMaxDim);
+  CHECK(lay_out(lifetimes()) == kMaxDim);
 }
 
 TEST_CASE("the pool does each item once, whether its workers spin or sleep") {

@@ -12,9 +12,9 @@
 namespace forge::tensorflow {
 
 void check_nesting(size_t depth) {
-  if (depth <= rt::kDeepestBlocks) return;
+  if (depth <= rt::kMaxBlockDepth) return;
   throw std::length_error(
-      fmt::format("loops and conditionals are nested more than {} deep", rt::kDeepestBlocks));
+      fmt::format("loops and conditionals are nested more than {} deep", rt::kMaxBlockDepth));
 }
 
 void Structure::find_conditionals() {

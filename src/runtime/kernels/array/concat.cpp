@@ -36,8 +36,8 @@ Status join(Context& c, int part_count, int axis) {
   Tensor& whole = c.output(0);
   const Dim rows = whole.shape.count(0, axis);
   const Dim whole_width = whole.count() / rows;
-  constexpr Dim kWorthACall = 16;  // elements in a row of a part, on average
-  if (rows > 1 && whole_width / part_count >= kWorthACall) {
+  constexpr Dim kMinMemcpyElements = 16;  // elements in a row of a part, on average
+  if (rows > 1 && whole_width / part_count >= kMinMemcpyElements) {
     join_by_rows(c, part_count, rows);
     return Status::ok;
   }
@@ -83,7 +83,7 @@ Status common_shape(Context& c, int count, int summed_axis, Shape& result) {
                                          : better_known(result[axis], shape[axis]);
     }
     if (!fits) {
-      return c.fail("input {} has shape {}, which does not go with input 0's {}",
+      return c.fail("input {} has shape {}, which is incompatible with input 0's {}",
                     {i, shape, c.input(0).shape});
     }
   }

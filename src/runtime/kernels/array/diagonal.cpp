@@ -26,8 +26,9 @@ Status read_band(Context& c, const Tensor& k, Band& band) {
     return c.fail("k must hold one or two numbers, but has shape {}", {k.shape});
   }
   band = {k.index(0), k.index(k.count() - 1)};
-  constexpr Dim kFarthest = kMaxDim / 4;
-  if (band.low <= band.high && band.low > -kFarthest && band.high < kFarthest) return Status::ok;
+  constexpr Dim kMaxDiagonal = kMaxDim / 4;
+  if (band.low <= band.high && band.low > -kMaxDiagonal && band.high < kMaxDiagonal)
+    return Status::ok;
   return c.fail("k must be a range of diagonals, but is [{}, {}]", {band.low, band.high});
 }
 
@@ -148,13 +149,13 @@ Status diag_shape(Context& c) {
   if (batch_rank < 0 || (band.count() > 1 && packed[batch_rank] != band.count())) {
     return c.fail("shape {} does not hold {} diagonals", {packed, band.count()});
   }
-  const Dim least_rows = dim_sum(packed.back(), std::max<Dim>(-band.high, 0));
-  const Dim least_columns = dim_sum(packed.back(), std::max<Dim>(band.low, 0));
+  const Dim min_rows = dim_sum(packed.back(), std::max<Dim>(-band.high, 0));
+  const Dim min_columns = dim_sum(packed.back(), std::max<Dim>(band.low, 0));
   Dim rows = c.input(2).index(0);
   Dim columns = c.input(3).index(0);
-  if (rows == -1 && columns == -1) rows = columns = std::max(least_rows, least_columns);
-  if (rows == -1) rows = least_rows;
-  if (columns == -1) columns = least_columns;
+  if (rows == -1 && columns == -1) rows = columns = std::max(min_rows, min_columns);
+  if (rows == -1) rows = min_rows;
+  if (columns == -1) columns = min_columns;
   if (rows < 0 || columns < 0 || band.length(rows, columns) != packed.back()) {
     return c.fail("diagonals of shape {} do not fit {} rows and {} columns",
                   {packed, rows, columns});

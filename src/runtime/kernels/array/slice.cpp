@@ -29,7 +29,7 @@ struct Box {
 };
 
 // Slice(x, begin, size), where a size of -1 reaches to the end.
-Status plain_box(Context& c, Box& box) {
+Status slice_box(Context& c, Box& box) {
   const Shape& input = c.input(0).shape;
   FORGE_TRY(require_shape(c, c.input(1), {input.rank}, "begin"));
   FORGE_TRY(require_shape(c, c.input(2), {input.rank}, "size"));
@@ -188,14 +188,14 @@ Status update(Context& c) {
 }  // namespace
 
 Status slice_shape(Context& c) {
-  return set_slice_shape<plain_box>(c);
+  return set_slice_shape<slice_box>(c);
 }
 
 Status strided_slice_shape(Context& c) {
   return set_slice_shape<strided_box>(c);
 }
 
-FORGE_KERNEL(Slice, (any), slice<plain_box>)
+FORGE_KERNEL(Slice, (any), slice<slice_box>)
 FORGE_KERNEL(StridedSlice, (any), slice<strided_box>)
 FORGE_KERNEL(StridedSliceUpdate, (any), update)
 

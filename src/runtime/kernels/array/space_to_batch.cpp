@@ -88,8 +88,8 @@ Status patches(Context& c) {
   const Shape in_strides = strides_of(in);
   const Shape out_strides = strides_of(out);
   if (params.pads_to_same != 0) fill_zeros(c.output(0));
-  for (Dim tap = 0; tap < out[3] / in[3]; ++tap) {
-    const Dim offsets[2] = {tap / params.size[1], tap % params.size[1]};
+  for (Dim position = 0; position < out[3] / in[3]; ++position) {
+    const Dim offsets[2] = {position / params.size[1], position % params.size[1]};
     StridedCopy copy(c.input(0), c.output(0));
     copy.add_axis(in[0], in_strides[0], out_strides[0]);
     for (int i = 0; i < 2; ++i) {
@@ -100,7 +100,7 @@ Status patches(Context& c) {
       copy.skip(points.place * in_strides[i + 1], points.first * out_strides[i + 1]);
     }
     copy.add_axis(in[3], 1, 1);
-    copy.skip(0, tap * in[3]);
+    copy.skip(0, position * in[3]);
     copy.run(c);
   }
   return Status::ok;

@@ -13,8 +13,8 @@ Status permute(Context& c, const Shape& shape, const Shape& order) {
   const Shape strides = strides_of(shape);
   StridedCopy copy(c.input(0), c.output(0));
   for (const Dim axis : order) copy.add_axis(shape.dims[axis], strides.dims[axis]);
-  const bool is_tuned = c.input(0).dtype == DType::f32 && !(kInDriver && c.isa() == Isa::plain);
-  copy.run(c, is_tuned ? tuned_transpose_floats(c.isa()) : nullptr);
+  const bool uses_microkernel = c.input(0).dtype == DType::f32 && !c.uses_reference();
+  copy.run(c, uses_microkernel ? microkernel::transpose_floats(c.cpu()) : nullptr);
   return Status::ok;
 }
 

@@ -26,7 +26,7 @@ Status map_elements(Context& c, Dim cost, Function function) {
   return Status::ok;
 }
 
-// The same through a tuned routine(in, out, count, settings...).
+// The same through a microkernel, routine(in, out, count, settings...).
 template <typename Routine, typename... Settings>
 Status map_floats(Context& c, Dim cost, Routine routine, Settings... settings) {
   const auto* in = c.input(0).as<float>();
@@ -73,17 +73,17 @@ Status broadcast(Context& c) {
   return for_each_rows(c, Elementwise<Function>::kOperands, Cost, Elementwise<Function>::rows);
 }
 
-// `Pick` is a FORGE_TUNED routine's tuned_name, and `Reference` says what it computes.
+// `Pick` is a microkernel::name (dispatch.h), and `Reference` says what it computes.
 template <auto Reference, auto Pick>
-Status tuned_unary(Context& c) {
-  if (kInDriver && c.isa() == Isa::plain) return unary<Reference, kLibmCost>(c);
-  return map_floats(c, 4 * kSimpleCost, Pick(c.isa()));
+Status unary_microkernel(Context& c) {
+  if (c.uses_reference()) return unary<Reference, kLibmCost>(c);
+  return map_floats(c, 4 * kSimpleCost, Pick(c.cpu()));
 }
 
 template <auto Reference, auto Pick>
-Status tuned_binary(Context& c) {
-  if (kInDriver && c.isa() == Isa::plain) return broadcast<Reference>(c);
-  return for_each_rows(c, 2, kSimpleCost, Pick(c.isa()));
+Status binary_microkernel(Context& c) {
+  if (c.uses_reference()) return broadcast<Reference>(c);
+  return for_each_rows(c, 2, kSimpleCost, Pick(c.cpu()));
 }
 
 }  // namespace forge::rt

@@ -19,14 +19,14 @@ struct ProdFold {
 
 template <typename T>
 struct MaxFold {
-  static T start() { return bottom<T>(); }
-  static T combine(T a, T b) { return larger(a, b); }
+  static T start() { return min_value<T>(); }
+  static T combine(T a, T b) { return maximum(a, b); }
 };
 
 template <typename T>
 struct MinFold {
-  static T start() { return top<T>(); }
-  static T combine(T a, T b) { return smaller(a, b); }
+  static T start() { return max_value<T>(); }
+  static T combine(T a, T b) { return minimum(a, b); }
 };
 
 }  // namespace forge::rt

@@ -101,11 +101,11 @@ bool is_nan([[maybe_unused]] T x) {
 
 // NaN if either is.
 template <typename T>
-T larger(T a, T b) {
+T maximum(T a, T b) {
   return a > b || is_nan(a) ? a : b;
 }
 template <typename T>
-T smaller(T a, T b) {
+T minimum(T a, T b) {
   return a < b || is_nan(a) ? a : b;
 }
 
@@ -122,15 +122,15 @@ T cosine(T angle) {
   return std::cos(copy);
 }
 
-// No value is below bottom() or above top().
+// No value is below min_value() or above max_value().
 template <typename T>
-constexpr T bottom() {
+constexpr T min_value() {
   using Limits = std::numeric_limits<T>;
   if constexpr (Limits::has_infinity) return -Limits::infinity();
   return Limits::lowest();
 }
 template <typename T>
-constexpr T top() {
+constexpr T max_value() {
   using Limits = std::numeric_limits<T>;
   return Limits::has_infinity ? Limits::infinity() : Limits::max();
 }
@@ -141,11 +141,12 @@ template <typename Integer, typename Float>
 Integer truncate_to(Float x) {
   constexpr bool kFitsInt32 = sizeof(Integer) < 4 || std::is_same_v<Integer, i32>;
   using Wide = std::conditional_t<kFitsInt32, i32, i64>;
-  constexpr Float kLimit = -static_cast<Float>(bottom<Wide>());
+  constexpr Float kLimit = -static_cast<Float>(min_value<Wide>());
   if constexpr (std::is_same_v<Integer, u64>) {
     if (x >= kLimit && x < 2 * kLimit) return static_cast<u64>(x);
   }
-  return static_cast<Integer>(x >= -kLimit && x < kLimit ? static_cast<Wide>(x) : bottom<Wide>());
+  return static_cast<Integer>(x >= -kLimit && x < kLimit ? static_cast<Wide>(x)
+                                                         : min_value<Wide>());
 }
 
 }  // namespace forge::rt

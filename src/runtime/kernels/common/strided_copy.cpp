@@ -104,9 +104,9 @@ void StridedCopy::run(Context& c, Transposer transposer) {
   const bool transposes = dense_axis >= 0 && columns.from > run_length;
   const Axis rows = take_axis(transposes ? dense_axis : rank_ - 1);
 
-  const Dim least_rows = transposes ? std::min(rows.size, kTileSide) : 1;
-  const Dim tile_columns = std::min(columns.size, kTileRuns / least_rows);
-  const Dim tile_rows = std::min(rows.size, std::max(least_rows, kTileRuns / tile_columns));
+  const Dim min_rows = transposes ? std::min(rows.size, kTileSide) : 1;
+  const Dim tile_columns = std::min(columns.size, kTileRuns / min_rows);
+  const Dim tile_rows = std::min(rows.size, std::max(min_rows, kTileRuns / tile_columns));
   const Dim tiles_across = (columns.size - 1) / tile_columns + 1;
   const Dim tiles_down = (rows.size - 1) / tile_rows + 1;
   Dim tiles = tiles_across * tiles_down;

@@ -20,7 +20,7 @@ class StridedCopy {
   void add_axis(Dim size, Dim from_stride);
   // Moves the box's first element.
   void skip(Dim from_elements, Dim to_elements);
-  // A tuned routine for tiles of 4-byte elements. See transpose_floats().
+  // A microkernel for tiles of 4-byte elements. See transpose_floats().
   using Transposer = void (*)(const float*, Dim, float*, Dim, Dim, Dim);
   // Call it once.
   void run(Context& c, Transposer transposer = nullptr);

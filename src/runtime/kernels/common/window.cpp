@@ -35,7 +35,7 @@ Status resolve_axis(Context& c, const WindowParams::Axis& params, bool same, Win
 
 }  // namespace
 
-Dim Window::taps() const {
+Dim Window::kernel_size() const {
   return dim_product(dim_product(axes[0].size, axes[1].size), axes[2].size);
 }
 

@@ -6,7 +6,8 @@
 namespace forge::rt {
 
 // WindowParams resolved for one input. There are always three axes: missing ones come first, and
-// have size 1. A pixel is a position over the batch and these axes, and a tap one in the window.
+// have size 1. A pixel is a position over the batch and these axes, and a kernel position one in
+// the window.
 struct Window {
   struct Axis {
     Dim input = 1;
@@ -27,7 +28,7 @@ struct Window {
   Dim channels = 0;  // of the input
   Axis axes[kMaxWindowRank];
 
-  Dim taps() const;
+  Dim kernel_size() const;
   Dim output_pixels() const;
   Shape output_shape(Dim output_channels) const;
   Place place_of(Dim pixel) const;
@@ -39,19 +40,21 @@ Status require_window_rank(Context& c, const WindowParams& params, const Shape& 
 Status resolve_window(Context& c, const WindowParams& params, const Shape& input,
                       const Shape* filter, Window& window);
 
-// Calls visit(tap, input pixel) for those of an output pixel's taps that are not padding.
+// Calls visit(kernel position, input pixel) for those of an output pixel's positions that are not
+// padding.
 template <typename Visit>
-void for_each_tap(const Window& window, Dim pixel, const Visit& visit) {
+void for_each_kernel_position(const Window& window, Dim pixel, const Visit& visit) {
   const Window::Place place = window.place_of(pixel);
-  const auto along = [&](int i, Dim tap, Dim source, const auto& next) {
+  const auto along = [&](int i, Dim position, Dim source, const auto& next) {
     const Window::Axis& axis = window.axes[i];
     for (Dim k = 0; k < axis.size; ++k) {
       const Dim at = place.at[i] * axis.stride - axis.before + k * axis.dilation;
-      if (at >= 0 && at < axis.input) next(tap * axis.size + k, source * axis.input + at);
+      if (at >= 0 && at < axis.input) next(position * axis.size + k, source * axis.input + at);
     }
   };
-  along(0, 0, place.image, [&](Dim plane_tap, Dim plane) {
-    along(1, plane_tap, plane, [&](Dim row_tap, Dim row) { along(2, row_tap, row, visit); });
+  along(0, 0, place.image, [&](Dim plane_position, Dim plane) {
+    along(1, plane_position, plane,
+          [&](Dim row_position, Dim row) { along(2, row_position, row, visit); });
   });
 }
 

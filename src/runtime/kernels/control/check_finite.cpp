@@ -10,15 +10,15 @@ namespace {
 // CheckFinite(x), with the model's message.
 template <typename T>
 Status check_finite(Context& c) {
-  constexpr T kLargest = std::numeric_limits<T>::max();
+  constexpr T kMaxFinite = std::numeric_limits<T>::max();
   const T* elements = c.input(0).as<T>();
   const Dim count = c.input(0).count();
   Dim infinite = 0;
   Dim finite = 0;
   for (Dim i = 0; i < count; ++i) {
     const T size = elements[i] < 0 ? -elements[i] : elements[i];
-    infinite += size > kLargest ? 1 : 0;
-    finite += size <= kLargest ? 1 : 0;
+    infinite += size > kMaxFinite ? 1 : 0;
+    finite += size <= kMaxFinite ? 1 : 0;
   }
   if (finite == count) return Status::ok;
 

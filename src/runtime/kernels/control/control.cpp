@@ -27,7 +27,7 @@ Status run_case(Context& c) {
   return collect_results(c, block);
 }
 
-// The loop's state lives in the step's outputs between rounds.
+// The loop's state lives in the step's outputs between iterations.
 void pass_state(Context& c, const BlockRecord& block) {
   int i = 0;
   for (const uint32_t id : c.executor().program()[block.params]) {

@@ -13,23 +13,27 @@ Status require_channels(Context& c, Dim given, Dim taken) {
 
 Status check_groups(Context& c, const ConvSize& size) {
   const Dim channels = size.window.channels;
-  if (!is_known(channels) || !is_known(size.depth) || !is_known(size.columns)) return Status::ok;
-  if (channels < 1 || size.depth < 1) return c.fail("a convolution needs at least one channel");
-  if (channels % size.depth != 0) return require_channels(c, channels, size.depth);
-  if (size.columns % size.groups() == 0) return Status::ok;
-  return c.fail("{} output channels do not fall into {} groups", {size.columns, size.groups()});
+  if (!is_known(channels) || !is_known(size.group_channels) || !is_known(size.output_channels))
+    return Status::ok;
+  if (channels < 1 || size.group_channels < 1)
+    return c.fail("a convolution needs at least one channel");
+  if (channels % size.group_channels != 0)
+    return require_channels(c, channels, size.group_channels);
+  if (size.output_channels % size.groups() == 0) return Status::ok;
+  return c.fail("{} output channels do not fall into {} groups",
+                {size.output_channels, size.groups()});
 }
 
 Status resolve_conv(Context& c, const ConvParams& params, const Shape& input, ConvSize& size) {
   const Shape& filter = c.input(1).shape;
   FORGE_TRY(resolve_window(c, params.window, input, &filter, size.window));
   FORGE_TRY(c.require_rank(c.input(1), input.rank, "the filter"));
-  size.depth = filter[filter.rank - 2];
-  size.columns = filter.back();
+  size.group_channels = filter[filter.rank - 2];
+  size.output_channels = filter.back();
   if (params.depthwise != 0) {
-    FORGE_TRY(require_channels(c, input.back(), size.depth));
-    size.columns = dim_product(size.depth, size.columns);
-    size.depth = 1;
+    FORGE_TRY(require_channels(c, input.back(), size.group_channels));
+    size.output_channels = dim_product(size.group_channels, size.output_channels);
+    size.group_channels = 1;
   }
   return check_groups(c, size);
 }
@@ -42,8 +46,8 @@ Status conv(Context& c) {
   ConvSize size;
   FORGE_TRY(resolve_conv(c, params, c.input(0).shape, size));
   const T* filter = c.input(1).as<T>();
-  const Dim columns = size.columns;
-  convolve_plainly<T>(c, size, [=](Dim k, Dim n) { return filter[k * columns + n]; });
+  const Dim columns = size.output_channels;
+  reference_conv<T>(c, size, [=](Dim k, Dim n) { return filter[k * columns + n]; });
   apply_epilogue<T>(c, 2, params);
   return Status::ok;
 }
@@ -53,7 +57,7 @@ Status conv(Context& c) {
 Status conv_shape(Context& c) {
   ConvSize size;
   FORGE_TRY(resolve_conv(c, c.params<ConvParams>(), c.input(0).shape, size));
-  return set_product_shape(c, 2, size.window.output_shape(size.columns));
+  return set_shape_with_epilogue(c, 2, size.window.output_shape(size.output_channels));
 }
 
 FORGE_KERNEL(Conv, (f32, f64, i32), conv<T>)

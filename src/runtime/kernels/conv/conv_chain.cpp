@@ -28,7 +28,7 @@ struct Link {
 
   const Window::Axis& down() const { return size.window.axes[1]; }
   Dim width() const { return size.window.axes[2].output; }
-  Dim row_floats() const { return dim_product(width(), size.columns); }
+  Dim row_floats() const { return dim_product(width(), size.output_channels); }
   Dim buffer_floats() const {
     return dim_sum(dim_product(capacity, row_floats()), kPanel - 1) / kPanel * kPanel;
   }
@@ -36,9 +36,9 @@ struct Link {
   // The rows of the input that these rows of the output need.
   Range window_rows(Range rows) const {
     const Window::Axis& axis = down();
-    const Dim begin = larger<Dim>(rows.begin * axis.stride - axis.before, 0);
+    const Dim begin = maximum<Dim>(rows.begin * axis.stride - axis.before, 0);
     const Dim last = (rows.end - 1) * axis.stride - axis.before + (axis.size - 1) * axis.dilation;
-    return {begin, larger(smaller(last + 1, axis.input), begin)};
+    return {begin, maximum(minimum(last + 1, axis.input), begin)};
   }
 };
 
@@ -52,13 +52,15 @@ struct Held {
 // At the start of a thread's scratch memory. One that goes on to the next band keeps its rows.
 struct alignas(64) Progress {
   Dim next_band;
-  Held held[kLongestChain];
+  Held held[kMaxChainLength];
 };
 
 class Chain {
  public:
   Status resolve(Context& c);
-  Shape output_shape() const { return last().size.window.output_shape(last().size.columns); }
+  Shape output_shape() const {
+    return last().size.window.output_shape(last().size.output_channels);
+  }
   // Gives the bytes of scratch memory that each thread needs.
   Dim choose_bands(int threads);
   void run(Context& c);
@@ -70,39 +72,40 @@ class Chain {
   void compute(int index, Dim image, Range rows, const Output& output, char* scratch) const;
   void provide(int index, Dim image, Range rows, char* scratch) const;
 
-  Link links_[kLongestChain];
+  Link links_[kMaxChainLength];
   int length_ = 0;
-  Isa isa_ = Isa::base;
+  CpuFeatures cpu_ = CpuFeatures::none;
   const float* input_ = nullptr;
   Dim bands_ = 0;            // of one image
   bool keeps_rows_ = false;  // from one band to the next
-  Dim taps_bytes_ = 0;
+  Dim indirection_bytes_ = 0;
 };
 
 Status Chain::resolve(Context& c) {
   const auto params = c.params<ChainParams>();
   length_ = params.length;
-  if (length_ < 1 || length_ > kLongestChain || (c.input_count() - 1) / 2 != length_) {
+  if (length_ < 1 || length_ > kMaxChainLength || (c.input_count() - 1) / 2 != length_) {
     return c.malformed();
   }
-  isa_ = c.isa();
+  cpu_ = c.cpu();
   Shape shape = c.input(0).shape;
   for (int i = 0; i < length_; ++i) {
     const ConvParams& conv = params.links[i];
     Link& link = links_[i];
     ConvSize& size = link.size;
     FORGE_TRY(resolve_packed(c, conv, shape, size));
-    FORGE_TRY(
-        require_packed(c, dim_product(size.window.taps(), size.depth), size.columns, 1 + 2 * i));
+    FORGE_TRY(require_packed(c, dim_product(size.window.kernel_size(), size.group_channels),
+                             size.output_channels, 1 + 2 * i));
     link.slides = conv.depthwise != 0;
-    shape = size.window.output_shape(size.columns);
+    shape = size.window.output_shape(size.output_channels);
     if (!shape.is_known()) continue;
-    const bool fits = link.slides ? slides(size.window) && size.window.channels == size.columns
-                                  : size.groups() == 1 && (i == 0 || is_pointwise(size));
+    const bool fits = link.slides
+                          ? slides(size.window) && size.window.channels == size.output_channels
+                          : size.groups() == 1 && (i == 0 || is_pointwise(size));
     if (!fits || size.window.rank != 2) return c.malformed();
     link.panels = c.input(1 + 2 * i).as<f32>();
-    link.activator = {isa_, conv.activation};
-    link.output = clamped_output(nullptr, size.columns, conv.clamp);
+    link.activator = {cpu_, conv.activation};
+    link.output = clamped_output(nullptr, size.output_channels, conv.clamp);
     link.output.bias = c.input(2 + 2 * i).as<f32>();
     link.output.activator = link.activator.or_null();
   }
@@ -118,9 +121,9 @@ Dim Chain::fit_buffers(Dim band_rows, bool keeps_rows) {
   for (int i = length_ - 2; i >= 0; --i) {
     const Window::Axis& axis = links_[i + 1].down();
     const Dim reach = (axis.size - 1) * axis.dilation;
-    rows = larger<Dim>(smaller((rows - 1) * axis.stride + reach + 1, axis.input), 1);
+    rows = maximum<Dim>(minimum((rows - 1) * axis.stride + reach + 1, axis.input), 1);
     links_[i].capacity = rows;
-    if (!has_own(i)) shared[i % 2] = larger(shared[i % 2], links_[i].buffer_floats());
+    if (!has_own(i)) shared[i % 2] = maximum(shared[i % 2], links_[i].buffer_floats());
   }
   Dim floats = dim_sum(shared[0], shared[1]);
   for (int i = 0; i < length_ - 1; ++i) {
@@ -132,17 +135,17 @@ Dim Chain::fit_buffers(Dim band_rows, bool keeps_rows) {
 
 Dim Chain::choose_bands(int threads) {
   const Dim height = last().down().output;
-  const Dim sharers = last().size.window.batch % threads == 0 ? 1 : smaller<Dim>(threads, height);
+  const Dim sharers = last().size.window.batch % threads == 0 ? 1 : minimum<Dim>(threads, height);
   bands_ = sharers;
   Dim rows = divide_up(height, bands_);
   keeps_rows_ = fit_buffers(rows, false) > kCachedFloats;
   if (keeps_rows_) {
     while (rows > 1 && fit_buffers(rows, true) > kCachedFloats) rows = rows / 2 + rows / 4;
-    bands_ = smaller(round_up(divide_up(height, rows), sharers), height);
+    bands_ = minimum(round_up(divide_up(height, rows), sharers), height);
   }
-  taps_bytes_ = conv_taps(links_[0].size).scratch_bytes(1);
+  indirection_bytes_ = conv_indirection(links_[0].size).scratch_bytes(1);
   const Dim floats = fit_buffers(divide_up(height, bands_), keeps_rows_);
-  return dim_sum(dim_sum(sizeof(Progress), taps_bytes_), dim_product(floats, sizeof(float)));
+  return dim_sum(dim_sum(sizeof(Progress), indirection_bytes_), dim_product(floats, sizeof(float)));
 }
 
 // Makes a link's buffer hold these rows, which come no earlier than those last asked for.
@@ -153,7 +156,7 @@ void Chain::provide(int index, Dim image, Range rows, char* scratch) const {
   if (rows.end <= held.end) return;
   if (index > 0) provide(index - 1, image, link.window_rows({held.end, rows.end}), scratch);
   while (held.end < rows.end) {
-    const Dim end = smaller(rows.end, held.rows.wrap_after(held.end));
+    const Dim end = minimum(rows.end, held.rows.wrap_after(held.end));
     Output output = link.output;
     output.data = held.buffer + held.rows.slot(held.end) * link.row_floats();
     compute(index, image, {held.end, end}, output, scratch);
@@ -169,19 +172,21 @@ void Chain::compute(int index, Dim image, Range rows, const Output& output, char
   const ImageRows input =
       index > 0 ? reinterpret_cast<Progress*>(scratch)->held[index - 1].rows
                 : ImageRows{input_ + image * link.down().input * input_row, input_row};
-  const Range columns{0, link.size.columns};
-  if (link.slides) return slide_rows(isa_, window, input, link.panels, output, rows, columns);
+  const Range columns{0, link.size.output_channels};
+  if (link.slides) return slide_rows(cpu_, window, input, link.panels, output, rows, columns);
 
   const Range pixels{0, (rows.end - rows.begin) * link.width()};
   if (is_pointwise(link.size)) {
-    const Gemm gemm{nullptr, input.at(rows.begin), 1, link.size.depth, link.panels, output};
-    return multiply_blocks(isa_, gemm, pixels, columns, 0);
+    const Gemm gemm{nullptr, input.at(rows.begin), 1, link.size.group_channels, link.panels,
+                    output};
+    return blocked_gemm(cpu_, gemm, pixels, columns, 0);
   }
-  Taps taps = conv_taps(link.size);
-  taps.use_scratch(scratch + sizeof(Progress));
-  taps.read_from(input_, (image * link.down().output + rows.begin) * link.width());
-  const Gemm gemm{&taps, nullptr, taps.segments(), taps.run(), link.panels, output};
-  multiply_blocks(isa_, gemm, pixels, columns, 0);
+  IndirectionBuffer indirection = conv_indirection(link.size);
+  indirection.use_scratch(scratch + sizeof(Progress));
+  indirection.read_from(input_, (image * link.down().output + rows.begin) * link.width());
+  const Gemm gemm{&indirection,     nullptr,     indirection.positions(),
+                  indirection.kc(), link.panels, output};
+  blocked_gemm(cpu_, gemm, pixels, columns, 0);
 }
 
 void Chain::run_band(Dim band, char* scratch) const {
@@ -189,7 +194,7 @@ void Chain::run_band(Dim band, char* scratch) const {
   const Dim image = band / bands_;
   const Dim index = band % bands_;
   if (!keeps_rows_ || band != progress.next_band || index == 0) {
-    auto* floats = reinterpret_cast<float*>(scratch + sizeof(Progress) + taps_bytes_);
+    auto* floats = reinterpret_cast<float*>(scratch + sizeof(Progress) + indirection_bytes_);
     for (int i = 0; i < length_ - 1; ++i) {
       float* buffer = floats + links_[i].buffer;
       progress.held[i] = {buffer, {buffer, links_[i].row_floats(), links_[i].capacity, 0}, 0};
@@ -215,7 +220,8 @@ void Chain::run(Context& c) {
   for (int i = 0; i < length_; ++i) {
     const Link& link = links_[i];
     const Dim outputs = dim_product(link.row_floats(), divide_up(link.down().output, bands_));
-    cost = dim_sum(cost, dim_product(outputs, link.size.window.taps() * link.size.depth));
+    cost = dim_sum(cost,
+                   dim_product(outputs, link.size.window.kernel_size() * link.size.group_channels));
   }
   char* scratch = c.scratch<char>();
   for (int i = 0; i < c.threads(); ++i) {
@@ -249,7 +255,7 @@ Status conv_chain_shape(Context& c) {
   return Status::ok;
 }
 
-// Having no plain loops, it must not be folded.
+// Having no reference loops, it must not be folded.
 FORGE_KERNEL(ConvChain, (f32), chain, kUsesLibm)
 
 }  // namespace forge::rt

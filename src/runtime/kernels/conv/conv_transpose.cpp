@@ -1,6 +1,7 @@
 // Transposed convolution. Its sizes are those of the forward convolution, whose input is this
-// one's output. ConvTranspose is the reference. On the tuned path a matrix product first gives each
-// pixel's patch, [taps, channels], and SumPatches then adds the patches where they overlap.
+// one's output. ConvTranspose is the reference. On the optimized path a GEMM first gives each
+// pixel's patch, [kernel positions, channels], and SumPatches then adds the patches where they
+// overlap.
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/kernels/conv/conv.h"
@@ -40,7 +41,7 @@ Status resolve_transpose(Context& c, Shape& shape, ConvSize& size) {
   FORGE_TRY(require_min_rank(c, filter, 2, "the filter"));
   FORGE_TRY(read_output_shape(c, c.input(2), filter.shape[filter.rank() - 2], shape));
   FORGE_TRY(resolve_conv(c, c.params<ConvParams>(), shape, size));
-  return require_forward_shape(c, size.window, size.columns);
+  return require_forward_shape(c, size.window, size.output_channels);
 }
 
 template <typename T>
@@ -49,17 +50,17 @@ Status conv_transpose(Context& c) {
   ConvSize size;
   FORGE_TRY(resolve_transpose(c, shape, size));
   const Window& window = size.window;
-  const Dim width = size.columns / size.groups();
+  const Dim width = size.output_channels / size.groups();
   T* y = c.output(0).as<T>();
   std::memset(y, 0, shape.count() * sizeof(T));
   const Dim pixels = window.output_pixels();
   for (Dim pixel = 0; pixel < pixels; ++pixel) {
-    const T* x = c.input(0).as<T>() + pixel * size.columns;
-    for_each_tap(window, pixel, [&](Dim tap, Dim target) {
+    const T* x = c.input(0).as<T>() + pixel * size.output_channels;
+    for_each_kernel_position(window, pixel, [&](Dim position, Dim target) {
       for (Dim channel = 0; channel < window.channels; ++channel) {
-        const Dim row = tap * size.depth + channel % size.depth;
-        const T* weights = c.input(1).as<T>() + row * size.columns;
-        const Dim first = channel / size.depth * width;
+        const Dim row = position * size.group_channels + channel % size.group_channels;
+        const T* weights = c.input(1).as<T>() + row * size.output_channels;
+        const Dim first = channel / size.group_channels * width;
         T& sum = y[target * window.channels + channel];
         for (Dim n = first; n < first + width; ++n) sum = add(sum, multiply(x[n], weights[n]));
       }
@@ -78,35 +79,36 @@ Status resolve_patches(Context& c, Shape& shape, Window& window) {
   }
   shape[shape.rank - 1] = channels;
   FORGE_TRY(resolve_window(c, params.window, shape, nullptr, window));
-  return require_forward_shape(c, window, dim_product(window.taps(), channels));
+  return require_forward_shape(c, window, dim_product(window.kernel_size(), channels));
 }
 
-// The place of the patch whose tap `k` lands on `at`, or -1.
+// The place of the patch whose kernel position `k` lands on `at`, or -1.
 Dim patch_for(const Window::Axis& axis, Dim at, Dim k) {
   const Dim offset = at + axis.before - k * axis.dilation;
   const bool lands = offset >= 0 && offset % axis.stride == 0 && offset / axis.stride < axis.output;
   return lands ? offset / axis.stride : -1;
 }
 
-// Adds one row of taps, of each patch in a row of them, to a row of the output.
-void add_patch_row(Isa isa, const Window& window, const float* taps, float* row) {
+// Adds one row of kernel positions, of each patch in a row of them, to a row of the output.
+void add_patch_row(CpuFeatures cpu, const Window& window, const float* values, float* row) {
   const Window::Axis& axis = window.axes[2];
-  const Dim patch = window.taps() * window.channels;
-  for (Dim k = 0; k < axis.size; ++k, taps += window.channels) {
+  const Dim patch = window.kernel_size() * window.channels;
+  for (Dim k = 0; k < axis.size; ++k, values += window.channels) {
     const Dim shift = k * axis.dilation - axis.before;
-    const Dim begin = larger<Dim>(axis.stride - 1 - shift, 0) / axis.stride;
-    const Dim end = smaller((axis.input - shift + axis.stride - 1) / axis.stride, axis.output);
+    const Dim begin = maximum<Dim>(axis.stride - 1 - shift, 0) / axis.stride;
+    const Dim end = minimum((axis.input - shift + axis.stride - 1) / axis.stride, axis.output);
     if (begin >= end) continue;
-    tuned_add_runs(isa)(taps + begin * patch, patch,
-                        row + (begin * axis.stride + shift) * window.channels,
-                        axis.stride * window.channels, end - begin, window.channels);
+    microkernel::add_runs(cpu)(values + begin * patch, patch,
+                               row + (begin * axis.stride + shift) * window.channels,
+                               axis.stride * window.channels, end - begin, window.channels);
   }
 }
 
 // Each output row gathers what lands on it, so that no two threads write to the same place.
-void sum_row(Isa isa, const Window& window, const float* patches, const Output& output, Dim row) {
+void sum_row(CpuFeatures cpu, const Window& window, const float* patches, const Output& output,
+             Dim row) {
   const auto [planes, rows, columns] = window.axes;
-  const Dim patch = window.taps() * window.channels;
+  const Dim patch = window.kernel_size() * window.channels;
   const Dim image = row / rows.input / planes.input;
   float* sums = output.data + row * columns.input * window.channels;
   std::memset(sums, 0, columns.input * window.channels * sizeof(float));
@@ -116,21 +118,22 @@ void sum_row(Isa isa, const Window& window, const float* patches, const Output& 
       const Dim y = patch_for(rows, row % rows.input, ky);
       if (y < 0) continue;
       const Dim first_patch = ((image * planes.output + z) * rows.output + y) * columns.output;
-      const Dim first_tap = (kz * rows.size + ky) * columns.size;
-      add_patch_row(isa, window, patches + first_patch * patch + first_tap * window.channels, sums);
+      const Dim first_position = (kz * rows.size + ky) * columns.size;
+      add_patch_row(cpu, window, patches + first_patch * patch + first_position * window.channels,
+                    sums);
     }
   }
   const Range pixels{row * columns.input, (row + 1) * columns.input};
-  tuned_finish_rows(isa)(output, pixels.begin, pixels.end);
+  microkernel::finish_rows(cpu)(output, pixels.begin, pixels.end);
   activate(output, pixels, {0, window.channels});
 }
 
-void sum_patches_plainly(const Window& window, const float* patches, Tensor& y) {
+void reference_sum_patches(const Window& window, const float* patches, Tensor& y) {
   const Dim channels = window.channels;
   std::memset(y.data, 0, y.count() * sizeof(float));
   for (Dim pixel = 0; pixel < window.output_pixels(); ++pixel) {
-    for_each_tap(window, pixel, [&](Dim tap, Dim target) {
-      const float* from = patches + (pixel * window.taps() + tap) * channels;
+    for_each_kernel_position(window, pixel, [&](Dim position, Dim target) {
+      const float* from = patches + (pixel * window.kernel_size() + position) * channels;
       for (Dim i = 0; i < channels; ++i) y.as<f32>()[target * channels + i] += from[i];
     });
   }
@@ -142,16 +145,16 @@ Status sum_patches(Context& c) {
   FORGE_TRY(resolve_patches(c, shape, window));
   const float* patches = c.input(0).as<f32>();
   const auto params = c.params<ConvParams>();
-  if (kInDriver && c.isa() == Isa::plain) {
-    sum_patches_plainly(window, patches, c.output(0));
+  if (c.uses_reference()) {
+    reference_sum_patches(window, patches, c.output(0));
     apply_epilogue<f32>(c, 2, params);
     return Status::ok;
   }
-  const FunctionActivator activator(c.isa(), params.activation);
-  const Output output = tuned_output(c, 2, params.clamp, activator.or_null());
+  const FunctionActivator activator(c.cpu(), params.activation);
+  const Output output = output_with_epilogue(c, 2, params.clamp, activator.or_null());
   const Dim rows = shape.count(0, shape.rank - 2);
   c.parallel_for(rows, c.input(0).count() / rows, [&](Dim begin, Dim end, int) {
-    for (Dim row = begin; row < end; ++row) sum_row(c.isa(), window, patches, output, row);
+    for (Dim row = begin; row < end; ++row) sum_row(c.cpu(), window, patches, output, row);
   });
   return Status::ok;
 }
@@ -162,14 +165,14 @@ Status conv_transpose_shape(Context& c) {
   Shape shape;
   ConvSize size;
   FORGE_TRY(resolve_transpose(c, shape, size));
-  return set_product_shape(c, 3, shape);
+  return set_shape_with_epilogue(c, 3, shape);
 }
 
 Status sum_patches_shape(Context& c) {
   Shape shape;
   Window window;
   FORGE_TRY(resolve_patches(c, shape, window));
-  return set_product_shape(c, 2, shape);
+  return set_shape_with_epilogue(c, 2, shape);
 }
 
 FORGE_KERNEL(ConvTranspose, (f32, f64, i32), conv_transpose<T>)

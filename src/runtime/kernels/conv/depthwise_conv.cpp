@@ -1,5 +1,5 @@
 // A packed convolution with one input channel to a group. SlidingConv takes the usual windows.
-// PackedDepthwiseConv takes any, and finds its taps through a table.
+// PackedDepthwiseConv takes any, and reads its input through an indirection buffer.
 #include "runtime/kernel.h"
 #include "runtime/kernels/conv/packed_conv.h"
 #include "runtime/kernels/conv/sliding_window.h"
@@ -11,18 +11,18 @@
 namespace forge::rt {
 namespace {
 
-// The cost of a multiply-add here, against one in a matrix product.
-constexpr Dim kTapCost = 3;
+// The cost of a multiply-add here, against one in a GEMM.
+constexpr Dim kMacCost = 3;
 
-// The input as the tuned routines read it: with each channel once for each output that it feeds.
+// The input as the microkernels read it: with each channel once for each output that it feeds.
 Window widened(const ConvSize& size) {
   Window window = size.window;
-  window.channels = size.columns;
+  window.channels = size.output_channels;
   return window;
 }
 
-Dim taps_bytes(const Context& c, const ConvSize& size) {
-  return Taps(size.window, size.columns, false).scratch_bytes(c.threads());
+Dim indirection_bytes(const Context& c, const ConvSize& size) {
+  return IndirectionBuffer(size.window, size.output_channels, false).scratch_bytes(c.threads());
 }
 
 const float* repeat_channels(const Tensor& x, Dim times, float* copy) {
@@ -41,16 +41,16 @@ void slide(Context& c, const Window& window, const float* x, const Output& outpu
   const auto slide_images = [&](Range rows, Range channels) {
     for (Dim row = rows.begin; row < rows.end;) {
       const Dim image = row / height;
-      const Dim end = smaller(rows.end, (image + 1) * height);
-      slide_rows(c.isa(), window, {x + image * window.axes[1].input * input_row, input_row},
+      const Dim end = minimum(rows.end, (image + 1) * height);
+      slide_rows(c.cpu(), window, {x + image * window.axes[1].input * input_row, input_row},
                  c.input(1).as<f32>(), output_from(output, row * width),
                  {row - image * height, end - image * height}, channels);
       row = end;
     }
   };
-  // Threads share the work as they do that of the products around it.
+  // Threads share the work as they do that of the GEMMs around it.
   const Dim rows = window.batch * height;
-  const Dim row_cost = kTapCost * window.taps() * width;
+  const Dim row_cost = kMacCost * window.kernel_size() * width;
   if (shares_rows(rows * width, window.channels)) {
     c.parallel_for(rows, dim_product(row_cost, window.channels), [&](Dim begin, Dim end, int) {
       slide_images({begin, end}, {0, window.channels});
@@ -59,19 +59,19 @@ void slide(Context& c, const Window& window, const float* x, const Output& outpu
     constexpr Dim kUnit = 2 * kPanel;
     c.parallel_for(
         divide_up(window.channels, kUnit), row_cost * rows * kUnit, [&](Dim begin, Dim end, int) {
-          slide_images({0, rows}, {begin * kUnit, smaller(end * kUnit, window.channels)});
+          slide_images({0, rows}, {begin * kUnit, minimum(end * kUnit, window.channels)});
         });
   }
 }
 
-void convolve_by_table(Context& c, const Window& window, const float* x, const Output& output) {
-  Taps taps(window, window.channels, false);
-  taps.use_scratch(c.scratch<char>());
-  taps.read_from(x);
-  const Depthwise conv{&taps, window.taps(), c.input(1).as<f32>(), output};
-  c.parallel_for(window.output_pixels(), kTapCost * conv.taps * window.channels,
+void convolve_indirectly(Context& c, const Window& window, const float* x, const Output& output) {
+  IndirectionBuffer indirection(window, window.channels, false);
+  indirection.use_scratch(c.scratch<char>());
+  indirection.read_from(x);
+  const Depthwise conv{&indirection, window.kernel_size(), c.input(1).as<f32>(), output};
+  c.parallel_for(window.output_pixels(), kMacCost * conv.kernel_size * window.channels,
                  [&](Dim begin, Dim end, int worker) {
-                   tuned_depthwise_pixels(c.isa())(conv, begin, end, worker);
+                   microkernel::depthwise_pixels(c.cpu())(conv, begin, end, worker);
                    activate(output, {begin, end}, {0, window.channels});
                  });
 }
@@ -80,16 +80,16 @@ template <auto convolve>
 Status depthwise(Context& c) {
   ConvSize size;
   FORGE_TRY(resolve_packed(c, size));
-  if (kInDriver && c.isa() == Isa::plain) {
-    convolve_packed_plainly(c, size);
+  if (c.uses_reference()) {
+    reference_packed_conv(c, size);
     return Status::ok;
   }
 
   const auto params = c.params<ConvParams>();
-  const FunctionActivator activator(c.isa(), params.activation);
-  const Output output = tuned_output(c, 2, params.clamp, activator.or_null());
-  const Dim multiplier = size.columns / size.window.channels;
-  auto* copy = reinterpret_cast<float*>(c.scratch<char>() + taps_bytes(c, size));
+  const FunctionActivator activator(c.cpu(), params.activation);
+  const Output output = output_with_epilogue(c, 2, params.clamp, activator.or_null());
+  const Dim multiplier = size.output_channels / size.window.channels;
+  auto* copy = reinterpret_cast<float*>(c.scratch<char>() + indirection_bytes(c, size));
   const float* x =
       multiplier == 1 ? c.input(0).as<f32>() : repeat_channels(c.input(0), multiplier, copy);
   convolve(c, widened(size), x, output);
@@ -98,15 +98,16 @@ Status depthwise(Context& c) {
 
 }  // namespace
 
-// The scratch holds the taps' memory, and then the widened input if it differs from the input.
+// The scratch holds the indirection buffer, and then the widened input if it differs from the
+// input.
 Status depthwise_conv_shape(Context& c) {
   ConvSize size;
   FORGE_TRY(set_packed_shape(c, size));
-  if (size.depth != 1) return c.fail("the filter is not depthwise");
+  if (size.group_channels != 1) return c.fail("the filter is not depthwise");
   const Shape& input = c.input(0).shape;
-  const Dim pixels = input.back() == size.columns ? 0 : input.count(0, input.rank - 1);
-  const Dim copy_bytes = dim_product(dim_product(pixels, size.columns), sizeof(float));
-  c.reserve_scratch(dim_sum(taps_bytes(c, size), copy_bytes));
+  const Dim pixels = input.back() == size.output_channels ? 0 : input.count(0, input.rank - 1);
+  const Dim copy_bytes = dim_product(dim_product(pixels, size.output_channels), sizeof(float));
+  c.reserve_scratch(dim_sum(indirection_bytes(c, size), copy_bytes));
   return Status::ok;
 }
 
@@ -117,7 +118,7 @@ Status sliding_conv_shape(Context& c) {
   return slides(widened(size)) ? Status::ok : c.malformed();
 }
 
-FORGE_KERNEL(PackedDepthwiseConv, (f32), depthwise<convolve_by_table>)
+FORGE_KERNEL(PackedDepthwiseConv, (f32), depthwise<convolve_indirectly>)
 FORGE_KERNEL(SlidingConv, (f32), depthwise<slide>)
 
 }  // namespace forge::rt

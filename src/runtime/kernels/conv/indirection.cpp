@@ -13,28 +13,28 @@ Dim line_bytes(Dim count, Dim element) {
 
 }  // namespace
 
-Taps::Taps(const Window& window, Dim channels, bool whole_rows)
-    : RowSource{locate_tile},
+IndirectionBuffer::IndirectionBuffer(const Window& window, Dim channels, bool whole_rows)
+    : Indirection{locate_tile},
       unpadded_(window),
       window_(window),
       span_(whole_rows ? window.axes[2].size : 1),
-      segments_(window.taps() / span_),
-      run_(dim_product(span_, channels)),
-      zeros_bytes_(line_bytes(run_, sizeof(float))),
-      table_bytes_(line_bytes(segments_, kMaxTileRows * sizeof(float*))) {
-  const Dim copied = span_ > 1 ? dim_product(segments_, run_) : 0;
+      positions_(window.kernel_size() / span_),
+      kc_(dim_product(span_, channels)),
+      zeros_bytes_(line_bytes(kc_, sizeof(float))),
+      table_bytes_(line_bytes(positions_, kMaxTileRows * sizeof(float*))) {
+  const Dim copied = span_ > 1 ? dim_product(positions_, kc_) : 0;
   worker_bytes_ = dim_sum(table_bytes_, line_bytes(copied, kMaxTileRows * sizeof(float)));
   if (span_ > 1) plan_padded_copy();
 }
 
-void Taps::plan_padded_copy() {
+void IndirectionBuffer::plan_padded_copy() {
   constexpr Dim kSmallImage = 8 * 1024;
   const Window::Axis& axis = unpadded_.axes[2];
   const Dim rows =
       dim_product(window_.batch, dim_product(window_.axes[0].input, window_.axes[1].input));
   if (!is_known(rows) || !is_known(axis.output) || axis.output < 1) return;
   const Dim reach = (axis.output - 1) * axis.stride + axis.size;
-  const Dim width = larger(reach, axis.before + axis.input);
+  const Dim width = maximum(reach, axis.before + axis.input);
   const Dim floats = dim_product(dim_product(rows, width), window_.channels);
   if (width == axis.input || !is_known(floats) || floats > kSmallImage) return;
   window_.axes[2].input = width;
@@ -42,15 +42,15 @@ void Taps::plan_padded_copy() {
   image_bytes_ = line_bytes(floats, sizeof(float));
 }
 
-Dim Taps::shared_bytes() const {
+Dim IndirectionBuffer::shared_bytes() const {
   return dim_sum(dim_sum(zeros_bytes_, image_bytes_), table_bytes_);
 }
 
-Dim Taps::scratch_bytes(int threads) const {
+Dim IndirectionBuffer::scratch_bytes(int threads) const {
   return dim_sum(shared_bytes(), dim_product(worker_bytes_, threads));
 }
 
-void Taps::use_scratch(char* scratch) {
+void IndirectionBuffer::use_scratch(char* scratch) {
   scratch_ = scratch;
   std::memset(scratch, 0, zeros_bytes_ + image_bytes_);
   // A window that is larger than the image always meets padding.
@@ -69,7 +69,7 @@ void Taps::use_scratch(char* scratch) {
   }
 }
 
-void Taps::read_from(const float* input, Dim first) {
+void IndirectionBuffer::read_from(const float* input, Dim first) {
   input_ = input;
   first_ = first;
   if (image_bytes_ == 0) return;
@@ -83,24 +83,28 @@ void Taps::read_from(const float* input, Dim first) {
   }
 }
 
-TileRows Taps::locate_tile(const RowSource& source, int worker, Dim first, int count, int width) {
-  const auto& taps = static_cast<const Taps&>(source);
-  char* own =
-      reinterpret_cast<char*>(taps.offsets()) + taps.table_bytes_ + worker * taps.worker_bytes_;
+TilePointers IndirectionBuffer::locate_tile(const Indirection& source, int worker, Dim first,
+                                            int count, int width) {
+  const auto& indirection = static_cast<const IndirectionBuffer&>(source);
+  char* own = reinterpret_cast<char*>(indirection.offsets()) + indirection.table_bytes_ +
+              worker * indirection.worker_bytes_;
   auto** table = reinterpret_cast<const float**>(own);
-  auto* copies = reinterpret_cast<float*>(own + taps.table_bytes_);
-  TileRows rows{table, 1, width * taps.window_.axes[2].stride * taps.window_.channels};
+  auto* copies = reinterpret_cast<float*>(own + indirection.table_bytes_);
+  TilePointers rows{table, 1,
+                    width * indirection.window_.axes[2].stride * indirection.window_.channels};
   for (int done = 0; done < count;) {
-    const Window::Place place = taps.window_.place_of(taps.first_ + first + done);
-    const Dim in_row = taps.window_.axes[2].output - place.at[2];
+    const Window::Place place = indirection.window_.place_of(indirection.first_ + first + done);
+    const Dim in_row = indirection.window_.axes[2].output - place.at[2];
     // Pixels that do not exist go on along the last row, where they find the input or padding.
     const int pixels = in_row < count - done ? static_cast<int>(in_row) : width - done;
-    const Dim unpadded = taps.unpadded_pixels(place);
+    const Dim unpadded = indirection.unpadded_pixels(place);
     if (unpadded >= pixels) {
-      taps.locate_unpadded(place, pixels, width, table + done);
+      indirection.locate_unpadded(place, pixels, width, table + done);
     } else {
-      taps.locate_run(place, pixels, width, table + done,
-                      taps.span_ > 1 ? copies + done * taps.segments_ * taps.run_ : nullptr);
+      indirection.locate_padded(place, pixels, width, table + done,
+                                indirection.span_ > 1
+                                    ? copies + done * indirection.positions_ * indirection.kc_
+                                    : nullptr);
     }
     if (done == 0 && unpadded >= 2 * width) rows.tiles = unpadded / width;
     done += pixels;
@@ -109,7 +113,7 @@ TileRows Taps::locate_tile(const RowSource& source, int worker, Dim first, int c
 }
 
 // How many pixels of the row, from this one on, meet no padding.
-Dim Taps::unpadded_pixels(const Window::Place& place) const {
+Dim IndirectionBuffer::unpadded_pixels(const Window::Place& place) const {
   Dim room = 0;
   for (int i = 0; i < kMaxWindowRank; ++i) {
     const Window::Axis& axis = window_.axes[i];
@@ -117,12 +121,12 @@ Dim Taps::unpadded_pixels(const Window::Place& place) const {
     room = axis.input - 1 - first - (axis.size - 1) * axis.dilation;
     if (first < 0 || room < 0) return 0;
   }
-  return smaller(room / window_.axes[2].stride + 1, window_.axes[2].output - place.at[2]);
+  return minimum(room / window_.axes[2].stride + 1, window_.axes[2].output - place.at[2]);
 }
 
-// locate_run() for pixels that meet no padding.
-void Taps::locate_unpadded(const Window::Place& place, int count, int width,
-                           const float** table) const {
+// locate_padded() for pixels that meet no padding.
+void IndirectionBuffer::locate_unpadded(const Window::Place& place, int count, int width,
+                                        const float** table) const {
   Dim first = place.image;
   for (int i = 0; i < kMaxWindowRank; ++i) {
     const Window::Axis& axis = window_.axes[i];
@@ -131,20 +135,20 @@ void Taps::locate_unpadded(const Window::Place& place, int count, int width,
   const float* pixel = input_ + first * window_.channels;
   const Dim step = window_.axes[2].stride * window_.channels;
   const Dim* const offsets = this->offsets();
-  const Dim segments = segments_;
+  const Dim positions = positions_;
   for (int i = 0; i < count; ++i, pixel += step) {
-    for (Dim segment = 0; segment < segments; ++segment) {
-      table[segment * width + i] = pixel + offsets[segment];
+    for (Dim position = 0; position < positions; ++position) {
+      table[position * width + i] = pixel + offsets[position];
     }
   }
 }
 
 // For `count` output pixels of one row.
-void Taps::locate_run(const Window::Place& place, int count, int width, const float** table,
-                      float* copies) const {
+void IndirectionBuffer::locate_padded(const Window::Place& place, int count, int width,
+                                      const float** table, float* copies) const {
   const auto [planes, rows, columns] = window_.axes;
   const Dim channels = window_.channels;
-  const Dim row_segments = span_ > 1 ? 1 : columns.size;
+  const Dim row_positions = span_ > 1 ? 1 : columns.size;
   const Dim left = place.at[2] * columns.stride - columns.before;
   const Dim last_inside = columns.input - span_;
   const auto* zeros = reinterpret_cast<const float*>(scratch_);
@@ -153,14 +157,14 @@ void Taps::locate_run(const Window::Place& place, int count, int width, const fl
     for (Dim ky = 0; ky < rows.size; ++ky) {
       const Dim y = place.at[1] * rows.stride - rows.before + ky * rows.dilation;
       if (z < 0 || z >= planes.input || y < 0 || y >= rows.input) {
-        for (Dim kx = 0; kx < row_segments; ++kx, table += width) {
+        for (Dim kx = 0; kx < row_positions; ++kx, table += width) {
           for (int i = 0; i < count; ++i) table[i] = zeros;
         }
         continue;
       }
       const float* row =
           input_ + ((place.image * planes.input + z) * rows.input + y) * columns.input * channels;
-      for (Dim kx = 0; kx < row_segments; ++kx, table += width) {
+      for (Dim kx = 0; kx < row_positions; ++kx, table += width) {
         Dim x = left + kx * columns.dilation;
         for (int i = 0; i < count; ++i, x += columns.stride) {
           if (x >= 0 && x <= last_inside) {
@@ -168,8 +172,8 @@ void Taps::locate_run(const Window::Place& place, int count, int width, const fl
           } else if (copies == nullptr) {
             table[i] = zeros;
           } else {
-            table[i] = edge_segment(row, x, copies);
-            copies += run_;
+            table[i] = copy_edge(row, x, copies);
+            copies += kc_;
           }
         }
       }
@@ -177,11 +181,11 @@ void Taps::locate_run(const Window::Place& place, int count, int width, const fl
   }
 }
 
-const float* Taps::edge_segment(const float* row, Dim x, float* copy) const {
+const float* IndirectionBuffer::copy_edge(const float* row, Dim x, float* copy) const {
   const Dim channels = window_.channels;
-  const Dim begin = larger<Dim>(x, 0);
-  const Dim end = smaller(x + span_, window_.axes[2].input);
-  std::memset(copy, 0, run_ * sizeof(float));
+  const Dim begin = maximum<Dim>(x, 0);
+  const Dim end = minimum(x + span_, window_.axes[2].input);
+  std::memset(copy, 0, kc_ * sizeof(float));
   if (begin < end) {
     std::memcpy(copy + (begin - x) * channels, row + begin * channels,
                 (end - begin) * channels * sizeof(float));

@@ -1,4 +1,4 @@
-// The relatives of MaxPool that have no tuned path.
+// The relatives of MaxPool that have no microkernel.
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/number.h"
 #include "runtime/kernels/common/window.h"
@@ -20,11 +20,11 @@ Status max_pool_with_argmax(Context& c) {
   const Dim period = input.shape.count(with_batch ? 0 : 1, input.rank());
   const T* x = input.as<T>();
   const Dim channels = window.channels;
-  const Dim cost = dim_product(window.taps(), channels);
+  const Dim cost = dim_product(window.kernel_size(), channels);
   c.parallel_for(window.output_pixels(), cost, [&](Dim begin, Dim end, int) {
     for (Dim at = begin * channels; at < end * channels; ++at) {
       Dim best = -1;
-      for_each_tap(window, at / channels, [&](Dim, Dim source) {
+      for_each_kernel_position(window, at / channels, [&](Dim, Dim source) {
         const Dim next = source * channels + at % channels;
         if (best < 0 || x[next] > x[best]) best = next;
       });
@@ -49,14 +49,14 @@ Status dilation(Context& c) {
   Window window;
   FORGE_TRY(resolve_dilation(c, window));
   const Dim channels = window.channels;
-  const Dim cost = dim_product(window.taps(), channels);
+  const Dim cost = dim_product(window.kernel_size(), channels);
   c.parallel_for(window.output_pixels(), cost, [&](Dim begin, Dim end, int) {
     for (Dim pixel = begin; pixel < end; ++pixel) {
       T* best = c.output(0).as<T>() + pixel * channels;
       for (Dim i = 0; i < channels; ++i) best[i] = std::numeric_limits<T>::lowest();
-      for_each_tap(window, pixel, [&](Dim tap, Dim source) {
+      for_each_kernel_position(window, pixel, [&](Dim position, Dim source) {
         const T* x = c.input(0).as<T>() + source * channels;
-        const T* filter = c.input(1).as<T>() + tap * channels;
+        const T* filter = c.input(1).as<T>() + position * channels;
         for (Dim i = 0; i < channels; ++i) {
           const T sum = add(x[i], filter[i]);
           if (sum > best[i]) best[i] = sum;

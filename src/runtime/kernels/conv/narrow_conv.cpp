@@ -14,40 +14,43 @@ Status narrow(Context& c) {
   ConvSize size;
   FORGE_TRY(resolve_packed(c, size));
   const Dim pixels = size.window.output_pixels();
-  if ((kInDriver && c.isa() == Isa::plain) || size.groups() != 1 || pixels < kMinPixels) {
+  if (c.uses_reference() || size.groups() != 1 || pixels < kMinPixels) {
     convolve_directly(c, size);
     return Status::ok;
   }
 
-  Taps taps = conv_taps(size);
-  taps.use_scratch(c.scratch<char>());
-  taps.read_from(c.input(0).as<f32>());
-  const PackedWeights packed{c.input(1).as<f32>(), size.window.taps() * size.depth};
-  auto* weights = reinterpret_cast<float*>(c.scratch<char>() + taps.scratch_bytes(c.threads()));
-  for (Dim column = 0; column < size.columns; ++column) {
-    for (Dim k = 0; k < packed.depth; ++k) weights[column * packed.depth + k] = packed(k, column);
+  IndirectionBuffer indirection = conv_indirection(size);
+  indirection.use_scratch(c.scratch<char>());
+  indirection.read_from(c.input(0).as<f32>());
+  const PackedWeights packed{c.input(1).as<f32>(), size.window.kernel_size() * size.group_channels};
+  auto* weights =
+      reinterpret_cast<float*>(c.scratch<char>() + indirection.scratch_bytes(c.threads()));
+  for (Dim column = 0; column < size.output_channels; ++column) {
+    for (Dim k = 0; k < packed.k_size; ++k) weights[column * packed.k_size + k] = packed(k, column);
   }
 
   const auto params = c.params<ConvParams>();
-  const FunctionActivator activator(c.isa(), params.activation);
-  const DotProducts conv{&taps, taps.segments(), taps.run(), weights,
-                         tuned_output(c, 2, params.clamp, activator.or_null())};
-  c.parallel_for(pixels, 4 * packed.depth * size.columns, [&](Dim begin, Dim end, int worker) {
-    tuned_narrow_pixels(c.isa())(conv, {begin, end}, worker);
-    activate(conv.output, {begin, end}, {0, size.columns});
-  });
+  const FunctionActivator activator(c.cpu(), params.activation);
+  const DotProducts conv{&indirection, indirection.positions(), indirection.kc(), weights,
+                         output_with_epilogue(c, 2, params.clamp, activator.or_null())};
+  c.parallel_for(pixels, 4 * packed.k_size * size.output_channels,
+                 [&](Dim begin, Dim end, int worker) {
+                   microkernel::narrow_pixels(c.cpu())(conv, {begin, end}, worker);
+                   activate(conv.output, {begin, end}, {0, size.output_channels});
+                 });
   return Status::ok;
 }
 
 }  // namespace
 
-// The scratch holds the taps' memory, and then the weights, column by column.
+// The scratch holds the indirection buffer, and then the weights, column by column.
 Status narrow_conv_shape(Context& c) {
   ConvSize size;
   FORGE_TRY(set_packed_shape(c, size));
-  const Dim weights = dim_product(dim_product(size.window.taps(), size.depth), size.columns);
-  c.reserve_scratch(
-      dim_sum(conv_taps(size).scratch_bytes(c.threads()), dim_product(weights, sizeof(float))));
+  const Dim weights = dim_product(dim_product(size.window.kernel_size(), size.group_channels),
+                                  size.output_channels);
+  c.reserve_scratch(dim_sum(conv_indirection(size).scratch_bytes(c.threads()),
+                            dim_product(weights, sizeof(float))));
   return Status::ok;
 }
 

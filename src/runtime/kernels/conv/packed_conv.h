@@ -18,12 +18,12 @@ Status set_packed_shape(Context& c, ConvSize& size);
 bool is_pointwise(const ConvSize& size);
 
 // How the tiles reach any other input.
-Taps conv_taps(const ConvSize& size);
+IndirectionBuffer conv_indirection(const ConvSize& size);
 
-// It needs the scratch memory of conv_taps().
+// It needs the scratch memory of conv_indirection().
 void convolve_directly(Context& c, const ConvSize& size);
 
 // The reference.
-void convolve_packed_plainly(Context& c, const ConvSize& size);
+void reference_packed_conv(Context& c, const ConvSize& size);
 
 }  // namespace forge::rt

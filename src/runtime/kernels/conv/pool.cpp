@@ -9,7 +9,7 @@
 namespace forge::rt {
 namespace {
 
-enum class Fold { largest, mean };
+enum class Fold { max, mean };
 
 struct Pool {
   Window window;
@@ -69,26 +69,28 @@ Status set_pool_shape(Context& c) {
 
 // As in TensorFlow, a NaN is passed over, and no result is below the lowest finite value.
 template <typename T>
-T least_of(const Pool& pool, Dim inside) {
-  return pool.pads_with_zeros && inside < pool.window.taps() ? 0 : std::numeric_limits<T>::lowest();
+T initial_max(const Pool& pool, Dim inside) {
+  return pool.pads_with_zeros && inside < pool.window.kernel_size()
+             ? 0
+             : std::numeric_limits<T>::lowest();
 }
 
 Dim count_of(const Pool& pool, Dim inside) {
-  return pool.pads_with_zeros ? pool.window.taps() : inside;
+  return pool.pads_with_zeros ? pool.window.kernel_size() : inside;
 }
 
 template <typename T, Fold How>
-void pool_plainly(const Pool& pool, const T* x, T* y, Dim pixel) {
+void reference_pool(const Pool& pool, const T* x, T* y, Dim pixel) {
   const Dim channels = pool.window.channels;
   Dim inside = 0;
-  for_each_tap(pool.window, pixel, [&](Dim, Dim) { ++inside; });
+  for_each_kernel_position(pool.window, pixel, [&](Dim, Dim) { ++inside; });
   T* to = y + pixel * channels;
-  for (Dim i = 0; i < channels; ++i) to[i] = How == Fold::mean ? 0 : least_of<T>(pool, inside);
-  for_each_tap(pool.window, pixel, [&](Dim, Dim source) {
+  for (Dim i = 0; i < channels; ++i) to[i] = How == Fold::mean ? 0 : initial_max<T>(pool, inside);
+  for_each_kernel_position(pool.window, pixel, [&](Dim, Dim source) {
     const T* from = x + source * channels;
     for (Dim i = 0; i < channels; ++i) {
       if (How == Fold::mean) to[i] += from[i];
-      if (How == Fold::largest && from[i] > to[i]) to[i] = from[i];
+      if (How == Fold::max && from[i] > to[i]) to[i] = from[i];
     }
   });
   if (How != Fold::mean) return;
@@ -104,8 +106,8 @@ PoolRun run_at(const Window& window, const float* x, float* y, Dim pixel, Dim li
   for (int i = 0; i < kMaxWindowRank; ++i) {
     const Window::Axis& axis = window.axes[i];
     const Dim start = place.at[i] * axis.stride - axis.before;
-    const Dim begin = larger<Dim>(start, 0);
-    run.box[i] = larger<Dim>(smaller(start + axis.size, axis.input) - begin, 0);
+    const Dim begin = maximum<Dim>(start, 0);
+    run.box[i] = maximum<Dim>(minimum(start + axis.size, axis.input) - begin, 0);
     corner = corner * axis.input + (run.box[i] > 0 ? begin : 0);
   }
   run.input = x + corner * window.channels;
@@ -117,20 +119,21 @@ PoolRun run_at(const Window& window, const float* x, float* y, Dim pixel, Dim li
   run.pixels = 1;
   if (run.box[2] == columns.size) {
     const Dim last_whole = (columns.input + columns.before - columns.size) / columns.stride;
-    run.pixels = smaller(smaller(last_whole + 1, columns.output) - place.at[2], limit);
+    run.pixels = minimum(minimum(last_whole + 1, columns.output) - place.at[2], limit);
   }
   return run;
 }
 
 template <Fold How>
-void pool_tuned(Isa isa, const Pool& pool, const float* x, float* y, Dim begin, Dim end) {
+void pool_with_microkernel(CpuFeatures cpu, const Pool& pool, const float* x, float* y, Dim begin,
+                           Dim end) {
   while (begin < end) {
     const PoolRun run = run_at(pool.window, x, y, begin, end - begin);
     const Dim inside = run.box[0] * run.box[1] * run.box[2];
     if constexpr (How == Fold::mean) {
-      tuned_pool_mean(isa)(run, static_cast<float>(count_of(pool, inside)));
+      microkernel::average_pool(cpu)(run, static_cast<float>(count_of(pool, inside)));
     } else {
-      tuned_pool_largest(isa)(run, least_of<f32>(pool, inside));
+      microkernel::max_pool(cpu)(run, initial_max<f32>(pool, inside));
     }
     begin += run.pixels;
   }
@@ -142,13 +145,13 @@ Status run_pool(Context& c) {
   FORGE_TRY(Resolve(c, pool));
   const T* x = c.input(0).as<T>();
   T* y = c.output(0).as<T>();
-  const Isa isa = c.isa();
-  const Dim cost = dim_product(pool.window.taps(), pool.window.channels);
+  const CpuFeatures cpu = c.cpu();
+  const Dim cost = dim_product(pool.window.kernel_size(), pool.window.channels);
   c.parallel_for(pool.window.output_pixels(), cost, [&](Dim begin, Dim end, int) {
     if constexpr (std::is_same_v<T, f32>) {
-      if (!kInDriver || isa != Isa::plain) return pool_tuned<How>(isa, pool, x, y, begin, end);
+      if (!is_reference(cpu)) return pool_with_microkernel<How>(cpu, pool, x, y, begin, end);
     }
-    for (Dim pixel = begin; pixel < end; ++pixel) pool_plainly<T, How>(pool, x, y, pixel);
+    for (Dim pixel = begin; pixel < end; ++pixel) reference_pool<T, How>(pool, x, y, pixel);
   });
   return Status::ok;
 }
@@ -163,8 +166,8 @@ Status pool_shape(Context& c) {
   return set_pool_shape<from_params>(c);
 }
 
-FORGE_KERNEL(MaxPool, (f32, f64, i32, i64, u64), run_pool<T, Fold::largest, from_params>)
-FORGE_KERNEL(MaxPoolV2, (f32, f64, i32, i64, u64), run_pool<T, Fold::largest, from_inputs>)
+FORGE_KERNEL(MaxPool, (f32, f64, i32, i64, u64), run_pool<T, Fold::max, from_params>)
+FORGE_KERNEL(MaxPoolV2, (f32, f64, i32, i64, u64), run_pool<T, Fold::max, from_inputs>)
 FORGE_KERNEL(AvgPool, (f32, f64), run_pool<T, Fold::mean, from_params>)
 
 }  // namespace forge::rt

@@ -11,7 +11,7 @@ bool slides(const Window& window) {
          can_slide(window.axes[1].size, across.size, across.stride, across.dilation);
 }
 
-void slide_rows(Isa isa, const Window& window, const ImageRows& input, const float* panels,
+void slide_rows(CpuFeatures cpu, const Window& window, const ImageRows& input, const float* panels,
                 const Output& output, Range rows, Range channels) {
   const Window::Axis& down = window.axes[1];
   const Window::Axis& across = window.axes[2];
@@ -24,15 +24,15 @@ void slide_rows(Isa isa, const Window& window, const ImageRows& input, const flo
   band.before = across.before;
   band.panels = panels;
   for (Dim first = rows.begin; first < rows.end; first += band.rows) {
-    band.rows = smaller<Dim>(kMaxSlidRows, rows.end - first);
+    band.rows = minimum<Dim>(kMaxSlidingRows, rows.end - first);
     band.output = output_from(output, (first - rows.begin) * across.output);
     for (Dim row = 0; row < band.rows; ++row) {
       Dim y = (first + row) * down.stride - down.before;
-      for (Dim tap = 0; tap < down.size; ++tap, y += down.dilation) {
-        band.inputs[row][tap] = y >= 0 && y < down.input ? input.at(y) : nullptr;
+      for (Dim position = 0; position < down.size; ++position, y += down.dilation) {
+        band.inputs[row][position] = y >= 0 && y < down.input ? input.at(y) : nullptr;
       }
     }
-    tuned_slide_band(isa)(band, channels);
+    microkernel::slide_band(cpu)(band, channels);
     activate(band.output, {0, band.rows * across.output}, channels);
   }
 }

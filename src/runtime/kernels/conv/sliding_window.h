@@ -24,7 +24,7 @@ struct ImageRows {
 bool slides(const Window& window);
 
 // Computes some rows and channels of one image. `output` starts at the first of those rows.
-void slide_rows(Isa isa, const Window& window, const ImageRows& input, const float* panels,
+void slide_rows(CpuFeatures cpu, const Window& window, const ImageRows& input, const float* panels,
                 const Output& output, Range rows, Range channels);
 
 }  // namespace forge::rt

@@ -12,24 +12,24 @@
 namespace forge::rt {
 namespace {
 
-// A block has enough tiles to repay turning the weights for it. Beyond that, it has as many as keep
-// its turned inputs in the second-level cache.
+// A block has enough tiles to repay the filter transform. Beyond that, it has as many as keep
+// its transformed inputs in the second-level cache.
 constexpr Dim kMinTiles = 48;
 constexpr Dim kMaxTiles = 192;
 constexpr Dim kCachedInputs = 48 * 1024;
 
-// Measured, in multiply-adds: what it takes to turn one value of an input or output, or of the
+// Measured, in MACs: what it takes to transform one value of an input or output, or of the
 // weights, and to load and store a sum.
-constexpr float kTurnPixel = 8;
-constexpr float kTurnWeight = 9;
-constexpr Dim kMoveSum = 3;
+constexpr float kPixelTransformCost = 8;
+constexpr float kFilterTransformCost = 9;
+constexpr Dim kSumMoveCost = 3;
 
-void cut(WinogradAxis& axis, Dim taps) {
-  axis.taps = taps;
-  axis.outputs = taps == 1 ? 1 : kAxisPoints + 1 - taps;
-  axis.pieces = divide_up(axis.size, taps);
+void cut(WinogradAxis& axis, Dim piece_size) {
+  axis.piece_size = piece_size;
+  axis.outputs = piece_size == 1 ? 1 : kAxisPoints + 1 - piece_size;
+  axis.pieces = divide_up(axis.size, piece_size);
   const Dim span = axis.outputs * axis.dilation;
-  axis.tiles = axis.output / span * axis.dilation + smaller(axis.output % span, axis.dilation);
+  axis.tiles = axis.output / span * axis.dilation + minimum(axis.output % span, axis.dilation);
 }
 
 enum class Outcome { done, some_pixels_inexact, unusable };
@@ -46,8 +46,8 @@ class Plan {
 
  private:
   void choose_pieces(const ConvSize& size);
-  float cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAxis& inner,
-                 Dim inner_taps, Winograd& conv) const;
+  float cut_axes(const WinogradAxis& outer, Dim outer_piece, const WinogradAxis& inner,
+                 Dim inner_piece, Winograd& conv) const;
   Dim count_blocks(Dim tile_floats) const;
   WinogradBlock block_of(Context& c, Range tiles, int worker) const;
 
@@ -55,7 +55,7 @@ class Plan {
   Dim batch_;
   Dim columns_;
   int threads_;
-  Dim least_width_;  // of a direct tile; those here are twice as wide
+  Dim min_width_;  // of a direct tile; those here are twice as wide
   bool faster_ = false;
   Dim tiles_ = 0;
   Dim blocks_ = 0;  // one is shared by the threads; of several, each has its own
@@ -70,75 +70,78 @@ class Plan {
 
 Plan::Plan(const ConvSize& size, const Context& c)
     : batch_(size.window.batch),
-      columns_(size.columns),
+      columns_(size.output_channels),
       threads_(c.threads()),
-      least_width_(c.isa() == Isa::avx512 ? kPanel : kPanel / 2) {
+      min_width_(has_all(c.cpu(), CpuFeatures::avx512) ? kPanel : kPanel / 2) {
   const auto [planes, rows, columns] = size.window.axes;
   const bool is_flat = planes.size == 1 && planes.input == 1 && planes.output == 1;
   if (!is_flat || rows.stride != 1 || columns.stride != 1 || size.groups() != 1) return;
-  if (larger(rows.dilation, columns.dilation) > kMaxDim / 8) return;  // a tile's span must fit
+  if (maximum(rows.dilation, columns.dilation) > kMaxDim / 8) return;  // a tile's span must fit
   choose_pieces(size);
   if (!faster_) return;
 
   const Dim tile_inputs = conv_.outer.pieces * conv_.inner.pieces * conv_.points *
-                          divide_up(conv_.channels, kWinogradDepth);
+                          divide_up(conv_.channels, kWinogradK);
   tiles_ = batch_ * conv_.outer.tiles * conv_.inner.tiles;
-  blocks_ = count_blocks(tile_inputs * kWinogradDepth);
+  blocks_ = count_blocks(tile_inputs * kWinogradK);
   const Dim height = round_up(divide_up(tiles_, blocks_), kWinogradTileUnit);
-  input_stride_ = height * kWinogradDepth + kPanel;
+  input_stride_ = height * kWinogradK + kPanel;
   sum_stride_ = height * kWinogradColumns + kPanel;
-  zeros_ = larger(divide_up(conv_.channels, kPanel), kWinogradDepth) * kPanel;
+  zeros_ = maximum(divide_up(conv_.channels, kPanel), kWinogradK) * kPanel;
   gains_ = round_up(conv_.channels, kPanel);
   inputs_ = dim_product(tile_inputs, input_stride_);
-  work_ = kTurnedWeights + conv_.points * sum_stride_;
+  work_ = kTransformedFilterFloats + conv_.points * sum_stride_;
 }
 
-// `tile_floats` is the size of one tile's turned inputs.
+// `tile_floats` is the size of one tile's transformed inputs.
 Dim Plan::count_blocks(Dim tile_floats) const {
-  const Dim most = smaller(larger(kCachedInputs / tile_floats, kMinTiles), kMaxTiles);
+  const Dim max_tiles = minimum(maximum(kCachedInputs / tile_floats, kMinTiles), kMaxTiles);
   // Where slightly smaller blocks are enough for it, the scratch stays under a tenth of the images.
   const Dim images = batch_ * (conv_.outer.input * conv_.inner.input * conv_.channels +
                                conv_.outer.output * conv_.inner.output * columns_);
-  const Dim fitting = (images / 10 / threads_ - kTurnedWeights) /
+  const Dim fitting = (images / 10 / threads_ - kTransformedFilterFloats) /
                       (tile_floats + conv_.points * kWinogradColumns) / kWinogradTileUnit *
                       kWinogradTileUnit;
-  const bool fits = fitting >= kMinTiles * 3 / 4 && fitting < most * 5 / 3;
-  const Dim blocks =
-      fits ? divide_up(tiles_, smaller(most, fitting)) : (tiles_ + most * 2 / 3) / most;
+  const bool fits = fitting >= kMinTiles * 3 / 4 && fitting < max_tiles * 5 / 3;
+  const Dim blocks = fits ? divide_up(tiles_, minimum(max_tiles, fitting))
+                          : (tiles_ + max_tiles * 2 / 3) / max_tiles;
   if (blocks > 1) return round_up(blocks, threads_);
 
-  // Threads that share out the tiles each turn all the weights. Those that share out the columns
-  // read the inputs that the others have turned. These are the costs for each weight.
+  // Threads that share out the tiles each transform the whole filter. Those that share out the
+  // columns read the inputs that the others have transformed. These are the costs for each weight.
   constexpr float kReadAcross = 16;
   const auto tiles = static_cast<float>(tiles_);
   const Dim units = divide_up(columns_, kWinogradColumns);
   const float by_tiles =
-      static_cast<float>(round_up(divide_up(tiles_, threads_), kWinogradTileUnit)) + kTurnWeight;
-  const float by_columns = (tiles + kTurnWeight) * static_cast<float>(divide_up(units, threads_)) /
+      static_cast<float>(round_up(divide_up(tiles_, threads_), kWinogradTileUnit)) +
+      kFilterTransformCost;
+  const float by_columns = (tiles + kFilterTransformCost) *
+                               static_cast<float>(divide_up(units, threads_)) /
                                static_cast<float>(units) +
                            tiles * kReadAcross / static_cast<float>(columns_);
   return tiles_ >= threads_ && by_tiles < by_columns ? threads_ : 1;
 }
 
-// Gives the cost, in multiply-adds of a direct convolution.
-float Plan::cut_axes(const WinogradAxis& outer, Dim outer_taps, const WinogradAxis& inner,
-                     Dim inner_taps, Winograd& conv) const {
+// Gives the cost, in MACs of a direct convolution.
+float Plan::cut_axes(const WinogradAxis& outer, Dim outer_piece, const WinogradAxis& inner,
+                     Dim inner_piece, Winograd& conv) const {
   conv.outer = outer;
   conv.inner = inner;
-  cut(conv.outer, outer_taps);
-  cut(conv.inner, inner_taps);
-  conv.points = outer_taps == 1 ? kAxisPoints : kAxisPoints * kAxisPoints;
+  cut(conv.outer, outer_piece);
+  cut(conv.inner, inner_piece);
+  conv.points = outer_piece == 1 ? kAxisPoints : kAxisPoints * kAxisPoints;
   const Dim tiles = batch_ * conv.outer.tiles * conv.inner.tiles;
-  const auto rows = static_cast<float>(larger(tiles, kWinogradTileUnit));
+  const auto rows = static_cast<float>(maximum(tiles, kWinogradTileUnit));
   const auto pieces = static_cast<float>(conv.outer.pieces * conv.inner.pieces);
   const auto over_pieces = [&](Dim count) { return pieces * static_cast<float>(count); };
-  const auto width = static_cast<float>(round_up(columns_, 2 * least_width_));
-  const float products =
+  const auto width = static_cast<float>(round_up(columns_, 2 * min_width_));
+  const float macs =
       rows * width *
-      over_pieces(conv.channels + kMoveSum * divide_up(conv.channels, kWinogradDepth));
-  const float weights = larger(rows / kMinTiles, 1.F) * width * over_pieces(conv.channels);
-  const float pixels = rows * (width + over_pieces(round_up(conv.channels, least_width_)));
-  return static_cast<float>(conv.points) * (products + kTurnWeight * weights + kTurnPixel * pixels);
+      over_pieces(conv.channels + kSumMoveCost * divide_up(conv.channels, kWinogradK));
+  const float weights = maximum(rows / kMinTiles, 1.F) * width * over_pieces(conv.channels);
+  const float pixels = rows * (width + over_pieces(round_up(conv.channels, min_width_)));
+  return static_cast<float>(conv.points) *
+         (macs + kFilterTransformCost * weights + kPixelTransformCost * pixels);
 }
 
 void Plan::choose_pieces(const ConvSize& size) {
@@ -162,20 +165,20 @@ void Plan::choose_pieces(const ConvSize& size) {
   const bool is_tall = down.size > across.size;
 
   // The narrowest tile waits for its loads.
-  const Dim direct_width = larger(round_up(columns_, least_width_), least_width_ * 3 / 2);
-  // Short products run further below the processor's peak, so the gain must be clear.
+  const Dim direct_width = maximum(round_up(columns_, min_width_), min_width_ * 3 / 2);
+  // Small GEMMs run further below the processor's peak, so the gain must be clear.
   constexpr float kMargin = 0.95F;
-  float least = kMargin * static_cast<float>(size.window.output_pixels()) *
-                static_cast<float>(size.window.taps() * channels) *
-                static_cast<float>(direct_width);
+  float min_cost = kMargin * static_cast<float>(size.window.output_pixels()) *
+                   static_cast<float>(size.window.kernel_size() * channels) *
+                   static_cast<float>(direct_width);
   constexpr Dim kChoices[][2] = {{3, 3}, {1, 3}, {1, 4}};
-  for (const auto& [outer_taps, inner_taps] : kChoices) {
+  for (const auto& [outer_piece, inner_piece] : kChoices) {
     Winograd conv{};
     conv.channels = channels;
     const float cost =
-        cut_axes(is_tall ? across : down, outer_taps, is_tall ? down : across, inner_taps, conv);
-    if (cost >= least) continue;
-    least = cost;
+        cut_axes(is_tall ? across : down, outer_piece, is_tall ? down : across, inner_piece, conv);
+    if (cost >= min_cost) continue;
+    min_cost = cost;
     conv_ = conv;
     faster_ = true;
   }
@@ -190,7 +193,7 @@ WinogradBlock Plan::block_of(Context& c, Range tiles, int worker) const {
   float* work = c.scratch<f32>() + zeros_ + gains_;
   float* inputs = work + work_ * threads_ + (blocks_ > 1 ? worker * inputs_ : 0);
   work += worker * work_;
-  return {tiles, inputs, input_stride_, work + kTurnedWeights, sum_stride_, work};
+  return {tiles, inputs, input_stride_, work + kTransformedFilterFloats, sum_stride_, work};
 }
 
 Outcome Plan::run(Context& c, uint8_t* inexact) {
@@ -199,23 +202,23 @@ Outcome Plan::run(Context& c, uint8_t* inexact) {
   conv_.input = c.input(0).as<f32>();
   conv_.panels = c.input(1).as<f32>();
   conv_.zeros = c.scratch<f32>();
-  conv_.output = tuned_output(c, 2, c.params<ConvParams>().clamp);
+  conv_.output = output_with_epilogue(c, 2, c.params<ConvParams>().clamp);
   conv_.gains = gains;
   conv_.inexact = inexact;
-  bool all_taps_count = false;
-  tuned_winograd_gains(c.isa())(conv_, gains, all_taps_count);
-  if (!all_taps_count) return Outcome::unusable;
+  bool is_dense = false;
+  microkernel::winograd_gains(c.cpu())(conv_, gains, is_dense);
+  if (!is_dense) return Outcome::unusable;
 
   std::atomic<bool> all_in_range{true};
-  const auto turn_inputs = [&](const WinogradBlock& block, Range tiles) {
+  const auto input_transform = [&](const WinogradBlock& block, Range tiles) {
     bool in_range = true;
-    tuned_winograd_inputs(c.isa())(conv_, block, tiles, in_range);
+    microkernel::winograd_inputs(c.cpu())(conv_, block, tiles, in_range);
     if (!in_range) all_in_range.store(false, std::memory_order_relaxed);
   };
   std::atomic<bool> all_finite{true};
   const auto compute = [&](const WinogradBlock& block, Range columns) {
     bool finite = true;
-    tuned_winograd_outputs(c.isa())(conv_, block, columns, finite);
+    microkernel::winograd_outputs(c.cpu())(conv_, block, columns, finite);
     if (!finite) all_finite.store(false, std::memory_order_relaxed);
   };
   if (blocks_ > 1) {
@@ -223,19 +226,19 @@ Outcome Plan::run(Context& c, uint8_t* inexact) {
       for (Dim i = begin; i < end; ++i) {
         const Range tiles{run_start(tiles_, blocks_, i), run_start(tiles_, blocks_, i + 1)};
         const WinogradBlock block = block_of(c, tiles, worker);
-        turn_inputs(block, block.tiles);
+        input_transform(block, block.tiles);
         compute(block, {0, columns_});
       }
     });
   } else {
     const Range all{0, tiles_};
     c.parallel_for(tiles_, inputs_ / tiles_ * 8, [&](Dim begin, Dim end, int worker) {
-      turn_inputs(block_of(c, all, worker), {begin, end});
+      input_transform(block_of(c, all, worker), {begin, end});
     });
     c.parallel_for(divide_up(columns_, kWinogradColumns), dim_product(inputs_, kWinogradColumns),
                    [&](Dim begin, Dim end, int worker) {
                      compute(block_of(c, all, worker),
-                             {begin * kWinogradColumns, smaller(end * kWinogradColumns, columns_)});
+                             {begin * kWinogradColumns, minimum(end * kWinogradColumns, columns_)});
                    });
   }
   if (!all_finite.load(std::memory_order_relaxed)) return Outcome::unusable;
@@ -245,7 +248,7 @@ Outcome Plan::run(Context& c, uint8_t* inexact) {
 
 // The flags lie past the scratch memory of both ways.
 Dim flags_offset(const Context& c, const ConvSize& size, const Plan& plan) {
-  return larger(conv_taps(size).scratch_bytes(c.threads()), plan.scratch_bytes());
+  return maximum(conv_indirection(size).scratch_bytes(c.threads()), plan.scratch_bytes());
 }
 
 // Computes directly each group of pixels in which one is flagged.
@@ -254,23 +257,28 @@ void redo_inexact(Context& c, const ConvSize& size, const uint8_t* inexact) {
   const Dim pixels = size.window.output_pixels();
   const auto any_flagged = [&](Dim begin, Dim end) {
     uint8_t any = 0;
-    for (Dim i = begin; i < smaller(end, pixels); ++i) any |= inexact[i];
+    for (Dim i = begin; i < minimum(end, pixels); ++i) any |= inexact[i];
     return any != 0;
   };
 
-  Taps taps = conv_taps(size);
-  taps.use_scratch(c.scratch<char>());
-  taps.read_from(c.input(0).as<f32>());
-  const Gemm gemm{
-      &taps,      c.input(0).as<f32>(), taps.segments(),
-      taps.run(), c.input(1).as<f32>(), tuned_output(c, 2, c.params<ConvParams>().clamp)};
-  const Dim cost = dim_product(kGroup * size.columns, taps.segments() * taps.run());
+  IndirectionBuffer indirection = conv_indirection(size);
+  indirection.use_scratch(c.scratch<char>());
+  indirection.read_from(c.input(0).as<f32>());
+  const Gemm gemm{&indirection,
+                  c.input(0).as<f32>(),
+                  indirection.positions(),
+                  indirection.kc(),
+                  c.input(1).as<f32>(),
+                  output_with_epilogue(c, 2, c.params<ConvParams>().clamp)};
+  const Dim cost =
+      dim_product(kGroup * size.output_channels, indirection.positions() * indirection.kc());
   c.parallel_for(divide_up(pixels, kGroup), cost, [&](Dim begin, Dim end, int worker) {
     for (Dim group = begin; group < end; ++group) {
       const Dim first = group * kGroup;
       while (group < end && any_flagged(group * kGroup, (group + 1) * kGroup)) ++group;
-      const Range rows{first, smaller(group * kGroup, pixels)};
-      if (rows.end > rows.begin) multiply_blocks(c.isa(), gemm, rows, {0, size.columns}, worker);
+      const Range rows{first, minimum(group * kGroup, pixels)};
+      if (rows.end > rows.begin)
+        blocked_gemm(c.cpu(), gemm, rows, {0, size.output_channels}, worker);
     }
   });
 }
@@ -279,7 +287,7 @@ void redo_inexact(Context& c, const ConvSize& size, const uint8_t* inexact) {
 // where TensorFlow does.
 bool convolve_by_tiles(Context& c, const ConvSize& size) {
   Plan plan(size, c);
-  if ((kInDriver && c.isa() == Isa::plain) || !plan.is_faster()) return false;
+  if (c.uses_reference() || !plan.is_faster()) return false;
   uint8_t* inexact = c.scratch<uint8_t>() + flags_offset(c, size, plan);
   std::memset(inexact, 0, size.window.output_pixels());
   const Outcome outcome = plan.run(c, inexact);
@@ -294,12 +302,12 @@ Status winograd(Context& c) {
     convolve_directly(c, size);
     return Status::ok;
   }
-  const FunctionActivator activator(c.isa(), c.params<ConvParams>().activation);
-  const Output output = tuned_output(c, 2, {}, activator.or_null());
+  const FunctionActivator activator(c.cpu(), c.params<ConvParams>().activation);
+  const Output output = output_with_epilogue(c, 2, {}, activator.or_null());
   if (output.activator == nullptr) return Status::ok;
-  c.parallel_for(size.window.output_pixels(), 8 * size.columns, [&](Dim begin, Dim end, int) {
-    activate(output, {begin, end}, {0, size.columns});
-  });
+  c.parallel_for(
+      size.window.output_pixels(), 8 * size.output_channels,
+      [&](Dim begin, Dim end, int) { activate(output, {begin, end}, {0, size.output_channels}); });
   return Status::ok;
 }
 
@@ -308,7 +316,7 @@ Status winograd(Context& c) {
 Status winograd_conv_shape(Context& c) {
   ConvSize size;
   FORGE_TRY(set_packed_shape(c, size));
-  c.reserve_scratch(conv_taps(size).scratch_bytes(c.threads()));
+  c.reserve_scratch(conv_indirection(size).scratch_bytes(c.threads()));
   const Shape& output = c.output(0).shape;
   // An output that is too large is refused once this rule returns.
   if (!c.input(0).shape.is_known() || output.count() == 0 || output.count() > kMaxDim / 8) {

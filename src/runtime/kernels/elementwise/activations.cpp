@@ -7,8 +7,8 @@ namespace forge::rt {
 namespace {
 
 template <typename T>
-bool is_tuned(const Context& c) {
-  return std::is_same_v<T, f32> && !(kInDriver && c.isa() == Isa::plain);
+bool uses_microkernel(const Context& c) {
+  return std::is_same_v<T, f32> && !c.uses_reference();
 }
 
 // As in TensorFlow, `low` wins where the bounds cross.
@@ -25,14 +25,15 @@ T clip(T x, T low, T high) {
 template <typename T>
 Status clip_all(Context& c, T low, T high) {
   if constexpr (std::is_same_v<T, f32>) {
-    if (is_tuned<T>(c)) return map_floats(c, kSimpleCost, tuned_clamp_floats(c.isa()), low, high);
+    if (uses_microkernel<T>(c))
+      return map_floats(c, kSimpleCost, microkernel::clamp_floats(c.cpu()), low, high);
   }
   return map_elements<T>(c, kSimpleCost, [=](T x) { return clip(x, low, high); });
 }
 
 template <typename T>
 Status relu(Context& c) {
-  return clip_all<T>(c, 0, top<T>());
+  return clip_all<T>(c, 0, max_value<T>());
 }
 
 template <typename T>
@@ -54,15 +55,16 @@ Status clip_by_value(Context& c) {
 template <typename T>
 Status leaky_relu(Context& c) {
   const float alpha = c.params<LeakyReluParams>().alpha;
-  if (is_tuned<T>(c)) return map_floats(c, kSimpleCost, tuned_leaky_relu_floats(c.isa()), alpha);
+  if (uses_microkernel<T>(c))
+    return map_floats(c, kSimpleCost, microkernel::leaky_relu_floats(c.cpu()), alpha);
   return map_elements<T>(c, kSimpleCost, [=](T x) { return x > 0 ? x : x * alpha; });
 }
 
 template <typename T>
 Status scaled_elu(Context& c, T below, T above) {
-  if (is_tuned<T>(c)) {
-    return map_floats(c, 4 * kSimpleCost, tuned_elu_floats(c.isa()), static_cast<float>(below),
-                      static_cast<float>(above));
+  if (uses_microkernel<T>(c)) {
+    return map_floats(c, 4 * kSimpleCost, microkernel::elu_floats(c.cpu()),
+                      static_cast<float>(below), static_cast<float>(above));
   }
   return map_elements<T>(c, kLibmCost,
                          [=](T x) { return x < 0 ? below * std::expm1(x) : above * x; });
@@ -80,7 +82,7 @@ Status selu(Context& c) {
 
 template <typename T>
 T softplus(T x) {
-  return larger<T>(x, 0) + std::log1p(std::exp(-std::fabs(x)));
+  return maximum<T>(x, 0) + std::log1p(std::exp(-std::fabs(x)));
 }
 
 template <typename T>
@@ -128,24 +130,32 @@ FORGE_KERNEL(Softsign, (f32, f64), unary<softsign<T>>)
 FORGE_KERNEL(Elu, (f32, f64), elu<T>, kUsesLibm | kInPlace)
 FORGE_KERNEL(Selu, (f32, f64), selu<T>, kUsesLibm | kInPlace)
 
-FORGE_KERNEL(Sigmoid, (f32), tuned_unary<logistic<T>, tuned_sigmoid_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Sigmoid, (f32), unary_microkernel<logistic<T>, microkernel::sigmoid_floats>,
+             kUsesLibm | kInPlace)
 FORGE_KERNEL(Sigmoid, (f64), unary<logistic<T>, kLibmCost>, kUsesLibm)
-FORGE_KERNEL(Tanh, (f32), tuned_unary<tanh_of<T>, tuned_tanh_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Tanh, (f32), unary_microkernel<tanh_of<T>, microkernel::tanh_floats>,
+             kUsesLibm | kInPlace)
 FORGE_KERNEL(Tanh, (f64), unary<tanh_of<T>, kLibmCost>, kUsesLibm)
-FORGE_KERNEL(Softplus, (f32), tuned_unary<softplus<T>, tuned_softplus_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Softplus, (f32), unary_microkernel<softplus<T>, microkernel::softplus_floats>,
+             kUsesLibm | kInPlace)
 FORGE_KERNEL(Softplus, (f64), unary<softplus<T>, kLibmCost>, kUsesLibm)
-FORGE_KERNEL(Exp, (f32), tuned_unary<exp_of<T>, tuned_exp_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Exp, (f32), unary_microkernel<exp_of<T>, microkernel::exp_floats>,
+             kUsesLibm | kInPlace)
 FORGE_KERNEL(Exp, (f64), unary<exp_of<T>, kLibmCost>, kUsesLibm)
-FORGE_KERNEL(Erf, (f32), tuned_unary<erf_of<T>, tuned_erf_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Erf, (f32), unary_microkernel<erf_of<T>, microkernel::erf_floats>,
+             kUsesLibm | kInPlace)
 FORGE_KERNEL(Erf, (f64), unary<erf_of<T>, kLibmCost>, kUsesLibm)
 
 // The compiler makes these from the arithmetic that spells them out.
-FORGE_KERNEL(Swish, (f32), tuned_unary<plain_swish, tuned_swish_floats>, kUsesLibm | kInPlace)
-FORGE_KERNEL(HardSwish, (f32), tuned_unary<plain_hard_swish, tuned_hard_swish_floats>,
+FORGE_KERNEL(Swish, (f32), unary_microkernel<reference_swish, microkernel::swish_floats>,
              kUsesLibm | kInPlace)
-FORGE_KERNEL(Gelu, (f32), tuned_unary<plain_gelu, tuned_gelu_floats>, kUsesLibm | kInPlace)
-FORGE_KERNEL(GeluTanh, (f32), tuned_unary<plain_gelu_tanh, tuned_gelu_tanh_floats>,
+FORGE_KERNEL(HardSwish, (f32),
+             unary_microkernel<reference_hard_swish, microkernel::hard_swish_floats>,
              kUsesLibm | kInPlace)
-FORGE_KERNEL(Mish, (f32), tuned_unary<mish, tuned_mish_floats>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Gelu, (f32), unary_microkernel<reference_gelu, microkernel::gelu_floats>,
+             kUsesLibm | kInPlace)
+FORGE_KERNEL(GeluTanh, (f32), unary_microkernel<reference_gelu_tanh, microkernel::gelu_tanh_floats>,
+             kUsesLibm | kInPlace)
+FORGE_KERNEL(Mish, (f32), unary_microkernel<mish, microkernel::mish_floats>, kUsesLibm | kInPlace)
 
 }  // namespace forge::rt

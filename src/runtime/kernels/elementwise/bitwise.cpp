@@ -35,7 +35,7 @@ u8 count_bits(T x) {
 // TensorFlow clamps it to the type's width.
 template <typename T>
 int shift_distance(T distance) {
-  return static_cast<int>(smaller<T>(larger<T>(distance, 0), 8 * sizeof(T) - 1));
+  return static_cast<int>(minimum<T>(maximum<T>(distance, 0), 8 * sizeof(T) - 1));
 }
 
 template <typename T>

@@ -79,12 +79,12 @@ Z z_cosh(Z z) {
 }
 
 Z z_tanh(Z z) {
-  z.re = larger(smaller(z.re, 100.0), -100.0);  // further out, only overflow changes the result
+  z.re = maximum(minimum(z.re, 100.0), -100.0);  // further out, only overflow changes the result
   return z_sinh(z) / z_cosh(z);
 }
 
 Z z_sigmoid(Z z) {
-  z.re = larger(z.re, -200.0);
+  z.re = maximum(z.re, -200.0);
   return Z{1} / plus(z_exp(-z), 1);
 }
 

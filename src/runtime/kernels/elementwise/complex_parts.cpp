@@ -19,7 +19,7 @@ c64 conjugate(c64 z) {
 
 // The squares are exact in double, so unlike hypot() this is the same on every platform.
 float magnitude(c64 z) {
-  if (std::isinf(z.re) || std::isinf(z.im)) return top<float>();
+  if (std::isinf(z.re) || std::isinf(z.im)) return max_value<float>();
   return static_cast<float>(std::sqrt(double{z.re} * z.re + double{z.im} * z.im));
 }
 

@@ -10,59 +10,59 @@ constexpr Dim kTile = 1024;
 static_assert(FusedElementwiseParams::kMaxInputs <= BroadcastRows::kMaxOperands);
 
 struct Job {
-  FusedElementwiseParams formula;
-  Isa isa;
+  FusedElementwiseParams params;
+  CpuFeatures cpu;
   int inputs;
 };
 
-bool is_sound(const FusedElementwiseParams& formula, int inputs) {
-  bool sound = inputs <= FusedElementwiseParams::kMaxInputs && formula.count > 0 &&
-               formula.count <= FusedElementwiseParams::kMaxInstructions;
+bool is_valid(const FusedElementwiseParams& params, int inputs) {
+  bool valid = inputs <= FusedElementwiseParams::kMaxInputs && params.count > 0 &&
+               params.count <= FusedElementwiseParams::kMaxInstructions;
   // A bit for each operand that has a value so far.
   unsigned defined = ((1U << FusedElementwiseParams::kMaxNumbers) - 1)
                      << FusedElementwiseParams::kFirstNumber;
-  if (sound) defined |= (1U << inputs) - 1;
-  for (int i = 0; sound && i < formula.count; ++i) {
-    const FusedElementwiseParams::Instruction& instruction = formula.instructions[i];
-    sound = instruction.result >= 0 && instruction.result < FusedElementwiseParams::kRegisters;
+  if (valid) defined |= (1U << inputs) - 1;
+  for (int i = 0; valid && i < params.count; ++i) {
+    const FusedElementwiseParams::Instruction& instruction = params.instructions[i];
+    valid = instruction.result >= 0 && instruction.result < FusedElementwiseParams::kRegisters;
     for (const int32_t operand : instruction.operands) {
-      sound = sound && operand >= 0 && operand < 32 && (defined >> operand & 1) != 0;
+      valid = valid && operand >= 0 && operand < 32 && (defined >> operand & 1) != 0;
     }
-    if (sound) defined |= 1U << (FusedElementwiseParams::kFirstRegister + instruction.result);
+    if (valid) defined |= 1U << (FusedElementwiseParams::kFirstRegister + instruction.result);
   }
-  return sound;
+  return valid;
 }
 
 void run_tile(const Job& job, const BroadcastRows& tile) {
   alignas(64) float registers[FusedElementwiseParams::kRegisters][kTile];
   BroadcastRows piece;
-  for (int i = 0; i < job.formula.count; ++i) {
-    const FusedElementwiseParams::Instruction& instruction = job.formula.instructions[i];
+  for (int i = 0; i < job.params.count; ++i) {
+    const FusedElementwiseParams::Instruction& instruction = job.params.instructions[i];
     for (int k = 0; k < 3; ++k) {
       const int32_t operand = instruction.operands[k];
       if (operand >= FusedElementwiseParams::kFirstNumber) {
-        piece.in[k] = {&job.formula.numbers[operand - FusedElementwiseParams::kFirstNumber], 0, 0};
+        piece.in[k] = {&job.params.numbers[operand - FusedElementwiseParams::kFirstNumber], 0, 0};
       } else if (operand >= FusedElementwiseParams::kFirstRegister) {
         piece.in[k] = {registers[operand - FusedElementwiseParams::kFirstRegister], tile.length, 1};
       } else {
         piece.in[k] = tile.in[operand];
       }
     }
-    piece.out = i + 1 == job.formula.count ? tile.out : registers[instruction.result];
+    piece.out = i + 1 == job.params.count ? tile.out : registers[instruction.result];
     piece.rows = tile.rows;
     piece.length = tile.length;
-    compute(job.isa, instruction.function, piece);
+    compute(job.cpu, instruction.function, piece);
   }
 }
 
 void run_piece(const BroadcastRows& piece) {
   const Job& job = *static_cast<const Job*>(piece.settings);
-  const Dim height = larger<Dim>(kTile / piece.length, 1);
+  const Dim height = maximum<Dim>(kTile / piece.length, 1);
   BroadcastRows tile = piece;
   for (Dim row = 0; row < piece.rows; row += height) {
-    tile.rows = smaller(height, piece.rows - row);
+    tile.rows = minimum(height, piece.rows - row);
     for (Dim column = 0; column < piece.length; column += kTile) {
-      tile.length = smaller(kTile, piece.length - column);
+      tile.length = minimum(kTile, piece.length - column);
       for (int i = 0; i < job.inputs; ++i) {
         const BroadcastRows::Operand& in = piece.in[i];
         tile.in[i].data = static_cast<const float*>(in.data) + row * in.row_step + column * in.step;
@@ -73,19 +73,19 @@ void run_piece(const BroadcastRows& piece) {
   }
 }
 
-Status formula(Context& c) {
-  const Job job{c.params<FusedElementwiseParams>(), c.isa(), c.input_count()};
-  return for_each_rows(c, job.inputs, job.formula.count * kSimpleCost, run_piece, &job);
+Status fused_elementwise(Context& c) {
+  const Job job{c.params<FusedElementwiseParams>(), c.cpu(), c.input_count()};
+  return for_each_rows(c, job.inputs, job.params.count * kSimpleCost, run_piece, &job);
 }
 
 }  // namespace
 
 Status fused_elementwise_shape(Context& c) {
-  if (!is_sound(c.params<FusedElementwiseParams>(), c.input_count())) return c.malformed();
+  if (!is_valid(c.params<FusedElementwiseParams>(), c.input_count())) return c.malformed();
   return broadcast_shape(c);
 }
 
-FORGE_KERNEL(Formula, (f32), formula,
+FORGE_KERNEL(Formula, (f32), fused_elementwise,
              kUsesLibm | kInPlace | overwrites(2) | overwrites(3) | overwrites(4) | overwrites(5))
 
 }  // namespace forge::rt

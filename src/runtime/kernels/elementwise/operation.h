@@ -5,7 +5,7 @@
 
 namespace forge::rt {
 
-// Applies any function but a product to a piece of float32. The output may be a dense operand.
-void compute(Isa isa, const Function& function, BroadcastRows& piece);
+// Applies any function but a matmul to a piece of float32. The output may be a dense operand.
+void compute(CpuFeatures cpu, const Function& function, BroadcastRows& piece);
 
 }  // namespace forge::rt

@@ -76,7 +76,7 @@ double solve_erf(double body, double tail) {
   const double middle = 2 / (kPi * kShape) + logarithm / 2;
   double x =
       body < 0.1 ? body : std::sqrt(std::sqrt(middle * middle - logarithm / kShape) - middle);
-  for (int round = 0; round < 4; ++round) {
+  for (int iteration = 0; iteration < 4; ++iteration) {
     const double error = body < tail ? std::erf(x) - body : tail - std::erfc(x);
     const double step = error / (2 / std::sqrt(kPi) * std::exp(-x * x));
     x -= step / (1 + x * step);

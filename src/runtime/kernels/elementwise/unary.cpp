@@ -51,12 +51,12 @@ T round_to_even(T x) {
 
 template <typename T>
 bool is_infinite(T x) {
-  return std::fabs(x) == top<T>();
+  return std::fabs(x) == max_value<T>();
 }
 
 template <typename T>
 bool is_finite(T x) {
-  return std::fabs(x) < top<T>();
+  return std::fabs(x) < max_value<T>();
 }
 
 }  // namespace

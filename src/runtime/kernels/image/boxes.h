@@ -4,7 +4,7 @@
 
 #include "runtime/kernels/common/operand_checks.h"
 
-// What the kernels of non-maximum suppression share.
+// What the kernels of non-maximum suppression (NMS) share.
 namespace forge::rt {
 
 struct DetectionBox {

@@ -1,5 +1,5 @@
 // CombinedNonMaxSuppression(boxes, scores, limit per class, total limit, IoU threshold, score
-// threshold): suppression within each class, then the best of all classes, for each image.
+// threshold): NMS within each class, then the best of all classes, for each image.
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/strided_copy.h"
 #include "runtime/kernels/image/boxes.h"
@@ -20,13 +20,13 @@ constexpr Detection kUnfilled{-1, -1, nullptr};
 
 struct Limits {
   Dim per_class;
-  float most_overlap;
-  float least_score;
+  float iou_threshold;
+  float score_threshold;
 };
 
 // Fills a class's places with its picks. `candidates` has room for all anchors.
-void suppress_class(Context& c, Dim image, int32_t label, const Limits& limits,
-                    Detection* candidates, Detection* picks) {
+void nms_for_class(Context& c, Dim image, int32_t label, const Limits& limits,
+                   Detection* candidates, Detection* picks) {
   const Dim anchors = c.input(1).shape[1];
   const Dim classes = c.input(1).shape[2];
   const Dim boxes_per_anchor = c.input(0).shape[2];
@@ -37,7 +37,7 @@ void suppress_class(Context& c, Dim image, int32_t label, const Limits& limits,
   for (Dim anchor = image * anchors; anchor < (image + 1) * anchors; ++anchor) {
     const float score = scores[anchor * classes + label];
     const Dim box = anchor * boxes_per_anchor + (boxes_per_anchor > 1 ? label : 0);
-    if (score > limits.least_score) queue.push({score, label, boxes + 4 * box});
+    if (score > limits.score_threshold) queue.push({score, label, boxes + 4 * box});
   }
   Dim picked = 0;
   while (picked < limits.per_class && !queue.empty()) {
@@ -45,7 +45,8 @@ void suppress_class(Context& c, Dim image, int32_t label, const Limits& limits,
     const DetectionBox box(next.corners);
     bool alive = true;
     for (Dim i = picked - 1; alive && i >= 0; --i) {
-      alive = !(intersection_over_union(box, DetectionBox(picks[i].corners)) > limits.most_overlap);
+      alive =
+          !(intersection_over_union(box, DetectionBox(picks[i].corners)) > limits.iou_threshold);
     }
     if (alive) picks[picked++] = next;
   }
@@ -75,8 +76,8 @@ Status combined(Context& c) {
   const Shape& scores = c.input(1).shape;
   const Dim anchors = scores[1];
   Limits limits{std::min(c.input(2).index(0), anchors), 0, 0};
-  FORGE_TRY(read_iou_threshold(c, 4, limits.most_overlap));
-  FORGE_TRY(read_float(c, 5, "score_threshold", limits.least_score));
+  FORGE_TRY(read_iou_threshold(c, 4, limits.iou_threshold));
+  FORGE_TRY(read_float(c, 5, "score_threshold", limits.score_threshold));
   for (int i = 0; i < 4; ++i) fill_zeros(c.output(i));
   const Dim places = scores[2] * limits.per_class;
   if (places == 0) return Status::ok;
@@ -88,8 +89,8 @@ Status combined(Context& c) {
   for (Dim image = 0; image < scores[0]; ++image) {
     c.parallel_for(scores[2], 16 * anchors, [&](Dim begin, Dim end, int worker) {
       for (Dim label = begin; label < end; ++label) {
-        suppress_class(c, image, static_cast<int32_t>(label), limits, candidates + worker * anchors,
-                       picks + label * limits.per_class);
+        nms_for_class(c, image, static_cast<int32_t>(label), limits, candidates + worker * anchors,
+                      picks + label * limits.per_class);
       }
     });
     write_best(c, image, picks, places);

@@ -1,4 +1,4 @@
-// Non-maximum suppression for one class. Each kernel takes (boxes or overlaps, scores, limit,
+// Non-maximum suppression (NMS) for one class. Each kernel takes (boxes or overlaps, scores, limit,
 // overlap threshold, score threshold), and gives the picked indices, their scores and their count.
 #include <cmath>
 
@@ -35,14 +35,14 @@ Status write_picks(Context& c, const Candidate* picks, Dim count, Dim limit) {
 // Picks candidates by falling score, the lowest index first among equals. Before that, each pick
 // gets to lower a candidate's score by weigh(candidate, pick, score), which is false to drop it.
 template <typename Weigh>
-Status suppress(Context& c, const Weigh& weigh) {
+Status run_nms(Context& c, const Weigh& weigh) {
   const Dim count = c.input(0).shape[0];
   Dim limit = 0;
-  float least_score = 0;
+  float score_threshold = 0;
   if (count > INT32_MAX) return c.fail("{} boxes are too many for int32 indices", {count});
   FORGE_TRY(require_shape(c, c.input(1), {count}, "the scores"));
   FORGE_TRY(read_size(c, c.input(2), "max_output_size", limit));
-  FORGE_TRY(read_float(c, 4, "score_threshold", least_score));
+  FORGE_TRY(read_float(c, 4, "score_threshold", score_threshold));
   Candidate* candidates = nullptr;
   Candidate* picks = nullptr;
   FORGE_TRY(c.temporary(count, candidates));
@@ -50,7 +50,7 @@ Status suppress(Context& c, const Weigh& weigh) {
   const auto* scores = c.input(1).as<float>();
   Dim eligible = 0;
   for (int32_t i = 0; i < count; ++i) {
-    if (scores[i] > least_score) candidates[eligible++] = {scores[i], i, 0};
+    if (scores[i] > score_threshold) candidates[eligible++] = {scores[i], i, 0};
   }
 
   Heap queue(candidates, eligible, [](const Candidate& a, const Candidate& b) {
@@ -63,7 +63,7 @@ Status suppress(Context& c, const Weigh& weigh) {
     bool alive = true;
     // The latest picks have the nearest scores, and are the likeliest to overlap.
     for (int32_t i = picked - 1; alive && i >= next.picks_seen; --i) {
-      alive = weigh(next.index, picks[i].index, next.score) && next.score > least_score;
+      alive = weigh(next.index, picks[i].index, next.score) && next.score > score_threshold;
     }
     if (!alive) continue;
     next.picks_seen = picked;
@@ -92,47 +92,47 @@ float box_overlap(const float* boxes, Dim a, Dim b) {
   return intersection_over_union(DetectionBox(boxes + 4 * a), DetectionBox(boxes + 4 * b));
 }
 
-Status suppress_boxes(Context& c) {
+Status hard_nms(Context& c) {
   float threshold = 0;
   FORGE_TRY(read_boxes(c, threshold));
   const auto* boxes = c.input(0).as<float>();
-  return suppress(c, [=](Dim candidate, Dim pick, float& score) {
+  return run_nms(c, [=](Dim candidate, Dim pick, float& score) {
     return weigh_hard(box_overlap(boxes, candidate, pick), threshold, score);
   });
 }
 
 // Input 5 is sigma. When it is positive, overlaps lower scores by a Gaussian, and drop no box.
-Status suppress_softly(Context& c) {
+Status soft_nms(Context& c) {
   float sigma = 0;
   FORGE_TRY(read_float(c, 5, "soft_nms_sigma", sigma));
-  if (sigma == 0) return suppress_boxes(c);
+  if (sigma == 0) return hard_nms(c);
   if (!(sigma > 0)) return c.fail("soft_nms_sigma may not be negative");
   float unused_threshold = 0;
   FORGE_TRY(read_boxes(c, unused_threshold));
   const auto* boxes = c.input(0).as<float>();
-  return suppress(c, [=](Dim candidate, Dim pick, float& score) {
+  return run_nms(c, [=](Dim candidate, Dim pick, float& score) {
     const float overlap = box_overlap(boxes, candidate, pick);
     if (overlap != 0) score *= std::exp(-0.5F / sigma * overlap * overlap);
     return true;
   });
 }
 
-Status suppress_by_overlaps(Context& c) {
+Status nms_with_overlaps(Context& c) {
   FORGE_TRY(c.require_rank(c.input(0), 2, "the overlaps"));
   const Dim count = c.input(0).shape[0];
   FORGE_TRY(require_shape(c, c.input(0), {count, count}, "the overlaps"));
   float threshold = 0;
   FORGE_TRY(read_float(c, 3, "overlap_threshold", threshold));
   const auto* overlaps = c.input(0).as<float>();
-  return suppress(c, [=](Dim candidate, Dim pick, float& score) {
+  return run_nms(c, [=](Dim candidate, Dim pick, float& score) {
     return weigh_hard(overlaps[candidate * count + pick], threshold, score);
   });
 }
 
 }  // namespace
 
-FORGE_KERNEL(NonMaxSuppression, (f32), suppress_boxes)
-FORGE_KERNEL(SoftNonMaxSuppression, (f32), suppress_softly, kUsesLibm)
-FORGE_KERNEL(NonMaxSuppressionWithOverlaps, (f32), suppress_by_overlaps)
+FORGE_KERNEL(NonMaxSuppression, (f32), hard_nms)
+FORGE_KERNEL(SoftNonMaxSuppression, (f32), soft_nms, kUsesLibm)
+FORGE_KERNEL(NonMaxSuppressionWithOverlaps, (f32), nms_with_overlaps)
 
 }  // namespace forge::rt

@@ -17,15 +17,15 @@ class Spans {
     float weight;
   };
 
-  Status allocate(Context& c, Dim pixels, Dim most_taps) {
-    most_taps_ = most_taps;
+  Status allocate(Context& c, Dim pixels, Dim max_taps) {
+    max_taps_ = max_taps;
     FORGE_TRY(c.temporary(pixels, counts_));
     for (Dim i = 0; i < pixels; ++i) counts_[i] = 0;
-    return c.temporary(dim_product(pixels, most_taps), taps_);
+    return c.temporary(dim_product(pixels, max_taps), taps_);
   }
 
   void add(Dim pixel, Dim source, float weight) {
-    if (counts_[pixel] < most_taps_) begin(pixel)[counts_[pixel]++] = {source, weight};
+    if (counts_[pixel] < max_taps_) begin(pixel)[counts_[pixel]++] = {source, weight};
   }
 
   // Makes a pixel's weights add up to 1, unless they add up to next to nothing.
@@ -36,13 +36,13 @@ class Spans {
     for (Tap* tap = begin(pixel); tap != end(pixel); ++tap) tap->weight *= scale;
   }
 
-  Tap* begin(Dim pixel) const { return taps_ + pixel * most_taps_; }
+  Tap* begin(Dim pixel) const { return taps_ + pixel * max_taps_; }
   Tap* end(Dim pixel) const { return begin(pixel) + counts_[pixel]; }
 
  private:
   Tap* taps_ = nullptr;
   Dim* counts_ = nullptr;
-  Dim most_taps_ = 0;
+  Dim max_taps_ = 0;
 };
 
 template <typename T, Status (*find_spans)(Context&, int, Spans&)>

@@ -14,7 +14,7 @@ Status gather_axes(Context& c, int& axis, int& batch_dims) {
   const int32_t asked = c.params<GatherParams>().batch_dims;
   batch_dims = asked < 0 ? asked + index_rank : asked;
   if (batch_dims >= 0 && batch_dims <= index_rank && batch_dims <= axis) return Status::ok;
-  return c.fail("batch_dims is {}, which does not go with axis {} and indices of shape {}",
+  return c.fail("batch_dims is {}, which is incompatible with axis {} and indices of shape {}",
                 {asked, axis, c.input(1).shape});
 }
 

@@ -112,7 +112,7 @@ Status sparse_to_dense(Context& c) {
   const Dim count = indices.rank() > 0 ? indices.shape[0] : 1;
   const Dim depth = indices.rank() > 1 ? indices.shape[1] : 1;
   if (indices.rank() > 2 || depth != out.rank()) {
-    return c.fail("indices of shape {} do not go with shape {}", {indices.shape, out.shape});
+    return c.fail("indices of shape {} are incompatible with shape {}", {indices.shape, out.shape});
   }
   if (values.rank() > 0) FORGE_TRY(require_shape(c, values, {count}, "the values"));
   fill_elements(out, 0, out.count(), c.input(3));
@@ -150,8 +150,8 @@ FORGE_KERNEL(GatherNd, (any), gather_nd)
 FORGE_KERNEL(ScatterUpdate, (any), scatter_update)
 FORGE_KERNEL(ScatterAdd, (f32, f64, i32, i64, u64, c64), scatter_with<T, add>)
 FORGE_KERNEL(ScatterSub, (f32, f64, i32, i64, u64, c64), scatter_with<T, subtract>)
-FORGE_KERNEL(ScatterMin, (f32, f64, i32, i64, u64), scatter_with<T, smaller>)
-FORGE_KERNEL(ScatterMax, (f32, f64, i32, i64, u64), scatter_with<T, larger>)
+FORGE_KERNEL(ScatterMin, (f32, f64, i32, i64, u64), scatter_with<T, minimum>)
+FORGE_KERNEL(ScatterMax, (f32, f64, i32, i64, u64), scatter_with<T, maximum>)
 FORGE_KERNEL(SparseToDense, (any), sparse_to_dense)
 
 }  // namespace forge::rt

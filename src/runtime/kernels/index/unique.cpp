@@ -216,7 +216,8 @@ Status table_find_shape(Context& c) {
   const Tensor& values = c.input(1);
   FORGE_TRY(c.require_rank(keys, 1, "the keys"));
   if (values.rank() == 0 || !may_equal(values.shape[0], keys.shape[0])) {
-    return c.fail("values of shape {} do not go with keys of shape {}", {values.shape, keys.shape});
+    return c.fail("values of shape {} are incompatible with keys of shape {}",
+                  {values.shape, keys.shape});
   }
   if (c.input(2).dtype != keys.dtype || c.input(3).dtype != values.dtype) {
     return c.fail("the table maps {} to {}, not {} to {}",

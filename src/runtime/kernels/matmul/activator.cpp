@@ -16,23 +16,23 @@ void FunctionActivator::apply_to(float* data, Dim count) const {
     case ActivationFunction::none:
       return;
     case ActivationFunction::leaky_relu:
-      return tuned_leaky_relu_floats(isa_)(data, data, count, activation_.slope);
+      return microkernel::leaky_relu_floats(cpu_)(data, data, count, activation_.slope);
     case ActivationFunction::elu:
-      return tuned_elu_floats(isa_)(data, data, count, 1, 1);
+      return microkernel::elu_floats(cpu_)(data, data, count, 1, 1);
     case ActivationFunction::sigmoid:
-      return tuned_sigmoid_floats(isa_)(data, data, count);
+      return microkernel::sigmoid_floats(cpu_)(data, data, count);
     case ActivationFunction::tanh:
-      return tuned_tanh_floats(isa_)(data, data, count);
+      return microkernel::tanh_floats(cpu_)(data, data, count);
     case ActivationFunction::swish:
-      return tuned_swish_floats(isa_)(data, data, count);
+      return microkernel::swish_floats(cpu_)(data, data, count);
     case ActivationFunction::hard_swish:
-      return tuned_hard_swish_floats(isa_)(data, data, count);
+      return microkernel::hard_swish_floats(cpu_)(data, data, count);
     case ActivationFunction::gelu:
-      return tuned_gelu_floats(isa_)(data, data, count);
+      return microkernel::gelu_floats(cpu_)(data, data, count);
     case ActivationFunction::gelu_tanh:
-      return tuned_gelu_tanh_floats(isa_)(data, data, count);
+      return microkernel::gelu_tanh_floats(cpu_)(data, data, count);
     case ActivationFunction::mish:
-      return tuned_mish_floats(isa_)(data, data, count);
+      return microkernel::mish_floats(cpu_)(data, data, count);
   }
 }
 

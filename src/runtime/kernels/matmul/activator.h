@@ -4,12 +4,12 @@
 
 namespace forge::rt {
 
-// Applies a product's Activation with the routines that the activations' own kernels use.
+// Applies a GEMM's Activation with the microkernels that the activations' own kernels use.
 class FunctionActivator : Activator {
  public:
   FunctionActivator() = default;
-  FunctionActivator(Isa isa, const Activation& activation)
-      : Activator{apply_to_rows}, isa_(isa), activation_(activation) {}
+  FunctionActivator(CpuFeatures cpu, const Activation& activation)
+      : Activator{apply_to_rows}, cpu_(cpu), activation_(activation) {}
 
   // For Output::activator.
   const Activator* or_null() const {
@@ -21,17 +21,17 @@ class FunctionActivator : Activator {
                             Dim columns);
   void apply_to(float* data, Dim count) const;
 
-  Isa isa_;
+  CpuFeatures cpu_;
   Activation activation_;
 };
 
-// The whole epilogue, for sums that plain loops have left in output 0.
+// The whole epilogue, for sums that reference loops have left in output 0.
 template <typename T, typename Params>
 void apply_epilogue(Context& c, int operands, const Params& params) {
   if constexpr (std::is_same_v<T, f32>) {
-    const FunctionActivator activator(c.isa(), params.activation);
-    finish_plainly(tuned_output(c, operands, params.clamp, activator.or_null()),
-                   c.output(0).count());
+    const FunctionActivator activator(c.cpu(), params.activation);
+    reference_epilogue(output_with_epilogue(c, operands, params.clamp, activator.or_null()),
+                       c.output(0).count());
   }
 }
 

@@ -3,16 +3,16 @@
 #include "runtime/context.h"
 #include "runtime/microkernels/gemm.h"
 
-// Cuts a product into blocks for the caches, and into tasks for the threads.
+// Cuts a GEMM into blocks for the caches, and into tasks for the threads.
 namespace forge::rt {
 
 // On the calling thread.
-void multiply_blocks(Isa isa, const Gemm& gemm, Range rows, Range columns, int worker);
+void blocked_gemm(CpuFeatures cpu, const Gemm& gemm, Range rows, Range columns, int worker);
 
 // Whether threads take an output's rows, or else its columns.
 bool shares_rows(Dim rows, Dim columns);
 
 // On as many threads as it is worth.
-void multiply_in_parallel(Context& c, const Gemm& gemm, Dim rows, Range columns);
+void parallel_gemm(Context& c, const Gemm& gemm, Dim rows, Range columns);
 
 }  // namespace forge::rt

@@ -15,12 +15,12 @@ Status expand_bytes(Context& c) {
   const Dim inner = c.input(1).shape[1];
   const Dim slab = c.input(0).count() / outer;
   c.parallel_for(outer, slab, [&](Dim begin, Dim end, int) {
-    const i8* levels = c.input(0).as<i8>() + begin * slab;
+    const i8* quantized = c.input(0).as<i8>() + begin * slab;
     float* out = c.output(0).as<float>() + begin * slab;
     for (Dim i = begin; i < end; ++i) {
       const float* scales = c.input(1).as<float>() + i * inner;
-      for (Dim done = 0; done < slab; done += inner, levels += inner, out += inner) {
-        for (Dim j = 0; j < inner; ++j) out[j] = static_cast<float>(levels[j]) * scales[j];
+      for (Dim done = 0; done < slab; done += inner, quantized += inner, out += inner) {
+        for (Dim j = 0; j < inner; ++j) out[j] = static_cast<float>(quantized[j]) * scales[j];
       }
     }
   });
@@ -29,7 +29,7 @@ Status expand_bytes(Context& c) {
 
 }  // namespace
 
-// ExpandBytes(levels, scales) takes the levels as [outer, depth, inner], for scales of
+// ExpandBytes(quantized, scales) takes the quantized values as [outer, K, inner], for scales of
 // [outer, inner].
 Status expand_bytes_shape(Context& c) {
   FORGE_TRY(c.require_rank(c.input(1), 2, "the scales"));

@@ -1,4 +1,4 @@
-// Einsum as plain loops. The compiler turns one with two operands of known rank into a MatMul,
+// Einsum as nested loops. The compiler turns one with two operands of known rank into a MatMul,
 // with the help of einsum_views.cpp.
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/broadcast.h"
@@ -40,11 +40,11 @@ Status for_each_axis(const EinsumParams::Term& term, int ellipsis_rank, const Vi
 }
 
 // The attributes come from a Program, which may be damaged.
-Status require_sane(Context& c, bool sane) {
-  return sane ? Status::ok : c.malformed();
+Status require_valid(Context& c, bool valid) {
+  return valid ? Status::ok : c.malformed();
 }
 
-bool is_sane(const EinsumParams::Term& term) {
+bool is_valid(const EinsumParams::Term& term) {
   if (term.count < 0 || term.count > kMaxRank + 1) return false;
   for (int i = 0; i < term.count; ++i) {
     const int label = term.labels[i];
@@ -59,7 +59,7 @@ Status add_operand(Context& c, const EinsumParams::Term& term, int operand, Loop
   if (named == term.count ? shape.rank != named : shape.rank < named) {
     return c.fail("the equation names {} axes of an operand of shape {}", {named, shape});
   }
-  loops.ellipsis_rank = larger(loops.ellipsis_rank, shape.rank - named);
+  loops.ellipsis_rank = maximum(loops.ellipsis_rank, shape.rank - named);
   int axis = shape.rank;
   return for_each_axis(term, shape.rank - named, [&](int index) {
     Loop& loop = loops.all[index];
@@ -78,8 +78,8 @@ Status add_operand(Context& c, const EinsumParams::Term& term, int operand, Loop
 
 Status plan_loops(Context& c, Loops& loops) {
   const auto params = c.params<EinsumParams>();
-  FORGE_TRY(require_sane(c, c.input_count() <= 2 && is_sane(params.inputs[0]) &&
-                                is_sane(params.inputs[1]) && is_sane(params.output)));
+  FORGE_TRY(require_valid(c, c.input_count() <= 2 && is_valid(params.inputs[0]) &&
+                                 is_valid(params.inputs[1]) && is_valid(params.output)));
   for (int i = 0; i < c.input_count(); ++i) FORGE_TRY(add_operand(c, params.inputs[i], i, loops));
   const int named = params.output.named_axes();
   if (named == params.output.count && loops.ellipsis_rank > 0) {
@@ -89,7 +89,7 @@ Status plan_loops(Context& c, Loops& loops) {
   if (axis > kMaxRank) return c.fail("the output has more than {} dimensions", {kMaxRank});
   loops.output.rank = axis;
   return for_each_axis(params.output, loops.ellipsis_rank, [&](int index) {
-    FORGE_TRY(require_sane(c, !loops.all[index].in_output));
+    FORGE_TRY(require_valid(c, !loops.all[index].in_output));
     loops.all[index].in_output = true;
     loops.of_output[--axis] = index;
     loops.output[axis] = loops.all[index].size;

@@ -1,12 +1,13 @@
-// Matrix products. MatMul is the reference, and serves all types but float32. PackedMatMul has one
-// matrix of weights that PackPanels has laid out, and BatchedMatMul lays out its own as it runs.
-#include "runtime/cold.h"
+// Matrix multiplication. MatMul is the reference, and serves all types but float32. PackedMatMul
+// has one matrix of weights that PackPanels has laid out, and BatchedMatMul lays out its own as it
+// runs.
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/broadcast.h"
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/kernels/matmul/activator.h"
 #include "runtime/kernels/matmul/blocking.h"
 #include "runtime/kernels/matmul/packing.h"
+#include "runtime/platform/cold.h"
 
 namespace forge::rt {
 namespace {
@@ -33,7 +34,7 @@ Status require_matrices(Context& c, const Tensor& operand, const MatMulParams& p
   return c.require_rank(operand, 2, "an operand");
 }
 
-Status require_same_depth(Context& c, MatrixSize a, MatrixSize b) {
+Status require_same_k(Context& c, MatrixSize a, MatrixSize b) {
   if (may_equal(a.columns, b.rows)) return Status::ok;
   return c.fail("cannot multiply a matrix of {} by one of {}",
                 {Shape{a.rows, a.columns}, Shape{b.rows, b.columns}});
@@ -91,17 +92,18 @@ Status matmul(Context& c) {
 Status multiply_packed(Context& c, const Activator* activator) {
   const auto params = c.params<MatMulParams>();
   const MatrixSize b{params.packed.k, params.packed.n};
-  const Gemm gemm{nullptr, c.input(0).as<f32>(), 1,
-                  b.rows,  c.input(1).as<f32>(), tuned_output(c, 2, params.clamp, activator)};
+  const Gemm gemm{
+      nullptr, c.input(0).as<f32>(), 1,
+      b.rows,  c.input(1).as<f32>(), output_with_epilogue(c, 2, params.clamp, activator)};
   const Dim rows = c.output(0).count() / b.columns;
-  if (kInDriver && c.isa() == Isa::plain) {
+  if (c.uses_reference()) {
     for (Dim row = 0; row < rows; ++row) {
       multiply_row(gemm.matrix + row * b.rows, 1, b, PackedWeights{gemm.panels, b.rows},
                    gemm.output.data + row * b.columns);
     }
-    finish_plainly(gemm.output, rows * b.columns);
+    reference_epilogue(gemm.output, rows * b.columns);
   } else {
-    multiply_in_parallel(c, gemm, rows, {0, b.columns});
+    parallel_gemm(c, gemm, rows, {0, b.columns});
   }
   return Status::ok;
 }
@@ -112,12 +114,12 @@ Status packed_matmul(Context& c) {
 
 // A kernel of its own, because the activations are a good part of a small library.
 Status activated_matmul(Context& c) {
-  const FunctionActivator activator(c.isa(), c.params<MatMulParams>().activation);
+  const FunctionActivator activator(c.cpu(), c.params<MatMulParams>().activation);
   return multiply_packed(c, activator.or_null());
 }
 
 Status batched_matmul(Context& c) {
-  if (kInDriver && c.isa() == Isa::plain) return matmul<f32>(c);
+  if (c.uses_reference()) return matmul<f32>(c);
   const auto params = c.params<MatMulParams>();
   const MatrixSize a = size_of(c.input(0), 0);
   const MatrixSize b = size_of(c.input(1), params.transpose_b);
@@ -126,19 +128,19 @@ Status batched_matmul(Context& c) {
     float* panels = c.scratch<f32>() + worker * packed_shape(b.rows, b.columns).count();
     pack_panels(matrix_for<f32>(c.input(1), shape, index), b.rows, b.columns,
                 params.transpose_b != 0, panels);
-    Output output = tuned_output(c, 2, params.clamp);
+    Output output = output_with_epilogue(c, 2, params.clamp);
     output.data += index * a.rows * b.columns;
     return Gemm{nullptr, matrix_for<f32>(c.input(0), shape, index), 1, b.rows, panels, output};
   };
-  const Dim products = batch_of(c.output(0)).count();
-  if (products == 1) {
-    multiply_in_parallel(c, prepare(0, 0), a.rows, {0, b.columns});
+  const Dim batch_size = batch_of(c.output(0)).count();
+  if (batch_size == 1) {
+    parallel_gemm(c, prepare(0, 0), a.rows, {0, b.columns});
     return Status::ok;
   }
   const Dim cost = dim_product(a.rows * b.columns, b.rows);
-  c.parallel_for(products, cost, [&](Dim begin, Dim end, int worker) {
+  c.parallel_for(batch_size, cost, [&](Dim begin, Dim end, int worker) {
     for (Dim index = begin; index < end; ++index) {
-      multiply_blocks(c.isa(), prepare(index, worker), {0, a.rows}, {0, b.columns}, worker);
+      blocked_gemm(c.cpu(), prepare(index, worker), {0, a.rows}, {0, b.columns}, worker);
     }
   });
   return Status::ok;
@@ -152,7 +154,7 @@ Status matmul_shape(Context& c) {
   FORGE_TRY(require_matrices(c, c.input(1), params));
   const MatrixSize a = size_of(c.input(0), params.transpose_a);
   const MatrixSize b = size_of(c.input(1), params.transpose_b);
-  FORGE_TRY(require_same_depth(c, a, b));
+  FORGE_TRY(require_same_k(c, a, b));
   Shape shape = batch_of(c.input(0));
   if (!broadcast_into(shape, batch_of(c.input(1)))) {
     return c.fail("the batches of {} and {} do not broadcast together",
@@ -160,7 +162,7 @@ Status matmul_shape(Context& c) {
   }
   shape.push(a.rows);
   shape.push(b.columns);
-  return set_product_shape(c, 2, shape);
+  return set_shape_with_epilogue(c, 2, shape);
 }
 
 FORGE_BEGIN_COLD
@@ -169,16 +171,16 @@ Status packed_matmul_shape(Context& c) {
   const auto params = c.params<MatMulParams>();
   const MatrixSize b{params.packed.k, params.packed.n};
   FORGE_TRY(require_matrices(c, c.input(0), params));
-  FORGE_TRY(require_same_depth(c, size_of(c.input(0), 0), b));
+  FORGE_TRY(require_same_k(c, size_of(c.input(0), 0), b));
   FORGE_TRY(require_packed(c, b.rows, b.columns));
   Shape shape = c.input(0).shape;
   shape[shape.rank - 1] = b.columns;
-  return set_product_shape(c, 2, shape);
+  return set_shape_with_epilogue(c, 2, shape);
 }
 
 FORGE_END_COLD
 
-// Each worker packs its own matrices, unless there is only one product for all to share.
+// Each worker packs its own matrices, unless there is only one GEMM for all to share.
 Status batched_matmul_shape(Context& c) {
   const auto params = c.params<MatMulParams>();
   FORGE_TRY(matmul_shape(c));

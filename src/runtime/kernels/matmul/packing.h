@@ -6,21 +6,21 @@
 namespace forge::rt {
 
 // The shape of a matrix in the layout of panels.h.
-Shape packed_shape(Dim depth, Dim columns);
+Shape packed_shape(Dim k_size, Dim n_size);
 
-// Reads a matrix of [depth, columns], or of [columns, depth] if it is transposed.
-void pack_panels(const float* matrix, Dim depth, Dim columns, bool transposed, float* panels);
+// Reads a matrix of [K, N], or of [N, K] if it is transposed.
+void pack_panels(const float* matrix, Dim k_size, Dim n_size, bool transposed, float* panels);
 
 // Checks a kernel's packed weights, and its packed bias if it has one, which is the next input.
-Status require_packed(Context& c, Dim depth, Dim columns, int input = 1);
+Status require_packed(Context& c, Dim k_size, Dim n_size, int input = 1);
 
-// Packed weights, for the plain loops.
+// Packed weights, for the reference loops.
 struct PackedWeights {
   const float* panels;
-  Dim depth;
+  Dim k_size;
 
   float operator()(Dim k, Dim column) const {
-    return panels[(column / kPanel * depth + k) * kPanel + column % kPanel];
+    return panels[(column / kPanel * k_size + k) * kPanel + column % kPanel];
   }
 };
 

@@ -25,16 +25,16 @@ using Term = AttentionParams::Term;
 
 struct Sizes {
   Shape scores;  // [batch..., queries, keys]
-  Dim depth;     // of a query and a key
+  Dim k_size;    // of a query and a key
   Dim width;     // of a value
 
   Dim queries() const { return scores[scores.rank - 2]; }
   Dim keys() const { return scores.back(); }
-  Dim key_floats() const { return packed_shape(depth, keys()).count(); }
+  Dim key_floats() const { return packed_shape(k_size, keys()).count(); }
   Dim value_floats() const { return packed_shape(keys(), width).count(); }
-  Dim floats_for_a_thread() const {
+  Dim floats_per_thread() const {
     return dim_sum(dim_sum(key_floats(), value_floats()),
-                   dim_product(kBlockRows, dim_sum(depth, keys())));
+                   dim_product(kBlockRows, dim_sum(k_size, keys())));
   }
 };
 
@@ -56,17 +56,17 @@ DType type_of(Term::Kind kind) {
   return kind == Term::Kind::add || kind == Term::Kind::multiply ? DType::f32 : DType::boolean;
 }
 
-bool is_sound(const Context& c, const AttentionParams& params) {
+bool is_valid(const Context& c, const AttentionParams& params) {
   const int rank = c.input(0).rank();
-  bool sound = rank >= 2 && c.input_count() <= kOperands + AttentionParams::kMaxTerms &&
+  bool valid = rank >= 2 && c.input_count() <= kOperands + AttentionParams::kMaxTerms &&
                is_permutation(params.output_order, rank) &&
                params.output_order[rank - 1] == rank - 1;
-  for (int i = 0; sound && i < c.input_count(); ++i) {
-    sound = i < kOperands ? c.input(i).rank() == rank && is_permutation(params.orders[i], rank)
+  for (int i = 0; valid && i < c.input_count(); ++i) {
+    valid = i < kOperands ? c.input(i).rank() == rank && is_permutation(params.orders[i], rank)
                           : c.input(i).rank() <= rank &&
                                 c.input(i).dtype == type_of(params.terms[i - kOperands].kind);
   }
-  return sound && params.terms_before_softmax >= 0 &&
+  return valid && params.terms_before_softmax >= 0 &&
          params.terms_before_softmax <= c.input_count() - kOperands;
 }
 
@@ -90,8 +90,7 @@ Status find_sizes(Context& c, const AttentionParams& params, Sizes& sizes) {
     }
   }
   if (fits && may_equal(sizes.keys(), value[last - 1])) return Status::ok;
-  return c.fail("queries of {}, keys of {} and values of {} do not go together",
-                {query, key, value});
+  return c.fail("queries of {}, keys of {} and values of {} are incompatible", {query, key, value});
 }
 
 Shape result_shape(const Sizes& sizes) {
@@ -129,16 +128,16 @@ class Heads {
     const Dim queries = sizes_.queries();
     const Dim rows = sizes_.scores.count(0, rank_ - 1);
     // A share packs the keys and values of each head that it touches, so there are few shares.
-    const Dim shares = smaller<Dim>(c_.threads(), rows);
+    const Dim shares = minimum<Dim>(c_.threads(), rows);
     const Dim cost =
-        dim_product(dim_product(rows / shares, sizes_.keys()), sizes_.depth + sizes_.width + 16);
+        dim_product(dim_product(rows / shares, sizes_.keys()), sizes_.k_size + sizes_.width + 16);
     c_.parallel_for(shares, cost, [&](Dim begin, Dim end, int worker) {
       const Range share{piece_start(rows, shares, begin), piece_start(rows, shares, end)};
       for (Dim row = share.begin; row < share.end;) {
         const Dim query = row % queries;
-        const Dim left = smaller(queries - query, share.end - row);
+        const Dim left = minimum(queries - query, share.end - row);
         const Dim even = round_up(divide_up(left, divide_up(left, kBlockRows)), kMaxTileRows);
-        const Dim count = smaller(even, left);
+        const Dim count = minimum(even, left);
         attend(row / queries, {query, query + count}, query == 0 || row == share.begin, worker);
         row += count;
       }
@@ -147,8 +146,6 @@ class Heads {
 
  private:
   static constexpr int kOutput = kOperands + AttentionParams::kMaxTerms;
-
-  bool is_plain() const { return kInDriver && c_.isa() == Isa::plain; }
 
   Matrix matrix_of(int tensor, Dim head, Dim first_row = 0) const {
     const Dim* strides = strides_[tensor];
@@ -160,16 +157,16 @@ class Heads {
     return matrix;
   }
 
-  void pack(int input, const Matrix& matrix, Dim depth, Dim columns, float* panels) const {
-    for (Dim column = 0; column < columns; column += kPanel, panels += depth * kPanel) {
+  void pack(int input, const Matrix& matrix, Dim k_size, Dim columns, float* panels) const {
+    for (Dim column = 0; column < columns; column += kPanel, panels += k_size * kPanel) {
       const float* from = c_.input(input).as<float>() + matrix.first + column * matrix.step;
-      const Dim width = smaller(kPanel, columns - column);
-      if (width < kPanel) std::memset(panels, 0, depth * kPanel * sizeof(float));
-      if (matrix.row_step == 1 && !is_plain()) {
-        tuned_transpose_floats(c_.isa())(from, matrix.step, panels, kPanel, width, depth);
+      const Dim width = minimum(kPanel, columns - column);
+      if (width < kPanel) std::memset(panels, 0, k_size * kPanel * sizeof(float));
+      if (matrix.row_step == 1 && !c_.uses_reference()) {
+        microkernel::transpose_floats(c_.cpu())(from, matrix.step, panels, kPanel, width, k_size);
         continue;
       }
-      for (Dim k = 0; k < depth; ++k, from += matrix.row_step) {
+      for (Dim k = 0; k < k_size; ++k, from += matrix.row_step) {
         if (matrix.step == 1 && width == kPanel) {
           std::memcpy(panels + k * kPanel, from, kPanel * sizeof(float));
         } else {
@@ -181,12 +178,16 @@ class Heads {
 
   void scale_queries(const Matrix& matrix, Dim rows, float* to) const {
     const float* first = c_.input(kQuery).as<float>() + matrix.first;
-    if (matrix.step == 1 && !is_plain()) {
-      return tuned_multiply_rows(c_.isa())(
-          {{{first, matrix.row_step, 1}, {&params_.scale, 0, 0}}, to, rows, sizes_.depth, nullptr});
+    if (matrix.step == 1 && !c_.uses_reference()) {
+      return microkernel::multiply_rows(c_.cpu())(
+          {{{first, matrix.row_step, 1}, {&params_.scale, 0, 0}},
+           to,
+           rows,
+           sizes_.k_size,
+           nullptr});
     }
     for (Dim row = 0; row < rows; ++row, first += matrix.row_step) {
-      for (Dim i = 0; i < sizes_.depth; ++i) *to++ = first[i * matrix.step] * params_.scale;
+      for (Dim i = 0; i < sizes_.k_size; ++i) *to++ = first[i * matrix.step] * params_.scale;
     }
   }
 
@@ -224,28 +225,28 @@ class Heads {
   }
 
   void multiply(const Gemm& gemm, Dim rows, Dim columns, int worker) const {
-    if (is_plain()) return multiply_plainly(gemm, {0, rows}, columns);
-    multiply_blocks(c_.isa(), gemm, {0, rows}, {0, columns}, worker);
+    if (c_.uses_reference()) return reference_gemm(gemm, {0, rows}, columns);
+    blocked_gemm(c_.cpu(), gemm, {0, rows}, {0, columns}, worker);
   }
 
   void attend(Dim head, Range block, bool packs, int worker) const {
     const Dim rows = block.end - block.begin;
     const Dim keys = sizes_.keys();
-    float* key_panels = c_.scratch<float>() + worker * sizes_.floats_for_a_thread();
+    float* key_panels = c_.scratch<float>() + worker * sizes_.floats_per_thread();
     float* value_panels = key_panels + sizes_.key_floats();
     float* queries = value_panels + sizes_.value_floats();
-    float* scores = queries + kBlockRows * sizes_.depth;
+    float* scores = queries + kBlockRows * sizes_.k_size;
     if (packs) {
       const Matrix key = matrix_of(kKey, head);
-      pack(kKey, {key.first, key.step, key.row_step}, sizes_.depth, keys, key_panels);
+      pack(kKey, {key.first, key.step, key.row_step}, sizes_.k_size, keys, key_panels);
       pack(kValue, matrix_of(kValue, head), keys, sizes_.width, value_panels);
     }
     scale_queries(matrix_of(kQuery, head, block.begin), rows, queries);
-    multiply(dense_gemm(queries, sizes_.depth, key_panels, scores, keys), rows, keys, worker);
+    multiply(dense_gemm(queries, sizes_.k_size, key_panels, scores, keys), rows, keys, worker);
 
     const int softmax_at = kOperands + params_.terms_before_softmax;
     for (int i = kOperands; i <= c_.input_count(); ++i) {
-      if (i == softmax_at) softmax_floats(c_.isa(), scores, scores, rows, keys);
+      if (i == softmax_at) softmax_floats(c_.cpu(), scores, scores, rows, keys);
       if (i < c_.input_count()) apply_term(i, matrix_of(i, head, block.begin), rows, scores);
     }
     const Matrix out = matrix_of(kOutput, head, block.begin);
@@ -278,11 +279,11 @@ Status attention(Context& c) {
 
 Status attention_shape(Context& c) {
   const auto params = c.params<AttentionParams>();
-  if (!is_sound(c, params)) return c.malformed();
+  if (!is_valid(c, params)) return c.malformed();
   Sizes sizes{};
   FORGE_TRY(find_sizes(c, params, sizes));
   c.output(0).shape = permuted(result_shape(sizes), params.output_order);
-  c.reserve_scratch(dim_product(sizes.floats_for_a_thread(), c.threads() * sizeof(float)));
+  c.reserve_scratch(dim_product(sizes.floats_per_thread(), c.threads() * sizeof(float)));
   return Status::ok;
 }
 

@@ -6,7 +6,7 @@
 namespace forge::rt {
 namespace {
 
-void normalize_plainly(const float* in, float* out, Dim rows, const RowNorm& norm) {
+void reference_normalize(const float* in, float* out, Dim rows, const RowNorm& norm) {
   const auto length = static_cast<double>(norm.length);
   for (Dim row = 0; row < rows; ++row, in += norm.length, out += norm.length) {
     double mean = 0;
@@ -25,7 +25,7 @@ Status layer_norm(Context& c) {
   const RowNorm norm{c.input(1).count(), c.input(1).as<float>(), c.input(2).as<float>(),
                      params.epsilon, params.centers != 0};
   const auto normalize =
-      kInDriver && c.isa() == Isa::plain ? normalize_plainly : tuned_normalize_rows(c.isa());
+      c.uses_reference() ? reference_normalize : microkernel::normalize_rows(c.cpu());
   const auto* in = c.input(0).as<float>();
   auto* out = c.output(0).as<float>();
   const Dim rows = c.input(0).count() / norm.length;

@@ -58,15 +58,15 @@ float power_of(float base, float exponent) {
 Status local_response(Context& c) {
   const auto params = c.params<LocalResponseParams>();
   const Dim channels = c.input(0).shape.back();
-  const Dim radius = smaller<Dim>(params.radius, channels);
+  const Dim radius = minimum<Dim>(params.radius, channels);
   c.parallel_for(c.input(0).count() / channels, 32 * channels, [&](Dim begin, Dim end, int) {
     for (Dim pixel = begin; pixel < end; ++pixel) {
       const float* x = c.input(0).as<f32>() + pixel * channels;
       float* y = c.output(0).as<f32>() + pixel * channels;
       for (Dim i = 0; i < channels; ++i) {
         float squares = 0;
-        const Dim last = smaller(i + radius, channels - 1);
-        for (Dim j = larger<Dim>(i - radius, 0); j <= last; ++j) squares += x[j] * x[j];
+        const Dim last = minimum(i + radius, channels - 1);
+        for (Dim j = maximum<Dim>(i - radius, 0); j <= last; ++j) squares += x[j] * x[j];
         y[i] = x[i] / power_of(params.bias + params.alpha * squares, params.beta);
       }
     }

@@ -7,10 +7,10 @@ namespace forge::rt {
 namespace {
 
 template <typename T, bool Logarithm>
-void softmax_plainly(const T* in, T* out, Dim rows, Dim length) {
+void reference_softmax(const T* in, T* out, Dim rows, Dim length) {
   for (Dim row = 0; row < rows; ++row, in += length, out += length) {
     T largest = in[0];
-    for (Dim i = 1; i < length; ++i) largest = larger(largest, in[i]);
+    for (Dim i = 1; i < length; ++i) largest = maximum(largest, in[i]);
     double sum = 0;
     for (Dim i = 0; i < length; ++i) {
       const T shifted = in[i] - largest;
@@ -37,16 +37,16 @@ Status map_rows(Context& c, Dim cost, void (*routine)(const T*, T*, Dim, Dim)) {
 template <typename T>
 Status softmax(Context& c) {
   if constexpr (std::is_same_v<T, f32>) {
-    if (!(kInDriver && c.isa() == Isa::plain)) {
-      return map_rows<T>(c, 8 * kSimpleCost, tuned_softmax_rows(c.isa()));
+    if (!c.uses_reference()) {
+      return map_rows<T>(c, 8 * kSimpleCost, microkernel::softmax_rows(c.cpu()));
     }
   }
-  return map_rows<T>(c, kLibmCost, softmax_plainly<T, false>);
+  return map_rows<T>(c, kLibmCost, reference_softmax<T, false>);
 }
 
 template <typename T>
 Status log_softmax(Context& c) {
-  return map_rows<T>(c, kLibmCost, softmax_plainly<T, true>);
+  return map_rows<T>(c, kLibmCost, reference_softmax<T, true>);
 }
 
 }  // namespace
@@ -56,9 +56,9 @@ Status softmax_shape(Context& c) {
   return same_shape(c);
 }
 
-void softmax_floats(Isa isa, const float* in, float* out, Dim rows, Dim length) {
-  if (kInDriver && isa == Isa::plain) return softmax_plainly<float, false>(in, out, rows, length);
-  tuned_softmax_rows(isa)(in, out, rows, length);
+void softmax_floats(CpuFeatures cpu, const float* in, float* out, Dim rows, Dim length) {
+  if (is_reference(cpu)) return reference_softmax<float, false>(in, out, rows, length);
+  microkernel::softmax_rows(cpu)(in, out, rows, length);
 }
 
 FORGE_KERNEL(Softmax, (f32, f64), softmax<T>, kUsesLibm | kInPlace)

@@ -6,6 +6,6 @@
 namespace forge::rt {
 
 // `in` may be `out`.
-void softmax_floats(Isa isa, const float* in, float* out, Dim rows, Dim length);
+void softmax_floats(CpuFeatures cpu, const float* in, float* out, Dim rows, Dim length);
 
 }  // namespace forge::rt

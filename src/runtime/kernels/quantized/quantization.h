@@ -3,9 +3,9 @@
 #include "runtime/kernels/common/number.h"
 #include "runtime/kernels/common/operand_checks.h"
 
-// A quantized tensor holds levels, integers that divide a range of floats evenly. Results are
-// integers and must match, so each step here rounds where and as TensorFlow's does. TensorFlow has
-// two sets of formulas: one in double for lone values, and one in float for whole tensors.
+// A quantized tensor holds integers that divide a range of floats evenly. Results must match
+// exactly, so each step here rounds where and as TensorFlow's does. TensorFlow has two sets of
+// formulas: one in double for lone values, and one in float for whole tensors.
 namespace forge::rt {
 
 struct FloatRange {
@@ -39,31 +39,29 @@ Status ranged_shape(Context& c) {
 }
 
 template <typename T>
-struct Levels {
-  static constexpr double kLowest = bottom<T>();
-  static constexpr double kHighest = top<T>();
-  static constexpr double kSteps = kHighest - kLowest;
+struct Quantized {
+  static constexpr double kMin = min_value<T>();
+  static constexpr double kMax = max_value<T>();
+  static constexpr double kSteps = kMax - kMin;
 
   // The range with one more step, so that it can be divided by a power of two.
   static double stretched(FloatRange range) { return range.width() * ((kSteps + 1) / kSteps); }
 
-  static T saturate(double level) {
-    return truncate_to<T>(larger(smaller(level, kHighest), kLowest));
-  }
+  static T saturate(double q) { return truncate_to<T>(maximum(minimum(q, kMax), kMin)); }
 
   // May lie outside T's own range.
-  static double level_of(float x, FloatRange range) {
-    if (range.min == range.max) return kLowest;
+  static double quantize(float x, FloatRange range) {
+    if (range.min == range.max) return kMin;
     const double scale = (kSteps + 1) / stretched(range);
-    return std::round(x * scale) - std::round(range.min * scale) + kLowest;
+    return std::round(x * scale) - std::round(range.min * scale) + kMin;
   }
 
-  static float value_of(T level, FloatRange range) {
+  static float dequantize(T q, FloatRange range) {
     if (range.min == range.max) return range.min;
     const double step = stretched(range) / (kSteps + 1);
     const auto rough_step = static_cast<float>(step);
     const float first = std::round(range.min / rough_step) * rough_step;
-    return static_cast<float>(first + (level - kLowest) * step);
+    return static_cast<float>(first + (q - kMin) * step);
   }
 };
 
@@ -71,17 +69,18 @@ template <typename T>
 class Quantizer {
  public:
   explicit Quantizer(FloatRange range)
-      : scale_(range.min == range.max ? 0 : static_cast<float>(Levels<T>::kSteps / range.width())),
-        offset_(std::round(range.min * scale_) - kLowest) {}
+      : scale_(range.min == range.max ? 0
+                                      : static_cast<float>(Quantized<T>::kSteps / range.width())),
+        offset_(std::round(range.min * scale_) - kMin) {}
 
   T operator()(float x) const {
-    return truncate_to<T>(smaller(larger(std::round(x * scale_) - offset_, kLowest), kHighest));
+    return truncate_to<T>(minimum(maximum(std::round(x * scale_) - offset_, kMin), kMax));
   }
 
  private:
-  static constexpr float kLowest = Levels<T>::kLowest;
+  static constexpr float kMin = Quantized<T>::kMin;
   // For int32, the largest float that fits.
-  static constexpr float kHighest = Levels<T>::kHighest - (sizeof(T) == 4 ? 127 : 0);
+  static constexpr float kMax = Quantized<T>::kMax - (sizeof(T) == 4 ? 127 : 0);
 
   float scale_;
   float offset_;
@@ -91,11 +90,11 @@ template <typename T>
 class Dequantizer {
  public:
   explicit Dequantizer(FloatRange range)
-      : step_(static_cast<float>(range.width() / Levels<T>::kSteps)),
+      : step_(static_cast<float>(range.width() / Quantized<T>::kSteps)),
         offset_((range.min == range.max ? range.min : std::round(range.min / step_) * step_) -
-                static_cast<float>(Levels<T>::kLowest) * step_) {}
+                static_cast<float>(Quantized<T>::kMin) * step_) {}
 
-  float operator()(T level) const { return offset_ + static_cast<float>(level) * step_; }
+  float operator()(T q) const { return offset_ + static_cast<float>(q) * step_; }
 
  private:
   float step_;

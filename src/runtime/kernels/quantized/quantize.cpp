@@ -1,4 +1,4 @@
-// Between floats and levels, in each of TensorFlow's three modes.
+// Between floats and quantized values, in each of TensorFlow's three modes.
 
 #include "runtime/kernel.h"
 #include "runtime/kernels/quantized/channel_ranges.h"
@@ -9,39 +9,40 @@ namespace {
 
 using Mode = QuantizeParams::Mode;
 
-// What moves a signed type's lowest level to zero.
+// What moves a signed type's minimum to zero.
 template <typename T>
-constexpr float kShift = -Levels<T>::kLowest;
+constexpr float kShift = -Quantized<T>::kMin;
 
 // A range always holds zero, and is never very narrow.
 FloatRange usable_range(FloatRange asked, float minimum_range) {
-  const float size = larger(1.F, larger(std::fabs(asked.min), std::fabs(asked.max)));
-  const float min = smaller(asked.min, 0.F);
-  return {min, larger(0.F, larger(asked.max, min + size * minimum_range))};
+  const float size = maximum(1.F, maximum(std::fabs(asked.min), std::fabs(asked.max)));
+  const float min = minimum(asked.min, 0.F);
+  return {min, maximum(0.F, maximum(asked.max, min + size * minimum_range))};
 }
 
 float clamp_to(float x, FloatRange range) {
-  return larger(smaller(x, range.max), range.min);
+  return maximum(minimum(x, range.max), range.min);
 }
 
 template <typename T>
 auto combined_quantizer(FloatRange range) {
-  const auto scale = static_cast<float>(Levels<T>::kSteps / range.width());
+  const auto scale = static_cast<float>(Quantized<T>::kSteps / range.width());
   return [=](float x) {
     const float scaled = (clamp_to(x, range) - range.min) * scale;
     return truncate_to<T>(std::is_signed_v<T> ? std::round(scaled - kShift<T>) : scaled + 0.5F);
   };
 }
 
-// Zero stays zero, and `range` becomes what the levels then span.
+// Zero stays zero, and `range` becomes what the quantized values then span.
 template <typename T>
 auto scaling_quantizer(FloatRange& range, const QuantizeParams& params) {
-  const auto lowest = static_cast<float>(Levels<T>::kLowest + (params.narrow_range != 0 ? 1 : 0));
-  const auto highest = static_cast<float>(Levels<T>::kHighest);
+  const auto quant_min =
+      static_cast<float>(Quantized<T>::kMin + (params.narrow_range != 0 ? 1 : 0));
+  const auto quant_max = static_cast<float>(Quantized<T>::kMax);
   constexpr float kNoLimit = std::numeric_limits<float>::max();
-  const float scale = smaller(lowest * range.min > 0 ? lowest / range.min : kNoLimit,
-                              highest * range.max > 0 ? highest / range.max : kNoLimit);
-  range = {lowest / scale, highest / scale};
+  const float scale = minimum(quant_min * range.min > 0 ? quant_min / range.min : kNoLimit,
+                              quant_max * range.max > 0 ? quant_max / range.max : kNoLimit);
+  range = {quant_min / scale, quant_max / scale};
   return [range, scale, to_even = params.half_to_even != 0](float x) {
     const float scaled = clamp_to(x, range) * scale;
     return truncate_to<T>(to_even ? std::rint(scaled) : std::round(scaled));
@@ -77,14 +78,14 @@ Status dequantize(Context& c) {
     if (params.mode == Mode::min_first) {
       channels.map<T>(c, i, Dequantizer<T>(range));
     } else if (params.mode == Mode::min_combined) {
-      const float step = range.width() / static_cast<float>(Levels<T>::kSteps);
-      channels.map<T>(c, i, [=](T level) { return (level + kShift<T>)*step + range.min; });
+      const float step = range.width() / static_cast<float>(Quantized<T>::kSteps);
+      channels.map<T>(c, i, [=](T q) { return (q + kShift<T>)*step + range.min; });
     } else {
-      const auto lowest =
-          static_cast<float>(Levels<T>::kLowest + (params.narrow_range != 0 ? 1 : 0));
-      const float upwards = range.max / static_cast<float>(Levels<T>::kHighest);
-      const float step = std::is_signed_v<T> ? larger(range.min / lowest, upwards) : upwards;
-      channels.map<T>(c, i, [=](T level) { return level * step; });
+      const auto quant_min =
+          static_cast<float>(Quantized<T>::kMin + (params.narrow_range != 0 ? 1 : 0));
+      const float upwards = range.max / static_cast<float>(Quantized<T>::kMax);
+      const float step = std::is_signed_v<T> ? maximum(range.min / quant_min, upwards) : upwards;
+      channels.map<T>(c, i, [=](T q) { return q * step; });
     }
   }
   return Status::ok;
@@ -103,7 +104,7 @@ Status quantize_shape(Context& c) {
   return same_shape(c);
 }
 
-// Picked by the type of the levels.
+// Picked by the quantized type.
 FORGE_KERNEL(Quantize, (u8, i8, u16, i16, i32), quantize<T>)
 FORGE_KERNEL(Dequantize, (u8, i8, u16, i16, i32), dequantize<T>)
 

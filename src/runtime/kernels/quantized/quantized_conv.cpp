@@ -1,5 +1,5 @@
-// The exact int32 convolution of two tensors of eight-bit levels, each less its level of zero. The
-// filter is [output channels, window..., channels], and the two ranges follow it.
+// The exact int32 convolution of two tensors of eight-bit quantized values, each less its zero
+// point. The filter is [output channels, window..., channels], and the two ranges follow it.
 
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/window.h"
@@ -11,7 +11,7 @@ namespace {
 // A tile of dot products, in a form that compilers turn into 16-bit multiply-adds.
 constexpr int kPixels = 4;
 constexpr int kFilters = 2;
-constexpr Dim kDepthUnit = 16;
+constexpr Dim kKUnit = 16;
 
 // The filters and each worker's patches are rows of `stride` int16, filled up with zeros.
 struct Geometry {
@@ -26,13 +26,13 @@ Status resolve(Context& c, Geometry& geometry) {
   const Shape& filter = c.input(1).shape;
   const Shape& input = c.input(0).shape;
   if (filter.rank != input.rank || filter.rank < 3 || !may_equal(filter.back(), input.back())) {
-    return c.fail("operands of shapes {} and {} do not go together", {input, filter});
+    return c.fail("operands of shapes {} and {} are incompatible", {input, filter});
   }
   Shape sizes;
   sizes.append(filter, 1, filter.rank);
   FORGE_TRY(resolve_window(c, c.params<WindowParams>(), input, &sizes, geometry.window));
   geometry.filters = filter[0];
-  if (sizes.is_known()) geometry.stride = dim_sum(sizes.count(), kDepthUnit - 1) & -kDepthUnit;
+  if (sizes.is_known()) geometry.stride = dim_sum(sizes.count(), kKUnit - 1) & -kKUnit;
   return Status::ok;
 }
 
@@ -45,15 +45,16 @@ void center_windows(Window& window, bool same) {
   }
 }
 
-Status zero_level(Context& c, int first, int& zero) {
-  const double level = Levels<u8>::level_of(0, input_range(c, first));
-  if (!(std::fabs(level) < top<i16>() - 255)) return c.fail("a range lies too far from zero");
-  zero = static_cast<int>(level);
+Status read_zero_point(Context& c, int first, int& zero_point) {
+  const double q = Quantized<u8>::quantize(0, input_range(c, first));
+  if (!(std::fabs(q) < max_value<i16>() - 255))
+    return c.fail("a range's zero point is out of bounds");
+  zero_point = static_cast<int>(q);
   return Status::ok;
 }
 
-void center(const u8* levels, Dim count, int zero, i16* out) {
-  for (Dim i = 0; i < count; ++i) out[i] = static_cast<i16>(levels[i] - zero);
+void subtract_zero_point(const u8* quantized, Dim count, int zero_point, i16* out) {
+  for (Dim i = 0; i < count; ++i) out[i] = static_cast<i16>(quantized[i] - zero_point);
 }
 
 // The sums are unsigned so that they wrap.
@@ -77,16 +78,17 @@ void multiply_tile(const i16* patches, const i16* filters, Dim stride,
 }
 
 // Computes the output pixels from `first` on, at most kPixels of them.
-void convolve_pixels(Context& c, const Geometry& geometry, int zero, Dim first, int worker) {
+void convolve_pixels(Context& c, const Geometry& geometry, int zero_point, Dim first, int worker) {
   const Dim stride = geometry.stride;
   const Dim channels = geometry.window.channels;
-  const Dim pixels = smaller<Dim>(c.output(0).count() / geometry.filters - first, kPixels);
+  const Dim pixels = minimum<Dim>(c.output(0).count() / geometry.filters - first, kPixels);
   const u8* in = c.input(0).as<u8>();
   i16* patches = c.scratch<i16>() + (geometry.filter_rows() + worker * kPixels) * stride;
   std::memset(patches, 0, kPixels * stride * sizeof(i16));
   for (Dim i = 0; i < pixels; ++i) {
-    for_each_tap(geometry.window, first + i, [&](Dim tap, Dim source) {
-      center(in + source * channels, channels, zero, patches + i * stride + tap * channels);
+    for_each_kernel_position(geometry.window, first + i, [&](Dim position, Dim source) {
+      subtract_zero_point(in + source * channels, channels, zero_point,
+                          patches + i * stride + position * channels);
     });
   }
   u32* out = c.output(0).as<u32>() + first * geometry.filters;
@@ -101,25 +103,26 @@ void convolve_pixels(Context& c, const Geometry& geometry, int zero, Dim first, 
 
 Status conv(Context& c) {
   Geometry geometry;
-  int input_zero = 0;
-  int filter_zero = 0;
+  int input_zero_point = 0;
+  int filter_zero_point = 0;
   FORGE_TRY(resolve(c, geometry));
   center_windows(geometry.window, c.params<WindowParams>().same != 0);
-  FORGE_TRY(zero_level(c, 2, input_zero));
-  FORGE_TRY(zero_level(c, 4, filter_zero));
-  const Dim depth = c.input(1).count() / geometry.filters;
-  if (depth == 0) {
+  FORGE_TRY(read_zero_point(c, 2, input_zero_point));
+  FORGE_TRY(read_zero_point(c, 4, filter_zero_point));
+  const Dim k_size = c.input(1).count() / geometry.filters;
+  if (k_size == 0) {
     std::memset(c.output(0).data, 0, c.output(0).count() * sizeof(i32));
     return Status::ok;
   }
   std::memset(c.scratch<i16>(), 0, geometry.filter_rows() * geometry.stride * sizeof(i16));
   for (Dim i = 0; i < geometry.filters; ++i) {
-    center(c.input(1).as<u8>() + i * depth, depth, filter_zero,
-           c.scratch<i16>() + i * geometry.stride);
+    subtract_zero_point(c.input(1).as<u8>() + i * k_size, k_size, filter_zero_point,
+                        c.scratch<i16>() + i * geometry.stride);
   }
   const Dim tiles = (geometry.window.output_pixels() + kPixels - 1) / kPixels;
   c.parallel_for(tiles, kPixels * c.input(1).count(), [&](Dim begin, Dim end, int worker) {
-    for (Dim i = begin; i < end; ++i) convolve_pixels(c, geometry, input_zero, i * kPixels, worker);
+    for (Dim i = begin; i < end; ++i)
+      convolve_pixels(c, geometry, input_zero_point, i * kPixels, worker);
   });
   return Status::ok;
 }

@@ -1,4 +1,4 @@
-// Bilinear resizing of levels, in the fixed-point steps that TensorFlow takes.
+// Bilinear resizing of quantized values, in the fixed-point steps that TensorFlow takes.
 
 #include "runtime/kernels/common/number.h"
 #include "runtime/kernels/image/resize.h"
@@ -18,7 +18,7 @@ struct Between {
     weight = static_cast<Sum>((source - std::floor(source)) * kOne);
   }
 
-  // Scaled by kOne. TensorFlow reads a level by way of float32.
+  // Scaled by kOne. TensorFlow reads a quantized value by way of float32.
   Sum mix(const T* row, Dim channels) const {
     const auto first = static_cast<Sum>(static_cast<float>(row[before * channels]));
     const auto second = static_cast<Sum>(static_cast<float>(row[after * channels]));
@@ -31,7 +31,7 @@ struct Between {
 };
 
 template <typename T>
-Status resize_levels(Context& c) {
+Status quantized_resize(Context& c) {
   constexpr auto kOne = Between<T>::kOne;
   const ResizeAxis rows(c, 1);
   const ResizeAxis columns(c, 2);
@@ -59,6 +59,6 @@ Status resize_levels(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(ResizeLevels, (u8, i32), resize_levels<T>)
+FORGE_KERNEL(ResizeLevels, (u8, i32), quantized_resize<T>)
 
 }  // namespace forge::rt

@@ -8,16 +8,17 @@ namespace forge::rt {
 namespace {
 
 template <typename T>
-Status to_levels(Context& c) {
+Status float_to_quantized(Context& c) {
   const FloatRange range = input_range(c, 1);
-  return map_elements<float>(
-      c, kLibmCost, [=](float x) { return Levels<T>::saturate(Levels<T>::level_of(x, range)); });
+  return map_elements<float>(c, kLibmCost, [=](float x) {
+    return Quantized<T>::saturate(Quantized<T>::quantize(x, range));
+  });
 }
 
 template <typename T>
-Status from_levels(Context& c) {
+Status quantized_to_float(Context& c) {
   const FloatRange range = input_range(c, 1);
-  return map_elements<T>(c, kLibmCost, [=](T level) { return Levels<T>::value_of(level, range); });
+  return map_elements<T>(c, kLibmCost, [=](T q) { return Quantized<T>::dequantize(q, range); });
 }
 
 // As Quantize's MIN_FIRST mode, but in exactly the range given.
@@ -30,11 +31,11 @@ Status change_range(Context& c) {
   const FloatRange from = input_range(c, 1);
   const FloatRange to = input_range(c, 3);
   if (from.min == to.min && from.max == to.max) {
-    return map_elements<T>(c, kSimpleCost, [](T level) { return level; });
+    return map_elements<T>(c, kSimpleCost, [](T q) { return q; });
   }
   const Dequantizer<T> dequantize(from);
   const Quantizer<T> quantize(to);
-  return map_elements<T>(c, kLibmCost, [=](T level) { return quantize(dequantize(level)); });
+  return map_elements<T>(c, kLibmCost, [=](T q) { return quantize(dequantize(q)); });
 }
 
 // From 32 bits to 8, in fixed point with 16 bits of fraction.
@@ -51,22 +52,22 @@ Status requantize(Context& c) {
     offset = add(offset, truncate_to<i64>(middle * static_cast<float>(255.0 / to.width()) * kOne));
     offset = subtract(offset, truncate_to<i64>(std::round(kOne * (to.min * 255.0) / to.width())));
   }
-  return map_elements<i32>(c, kSimpleCost, [=](i32 level) {
-    const i64 result = add(multiply<i64>(level, slope) >> 32, offset) >> 16;
-    return static_cast<u8>(larger<i64>(smaller<i64>(result, 255), 0));
+  return map_elements<i32>(c, kSimpleCost, [=](i32 q) {
+    const i64 result = add(multiply<i64>(q, slope) >> 32, offset) >> 16;
+    return static_cast<u8>(maximum<i64>(minimum<i64>(result, 255), 0));
   });
 }
 
-// Levels less the level of zero.
-Status center(Context& c) {
-  const auto zero = truncate_to<i32>(Levels<u8>::level_of(0, input_range(c, 1)));
-  return map_elements<u8>(c, kSimpleCost, [=](u8 level) { return subtract<i32>(level, zero); });
+// Quantized values less the zero point.
+Status subtract_zero_point(Context& c) {
+  const auto zero_point = truncate_to<i32>(Quantized<u8>::quantize(0, input_range(c, 1)));
+  return map_elements<u8>(c, kSimpleCost, [=](u8 q) { return subtract<i32>(q, zero_point); });
 }
 
-// The range of int32 products of centred levels.
+// The range of int32 products of quantized values less their zero points.
 Status product_range(Context& c) {
   const float step = (input_range(c, 0).width() / 255) * (input_range(c, 2).width() / 255);
-  const auto reach = static_cast<float>(-Levels<i32>::kLowest);
+  const auto reach = static_cast<float>(-Quantized<i32>::kMin);
   set_output_range(c, 0, {step * -reach, step * reach});
   return Status::ok;
 }
@@ -75,11 +76,11 @@ Status product_range(Context& c) {
 FloatRange sum_range(const Context& c, float headroom) {
   const FloatRange a = input_range(c, 2);
   const FloatRange b = input_range(c, 4);
-  const float reach = larger(larger(a.max, -a.min), larger(b.max, -b.min)) * headroom;
+  const float reach = maximum(maximum(a.max, -a.min), maximum(b.max, -b.min)) * headroom;
   return {-reach, reach};
 }
 
-// Sets output i to widen() of each byte-sized level of input i.
+// Sets output i to widen() of each byte-sized quantized value of input i.
 template <typename T, typename Widen>
 void widen_operand(Context& c, int i, Widen widen) {
   i32 table[256];
@@ -96,15 +97,15 @@ Status align_addends(Context& c) {
   for (int i = 0; i < 2; ++i) {
     const FloatRange from = input_range(c, 2 + 2 * i);
     if (!(from.min < from.max)) return c.fail("the range of operand {} is empty", {i});
-    const auto exactly = [&](u8 level) {
-      return Levels<i32>::level_of(Levels<u8>::value_of(level, from), to);
+    const auto exactly = [&](u8 q) {
+      return Quantized<i32>::quantize(Quantized<u8>::dequantize(q, from), to);
     };
     // TensorFlow converts one lone operand exactly, and all else by a rounded step.
     const bool is_lone = c.input(i).count() == 1 && (i == 0 || c.input(0).count() != 1);
     const double first = exactly(0);
     const double step = exactly(1) - first;
-    widen_operand<u8>(c, i, [&](u8 level) {
-      return Levels<i32>::saturate(is_lone ? exactly(level) : first + level * step);
+    widen_operand<u8>(c, i, [&](u8 q) {
+      return Quantized<i32>::saturate(is_lone ? exactly(q) : first + q * step);
     });
   }
   return Status::ok;
@@ -118,8 +119,8 @@ Status align_bias(Context& c) {
   const Quantizer<i32> quantize(to);
   for (int i = 0; i < 2; ++i) {
     const Dequantizer<T> dequantize(input_range(c, 2 + 2 * i));
-    const i32 zero = i == 0 ? 0 : Levels<i32>::saturate(Levels<i32>::level_of(0, to));
-    widen_operand<T>(c, i, [&](T level) { return add(quantize(dequantize(level)), zero); });
+    const i32 zero_point = i == 0 ? 0 : Quantized<i32>::saturate(Quantized<i32>::quantize(0, to));
+    widen_operand<T>(c, i, [&](T q) { return add(quantize(dequantize(q)), zero_point); });
   }
   return Status::ok;
 }
@@ -138,12 +139,12 @@ Status ranged_binary_shape(Context& c) {
   return ranged_shape<2>(c);
 }
 
-FORGE_KERNEL(ToLevels, (u8, i32), to_levels<T>)
-FORGE_KERNEL(FromLevels, (u8, i32), from_levels<T>)
+FORGE_KERNEL(ToLevels, (u8, i32), float_to_quantized<T>)
+FORGE_KERNEL(FromLevels, (u8, i32), quantized_to_float<T>)
 FORGE_KERNEL(QuantizeInRange, (u8), quantize_in_range)
 FORGE_KERNEL(ChangeRange, (u8, i32), change_range<T>)
 FORGE_KERNEL(Requantize, (i32), requantize)
-FORGE_KERNEL(CenterLevels, (u8), center)
+FORGE_KERNEL(CenterLevels, (u8), subtract_zero_point)
 FORGE_KERNEL(ProductRange, (u8), product_range)
 FORGE_KERNEL(AlignAddends, (u8), align_addends)
 FORGE_KERNEL(AlignBias, (u8, i8), align_bias<T>)

@@ -24,7 +24,7 @@ Status read_generator(Context& c, Philox& generator) {
   FORGE_TRY(require_single(c, c.input(3), "the algorithm"));
   const Dim algorithm = c.input(3).index(0);
   if (algorithm != kPhiloxAlgorithm && algorithm != kAnyAlgorithm) {
-    return c.fail("random algorithm {} is not supported: use Philox", {algorithm});
+    return c.fail("unsupported random algorithm {}: use Philox", {algorithm});
   }
   if (counter.count() < 2) return c.fail("the counter has shape {}, not [2]", {counter.shape});
   generator = Philox(*c.input(1).as<u64>(), counter.as<u64>()[0], counter.as<u64>()[1]);
@@ -73,20 +73,21 @@ Status fill_with(Context& c) {
   return Status::ok;
 }
 
-// Inputs 4 and 5 are the least value and the limit.
+// Inputs 4 and 5 are minval and maxval.
 template <typename T>
 Status uniform_integers(Context& c) {
   using Unsigned = std::make_unsigned_t<T>;
   FORGE_TRY(require_single(c, c.input(4), "minval"));
   FORGE_TRY(require_single(c, c.input(5), "maxval"));
-  const T least = *c.input(4).as<T>();
-  const T limit = *c.input(5).as<T>();
-  if (least >= limit) return c.fail("minval is {}, but must be below maxval, {}", {least, limit});
+  const T minval = *c.input(4).as<T>();
+  const T maxval = *c.input(5).as<T>();
+  if (minval >= maxval)
+    return c.fail("minval is {}, but must be below maxval, {}", {minval, maxval});
   FORGE_TRY((fill_with<Unsigned, random_bits>(c)));
-  const Unsigned range = static_cast<Unsigned>(limit) - static_cast<Unsigned>(least);
+  const Unsigned range = static_cast<Unsigned>(maxval) - static_cast<Unsigned>(minval);
   auto* out = c.output(0).as<Unsigned>();
   for (Dim i = 0, count = c.output(0).count(); i < count; ++i) {
-    out[i] = static_cast<Unsigned>(least) + out[i] % range;
+    out[i] = static_cast<Unsigned>(minval) + out[i] % range;
   }
   return Status::ok;
 }

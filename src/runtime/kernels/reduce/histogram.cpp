@@ -7,10 +7,10 @@
 namespace forge::rt {
 namespace {
 
-Status read_bins(Context& c, const Tensor& tensor, Dim fewest, Dim& bins) {
+Status read_bins(Context& c, const Tensor& tensor, Dim min_bins, Dim& bins) {
   FORGE_TRY(require_single(c, tensor, "the number of bins"));
   bins = tensor.index(0);
-  return bins < fewest ? c.fail("the number of bins is {}", {bins}) : Status::ok;
+  return bins < min_bins ? c.fail("the number of bins is {}", {bins}) : Status::ok;
 }
 
 template <typename T>
@@ -46,7 +46,7 @@ Status fixed_width(Context& c) {
   for (Dim i = 0, count = c.input(0).count(); i < count; ++i) {
     const T x = c.input(0).as<T>()[i];
     if (is_nan(x)) return c.fail("a value is NaN");
-    const double place = static_cast<double>(subtract(larger(x, low), low)) / width;
+    const double place = static_cast<double>(subtract(maximum(x, low), low)) / width;
     const Dim bin = place >= 0 && place < last ? static_cast<Dim>(place) : last;
     out.set_index(bin, out.index(bin) + 1);
   }

@@ -20,7 +20,7 @@ T fold_strided(const T* in, Dim first, Dim length, Dim stride) {
 }
 
 template <typename T, typename Fold>
-void fold_plainly(const ReductionSlab& slab) {
+void reference_fold(const ReductionSlab& slab) {
   for (Dim outer = 0; outer < slab.outer; ++outer) {
     for (Dim i = 0; i < slab.width; ++i) {
       static_cast<T*>(slab.out)[outer * slab.inner + i] =
@@ -32,20 +32,20 @@ void fold_plainly(const ReductionSlab& slab) {
 
 template <typename T, template <typename> class Fold>
 Status reduce(Context& c) {
-  return reduce_slabs(c, fold_plainly<T, Fold<T>>);
+  return reduce_slabs(c, reference_fold<T, Fold<T>>);
 }
 
 template <typename T, template <typename> class Fold, auto Pick>
-Status tuned_reduce(Context& c) {
+Status reduce_with_microkernel(Context& c) {
   if constexpr (std::is_same_v<T, f32>) {
-    if (!(kInDriver && c.isa() == Isa::plain)) return reduce_slabs(c, Pick(c.isa()));
+    if (!c.uses_reference()) return reduce_slabs(c, Pick(c.cpu()));
   }
   return reduce<T, Fold>(c);
 }
 
 template <typename T>
 Status sum(Context& c) {
-  return tuned_reduce<T, SumFold, tuned_sum_slab>(c);
+  return reduce_with_microkernel<T, SumFold, microkernel::sum_slab>(c);
 }
 
 template <typename T>
@@ -67,8 +67,8 @@ FORGE_KERNEL(Mean, (f32, f64, i64, u64, c64), mean<T>)
 FORGE_KERNEL(Prod, (f32, f64, i32, i64, u64, c64), reduce<T, ProdFold>)
 // Each integer type has its own, as the result for no elements is that type's extreme.
 FORGE_KERNEL(Max, (f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, boolean),
-             tuned_reduce<T, MaxFold, tuned_max_slab>)
+             reduce_with_microkernel<T, MaxFold, microkernel::max_slab>)
 FORGE_KERNEL(Min, (f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, boolean),
-             tuned_reduce<T, MinFold, tuned_min_slab>)
+             reduce_with_microkernel<T, MinFold, microkernel::min_slab>)
 
 }  // namespace forge::rt

@@ -8,10 +8,10 @@ namespace {
 
 template <typename T>
 struct LogSumExpFold {
-  static T start() { return bottom<T>(); }
+  static T start() { return min_value<T>(); }
   static T combine(T a, T b) {
-    const T high = larger(a, b);
-    return high == bottom<T>() ? high : high + std::log1p(std::exp(smaller(a, b) - high));
+    const T high = maximum(a, b);
+    return high == min_value<T>() ? high : high + std::log1p(std::exp(minimum(a, b) - high));
   }
 };
 

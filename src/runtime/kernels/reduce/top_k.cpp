@@ -44,7 +44,8 @@ Status read_rank(Context& c, Dim spare, Dim& k) {
   if (k < 0 || (is_known(length) && k > length - spare)) {
     return c.fail("{} is out of range for rows of shape {}", {k, c.input(0).shape});
   }
-  if (static_cast<i64>(length) > top<i32>()) return c.fail("a row of {} is too long", {length});
+  if (static_cast<i64>(length) > max_value<i32>())
+    return c.fail("a row of {} is too long", {length});
   return Status::ok;
 }
 

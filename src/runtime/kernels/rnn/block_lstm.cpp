@@ -14,14 +14,14 @@ enum Operand { kSteps, kX, kFirstCell, kFirstHidden, kWeights, kPeepI, kPeepF, k
 enum Result { kGateI, kCell, kGateF, kGateO, kCandidate, kSquashedCell, kHidden, kResults };
 
 // One example at one time: fills row `row` of every result.
-void finish_cell(Context& c, const BlockLstmParams& params, const float* products,
+void finish_cell(Context& c, const BlockLstmParams& params, const float* gate_sums,
                  const float* last_cell, Dim row) {
   const Dim units = c.output(0).shape[2];
   const auto result = [&](Result which) { return c.output(which).as<float>() + row * units; };
   const auto load_gate = [&](Result which, Dim place, float extra) {
     float* gate = result(which);
     const float* bias = c.input(kBias).as<float>() + place * units;
-    for (Dim i = 0; i < units; ++i) gate[i] = products[place * units + i] + bias[i] + extra;
+    for (Dim i = 0; i < units; ++i) gate[i] = gate_sums[place * units + i] + bias[i] + extra;
     return gate;
   };
   const auto open_gate = [&](float* gate, Operand peephole, const float* cell) {
@@ -39,10 +39,10 @@ void finish_cell(Context& c, const BlockLstmParams& params, const float* product
   open_gate(forget_gate, kPeepF, last_cell);
   apply_tanh(c, candidate, candidate, units);
   float* cell = result(kCell);
-  const float limit = params.cell_clip > 0 ? params.cell_clip : top<float>();
+  const float limit = params.cell_clip > 0 ? params.cell_clip : max_value<float>();
   for (Dim i = 0; i < units; ++i) {
     const float sum = input_gate[i] * candidate[i] + forget_gate[i] * last_cell[i];
-    cell[i] = larger(smaller(sum, limit), -limit);
+    cell[i] = maximum(minimum(sum, limit), -limit);
   }
   open_gate(output_gate, kPeepO, cell);
   float* squashed = result(kSquashedCell);
@@ -58,21 +58,21 @@ Status block_lstm(Context& c) {
   if (steps < 0 || steps > x[0]) return c.fail("cannot take {} steps of {}", {steps, x[0]});
   const Dim batch = x[1];
   const Dim units = c.output(0).shape[2];
-  const Dim depth = x[2] + units;
+  const Dim k_size = x[2] + units;
   float* joined = c.scratch<float>();
-  float* products = joined + batch * depth;
+  float* gate_sums = joined + batch * k_size;
 
   const float* cell = c.input(kFirstCell).as<float>();
   const float* hidden = c.input(kFirstHidden).as<float>();
   for (Dim first = 0; first < steps * batch; first += batch) {
     for (Dim i = 0; i < batch; ++i) {
       const float* features = c.input(kX).as<float>() + (first + i) * x[2];
-      for (Dim k = 0; k < x[2]; ++k) joined[i * depth + k] = features[k];
-      std::memcpy(joined + i * depth + x[2], hidden + i * units, units * sizeof(float));
+      for (Dim k = 0; k < x[2]; ++k) joined[i * k_size + k] = features[k];
+      std::memcpy(joined + i * k_size + x[2], hidden + i * units, units * sizeof(float));
     }
-    project(c, joined, batch, depth, c.input(kWeights).as<float>(), 4 * units, products);
+    project(c, joined, batch, k_size, c.input(kWeights).as<float>(), 4 * units, gate_sums);
     for (Dim i = 0; i < batch; ++i) {
-      finish_cell(c, params, products + i * 4 * units, cell + i * units, first + i);
+      finish_cell(c, params, gate_sums + i * 4 * units, cell + i * units, first + i);
     }
     cell = c.output(kCell).as<float>() + first * units;
     hidden = c.output(kHidden).as<float>() + first * units;
@@ -92,17 +92,17 @@ Status block_lstm_shape(Context& c) {
   FORGE_TRY(c.require_rank(c.input(kFirstCell), 2, "the cell state"));
   const Shape& x = c.input(kX).shape;
   const Dim units = c.input(kFirstCell).shape[1];
-  const Dim depth = dim_sum(x[2], units);
+  const Dim k_size = dim_sum(x[2], units);
   const Dim gates = dim_product(units, 4);
   FORGE_TRY(require_shape(c, c.input(kFirstCell), {x[1], units}, "the cell state"));
   FORGE_TRY(require_shape(c, c.input(kFirstHidden), {x[1], units}, "the hidden state"));
-  FORGE_TRY(require_shape(c, c.input(kWeights), packed_shape(depth, gates), "the packed weights"));
+  FORGE_TRY(require_shape(c, c.input(kWeights), packed_shape(k_size, gates), "the packed weights"));
   FORGE_TRY(require_shape(c, c.input(kBias), {gates}, "the bias"));
   for (int i = kPeepI; i <= kPeepO && c.params<BlockLstmParams>().use_peephole != 0; ++i) {
     FORGE_TRY(require_shape(c, c.input(i), {units}, "a peephole's weights"));
   }
   for (int i = 0; i < kResults; ++i) c.output(i).shape = {x[0], x[1], units};
-  const Dim floats = dim_product(x[1], dim_sum(depth, gates));
+  const Dim floats = dim_product(x[1], dim_sum(k_size, gates));
   if (is_known(floats)) c.reserve_scratch(dim_product(floats, sizeof(float)));
   return Status::ok;
 }

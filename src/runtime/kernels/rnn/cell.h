@@ -2,29 +2,20 @@
 
 #include "runtime/context.h"
 #include "runtime/params/fused_elementwise_params.h"
+#include "runtime/program.h"
 
 namespace forge::rt {
 
 template <typename Record>
-class Records {
- public:
-  explicit Records(const Tensor& tensor)
-      : first_(tensor.as<Record>()), size_(static_cast<Dim>(tensor.bytes / sizeof(Record))) {}
-  const Record* begin() const { return first_; }
-  const Record* end() const { return first_ + size_; }
-  Dim size() const { return size_; }
-  const Record& operator[](Dim i) const { return first_[i]; }
-
- private:
-  const Record* first_;
-  Dim size_;
-};
+Items<Record, Dim> records_in(const Tensor& tensor) {
+  return {tensor.as<Record>(), static_cast<Dim>(tensor.bytes / sizeof(Record))};
+}
 
 // Where an input of a cell or a step's result lies.
 struct CellSource {
   float* data;
   Dim row_step;
-  Dim round_step;
+  Dim timestep_stride;
   float* spare;  // of a state or a step: room for one more row
 };
 
@@ -35,10 +26,10 @@ struct Cell {
   explicit Cell(Context& context)
       : c(context),
         params(c.params<RecurrenceParams>()),
-        steps(c.input(1)),
-        results(c.input(2)),
-        rounds(c.input(0).index(0)) {
-    if (is_known(rounds) && rounds < 0) rounds = 0;
+        steps(records_in<CellStep>(c.input(1))),
+        results(records_in<CellResult>(c.input(2))),
+        timesteps(c.input(0).index(0)) {
+    if (is_known(timesteps) && timesteps < 0) timesteps = 0;
   }
 
   int first_sequence() const { return kFirstState + params.states; }
@@ -50,15 +41,15 @@ struct Cell {
 
   Context& c;
   RecurrenceParams params;
-  Records<CellStep> steps;
-  Records<CellResult> results;
-  Dim rounds;
+  Items<CellStep, Dim> steps;
+  Items<CellResult, Dim> results;
+  Dim timesteps;
   // Set for a run. Each state lies in its output.
   Dim batch = 0;
   CellSource* sources = nullptr;
 };
 
-// Threads that share a round meet in each, which fewer multiplies than these do not repay.
-constexpr Dim kLeastShareOfRound = Dim{1} << 15;
+// Threads that share a timestep meet in each, which fewer MACs than these do not repay.
+constexpr Dim kMinMacsPerThread = Dim{1} << 15;
 
 }  // namespace forge::rt

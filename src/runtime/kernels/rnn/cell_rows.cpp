@@ -9,30 +9,30 @@
 namespace forge::rt {
 namespace {
 
-// Products go in strips of so many columns, which every instruction set's tiles divide.
+// GEMMs go in strips of so many columns, which every instruction set's tiles divide.
 constexpr Dim kStrip = 128;
 // With fewer rows for each thread, reading the weights takes longer than multiplying by them.
-constexpr Dim kRowsWorthAThread = 4;
+constexpr Dim kMinRowsPerThread = 4;
 
 Dim cost_of(const CellStep& step) {
-  const bool multiplies = step.function.operation == Operation::product;
-  return dim_product(step.width, multiplies ? step.operands[0].width : 4);
+  const bool is_matmul = step.function.operation == Operation::matmul;
+  return dim_product(step.width, is_matmul ? step.operands[0].width : 4);
 }
 
 class Rows {
  public:
-  Rows(const Cell& cell, Range rows, bool shares_products, int worker)
-      : cell_(cell), rows_(rows), shares_products_(shares_products), worker_(worker) {}
+  Rows(const Cell& cell, Range rows, bool shares_matmuls, int worker)
+      : cell_(cell), rows_(rows), shares_matmuls_(shares_matmuls), worker_(worker) {}
 
   void run() {
-    for (round_ = 0; round_ < cell_.rounds && !cell_.c.is_cancelled(); ++round_) {
+    for (timestep_ = 0; timestep_ < cell_.timesteps && !cell_.c.is_cancelled(); ++timestep_) {
       const CellSource* target = cell_.sources + cell_.first_step();
       for (const CellStep& step : cell_.steps) {
-        if (step.function.operation == Operation::product) {
+        if (step.function.operation == Operation::matmul) {
           multiply(step, target->data);
           if (const CellOperand& addend = step.operands[2]; addend.width != 0) {
-            const CellOperand product{static_cast<int32_t>(target - cell_.sources), 0, step.width};
-            apply({{Operation::add, 0, 0}, {product, addend}, step.width}, target->data);
+            const CellOperand matmul{static_cast<int32_t>(target - cell_.sources), 0, step.width};
+            apply({{Operation::add, 0, 0}, {matmul, addend}, step.width}, target->data);
           }
         } else {
           apply(step, target->data);
@@ -46,12 +46,12 @@ class Rows {
  private:
   const float* first_of(const CellOperand& operand, Dim row) const {
     const CellSource& source = cell_.sources[operand.source];
-    return source.data + round_ * source.round_step + row * source.row_step + operand.first;
+    return source.data + timestep_ * source.timestep_stride + row * source.row_step + operand.first;
   }
 
   void store_result(int i) const {
     const auto& [kind, value] = cell_.results[i];
-    const Dim first_row = kind == CellResult::Kind::every_round ? round_ * cell_.batch : 0;
+    const Dim first_row = kind == CellResult::Kind::every_timestep ? timestep_ * cell_.batch : 0;
     for (Dim row = rows_.begin; row < rows_.end; ++row) {
       std::memmove(cell_.c.output(i).as<float>() + (first_row + row) * value.width,
                    first_of(value, row), value.width * sizeof(float));
@@ -68,28 +68,29 @@ class Rows {
     piece.out = matrix + rows_.begin * step.width;
     piece.rows = rows_.end - rows_.begin;
     piece.length = step.width;
-    compute(cell_.c.isa(), step.function, piece);
+    compute(cell_.c.cpu(), step.function, piece);
   }
 
   void multiply(const CellStep& step, float* matrix) const {
     Context& c = cell_.c;
     const Gemm gemm = dense_gemm(first_of(step.operands[0], 0), step.operands[0].width,
                                  c.input(step.operands[1].source).as<float>(), matrix, step.width);
-    if (kInDriver && c.isa() == Isa::plain) return multiply_plainly(gemm, rows_, step.width);
+    if (c.uses_reference()) return reference_gemm(gemm, rows_, step.width);
 
     const Dim strips = (step.width + kStrip - 1) / kStrip;
-    // Every other round goes backwards, and so starts with the weights that are still in the cache.
+    // Every other timestep goes backwards, and so starts with the weights that are still in the
+    // cache.
     const auto take_strips = [&](Dim begin, Dim end, int worker) {
       for (Dim i = begin; i < end; ++i) {
-        const Dim first = (round_ % 2 == 0 ? i : begin + end - 1 - i) * kStrip;
-        const Range columns{first, smaller<Dim>(first + kStrip, step.width)};
-        multiply_blocks(c.isa(), gemm, rows_, columns, worker);
+        const Dim first = (timestep_ % 2 == 0 ? i : begin + end - 1 - i) * kStrip;
+        const Range columns{first, minimum<Dim>(first + kStrip, step.width)};
+        blocked_gemm(c.cpu(), gemm, rows_, columns, worker);
       }
     };
-    const Dim worth = dim_product(cost_of(step), cell_.batch) / kLeastShareOfRound;
-    const Dim shares = shares_products_ ? smaller(smaller<Dim>(c.threads(), strips), worth) : 1;
+    const Dim worth = dim_product(cost_of(step), cell_.batch) / kMinMacsPerThread;
+    const Dim shares = shares_matmuls_ ? minimum(minimum<Dim>(c.threads(), strips), worth) : 1;
     if (shares <= 1) return take_strips(0, strips, worker_);
-    // With one share for each thread, a thread has the same weights in each round.
+    // With one share for each thread, a thread has the same weights in each timestep.
     c.parallel_for(shares, kMaxDim, [&](Dim begin, Dim end, int worker) {
       take_strips(begin * strips / shares, end * strips / shares, worker);
     });
@@ -97,9 +98,9 @@ class Rows {
 
   const Cell& cell_;
   Range rows_;
-  bool shares_products_;
+  bool shares_matmuls_;
   int worker_;
-  Dim round_ = 0;
+  Dim timestep_ = 0;
 };
 
 }  // namespace
@@ -109,12 +110,12 @@ void run_by_rows(const Cell& cell) {
   const Dim batch = cell.batch;
   Dim cost = 0;
   for (const CellStep& step : cell.steps) cost = dim_sum(cost, cost_of(step));
-  if (batch < kRowsWorthAThread * threads && (batch == 1 || cost > 4 * kLeastShareOfRound)) {
+  if (batch < kMinRowsPerThread * threads && (batch == 1 || cost > 4 * kMinMacsPerThread)) {
     return Rows(cell, {0, batch}, true, 0).run();
   }
   // The rows of a batch never meet, so threads that take whole rows need not either.
-  const Dim shares = smaller(threads, batch);
-  cost = dim_product(dim_product(cost, cell.rounds), batch / shares);
+  const Dim shares = minimum(threads, batch);
+  cost = dim_product(dim_product(cost, cell.timesteps), batch / shares);
   cell.c.parallel_for(shares, cost, [&](Dim begin, Dim end, int worker) {
     const Range rows{piece_start(batch, shares, begin), piece_start(batch, shares, end)};
     Rows(cell, rows, false, worker).run();

@@ -4,7 +4,7 @@
 
 namespace forge::rt {
 
-// Runs any cell. With plain loops, it is the reference for run_by_sweeps().
+// Runs any cell. With reference loops, it is the reference for run_by_sweeps().
 void run_by_rows(const Cell& cell);
 
 }  // namespace forge::rt

@@ -1,5 +1,5 @@
 // cuDNN's recurrent networks. A pass is one layer in one direction. cuDNN's parameter vector holds,
-// for each pass, the input's matrices and then the state's, each [units, depth] for each gate; and
+// for each pass, the input's matrices and then the state's, each [units, K] for each gate; and
 // after all those, two biases for each gate of each pass.
 
 #include "runtime/kernel.h"
@@ -24,14 +24,14 @@ struct Network {
                                    : params.cell == CudnnCell::gru ? 3
                                                                    : 1)) {}
 
-  Dim depth(Dim pass) const {
+  Dim k_size(Dim pass) const {
     return pass < directions ? features : dim_product(directions, units);
   }
 
   // For a column: the weights of all passes. The two biases count as two more rows.
   Dim rows() const {
     const Dim inputs = dim_sum(dim_product(directions, features),
-                               dim_product(passes - directions, depth(directions)));
+                               dim_product(passes - directions, k_size(directions)));
     return dim_sum(inputs, dim_product(passes, dim_sum(units, 2)));
   }
   // Packed, each pass has the input's panels, the state's panels and the two biases.
@@ -63,13 +63,13 @@ Status pack(Context& c) {
   const float* weights = c.input(0).as<float>();
   const float* biases = weights + (net.rows() - 2 * net.passes) * net.columns;
   float* out = c.output(0).as<float>();
-  const auto take = [&](const float*& from, Dim depth) {
-    pack_panels(from, depth, net.columns, true, out);
-    from += depth * net.columns;
-    out += depth * net.packed_columns();
+  const auto take = [&](const float*& from, Dim k_size) {
+    pack_panels(from, k_size, net.columns, true, out);
+    from += k_size * net.columns;
+    out += k_size * net.packed_columns();
   };
   for (Dim pass = 0; pass < net.passes; ++pass) {
-    take(weights, net.depth(pass));
+    take(weights, net.k_size(pass));
     take(weights, net.units);
     take(biases, 1);
     take(biases, 1);
@@ -101,13 +101,13 @@ struct Sequences {
 // Updates one example's states from its gates' sums for the input, `x`, and for the state, `r`.
 void step_cell(const Context& c, CudnnCell kind, Dim units, float* x, const float* r, float* hidden,
                float* cell) {
-  const Dim plain_sums = kind == CudnnCell::lstm  ? 4 * units
-                         : kind == CudnnCell::gru ? 2 * units
-                                                  : units;
-  for (Dim i = 0; i < plain_sums; ++i) x[i] += r[i];
+  const Dim summed_gates = kind == CudnnCell::lstm  ? 4 * units
+                           : kind == CudnnCell::gru ? 2 * units
+                                                    : units;
+  for (Dim i = 0; i < summed_gates; ++i) x[i] += r[i];
   if (kind == CudnnCell::tanh) return apply_tanh(c, x, hidden, units);
   if (kind == CudnnCell::relu) {
-    for (Dim i = 0; i < units; ++i) hidden[i] = larger(x[i], 0.F);
+    for (Dim i = 0; i < units; ++i) hidden[i] = maximum(x[i], 0.F);
     return;
   }
   // An LSTM's gates are input, forget, candidate and output; a GRU's are reset, keep and candidate.
@@ -132,7 +132,7 @@ void run_pass(Context& c, const Sequences& in, Dim pass, const float* weights, c
               float* to) {
   const Network& net = in.net;
   const CudnnCell kind = c.params<CudnnRnnParams>().cell;
-  const float* state_weights = weights + net.depth(pass) * net.packed_columns();
+  const float* state_weights = weights + net.k_size(pass) * net.packed_columns();
   const float* input_bias = state_weights + net.units * net.packed_columns();
   const float* state_bias = input_bias + net.packed_columns();
   // cuDNN reads the states as [passes, batch, units], whatever their shape says.
@@ -142,7 +142,7 @@ void run_pass(Context& c, const Sequences& in, Dim pass, const float* weights, c
   float* input_sums = state_sums + in.batch * net.columns;
   const Dim direction = pass % net.directions;
 
-  project(c, from, in.steps * in.batch, net.depth(pass), weights, net.columns, input_sums);
+  project(c, from, in.steps * in.batch, net.k_size(pass), weights, net.columns, input_sums);
   for (Dim step = 0; step < in.steps; ++step) {
     const Dim time = direction == 0 ? step : in.steps - 1 - step;
     project(c, hidden, in.batch, net.units, state_weights, net.columns, state_sums);
@@ -175,7 +175,7 @@ Status rnn(Context& c) {
     const Dim layers_to_come = (net.passes - 1 - pass) / net.directions;
     float* to = layers_to_come % 2 == 0 ? c.output(0).as<float>() : spare;
     run_pass(c, in, pass, weights, from, to);
-    weights += (net.depth(pass) + net.units + 2) * net.packed_columns();
+    weights += (net.k_size(pass) + net.units + 2) * net.packed_columns();
     if ((pass + 1) % net.directions == 0) from = to;
   }
   return Status::ok;
@@ -213,9 +213,9 @@ Status cudnn_rnn_shape(Context& c) {
 
   FORGE_TRY(in.net.check(c));
   FORGE_TRY(require_shape(c, c.input(kPacked), {in.net.packed_size()}, "the packed parameters"));
-  const Dim products = dim_product(dim_product(dim_sum(in.steps, 1), in.batch), in.net.columns);
+  const Dim gate_sums = dim_product(dim_product(dim_sum(in.steps, 1), in.batch), in.net.columns);
   const Dim between_layers = in.net.passes > in.net.directions ? c.output(0).count() : 0;
-  c.reserve_scratch(dim_product(dim_sum(products, between_layers), sizeof(float)));
+  c.reserve_scratch(dim_product(dim_sum(gate_sums, between_layers), sizeof(float)));
   return Status::ok;
 }
 

@@ -26,49 +26,49 @@ bool fits(const Cell& cell, const CellOperand& operand, Dim steps_run) {
          operand.width <= width_of(cell, operand.source, steps_run) - operand.first;
 }
 
-bool is_sound_step(const Cell& cell, Dim index) {
+bool is_valid_step(const Cell& cell, Dim index) {
   const CellStep& step = cell.steps[index];
-  bool sound = step.width > 0;
-  if (step.function.operation != Operation::product) {
+  bool valid = step.width > 0;
+  if (step.function.operation != Operation::matmul) {
     for (int k = 0; k < operand_count(step.function.operation); ++k) {
       const CellOperand& operand = step.operands[k];
-      sound = sound && fits(cell, operand, index) &&
+      valid = valid && fits(cell, operand, index) &&
               (operand.width == step.width || operand.width == 1);
     }
-    return sound;
+    return valid;
   }
   const CellOperand& matrix = step.operands[0];
   const int32_t weights = step.operands[1].source;
   const bool has_every_row = cell.is_state(matrix.source) || matrix.source >= cell.first_step();
   const CellOperand& addend = step.operands[2];
   if (addend.width != 0) {
-    sound = addend.width == step.width && fits(cell, addend, 0) && !cell.is_state(addend.source);
+    valid = addend.width == step.width && fits(cell, addend, 0) && !cell.is_state(addend.source);
   }
-  return sound && fits(cell, matrix, index) && has_every_row &&
+  return valid && fits(cell, matrix, index) && has_every_row &&
          matrix.width == width_of(cell, matrix.source, index) && weights >= cell.first_weights() &&
          weights < cell.first_step() &&
          cell.c.input(weights).shape == packed_shape(matrix.width, step.width);
 }
 
-bool is_sound(const Cell& cell) {
+bool is_valid(const Cell& cell) {
   const Context& c = cell.c;
   const RecurrenceParams& params = cell.params;
-  bool sound =
+  bool valid =
       params.states > 0 && params.sequences >= 0 && params.fixed >= 0 &&
       int64_t{params.states} + params.sequences + params.fixed <= c.input_count() - kFirstState &&
       cell.results.size() == c.output_count() && params.states <= c.output_count();
-  for (int i = kFirstState; sound && i < cell.first_weights(); ++i) {
-    sound = c.input(i).rank() == (cell.is_sequence(i) ? 3 : 2);
+  for (int i = kFirstState; valid && i < cell.first_weights(); ++i) {
+    valid = c.input(i).rank() == (cell.is_sequence(i) ? 3 : 2);
   }
-  for (Dim i = 0; sound && i < cell.steps.size(); ++i) sound = is_sound_step(cell, i);
-  for (int i = 0; sound && i < c.output_count(); ++i) {
+  for (Dim i = 0; valid && i < cell.steps.size(); ++i) valid = is_valid_step(cell, i);
+  for (int i = 0; valid && i < c.output_count(); ++i) {
     const auto& [kind, value] = cell.results[i];
-    sound = fits(cell, value, cell.steps.size()) && kind >= CellResult::Kind::state &&
-            kind <= CellResult::Kind::last_round &&
+    valid = fits(cell, value, cell.steps.size()) && kind >= CellResult::Kind::state &&
+            kind <= CellResult::Kind::last_timestep &&
             (i < params.states) == (kind == CellResult::Kind::state) &&
             (i >= params.states || value.width == width_of(cell, kFirstState + i, 0));
   }
-  return sound;
+  return valid;
 }
 
 Status find_batch(Cell& cell) {
@@ -76,10 +76,10 @@ Status find_batch(Cell& cell) {
   for (int i = kFirstState; i < cell.first_weights(); ++i) {
     const Shape& shape = cell.c.input(i).shape;
     if (!broadcast_into(common, {shape[shape.rank - 2]})) {
-      return cell.c.fail("a batch of {} does not go with {}", {common[0], shape});
+      return cell.c.fail("a batch of {} is incompatible with {}", {common[0], shape});
     }
-    if (cell.is_sequence(i) && !may_equal(shape[0], cell.rounds)) {
-      return cell.c.fail("a loop of {} rounds cannot read {}", {cell.rounds, shape});
+    if (cell.is_sequence(i) && !may_equal(shape[0], cell.timesteps)) {
+      return cell.c.fail("a loop of {} timesteps cannot read {}", {cell.timesteps, shape});
     }
   }
   cell.batch = common[0];
@@ -88,15 +88,15 @@ Status find_batch(Cell& cell) {
 
 Shape result_shape(const Cell& cell, int i) {
   const auto& [kind, value] = cell.results[i];
-  const Dim rounds = cell.rounds;
-  if (kind == CellResult::Kind::every_round) return {rounds, cell.batch, value.width};
-  if (kind == CellResult::Kind::last_round) {
-    return {is_known(rounds) ? Dim{rounds > 0} : kFreeDim, cell.batch, value.width};
+  const Dim timesteps = cell.timesteps;
+  if (kind == CellResult::Kind::every_timestep) return {timesteps, cell.batch, value.width};
+  if (kind == CellResult::Kind::last_timestep) {
+    return {is_known(timesteps) ? Dim{timesteps > 0} : kFreeDim, cell.batch, value.width};
   }
   // A first state that broadcasts keeps its own shape if the loop never runs.
   const Dim first = cell.c.input(kFirstState + i).shape[0];
-  if (rounds == 0 || first == cell.batch) return {first, value.width};
-  return {is_known(rounds) ? cell.batch : kFreeDim, value.width};
+  if (timesteps == 0 || first == cell.batch) return {first, value.width};
+  return {is_known(timesteps) ? cell.batch : kFreeDim, value.width};
 }
 
 // Whole cache lines.
@@ -140,13 +140,13 @@ void locate_sources(Cell& cell) {
 
 Status recurrence(Context& c) {
   Cell cell(c);
-  if (cell.rounds == 0) {
+  if (cell.timesteps == 0) {
     for (int i = 0; i < cell.params.states; ++i) copy_all(c.input(kFirstState + i), c.output(i));
     return Status::ok;
   }
   FORGE_TRY(find_batch(cell));
   locate_sources(cell);
-  if (!(kInDriver && c.isa() == Isa::plain) && can_sweep(cell)) {
+  if (!c.uses_reference() && can_sweep(cell)) {
     run_by_sweeps(cell);
   } else {
     run_by_rows(cell);
@@ -157,9 +157,9 @@ Status recurrence(Context& c) {
 }  // namespace
 
 Status recurrence_shape(Context& c) {
-  FORGE_TRY(require_single(c, c.input(0), "the number of rounds"));
+  FORGE_TRY(require_single(c, c.input(0), "the number of timesteps"));
   Cell cell(c);
-  if (!is_sound(cell)) return c.malformed();
+  if (!is_valid(cell)) return c.malformed();
   FORGE_TRY(find_batch(cell));
   for (int i = 0; i < c.output_count(); ++i) c.output(i).shape = result_shape(cell, i);
   if (!is_known(cell.batch)) return Status::ok;

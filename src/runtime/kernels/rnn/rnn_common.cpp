@@ -7,21 +7,21 @@
 
 namespace forge::rt {
 
-void project(Context& c, const float* in, Dim rows, Dim depth, const float* panels, Dim columns,
+void project(Context& c, const float* in, Dim rows, Dim k_size, const float* panels, Dim n_size,
              float* out) {
-  if (rows == 0 || columns == 0) return;
-  const Gemm gemm = dense_gemm(in, depth, panels, out, columns);
-  if (kInDriver && c.isa() == Isa::plain) return multiply_plainly(gemm, {0, rows}, columns);
-  multiply_in_parallel(c, gemm, rows, {0, columns});
+  if (rows == 0 || n_size == 0) return;
+  const Gemm gemm = dense_gemm(in, k_size, panels, out, n_size);
+  if (c.uses_reference()) return reference_gemm(gemm, {0, rows}, n_size);
+  parallel_gemm(c, gemm, rows, {0, n_size});
 }
 
 void apply_sigmoid(const Context& c, const float* in, float* out, Dim count) {
-  if (!kInDriver || c.isa() != Isa::plain) return tuned_sigmoid_floats(c.isa())(in, out, count);
+  if (!c.uses_reference()) return microkernel::sigmoid_floats(c.cpu())(in, out, count);
   for (Dim i = 0; i < count; ++i) out[i] = logistic(in[i]);
 }
 
 void apply_tanh(const Context& c, const float* in, float* out, Dim count) {
-  if (!kInDriver || c.isa() != Isa::plain) return tuned_tanh_floats(c.isa())(in, out, count);
+  if (!c.uses_reference()) return microkernel::tanh_floats(c.cpu())(in, out, count);
   for (Dim i = 0; i < count; ++i) out[i] = std::tanh(in[i]);
 }
 

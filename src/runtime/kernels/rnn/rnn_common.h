@@ -2,11 +2,11 @@
 
 #include "runtime/context.h"
 
-// The arithmetic of a recurrent cell, on the tuned routines or inside forge on plain loops.
+// The arithmetic of a recurrent cell, on microkernels, or inside forge on reference loops.
 namespace forge::rt {
 
-// out[rows, columns] = in[rows, depth] times packed weights.
-void project(Context& c, const float* in, Dim rows, Dim depth, const float* panels, Dim columns,
+// out[rows, N] = in[rows, K] times packed weights.
+void project(Context& c, const float* in, Dim rows, Dim k_size, const float* panels, Dim n_size,
              float* out);
 
 // `in` may be `out`.

@@ -15,7 +15,7 @@ Status spectrogram(Context& c) {
   const auto params = c.params<SpectrogramParams>();
   const Shape& shape = c.output(0).shape;
   const Dim length = power_of_two_from(params.window);
-  FourierPlan plan;
+  FftPlan plan;
   FORGE_TRY(plan.prepare(c, length));
   double* window = nullptr;
   FORGE_TRY(c.temporary(params.window, window));
@@ -27,11 +27,11 @@ Status spectrogram(Context& c) {
     for (Dim row = begin; row < end; ++row) {
       const float* samples =
           c.input(0).as<float>() + row % shape[1] * params.stride * channels + row / shape[1];
-      FourierPlan::Number* in = plan.line(worker);
+      FftPlan::Number* in = plan.line(worker);
       for (Dim i = 0; i < length; ++i) {
         in[i] = {i < params.window ? samples[i * channels] * window[i] : 0, 0};
       }
-      const FourierPlan::Number* bins = plan.transform(worker);
+      const FftPlan::Number* bins = plan.transform(worker);
       float* out = c.output(0).as<float>() + row * shape[2];
       for (Dim i = 0; i < shape[2]; ++i) {
         const auto power = static_cast<float>(bins[i].re * bins[i].re + bins[i].im * bins[i].im);

@@ -1,4 +1,4 @@
-// Fourier transforms over the last axes, one axis after the other. The inverse is the forward
+// FFTs over the last axes, one axis after the other. The inverse is the forward
 // transform between two conjugations, divided by the length.
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/operand_checks.h"
@@ -9,7 +9,7 @@
 namespace forge::rt {
 namespace {
 
-using Number = FourierPlan::Number;
+using Number = FftPlan::Number;
 
 Status first_axis(Context& c, int& axis) {
   const int axes = c.params<FftParams>().axes;
@@ -25,7 +25,7 @@ Status transform_axes(Context& c, Tensor& tensor, int first, int last, bool inve
     const Dim inner = tensor.shape.count(axis + 1, tensor.rank());
     const double sign = inverse ? -1 : 1;
     const double scale = inverse ? 1 / static_cast<double>(length) : 1;
-    FourierPlan plan;
+    FftPlan plan;
     FORGE_TRY(plan.prepare(c, length));
     c.parallel_for(tensor.count() / length, plan.cost(), [&](Dim begin, Dim end, int worker) {
       for (Dim line = begin; line < end; ++line) {
@@ -100,7 +100,7 @@ Status crop(Context& c, const Shape& shape, Tensor& corner) {
 Status rows_to_spectra(Context& c, const Tensor& signal, Tensor& spectrum) {
   const Dim length = signal.shape.back();
   const Dim bins = spectrum.shape.back();
-  FourierPlan plan;
+  FftPlan plan;
   FORGE_TRY(plan.prepare(c, length));
   c.parallel_for(signal.count() / length, plan.cost(), [&](Dim begin, Dim end, int worker) {
     for (Dim row = begin; row < end; ++row) {
@@ -123,7 +123,7 @@ Status spectra_to_rows(Context& c, const Tensor& spectrum, Tensor& signal) {
   const Dim length = signal.shape.back();
   const Dim bins = spectrum.shape.back();
   const double scale = 1 / static_cast<double>(length);
-  FourierPlan plan;
+  FftPlan plan;
   FORGE_TRY(plan.prepare(c, length));
   c.parallel_for(signal.count() / length, plan.cost(), [&](Dim begin, Dim end, int worker) {
     for (Dim row = begin; row < end; ++row) {

@@ -5,9 +5,9 @@
 namespace forge::rt {
 namespace {
 
-using Number = FourierPlan::Number;
+using Number = FftPlan::Number;
 
-constexpr Dim kLargestRadix = 13;
+constexpr Dim kMaxRadix = 13;
 
 Number operator+(Number a, Number b) {
   return {a.re + b.re, a.im + b.im};
@@ -23,7 +23,7 @@ Number conjugate(Number a) {
 }
 
 // exp(-2 pi i part / whole)
-Number turn(Dim part, Dim whole) {
+Number twiddle(Dim part, Dim whole) {
   const double angle = -2 * kPi * static_cast<double>(part) / static_cast<double>(whole);
   return {cosine(angle), std::sin(angle)};
 }
@@ -31,7 +31,7 @@ Number turn(Dim part, Dim whole) {
 // 0 when the length has no small factor.
 Dim next_radix(Dim length) {
   if (length % 4 == 0) return 4;
-  for (Dim radix = 2; radix <= kLargestRadix; ++radix) {
+  for (Dim radix = 2; radix <= kMaxRadix; ++radix) {
     if (length % radix == 0) return radix;
   }
   return 0;
@@ -50,7 +50,7 @@ struct Pass {
   const Number* roots;  // of unity, for the whole size
 };
 
-void split_in_two(const Pass& pass, const Number* from, Number* to) {
+void radix2_pass(const Pass& pass, const Number* from, Number* to) {
   const Dim apart = pass.count * pass.rest;
   for (Dim step = 0; step < apart; step += pass.count) {
     const Number root = pass.roots[step];
@@ -63,7 +63,7 @@ void split_in_two(const Pass& pass, const Number* from, Number* to) {
   }
 }
 
-void split_in_four(const Pass& pass, const Number* from, Number* to) {
+void radix4_pass(const Pass& pass, const Number* from, Number* to) {
   const Dim apart = pass.count * pass.rest;
   for (Dim step = 0; step < apart; step += pass.count) {
     const Number roots[3] = {pass.roots[step], pass.roots[2 * step], pass.roots[3 * step]};
@@ -74,19 +74,19 @@ void split_in_four(const Pass& pass, const Number* from, Number* to) {
       const Number even_gap = in[0] - in[2 * apart];
       const Number odd_sum = in[apart] + in[3 * apart];
       const Number odd_gap = in[apart] - in[3 * apart];
-      const Number turned{odd_gap.im, -odd_gap.re};
+      const Number rotated{odd_gap.im, -odd_gap.re};
       out[0] = even_sum + odd_sum;
-      out[pass.count] = (even_gap + turned) * roots[0];
+      out[pass.count] = (even_gap + rotated) * roots[0];
       out[2 * pass.count] = (even_sum - odd_sum) * roots[1];
-      out[3 * pass.count] = (even_gap - turned) * roots[2];
+      out[3 * pass.count] = (even_gap - rotated) * roots[2];
     }
   }
 }
 
-void split_by_radix(const Pass& pass, Dim radix, const Number* from, Number* to) {
+void generic_radix_pass(const Pass& pass, Dim radix, const Number* from, Number* to) {
   const Dim apart = pass.count * pass.rest;
   for (Dim k = 0; k < radix; ++k) {
-    Number weights[kLargestRadix];
+    Number weights[kMaxRadix];
     for (Dim j = 1; j < radix; ++j) weights[j] = pass.roots[j * k % radix * apart];
     for (Dim step = 0; step < apart; step += pass.count) {
       for (Dim i = 0; i < pass.count; ++i) {
@@ -100,33 +100,33 @@ void split_by_radix(const Pass& pass, Dim radix, const Number* from, Number* to)
 
 }  // namespace
 
-Dim power_of_two_from(Dim least) {
+Dim power_of_two_from(Dim min_size) {
   Dim power = 1;
-  while (power < least) power = dim_product(power, 2);
+  while (power < min_size) power = dim_product(power, 2);
   return power;
 }
 
-Status FourierPlan::prepare(Context& c, Dim length) {
+Status FftPlan::prepare(Context& c, Dim length) {
   length_ = length;
   size_ = has_small_factors(length) ? length : power_of_two_from(dim_product(length, 2));
   FORGE_TRY(c.temporary(size_, roots_));
   FORGE_TRY(c.temporary(dim_product(size_, 2 * c.threads()), lines_));
   roots_[0] = {1, 0};
   for (Dim i = 1; 2 * i <= size_; ++i) {
-    roots_[i] = turn(i, size_);
+    roots_[i] = twiddle(i, size_);
     roots_[size_ - i] = conjugate(roots_[i]);
   }
   return size_ == length_ ? Status::ok : prepare_chirp(c);
 }
 
-Status FourierPlan::prepare_chirp(Context& c) {
+Status FftPlan::prepare_chirp(Context& c) {
   FORGE_TRY(c.temporary(length_, chirp_));
   FORGE_TRY(c.temporary(size_, chirp_spectrum_));
   Number* filter = line(0);
   std::memset(filter, 0, size_ * sizeof(Number));
   Dim square = 0;  // i * i, modulo twice the length
   for (Dim i = 0; i < length_; ++i) {
-    chirp_[i] = turn(square, 2 * length_);
+    chirp_[i] = twiddle(square, 2 * length_);
     filter[i] = filter[(size_ - i) % size_] = conjugate(chirp_[i]);
     square = (square + 2 * i + 1) % (2 * length_);
   }
@@ -137,16 +137,16 @@ Status FourierPlan::prepare_chirp(Context& c) {
 }
 
 // Gives whichever of the two lines ends up with the result.
-Number* FourierPlan::run_passes(Number* from, Number* spare) const {
+Number* FftPlan::run_passes(Number* from, Number* spare) const {
   for (Pass pass{1, size_, roots_}; pass.rest > 1;) {
     const Dim radix = next_radix(pass.rest);
     pass.rest /= radix;
     if (radix == 4) {
-      split_in_four(pass, from, spare);
+      radix4_pass(pass, from, spare);
     } else if (radix == 2) {
-      split_in_two(pass, from, spare);
+      radix2_pass(pass, from, spare);
     } else {
-      split_by_radix(pass, radix, from, spare);
+      generic_radix_pass(pass, radix, from, spare);
     }
     pass.count *= radix;
     Number* const written = spare;
@@ -156,7 +156,7 @@ Number* FourierPlan::run_passes(Number* from, Number* spare) const {
   return from;
 }
 
-const Number* FourierPlan::transform(int worker) const {
+const Number* FftPlan::transform(int worker) const {
   Number* const first = line(worker);
   Number* const second = first + size_;
   if (size_ == length_) return run_passes(first, second);

@@ -6,10 +6,10 @@ namespace forge::rt {
 
 constexpr double kPi = 3.14159265358979323846;
 
-// The forward discrete Fourier transform of one length, in O(n log n) for every length. It works
+// The forward FFT of one length, in O(n log n) for every length. It works
 // in float64, because audio models take the logarithm of bins far weaker than their neighbours.
 // Its tables and lines are temporaries of the step.
-class FourierPlan {
+class FftPlan {
  public:
   struct Number {
     double re;
@@ -41,6 +41,6 @@ class FourierPlan {
 };
 
 // kMaxDim when there is none.
-Dim power_of_two_from(Dim least);
+Dim power_of_two_from(Dim min_size);
 
 }  // namespace forge::rt

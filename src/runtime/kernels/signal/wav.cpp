@@ -33,11 +33,11 @@ Status read_format(Context& c, const char* chunk, size_t bytes, Wav& wav) {
   wav.rate = load<int32_t>(chunk + 4);
   constexpr uint16_t kPcm = 1;
   if (encoding != kPcm || bits != 16) {
-    return c.fail("the WAV file has encoding {} with {} bits: convert it to 16-bit PCM",
+    return c.fail("unsupported WAV encoding {} with {} bits: convert it to 16-bit PCM",
                   {encoding, bits});
   }
   if (wav.channels == 0 || load<uint16_t>(chunk + 12) != 2 * wav.channels) {
-    return c.fail("the WAV file's frame size does not go with its {} channels", {wav.channels});
+    return c.fail("the WAV file's frame size is incompatible with its {} channels", {wav.channels});
   }
   return Status::ok;
 }
@@ -52,7 +52,7 @@ Status parse(Context& c, Wav& wav) {
     const char* name = file + at;
     const size_t bytes = load<uint32_t>(name + 4);
     at += 8;
-    if (bytes > size - at) return c.fail("the WAV file is cut off, at {} bytes", {size});
+    if (bytes > size - at) return c.fail("the WAV file is truncated, at {} bytes", {size});
     if (is_named(name, "fmt ")) FORGE_TRY(read_format(c, file + at, bytes, wav));
     if (is_named(name, "data") && wav.channels > 0) {
       wav.frames = static_cast<Dim>(bytes) / (2 * wav.channels);

@@ -2,8 +2,8 @@
 
 namespace forge::rt {
 
-std::vector<Isa> isas_to_test() {
-  return {Isa::avx512};
+std::vector<CpuFeatures> cpus_to_test() {
+  return {CpuFeatures::avx512};
 }
 
 }  // namespace forge::rt

@@ -64,11 +64,11 @@ inline float sum_of_lanes(const Packet& x) {
 inline Packet divide(const Packet& a, const Packet& b) {
   return by_lane([&](int i) { return a.at[i] / b.at[i]; });
 }
-inline Packet keep_larger(const Packet& best, const Packet& x) {
+inline Packet max_ignoring_nan(const Packet& best, const Packet& x) {
   return by_lane([&](int i) { return x.at[i] > best.at[i] ? x.at[i] : best.at[i]; });
 }
 inline Packet clamp(const Packet& x, const Packet& low, const Packet& high) {
-  const Packet raised = keep_larger(x, low);
+  const Packet raised = max_ignoring_nan(x, low);
   return by_lane([&](int i) { return raised.at[i] > high.at[i] ? high.at[i] : raised.at[i]; });
 }
 

@@ -4,12 +4,12 @@
 
 namespace forge::rt::FORGE_ISA {
 
-// Steps of the depth in one round of a tile's inner loop.
+// Steps along K in one iteration of a tile's inner loop.
 constexpr int kSteps = 4;
 
 // The registers in which a tile multiplies Rows rows by Vectors packets of packed weights.
 template <int Rows, int Vectors>
-struct Sums {
+struct Accumulators {
   Packet at[Rows][Vectors];
 
   FORGE_INLINE void start(const float* bias) {
