@@ -133,7 +133,7 @@ def test_a_bad_frame_is_a_status_and_a_message(forge, project, tmp_path):
         (1, 2, 2, 0, 7, 0): "take 8 bytes",
         (5, 3, 2, 0, 3, 1): "take 4 bytes",
         (1, 2, 2, 0, 2**62, 0): "apart",
-        (5, 2, 2, 0, 0, 5): "YUV 5",
+        (5, 2, 2, 0, 0, 5): "unsupported YUV encoding 5",
         (5, 2, 2, 0, 0, 0): "needs its yuv: choose",
         (6, 2, 2, 0, 0, 0): "needs its yuv: choose",
     }.items():
