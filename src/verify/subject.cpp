@@ -25,7 +25,7 @@ std::vector<Array> inputs_for(const compiler::CompiledModel& model, const Subjec
 
 std::vector<Array> run_reference_kernels(const compiler::CompiledModel& library, size_t model,
                                          const std::vector<Array>& inputs) {
-  return inspect::run_once(library, inputs, {.model = model, .isa = rt::Isa::plain});
+  return inspect::run_once(library, inputs, {.model = model, .cpu = rt::CpuFeatures::reference});
 }
 
 }  // namespace

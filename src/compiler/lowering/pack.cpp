@@ -63,7 +63,7 @@ bool is_narrow(const rt::ConvParams& params) {
   Dim k = params.packed.k;
   const Dim contiguous = axes.back().dilation == 1 ? k * axes.back().size : k;
   for (const auto& axis : axes) k *= axis.size;
-  return params.packed.n <= rt::kNarrowColumns && contiguous >= kMinDotProductLength &&
+  return params.packed.n <= rt::kMaxNarrowChannels && contiguous >= kMinDotProductLength &&
          k >= kMinKPerColumn * params.packed.n;
 }
 
