@@ -2,6 +2,7 @@
 # They get the names that system_libraries.cmake gives them. Users wait for this build, so only what
 # forge calls is compiled, and the libraries' own CMake files and their many checks are passed over.
 include(${CMAKE_CURRENT_LIST_DIR}/pinned_sources.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/recipe_lists.cmake)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${FORGE_PINS})
 
 set(bundled ${PROJECT_BINARY_DIR}/bundled)
@@ -12,20 +13,24 @@ if(MSVC)
   file(GLOB eigen_patches CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/recipes/eigen/*.patch)
 endif()
 
+unpack_library(bzip2 ${bundled} LICENSE *.c *.h)
 unpack_library(cli11 ${bundled} LICENSE include)
+unpack_library(curl ${bundled} COPYING include lib)
 unpack_library(eigen ${bundled} COPYING.* Eigen PATCHES ${eigen_patches})
 unpack_library(fmt ${bundled} LICENSE.rst include src)
 unpack_library(json ${bundled} LICENSE.MIT include/nlohmann)
+unpack_library(libarchive ${bundled} COPYING libarchive/archive* libarchive/filter_fork*)
 unpack_library(libuv ${bundled} LICENSE CMakeLists.txt configure.ac *.pc.in include src)
-unpack_library(mbedtls ${bundled} LICENSE include/mbedtls library)
+unpack_library(mbedtls ${bundled} LICENSE include/mbedtls include/psa library)
 unpack_library(mustache ${bundled} LICENSE mustache.hpp)
 unpack_library(nsync ${bundled} LICENSE internal platform public)
 unpack_library(protobuf ${bundled} LICENSE src/google)
 unpack_library(pugixml ${bundled} LICENSE.md src)
 unpack_library(snappy ${bundled} COPYING snappy*)
-unpack_library(spdlog ${bundled} LICENSE include)
+unpack_library(xz ${bundled} COPYING COPYING.0BSD src/common src/liblzma)
 unpack_library(yaml-cpp ${bundled} LICENSE include src)
 unpack_library(zlib ${bundled} LICENSE *.c *.h)
+unpack_library(zstd ${bundled} LICENSE lib/*.h lib/common lib/decompress)
 file(REMOVE_RECURSE ${bundled}/unpacking)
 
 # All that stays the same while forge's own sources change.
@@ -61,9 +66,6 @@ target_compile_definitions(pugixml PUBLIC PUGIXML_NO_XPATH)
 optimise(pugixml lightly)
 add_library(pugixml::pugixml ALIAS pugixml)
 
-bundle_headers(spdlog::spdlog spdlog/include)
-target_compile_definitions(spdlog::spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
-
 file(GLOB sources ${bundled}/yaml-cpp/src/*.cpp)
 bundle_library(yaml-cpp yaml-cpp/include ${sources})
 target_compile_definitions(yaml-cpp PUBLIC YAML_CPP_STATIC_DEFINE)
@@ -79,12 +81,104 @@ target_include_directories(mbedtls SYSTEM PUBLIC ${glue})
 target_compile_definitions(mbedtls PUBLIC MBEDTLS_CONFIG_FILE="mbedtls_config.h")
 add_library(OpenSSL::Crypto ALIAS mbedtls)
 
-set(sources adler32 crc32 deflate trees zutil contrib/minizip/ioapi contrib/minizip/zip)
+# libcurl, for HTTP, HTTPS and files. macOS has its own, which knows the keychain.
+if(APPLE)
+  bundle_headers(CURL::libcurl curl/include)
+  if(CMAKE_CROSSCOMPILING)
+    target_link_libraries(CURL::libcurl INTERFACE -L${glue})
+  endif()
+  target_link_libraries(CURL::libcurl INTERFACE -lcurl)
+else()
+  file(GLOB_RECURSE sources ${bundled}/curl/lib/*.c)
+  list(FILTER sources EXCLUDE REGEX "/dllmain\\.c$")
+  bundle_library(curl curl/include ${sources})
+  set_target_properties(curl PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_include_directories(curl PRIVATE ${bundled}/curl/lib)
+  set(unused ALTSVC AWS BINDLOCAL COOKIES DICT DIGEST_AUTH DOH FORM_API FTP GETOPTIONS GOPHER
+    HEADERS_API HSTS IMAP IPFS KERBEROS_AUTH LDAP LDAPS MIME MQTT NEGOTIATE_AUTH NETRC NTLM POP3
+    RTSP SHA512_256 SMB SMTP TELNET TFTP WEBSOCKETS)
+  list(TRANSFORM unused PREPEND CURL_DISABLE_)
+  target_compile_definitions(curl PUBLIC CURL_STATICLIB PRIVATE BUILDING_LIBCURL USE_IPV6 ${unused})
+  optimise(curl not)
+  add_library(CURL::libcurl ALIAS curl)
+  if(WIN32)
+    target_compile_definitions(curl PRIVATE USE_SCHANNEL USE_WINDOWS_SSPI)
+    target_link_libraries(curl PRIVATE bcrypt crypt32 iphlpapi secur32 ws2_32)
+  else()
+    set(sources
+      aes asn1parse asn1write bignum bignum_core cipher cipher_wrap ctr_drbg ecdh ecdsa ecp
+      ecp_curves entropy entropy_poll error gcm hkdf md oid pem pk pk_ecc pk_wrap pkparse pkwrite
+      platform psa_crypto psa_crypto_aead psa_crypto_cipher psa_crypto_client
+      psa_crypto_driver_wrappers_no_static psa_crypto_ecp psa_crypto_hash psa_crypto_mac
+      psa_crypto_rsa psa_crypto_slot_management psa_util rsa rsa_alt_helpers sha1 sha512
+      ssl_ciphersuites ssl_client ssl_msg ssl_tls ssl_tls12_client ssl_tls13_client
+      ssl_tls13_generic ssl_tls13_keys version x509 x509_crt)
+    list(TRANSFORM sources REPLACE ".+" "${bundled}/mbedtls/library/\\0.c")
+    bundle_library(mbedtls_client mbedtls/include ${sources})
+    target_compile_definitions(mbedtls PUBLIC FORGE_WITH_TLS)
+    target_link_libraries(mbedtls_client PUBLIC mbedtls)
+    optimise(mbedtls_client lightly)
+    target_compile_definitions(curl PRIVATE HAVE_CONFIG_H USE_MBEDTLS)
+    target_link_libraries(curl PRIVATE mbedtls_client Threads::Threads)
+  endif()
+endif()
+
+# libarchive and its codecs. zlib alone compresses too.
+set(sources adler32 crc32 deflate inffast inflate inftrees trees zutil)
 list(TRANSFORM sources REPLACE ".+" "${bundled}/zlib/\\0.c")
-bundle_library(minizip zlib ${sources})
-target_include_directories(minizip SYSTEM PUBLIC ${bundled}/zlib/contrib)
-# It knows only Linux's names for the calls on large files, where the plain ones serve as well.
-target_compile_definitions(minizip PUBLIC USE_FILE32API NOCRYPT)
+bundle_library(zlib zlib ${sources})
+
+set(sources blocksort bzlib compress crctable decompress huffman randtable)
+list(TRANSFORM sources REPLACE ".+" "${bundled}/bzip2/\\0.c")
+bundle_library(bzip2 bzip2 ${sources})
+optimise(bzip2 lightly)
+
+set(sources
+  check/check check/crc32_fast check/crc64_fast check/sha256 common/alone_decoder
+  common/block_decoder common/block_header_decoder common/block_util common/common
+  common/filter_common common/filter_decoder common/filter_flags_decoder common/index_hash
+  common/stream_decoder common/stream_flags_common common/stream_flags_decoder common/vli_decoder
+  common/vli_size delta/delta_common delta/delta_decoder lz/lz_decoder lzma/lzma2_decoder
+  lzma/lzma_decoder simple/arm64 simple/simple_coder simple/simple_decoder simple/x86)
+list(TRANSFORM sources REPLACE ".+" "${bundled}/xz/src/liblzma/\\0.c")
+bundle_library(lzma xz/src/liblzma/api ${sources})
+foreach(folder IN ITEMS ../common check common delta lz lzma rangecoder simple)
+  target_include_directories(lzma PRIVATE ${bundled}/xz/src/liblzma/${folder})
+endforeach()
+target_compile_definitions(lzma PUBLIC LZMA_API_STATIC PRIVATE
+  HAVE_CHECK_CRC32 HAVE_CHECK_CRC64 HAVE_CHECK_SHA256 HAVE_DECODER_ARM64 HAVE_DECODER_DELTA
+  HAVE_DECODER_LZMA1 HAVE_DECODER_LZMA2 HAVE_DECODER_X86 HAVE_INTTYPES_H HAVE_STDBOOL_H
+  HAVE_STDINT_H)
+optimise(lzma lightly)
+
+set(sources
+  common/entropy_common common/error_private common/fse_decompress common/xxhash common/zstd_common
+  decompress/huf_decompress decompress/zstd_ddict decompress/zstd_decompress
+  decompress/zstd_decompress_block)
+list(TRANSFORM sources REPLACE ".+" "${bundled}/zstd/lib/\\0.c")
+bundle_library(zstd zstd/lib ${sources})
+# One variant of each decoder, which compiles in a fraction of the time.
+target_compile_definitions(zstd PRIVATE DYNAMIC_BMI2=0 HUF_FORCE_DECOMPRESS_X1 ZSTD_DISABLE_ASM
+  ZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT ZSTD_NO_INLINE ZSTD_TRACE=0)
+optimise(zstd lightly)
+
+set(sources
+  acl check_magic cryptor entry entry_sparse entry_xattr hmac options ppmd7 ppmd8 random rb read
+  read_add_passphrase read_open_filename read_support_filter_bzip2 read_support_filter_gzip
+  read_support_filter_xz read_support_filter_zstd read_support_format_7zip read_support_format_tar
+  read_support_format_zip string string_sprintf util virtual write write_open_filename
+  write_set_format_zip write_set_options write_set_passphrase)
+if(WIN32)
+  list(APPEND sources windows)
+endif()
+list(TRANSFORM sources REPLACE ".+" "${bundled}/libarchive/libarchive/archive_\\0.c")
+bundle_library(libarchive libarchive/libarchive ${sources})
+target_include_directories(libarchive PRIVATE ${glue})
+target_compile_definitions(libarchive PUBLIC LIBARCHIVE_STATIC
+  PRIVATE PLATFORM_CONFIG_H="libarchive_config.h")
+target_link_libraries(libarchive PRIVATE bzip2 lzma zlib zstd Threads::Threads)
+optimise(libarchive not)
+add_library(LibArchive::LibArchive ALIAS libarchive)
 
 set(HAVE_SYS_UIO_H_01 0)
 configure_file(${bundled}/snappy/snappy-stubs-public.h.in ${bundled}/snappy/snappy-stubs-public.h)
@@ -95,15 +189,10 @@ add_library(Snappy::snappy ALIAS snappy)
 set(protobuf ${bundled}/protobuf/src/google/protobuf)
 set(protobuf_headers <algorithm> <atomic> <functional> <iostream> <map> <mutex> <set> <sstream>
   <string> <unordered_map> <unordered_set> <vector>)
-set(sources
-  any any_lite arena arenastring arenaz_sampler descriptor descriptor.pb descriptor_database
-  dynamic_message extension_set extension_set_heavy generated_enum_util generated_message_bases
-  generated_message_reflection generated_message_util implicit_weak_message inlined_string_field
-  io/coded_stream io/io_win32 io/strtod io/tokenizer io/zero_copy_stream io/zero_copy_stream_impl
-  io/zero_copy_stream_impl_lite map map_field message message_lite parse_context reflection_ops
-  repeated_field repeated_ptr_field stubs/common stubs/int128 stubs/status stubs/stringpiece
-  stubs/stringprintf stubs/structurally_valid stubs/strutil stubs/substitute text_format
-  unknown_field_set wire_format wire_format_lite)
+recipe_variable(protobuf lite lite_sources)
+recipe_variable(protobuf reflection reflection_sources)
+set(sources ${lite_sources} ${reflection_sources})
+list(FILTER sources EXCLUDE REGEX "tctable|bytestream|statusor|time")  # forge never reaches them
 list(TRANSFORM sources REPLACE ".+" "${protobuf}/\\0.cc")
 bundle_library(protobuf protobuf/src ${sources})
 target_precompile_headers(protobuf PRIVATE ${protobuf_headers})
@@ -117,11 +206,12 @@ if(CMAKE_CROSSCOMPILING)
   add_executable(protobuf::protoc IMPORTED)
   set_target_properties(protobuf::protoc PROPERTIES IMPORTED_LOCATION ${Protobuf_PROTOC_EXECUTABLE})
 else()
-  set(sources
-    code_generator importer parser ../io/printer cpp/enum cpp/enum_field cpp/extension cpp/field
-    cpp/file cpp/generator cpp/helpers cpp/map_field cpp/message cpp/message_field
-    cpp/padding_optimizer cpp/parse_function_generator cpp/primitive_field cpp/service
-    cpp/string_field plugin.pb)
+  # The C++ generator alone, with protoc.cpp in place of the command line and the plugins.
+  recipe_variable(protobuf compiler sources)
+  list(REMOVE_ITEM sources command_line_interface main plugin subprocess zip_writer)
+  recipe_variable(protobuf cpp cpp_sources)
+  list(TRANSFORM cpp_sources PREPEND cpp/)
+  list(APPEND sources ${cpp_sources})
   list(TRANSFORM sources REPLACE ".+" "${protobuf}/compiler/\\0.cc")
   add_executable(protoc ${glue}/protoc.cpp ${sources})
   set_target_properties(protoc PROPERTIES CXX_STANDARD 17)
@@ -132,17 +222,22 @@ else()
   add_executable(protobuf::protoc ALIAS protoc)
 endif()
 
-# The runtime uses nsync's semaphore alone.
 set(nsync ${bundled}/nsync)
 if(WIN32)
+  recipe_c_sources(nsync windows sources)
   set(platform ${PROJECT_SOURCE_DIR}/recipes/nsync/windows)
-  file(GLOB sources ${platform}/*.c)
+elseif(APPLE)
+  recipe_c_sources(nsync macos sources)
+  set(platform ${nsync}/platform/macos)
 else()
-  set(platform ${nsync}/platform/$<IF:$<BOOL:${APPLE}>,macos,linux>)
-  set(sources ${nsync}/platform/posix/src/nsync_semaphore_mutex.c)
+  recipe_c_sources(nsync linux sources)
+  set(platform ${nsync}/platform/linux)
 endif()
-bundle_library(nsync nsync/public ${sources}
-  ${nsync}/internal/time_internal.c ${nsync}/platform/posix/src/time_rep.c)
+# The runtime uses nsync's semaphore alone.
+list(FILTER sources INCLUDE REGEX "semaphore|time|^forge/")
+list(TRANSFORM sources PREPEND ${nsync}/ REGEX "^(internal|platform)/")
+list(TRANSFORM sources REPLACE "^forge/" "${PROJECT_SOURCE_DIR}/recipes/nsync/")
+bundle_library(nsync nsync/public ${sources})
 if(MSVC)
   set(platform ${platform} ${nsync}/platform/msvc ${nsync}/platform/win32)
 else()

@@ -15,7 +15,7 @@ install(FILES src/cli/completions/forge.fish DESTINATION ${prefix}/share/fish/ve
 install(FILES LICENSE DESTINATION share/forge/licenses)
 if(FORGE_BUNDLE)
   file(GLOB notices LIST_DIRECTORIES false RELATIVE ${bundled}
-    ${bundled}/*/LICENSE* ${bundled}/*/COPYING* ${bundled}/zlib/contrib/minizip/zip.h)
+    ${bundled}/*/LICENSE* ${bundled}/*/COPYING*)
   foreach(notice IN LISTS notices)
     get_filename_component(library ${notice} DIRECTORY)
     install(FILES ${bundled}/${notice} DESTINATION share/forge/licenses/${library})

@@ -1,12 +1,12 @@
 # The libraries that forge is built with, as the system provides them.
 find_package(CLI11 REQUIRED)
+find_package(CURL 7.85 REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(LibArchive 3.6 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(pugixml REQUIRED)
 find_package(Snappy REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(ZLIB REQUIRED)
 
 # Asked for a version, Eigen's package refuses any later major one.
 find_package(Eigen3 REQUIRED NO_MODULE)
@@ -34,12 +34,6 @@ find_library(LIBUV_LIBRARY uv REQUIRED)
 add_library(libuv INTERFACE)
 target_include_directories(libuv SYSTEM INTERFACE ${LIBUV_INCLUDE_DIR})
 target_link_libraries(libuv INTERFACE ${LIBUV_LIBRARY})
-
-find_path(MINIZIP_INCLUDE_DIR minizip/zip.h REQUIRED)
-find_library(MINIZIP_LIBRARY minizip REQUIRED)
-add_library(minizip INTERFACE)
-target_include_directories(minizip SYSTEM INTERFACE ${MINIZIP_INCLUDE_DIR})
-target_link_libraries(minizip INTERFACE ${MINIZIP_LIBRARY} ZLIB::ZLIB)
 
 find_library(NSYNC_LIBRARY nsync REQUIRED)
 add_library(nsync INTERFACE)

@@ -1,3 +1,9 @@
 forge_library(forge_builder)
-target_link_libraries(forge_builder PUBLIC forge_config)
+target_link_libraries(forge_builder PUBLIC forge_config PRIVATE CURL::libcurl LibArchive::LibArchive)
 optimise(forge_builder lightly)
+
+# These folders are so small that reading the standard headers would be most of each one's compile,
+# so they share a unit. fetch/ keeps its own, as libcurl's header brings in Windows's macros.
+get_target_property(sources forge_builder SOURCES)
+list(FILTER sources EXCLUDE REGEX "/builder/fetch/")
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP builder)

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "builder/config/schemas.h"
 #include "builder/config/search_path.h"
-#include "builder/recipe/recipe.h"
-#include "builder/toolchain/toolchain.h"
 #include "support/host.h"
 #include "support/text.h"
 
@@ -84,6 +84,19 @@ Toolchain Registry::toolchain(const Profile& profile) const {
 Recipe Registry::recipe(const config::Pattern& name, const Profile& profile) const {
   const SearchPath recipes(recipe_schema(), folders_);
   return read_recipe(name.text, recipes.load(name, profile.variables), profile);
+}
+
+std::vector<Recipe> Registry::recipes_with_dependencies(const Words& names,
+                                                        const Profile& profile) const {
+  std::vector<config::Pattern> queue;
+  for (const std::string& name : names) queue.push_back({name, ""});
+  std::vector<Recipe> recipes;
+  for (size_t next = 0; next < queue.size(); ++next) {
+    if (std::ranges::count(recipes, queue[next].text, &Recipe::name) > 0) continue;
+    recipes.push_back(recipe(queue[next], profile));
+    append(queue, recipes.back().settings["dependencies"].patterns());
+  }
+  return recipes;
 }
 
 std::vector<std::string> Registry::recipe_names() const {

@@ -5,12 +5,11 @@
 #include <vector>
 
 #include "builder/config/profile.h"
+#include "builder/config/recipe.h"
+#include "builder/config/toolchain.h"
 #include "support/files.h"
 
 namespace forge::builder {
-
-struct Recipe;
-struct Toolchain;
 
 // The profiles, toolchains and recipes that are built in, and the user's own. Whatever is wrong in
 // a name or a file is a usage error, with the file and the line.
@@ -33,6 +32,8 @@ class Registry {
   // These two as they apply to a target.
   Toolchain toolchain(const Profile& profile) const;
   Recipe recipe(const config::Pattern& name, const Profile& profile) const;
+  // The named recipes and all that they depend on, each once, breadth first.
+  std::vector<Recipe> recipes_with_dependencies(const Words& names, const Profile& profile) const;
   std::vector<std::string> recipe_names() const;
 
  private:

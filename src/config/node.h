@@ -24,7 +24,7 @@ struct Node {
   const Node* find(std::string_view name) const;
   // Throws when it has none.
   const Node& at(std::string_view name) const;
-  // An empty setting when it has none.
+  // An empty node when it has none.
   const Node& operator[](std::string_view name) const;
   void erase(std::string_view name);
 

@@ -15,8 +15,8 @@ using Keys = std::vector<Key>;
 
 class Checker {
  public:
-  void check_map(const Node& setting, const Keys& keys) {
-    for (const Node& entry : setting.items) {
+  void check_map(const Node& node, const Keys& keys) {
+    for (const Node& entry : node.items) {
       const auto key = std::ranges::find_if(
           keys, [&](const Key& known) { return known.name == entry.key || known.name == "*"; });
       if (key != keys.end()) {

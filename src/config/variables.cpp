@@ -16,7 +16,7 @@ constexpr int kMaxExpansionDepth = 32;
 constexpr size_t kMaxExpansionBytes = 32'000'000;
 
 // Literal text, and the variable that follows it, if any.
-struct Piece {
+struct Segment {
   std::string text;
   std::string variable;
 };
@@ -25,8 +25,8 @@ bool is_name_letter(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
 
-std::vector<Piece> split_at_variables(std::string_view word, const std::string& place) {
-  std::vector<Piece> pieces(1);
+std::vector<Segment> split_at_variables(std::string_view word, const std::string& place) {
+  std::vector<Segment> pieces(1);
   for (size_t at = 0; at < word.size();) {
     if (word[at] != '$' || word.substr(at).starts_with("$$")) {
       pieces.back().text += word[at];
@@ -37,7 +37,7 @@ std::vector<Piece> split_at_variables(std::string_view word, const std::string& 
     at += braced ? 2 : 1;
     while (at < word.size() && is_name_letter(word[at])) pieces.back().variable += word[at++];
     if (pieces.back().variable.empty() || (braced && !word.substr(at).starts_with('}'))) {
-      refuse(place, fmt::format("a '$' in '{}' names no variable", word),
+      refuse(place, fmt::format("a '$' in '{}' is not followed by a variable name", word),
              "write $name or ${name}, or $$ for a dollar sign");
     }
     if (braced) ++at;
@@ -48,7 +48,7 @@ std::vector<Piece> split_at_variables(std::string_view word, const std::string& 
 
 }  // namespace
 
-void Variables::Effort::add(size_t more, const std::string& place) {
+void Variables::Budget::add(size_t more, const std::string& place) {
   bytes += sizeof(std::string) + more;
   if (bytes <= kMaxExpansionBytes) return;
   refuse(place, "the variables here expand to more than 32 MB",
@@ -67,8 +67,8 @@ void Variables::define(const std::string& name, std::vector<Pattern> value) {
 }
 
 Words Variables::expand(const std::vector<Pattern>& patterns) const {
-  Effort effort;
-  return expand(patterns, effort);
+  Budget budget;
+  return expand(patterns, budget);
 }
 
 std::string Variables::expand_one(const Pattern& pattern) const {
@@ -83,7 +83,7 @@ std::string Variables::expand_one(const Pattern& pattern) const {
 Words Variables::expand_command(const Pattern& command) const {
   Words words;
   Words group;
-  Effort effort;
+  Budget budget;
   bool in_brackets = false;
   std::istringstream text(command.text);
   for (std::string word; text >> word;) {
@@ -97,7 +97,7 @@ Words Variables::expand_command(const Pattern& command) const {
     }
     if (!word.empty()) group.push_back(word);
     if (in_brackets) continue;
-    append(words, expand_group(group, command.place, effort));
+    append(words, expand_group(group, command.place, budget));
     group.clear();
   }
   if (in_brackets) refuse(command.place, "a '[' in the command is never closed");
@@ -105,28 +105,28 @@ Words Variables::expand_command(const Pattern& command) const {
   return words;
 }
 
-Words Variables::expand(const std::vector<Pattern>& patterns, Effort& effort) const {
+Words Variables::expand(const std::vector<Pattern>& patterns, Budget& budget) const {
   Words words;
   for (const Pattern& pattern : patterns) {
-    append(words, expand_group({pattern.text}, pattern.place, effort));
+    append(words, expand_group({pattern.text}, pattern.place, budget));
   }
   return words;
 }
 
 // Gives the group once for each combination of its variables' items.
-Words Variables::expand_group(const Words& group, const std::string& place, Effort& effort) const {
+Words Variables::expand_group(const Words& group, const std::string& place, Budget& budget) const {
   std::vector<Words> copies(1);
   for (const std::string& word : group) {
-    effort.add(word.size(), place);
+    budget.add(word.size(), place);
     for (Words& copy : copies) copy.emplace_back();
-    for (const Piece& piece : split_at_variables(word, place)) {
+    for (const Segment& piece : split_at_variables(word, place)) {
       const Words items =
-          piece.variable.empty() ? Words{""} : value_of(piece.variable, place, effort);
+          piece.variable.empty() ? Words{""} : value_of(piece.variable, place, budget);
       std::vector<Words> longer;
       for (const Words& copy : copies) {
         for (const std::string& item : items) {
           longer.emplace_back(copy).back() += piece.text + item;
-          for (const std::string& made : longer.back()) effort.add(made.size(), place);
+          for (const std::string& made : longer.back()) budget.add(made.size(), place);
         }
       }
       copies = std::move(longer);
@@ -137,16 +137,16 @@ Words Variables::expand_group(const Words& group, const std::string& place, Effo
   return words;
 }
 
-Words Variables::value_of(const std::string& name, const std::string& place, Effort& effort) const {
+Words Variables::value_of(const std::string& name, const std::string& place, Budget& budget) const {
   const auto value = values_.find(name);
   if (value == values_.end()) {
     refuse(place, fmt::format("unknown variable '{}'", name),
            known_names_hint(name, keys_of(values_)));
   }
-  if (++effort.depth > kMaxExpansionDepth)
-    refuse(place, fmt::format("the variable '{}' is made of itself", name));
-  Words words = expand(value->second, effort);
-  --effort.depth;
+  if (++budget.depth > kMaxExpansionDepth)
+    refuse(place, fmt::format("the variable '{}' is defined in terms of itself", name));
+  Words words = expand(value->second, budget);
+  --budget.depth;
   return words;
 }
 

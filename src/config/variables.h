@@ -32,16 +32,16 @@ class Variables {
 
  private:
   // Variables that name each other can make a short file endless.
-  struct Effort {
+  struct Budget {
     int depth = 0;
     size_t bytes = 0;
 
     void add(size_t more, const std::string& place);
   };
 
-  Words expand(const std::vector<Pattern>& patterns, Effort& effort) const;
-  Words expand_group(const Words& group, const std::string& place, Effort& effort) const;
-  Words value_of(const std::string& name, const std::string& place, Effort& effort) const;
+  Words expand(const std::vector<Pattern>& patterns, Budget& budget) const;
+  Words expand_group(const Words& group, const std::string& place, Budget& budget) const;
+  Words value_of(const std::string& name, const std::string& place, Budget& budget) const;
 
   std::map<std::string, std::vector<Pattern>> values_;
 };

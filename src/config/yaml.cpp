@@ -25,30 +25,30 @@ class Reader {
   }
 
   Node read(const YAML::Node& node, int depth) {
-    Node setting;
-    setting.place = place(node.Mark());
+    Node result;
+    result.place = place(node.Mark());
     bytes_ += node.Scalar().size();
     if (depth > kMaxYamlDepth || ++count_ > kMaxValues || bytes_ > kMaxYamlBytes) {
-      refuse(setting.place, "the settings are nested too deeply, or are too many",
+      refuse(result.place, "the settings are nested too deeply, or are too many",
              "look for an alias (*name) that repeats itself");
     }
     const std::string& tag = node.Tag();
-    setting.replaces = tag == "!replace";
-    if (!setting.replaces && tag.size() > 1 && tag[0] == '!') {
-      refuse(setting.place, fmt::format("unknown tag '{}'", tag),
+    result.replaces = tag == "!replace";
+    if (!result.replaces && tag.size() > 1 && tag[0] == '!') {
+      refuse(result.place, fmt::format("unknown tag '{}'", tag),
              known_names_hint(tag, {"!replace"}));
     }
 
     if (node.IsMap()) {
-      read_entries(node, depth, setting);
+      read_entries(node, depth, result);
     } else if (node.IsSequence()) {
-      setting.kind = Node::Kind::list;
-      for (const YAML::Node& item : node) setting.items.push_back(read(item, depth + 1));
+      result.kind = Node::Kind::list;
+      for (const YAML::Node& item : node) result.items.push_back(read(item, depth + 1));
     } else {
-      setting.kind = node.IsNull() ? Node::Kind::nothing : Node::Kind::text;
-      setting.text = node.Scalar();
+      result.kind = node.IsNull() ? Node::Kind::nothing : Node::Kind::text;
+      result.text = node.Scalar();
     }
-    return setting;
+    return result;
   }
 
  private:

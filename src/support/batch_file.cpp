@@ -37,7 +37,7 @@ Environment parse_listing(const std::string& listing) {
 }  // namespace
 
 Environment environment_after(const std::vector<std::string>& command, Environment environment) {
-  // The words travel in variables, so that no path is written into a script.
+  // The arguments travel in variables, so that no path is written into a script.
   environment["FORGE_WORD_0"] = fs::path(command.at(0)).make_preferred().string();
   std::string call = "@call \"%FORGE_WORD_0%\"";
   for (size_t at = 1; at < command.size(); ++at) {
@@ -54,7 +54,7 @@ Environment environment_after(const std::vector<std::string>& command, Environme
        .environment = environment});
   const fs::path listing = scratch.path() / "environment.txt";
   if (result.ok() && fs::exists(listing)) return parse_listing(from_utf16(read_file(listing)));
-  // cmd's own words are UTF-16, and those of the programs that it ran are not.
+  // cmd's own output is UTF-16, and that of the programs that it ran is not.
   std::string words = result.out + result.err;
   std::erase_if(words, [](char c) { return c == '\0' || c == '\r'; });
   words.erase(words.find_last_not_of('\n') + 1);

@@ -27,9 +27,9 @@ void collect(const fs::path& path, std::set<fs::path>& visited, std::vector<Stam
                                        written.tv_nsec, changed.tv_sec, changed.tv_nsec)});
     return;
   }
-  std::error_code same_as_empty;
-  if (!visited.insert(fs::canonical(path, same_as_empty)).second) return;
-  const std::set<fs::path> sorted(fs::directory_iterator(path, same_as_empty), {});
+  std::error_code ignored;
+  if (!visited.insert(fs::canonical(path, ignored)).second) return;
+  const std::set<fs::path> sorted(fs::directory_iterator(path, ignored), {});
   for (const fs::path& entry : sorted) collect(entry, visited, files);
 }
 

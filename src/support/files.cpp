@@ -31,8 +31,8 @@ void write_file(const fs::path& path, std::string_view contents) {
 }
 
 void write_file_of_pieces(const fs::path& path, const std::vector<std::string_view>& pieces) {
-  std::error_code reported_by_the_write;
-  fs::create_directories(path.parent_path(), reported_by_the_write);
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
   std::ofstream file(path, std::ios::binary);
   for (const std::string_view piece : pieces) file << piece;
   file.close();
@@ -43,8 +43,8 @@ void write_file_of_pieces(const fs::path& path, const std::vector<std::string_vi
 }
 
 void write_copy(const fs::path& path, const fs::path& original) {
-  std::error_code reported_by_the_copy;
-  fs::create_directories(path.parent_path(), reported_by_the_copy);
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
   // fs::copy_file would report a full disk as an input/output error.
   uv_fs_t request;
   const int status = uv_fs_copyfile(nullptr, &request, original.string().c_str(),

@@ -1,69 +1,63 @@
 #include "support/log.h"
 
-#include <spdlog/details/null_mutex.h>
-#include <spdlog/logger.h>
-#include <spdlog/sinks/base_sink.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <cstdio>
+#include <mutex>
 
 namespace forge::log {
 namespace {
 
-spdlog::logger& logger() {
-  static spdlog::logger instance = [] {
-    spdlog::logger plain("forge", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    plain.set_pattern("%v");
-    return plain;
-  }();
-  return instance;
+bool show_details = false;
+std::mutex log_mutex;
+std::vector<std::vector<std::string>*> recordings;
+
+// In one call, so that the lines of processes that share a terminal do not mix.
+void print_line(std::string line) {
+  line += '\n';
+  std::fwrite(line.data(), 1, line.size(), stderr);
+  std::fflush(stderr);
 }
 
-class LineSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
- public:
-  explicit LineSink(std::vector<std::string>& lines) : lines_(lines) {
-    set_level(spdlog::level::info);
-  }
-
- private:
-  void sink_it_(const spdlog::details::log_msg& message) override {
-    lines_.emplace_back(message.payload.data(), message.payload.size());
-  }
-  void flush_() override {}
-
-  std::vector<std::string>& lines_;
-};
+void print_and_record(std::string_view prefix, std::string_view message) {
+  const std::string line = std::string(prefix).append(message);
+  const std::scoped_lock lock(log_mutex);
+  print_line(line);
+  for (std::vector<std::string>* lines : recordings) lines->push_back(line);
+}
 
 }  // namespace
 
 void set_verbose(bool verbose) {
-  logger().set_level(verbose ? spdlog::level::debug : spdlog::level::info);
+  show_details = verbose;
 }
 
 bool is_verbose() {
-  return logger().should_log(spdlog::level::debug);
+  return show_details;
 }
 
 void detail(std::string_view message) {
-  logger().debug("{}", message);
+  if (show_details) print_line(std::string(message));
 }
 
 void info(std::string_view message) {
-  logger().info("{}", message);
+  print_and_record("", message);
 }
 
 void warning(std::string_view message) {
-  logger().warn("warning: {}", message);
+  print_and_record("warning: ", message);
 }
 
 void error(std::string_view message) {
-  logger().error("error: {}", message);
+  print_and_record("error: ", message);
 }
 
 Recording::Recording() {
-  logger().sinks().push_back(std::make_shared<LineSink>(lines_));
+  const std::scoped_lock lock(log_mutex);
+  recordings.push_back(&lines_);
 }
 
 Recording::~Recording() {
-  logger().sinks().pop_back();
+  const std::scoped_lock lock(log_mutex);
+  std::erase(recordings, &lines_);
 }
 
 }  // namespace forge::log

@@ -8,6 +8,7 @@
 
 #include "support/error.h"
 #include "support/host.h"
+#include "support/interrupt.h"
 #include "support/log.h"
 
 namespace forge {
@@ -109,7 +110,7 @@ class Child {
   }
 
   ProcessResult run(const Command& command) {
-    pass_on_stop_signals();
+    forward_signals();
     if (const int status = spawn(command); status != 0) {
       throw Error(Fault::tool,
                   fmt::format("cannot run {}: {}", command.arguments[0], uv_strerror(status)));
@@ -118,15 +119,14 @@ class Child {
     out_.start_reading();
     err_.start_reading();
     uv_run(&loop_, UV_RUN_DEFAULT);
-    // No Error, which a caller might take for the tool's failure and go on.
-    if (interrupted_) throw std::runtime_error("interrupted");
+    if (interrupted_) throw_interrupted();
     return {status_, signal_, std::move(out_.text), std::move(err_.text)};
   }
 
  private:
   // Waiting for the child and then unwinding leaves no orphan and no scratch folder behind.
-  void pass_on_stop_signals() {
-    const auto pass_on = [](uv_signal_t* watcher, int number) {
+  void forward_signals() {
+    const auto forward = [](uv_signal_t* watcher, int number) {
       auto* self = static_cast<Child*>(watcher->loop->data);
       self->interrupted_ = true;
       if (uv_is_active(reinterpret_cast<uv_handle_t*>(&self->process_)) != 0) {
@@ -135,7 +135,7 @@ class Child {
     };
     for (size_t i = 0; i < kStopSignals.size(); ++i) {
       uv_signal_init(&loop_, &watchers_[i]);
-      uv_signal_start(&watchers_[i], pass_on, kStopSignals[i]);
+      uv_signal_start(&watchers_[i], forward, kStopSignals[i]);
       uv_unref(reinterpret_cast<uv_handle_t*>(&watchers_[i]));
     }
   }
@@ -178,8 +178,8 @@ class Child {
 };
 
 bool is_program(const fs::path& path) {
-  std::error_code same_as_missing;
-  const fs::file_status status = fs::status(path, same_as_missing);
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
   constexpr auto kAnyone = fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec;
   if (host::os() == "windows") return fs::is_regular_file(status);
   return fs::is_regular_file(status) && (status.permissions() & kAnyone) != fs::perms::none;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr auto kLogInterval = std::chrono::seconds(3);
 // A line that wraps could not be erased.
-constexpr size_t kWidest = 79;
+constexpr size_t kMaxLineWidth = 79;
 constexpr const char* kEraseLine = "\r\x1b[K";
 
 }  // namespace
@@ -22,7 +22,7 @@ Progress::Progress() : last_logged_(std::chrono::steady_clock::now()) {}
 void Progress::show(std::string_view line) {
   const auto now = std::chrono::steady_clock::now();
   if (host::has_terminal() && !log::is_verbose()) {
-    std::fputs(fmt::format("{}{}", kEraseLine, line.substr(0, kWidest)).c_str(), stderr);
+    std::fputs(fmt::format("{}{}", kEraseLine, line.substr(0, kMaxLineWidth)).c_str(), stderr);
     on_screen_ = true;
   } else if (log::is_verbose() || now - last_logged_ >= kLogInterval) {
     log::info(line);

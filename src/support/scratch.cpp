@@ -20,12 +20,12 @@ constexpr const char* kLock = "forge-scratch.lock";
 
 // The lock goes last, so that a removal that is cut short can be finished.
 void remove_holder(const fs::path& holder, std::optional<FileLock>& lock) {
-  std::error_code only_leaves_litter;
-  fs::remove_all(holder / kFiles, only_leaves_litter);
+  std::error_code error;
+  fs::remove_all(holder / kFiles, error);
   lock.reset();
-  if (only_leaves_litter) return;
-  fs::remove(holder / kLock, only_leaves_litter);
-  fs::remove(holder, only_leaves_litter);
+  if (error) return;
+  fs::remove(holder / kLock, error);
+  fs::remove(holder, error);
 }
 
 void reclaim(const fs::path& holder) try {
@@ -39,8 +39,7 @@ void reclaim(const fs::path& holder) try {
 
 // A virus scanner or an indexer opens new files, and Windows then refuses to rename them or their
 // folder. A toolchain's thousands of files take it longest.
-bool is_worth_another_try(const std::error_code& error, bool is_folder,
-                          std::chrono::milliseconds waited) {
+bool is_retryable(const std::error_code& error, bool is_folder, std::chrono::milliseconds waited) {
   const bool may_be_open =
       error == std::errc::permission_denied || error == std::errc::device_or_resource_busy;
   return may_be_open && waited < std::chrono::seconds(is_folder ? 60 : 5);
@@ -75,8 +74,8 @@ ScratchFolder::~ScratchFolder() {
 }
 
 void reclaim_scratch_folders(const fs::path& parent) {
-  std::error_code same_as_empty;
-  for (const fs::directory_entry& entry : fs::directory_iterator(parent, same_as_empty)) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(parent, ignored)) {
     if (entry.path().filename().string().starts_with(kPrefix)) reclaim(entry);
   }
 }
@@ -96,7 +95,7 @@ void publish(const fs::path& finished, const fs::path& destination) {
   for (std::chrono::milliseconds waited(0);; waited += kPause) {
     fs::rename(finished, destination, error);
     if (!error || (is_folder && fs::is_directory(destination))) return;
-    if (!is_worth_another_try(error, is_folder, waited)) break;
+    if (!is_retryable(error, is_folder, waited)) break;
     std::this_thread::sleep_for(kPause);
   }
   throw Error(Fault::tool,

@@ -23,15 +23,15 @@ inline EVP_MD EVP_sha256() {
 }
 
 inline int EVP_DigestInit_ex(EVP_MD_CTX* context, EVP_MD /*digest*/, void* /*engine*/) {
-  return mbedtls_sha256_starts_ret(context, /*is224=*/0) == 0;
+  return mbedtls_sha256_starts(context, /*is224=*/0) == 0;
 }
 
 inline int EVP_DigestUpdate(EVP_MD_CTX* context, const void* bytes, size_t size) {
-  return mbedtls_sha256_update_ret(context, static_cast<const unsigned char*>(bytes), size) == 0;
+  return mbedtls_sha256_update(context, static_cast<const unsigned char*>(bytes), size) == 0;
 }
 
 inline int EVP_DigestFinal_ex(EVP_MD_CTX* context, unsigned char* digest, unsigned* /*size*/) {
-  return mbedtls_sha256_finish_ret(context, digest) == 0;
+  return mbedtls_sha256_finish(context, digest) == 0;
 }
 
 inline int EVP_EncodeBlock(unsigned char* text, const unsigned char* bytes, size_t size) {

@@ -15,7 +15,6 @@ namespace forge::builder {
 namespace {
 
 constexpr std::string_view kMagic = "!<arch>\n";
-constexpr uint64_t kMemberHeaderBytes = 60;
 constexpr uint64_t kMemberNameBytes = 16;
 
 std::string_view long_name(const Bytes& names, uint64_t offset) {
@@ -32,10 +31,10 @@ ArFile read_ar(std::string_view bytes) {
   Bytes long_names({});
   ArFile archive;
   for (uint64_t at = kMagic.size(); at < file.size(); at += at % 2) {
-    const Bytes header = file.part(at, kMemberHeaderBytes);
+    const Bytes header = file.part(at, kArHeaderBytes);
     if (header.text(58, 2) != "`\n") throw_malformed("a member's header is damaged");
-    Bytes contents = file.part(at + kMemberHeaderBytes, header.decimal(48, 10));
-    at += kMemberHeaderBytes + contents.size();
+    Bytes contents = file.part(at + kArHeaderBytes, header.decimal(48, 10));
+    at += kArHeaderBytes + contents.size();
 
     std::string_view name = header.text(0, kMemberNameBytes);
     name = name.substr(0, name.find_last_not_of(' ') + 1);

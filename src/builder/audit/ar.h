@@ -7,6 +7,8 @@
 
 namespace forge::builder {
 
+constexpr uint64_t kArHeaderBytes = 60;  // before each member
+
 struct ArMember {
   std::string name;
   uint64_t offset = 0;        // of the contents, from the start of the archive

@@ -9,7 +9,7 @@
 
 namespace forge::builder {
 
-// What a library's archive must be. The words are those of ObjectFile.
+// What a library's archive must be. The values are spelled as in ObjectFile.
 struct AuditRules {
   std::string target;  // for messages
   std::string format;

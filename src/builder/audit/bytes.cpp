@@ -16,7 +16,7 @@ uint64_t Bytes::number(uint64_t offset, int width) const {
 
 std::string_view Bytes::text(uint64_t offset, uint64_t size) const {
   if (offset > bytes_.size() || size > bytes_.size() - offset) {
-    throw_malformed("it is cut short, or an offset in it is wrong");
+    throw_malformed("it is truncated, or has a bad offset");
   }
   return bytes_.substr(offset, size);
 }
@@ -24,7 +24,7 @@ std::string_view Bytes::text(uint64_t offset, uint64_t size) const {
 std::string_view Bytes::c_string(uint64_t offset) const {
   const std::string_view rest = from(offset).bytes_;
   const size_t end = rest.find('\0');
-  if (end == std::string_view::npos) throw_malformed("a name in it has no end");
+  if (end == std::string_view::npos) throw_malformed("a name in it is unterminated");
   return rest.substr(0, end);
 }
 

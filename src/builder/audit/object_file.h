@@ -9,7 +9,7 @@
 
 namespace forge::builder {
 
-// What the audit asks of a relocatable object, in the words that profiles use. Symbols are named as
+// What the audit asks of a relocatable object, spelled as profiles spell it. Symbols are named as
 // C spells them.
 struct ObjectFile {
   std::string format;        // "elf", "macho", "coff" or "wasm"

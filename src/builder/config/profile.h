@@ -15,7 +15,7 @@ enum class ObjectFormat { elf, macho, coff, wasm };
 const Words& format_names();
 std::string_view format_name(ObjectFormat format);
 
-// One copy of the tuned routines; see runtime/platform/cpu_features.h.
+// One build of the microkernels; see runtime/platform/cpu_features.h.
 struct InstructionSet {
   std::string name;
   std::vector<std::string> flags;

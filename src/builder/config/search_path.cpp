@@ -23,7 +23,7 @@ config::Node apply_conditions(const config::Node& file, const config::Variables&
   config::Node settings = file;
   settings.erase("when");
   for (const config::Node& entry : file["when"].items) {
-    if (holds(entry.at("if"), facts)) settings.merge(entry);
+    if (matches_facts(entry.at("if"), facts)) settings.merge(entry);
   }
   settings.erase("if");
   settings.place = file.place;
@@ -38,7 +38,7 @@ bool names_other_sources(const config::Node& own, const config::Node& parent) {
 
 }  // namespace
 
-bool holds(const config::Node& condition, const config::Variables& facts) {
+bool matches_facts(const config::Node& condition, const config::Variables& facts) {
   return std::ranges::all_of(condition.items, [&](const config::Node& test) {
     return contains(test.words(), facts.expand_one({'$' + test.key, test.place}));
   });
@@ -49,7 +49,7 @@ std::string SearchPath::File::text() const {
                   : config::read_settings_file(path);
 }
 
-FileTree SearchPath::File::carried_files() const {
+FileTree SearchPath::File::overlay_files() const {
   const fs::path folder = path.parent_path() / path.stem();
   const auto name_of = [&](const fs::path& file) {
     return file.lexically_relative(folder).generic_string();
@@ -131,7 +131,7 @@ Document SearchPath::load(const config::Pattern& name, const config::Variables& 
     if (names_other_sources(own, document.settings)) document.settings.erase("patches");
   }
   document.settings.merge(own);
-  for (auto& [path, text] : file.carried_files()) document.carried_files[path] = std::move(text);
+  for (auto& [path, text] : file.overlay_files()) document.overlay_files[path] = std::move(text);
   return document;
 }
 

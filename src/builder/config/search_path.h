@@ -16,11 +16,11 @@ using FileTree = std::map<std::string, std::string>;
 // A settings file merged with those that it extends, and with its `when` entries that apply.
 struct Document {
   config::Node settings;
-  FileTree carried_files;  // from the folder of the same name beside each file
+  FileTree overlay_files;  // from the folder of the same name beside each file
 };
 
-// Whether each fact that the map names is one of its words.
-bool holds(const config::Node& condition, const config::Variables& facts);
+// Whether each fact that the condition names has one of the values that it lists.
+bool matches_facts(const config::Node& condition, const config::Variables& facts);
 
 // All the files of one kind, in the user's folders and built in.
 class SearchPath {
@@ -39,7 +39,7 @@ class SearchPath {
     bool built_in = false;
 
     std::string text() const;
-    FileTree carried_files() const;
+    FileTree overlay_files() const;
   };
 
   Document load(const config::Pattern& name, const config::Variables& facts, Words& chain) const;

@@ -13,10 +13,8 @@ namespace forge::builder {
 namespace {
 
 std::map<std::string, Provenance> latest_in(const fs::path& cache) {
-  std::multimap<fs::file_time_type, CacheEntry> by_use;
-  for (const CacheEntry& entry : CacheEntry::all_in(cache)) by_use.emplace(entry.last_use(), entry);
   std::map<std::string, Provenance> latest;
-  for (const auto& [time, entry] : by_use) {
+  for (const auto& [time, entry] : CacheEntry::by_last_use(cache)) {
     const Provenance provenance = entry.provenance();
     latest[provenance.description] = provenance;
   }
@@ -33,12 +31,12 @@ Cache::Cache(fs::path folder, uint64_t limit)
   } catch (const Error& error) {
     log::warning(
         fmt::format("this build adds nothing to the cache: {}", error.problems()[0].message));
-    writable_ = stand_in_.emplace().path();
+    writable_ = fallback_.emplace().path();
   }
 }
 
 Cache::~Cache() {
-  if (!has_grown_ || stand_in_) return;
+  if (!has_grown_ || fallback_) return;
   try {
     evict_to_limit(folder_, limit_);
   } catch (const std::exception& error) {
@@ -49,7 +47,7 @@ Cache::~Cache() {
 // Under the lock, so that an eviction either sees the new time or is over before the entry is read.
 void Cache::claim(const CacheEntry& entry) const {
   std::optional<FileLock> lock;
-  if (!stand_in_)
+  if (!fallback_)
     lock.emplace(cache_eviction_lock_file(folder_)).wait_for_lock(FileLock::Kind::shared);
   entry.mark_used();
 }
@@ -57,7 +55,7 @@ void Cache::claim(const CacheEntry& entry) const {
 void Cache::lock() {
   const FileLock& lock = in_use_.emplace(cache_lock_file(folder_));
   lock.wait_for_lock(FileLock::Kind::shared);
-  const FileLock shows_that_it_opens(cache_eviction_lock_file(folder_));
+  const FileLock checks_access(cache_eviction_lock_file(folder_));
 }
 
 bool Cache::has(const std::string& key, const std::string& name) {
@@ -66,11 +64,11 @@ bool Cache::has(const std::string& key, const std::string& name) {
 
   const CacheEntry entry(folder_, key, name);
   claim(entry);
-  std::error_code same_as_missing;
-  if (!fs::exists(entry.folder(), same_as_missing)) return false;
-  const std::optional<std::string> hash = entry.checked_hash();
+  std::error_code ignored;
+  if (!fs::exists(entry.folder(), ignored)) return false;
+  const std::optional<std::string> hash = entry.verified_hash();
   if (!hash) {
-    log::warning(fmt::format("{} is damaged, and will be made again", entry.file().string()));
+    log::warning(fmt::format("{} is corrupt, and will be rebuilt", entry.file().string()));
     damaged_.insert(key);
     return false;
   }
@@ -96,7 +94,7 @@ void Cache::keep(const std::string& key, const fs::path& finished, const Provena
   has_grown_ = true;
   if (fs::exists(staged.folder())) {
     // Another build was first, and may be using its file. Only a damaged one is replaced.
-    if (const auto theirs = entry.checked_hash()) {
+    if (const auto theirs = entry.verified_hash()) {
       hash = *theirs;
     } else {
       publish(staged.file(), entry.file());
@@ -112,7 +110,7 @@ void Cache::mark_used(const std::string& key, const std::string& name) const {
 }
 
 void Cache::pin(const std::string& key, const std::string& name) const {
-  if (!stand_in_) CacheEntry(folder_, key, name).pin();
+  if (!fallback_) CacheEntry(folder_, key, name).pin();
 }
 
 std::string Cache::sha256_of(const fs::path& file) const {
@@ -121,10 +119,10 @@ std::string Cache::sha256_of(const fs::path& file) const {
 }
 
 std::string Cache::why_missing(const std::string& key, const Provenance& wanted) {
-  if (damaged_.contains(key)) return "its cached file was damaged";
+  if (damaged_.contains(key)) return "its cache entry was corrupt";
   if (!latest_) latest_ = latest_in(folder_);
   const auto before = latest_->find(wanted.description);
-  if (before == latest_->end()) return "the cache holds no earlier one";
+  if (before == latest_->end()) return "cache miss, with no earlier entry";
   return describe_change(before->second, wanted);
 }
 

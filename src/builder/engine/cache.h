@@ -35,7 +35,7 @@ class Cache {
 
   // For a file that the cache has handed out or kept, this reads nothing.
   std::string sha256_of(const fs::path& file) const;
-  // Why it lacks a file, by comparison with the last one of the same description.
+  // The reason for a cache miss, by comparison with the last entry of the same description.
   std::string why_missing(const std::string& key, const Provenance& wanted);
 
   // Where to put scratch folders.
@@ -46,12 +46,12 @@ class Cache {
   void claim(const CacheEntry& entry) const;
 
   fs::path folder_;
-  fs::path writable_;  // the same, or else the stand-in
+  fs::path writable_;  // the same, or a temporary folder if that is read-only
   uint64_t limit_;
   bool has_grown_ = false;
   std::optional<ScratchFolder> start_mark_;  // tells other builds since when this one has run
   std::optional<FileLock> in_use_;
-  std::optional<ScratchFolder> stand_in_;
+  std::optional<ScratchFolder> fallback_;
   std::map<std::string, std::optional<fs::path>> files_;  // by key; all that were looked for
   std::map<fs::path, std::string> hashes_;
   std::set<std::string> damaged_;                            // keys

@@ -20,8 +20,8 @@ bool is_entry_name(const std::string& name) {
 }
 
 bool is_plain_file(const fs::path& path) {
-  std::error_code same_as_missing;
-  return fs::is_regular_file(fs::symlink_status(path, same_as_missing));
+  std::error_code ignored;
+  return fs::is_regular_file(fs::symlink_status(path, ignored));
 }
 
 }  // namespace
@@ -31,8 +31,8 @@ CacheEntry::CacheEntry(const fs::path& cache, const std::string& key, const std:
 
 std::vector<CacheEntry> CacheEntry::all_in(const fs::path& cache) {
   std::vector<CacheEntry> entries;
-  std::error_code same_as_empty;
-  for (const fs::directory_entry& item : fs::directory_iterator(cache / kEntries, same_as_empty)) {
+  std::error_code ignored;
+  for (const fs::directory_entry& item : fs::directory_iterator(cache / kEntries, ignored)) {
     const std::string name = item.path().filename().string();
     if (!is_entry_name(name) || !fs::is_directory(item.symlink_status())) continue;
     const CacheEntry entry(cache, name.substr(0, kKeyDigits), name.substr(kKeyDigits + 1));
@@ -41,13 +41,19 @@ std::vector<CacheEntry> CacheEntry::all_in(const fs::path& cache) {
   return entries;
 }
 
+std::multimap<fs::file_time_type, CacheEntry> CacheEntry::by_last_use(const fs::path& cache) {
+  std::multimap<fs::file_time_type, CacheEntry> by_use;
+  for (const CacheEntry& entry : all_in(cache)) by_use.emplace(entry.last_use(), entry);
+  return by_use;
+}
+
 std::string CacheEntry::record_text() const try {
   return is_plain_file(record()) ? read_file(record()) : "";
 } catch (const Error&) {
   return "";
 }
 
-std::optional<std::string> CacheEntry::checked_hash() const try {
+std::optional<std::string> CacheEntry::verified_hash() const try {
   if (!is_plain_file(file())) return std::nullopt;
   const std::string hash = sha256_of_file(file());
   return record_text().starts_with(hash_line(hash)) ? std::optional(hash) : std::nullopt;
@@ -79,8 +85,8 @@ fs::file_time_type CacheEntry::last_use() const {
 }
 
 void CacheEntry::mark_used() const {
-  std::error_code missing_or_read_only;
-  fs::last_write_time(record(), fs::file_time_type::clock::now(), missing_or_read_only);
+  std::error_code ignored;
+  fs::last_write_time(record(), fs::file_time_type::clock::now(), ignored);
 }
 
 void CacheEntry::remove() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,13 +41,15 @@ class CacheEntry {
  public:
   CacheEntry(const fs::path& cache, const std::string& key, const std::string& name);
   static std::vector<CacheEntry> all_in(const fs::path& cache);
+  // The least recently used comes first.
+  static std::multimap<fs::file_time_type, CacheEntry> by_last_use(const fs::path& cache);
 
   const fs::path& folder() const { return folder_; }
   fs::path file() const { return folder_ / name_; }
   fs::path record() const { return folder_ / ".forge-record"; }
 
   // The file's hash, if it is the one in the record.
-  std::optional<std::string> checked_hash() const;
+  std::optional<std::string> verified_hash() const;
   Provenance provenance() const;
   void write_record(const std::string& hash, const Provenance& provenance) const;
 

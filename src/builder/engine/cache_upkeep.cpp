@@ -1,7 +1,6 @@
 #include "builder/engine/cache_upkeep.h"
 
 #include <algorithm>
-#include <map>
 
 #include "builder/engine/cache_entry.h"
 #include "support/file_lock.h"
@@ -13,8 +12,8 @@ namespace {
 
 void reclaim_all_scratch_folders(const Workspace& workspace) {
   reclaim_scratch_folders(cache_work_folder(workspace.cache));
-  std::error_code same_as_empty;
-  for (const fs::directory_entry& part : fs::directory_iterator(workspace.home, same_as_empty)) {
+  std::error_code ignored;
+  for (const fs::directory_entry& part : fs::directory_iterator(workspace.home, ignored)) {
     reclaim_scratch_folders(part);
   }
 }
@@ -28,12 +27,6 @@ fs::file_time_type start_of_oldest_build(const fs::path& cache) {
     if (!has_ended && is_scratch_folder_in_use(holder)) oldest = std::min(oldest, made);
   }
   return oldest - std::chrono::seconds(2);  // some disks keep times no finer
-}
-
-std::multimap<fs::file_time_type, CacheEntry> entries_by_use(const fs::path& cache) {
-  std::multimap<fs::file_time_type, CacheEntry> by_use;
-  for (const CacheEntry& entry : CacheEntry::all_in(cache)) by_use.emplace(entry.last_use(), entry);
-  return by_use;
 }
 
 CacheSize size_of(const fs::path& cache) {
@@ -74,7 +67,7 @@ CacheSize trim_cache(const Workspace& workspace, const CacheLimits& limits) {
   const uint64_t total = size_of(workspace.cache).bytes;
   const auto now = fs::file_time_type::clock::now();
   CacheSize removed;
-  for (const auto& [last_use, entry] : entries_by_use(workspace.cache)) {
+  for (const auto& [last_use, entry] : CacheEntry::by_last_use(workspace.cache)) {
     const bool too_old = limits.age && last_use < now - *limits.age;
     const bool too_much =
         limits.bytes && (*limits.bytes == 0 || total - removed.bytes > *limits.bytes);
@@ -92,7 +85,7 @@ void evict_to_limit(const fs::path& cache, uint64_t limit) {
   if (!lock.wait_for_lock(FileLock::Kind::exclusive)) return;  // nothing shows what is in use
   const fs::file_time_type in_use_since = start_of_oldest_build(cache);
   uint64_t total = size_of(cache).bytes;
-  for (const auto& [last_use, entry] : entries_by_use(cache)) {
+  for (const auto& [last_use, entry] : CacheEntry::by_last_use(cache)) {
     if (total <= limit || last_use >= in_use_since) break;
     if (entry.is_pinned()) continue;
     total -= std::min(total, entry.bytes());

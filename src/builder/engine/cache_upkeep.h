@@ -24,11 +24,11 @@ struct CacheLimits {
   std::optional<std::chrono::hours> age;  // since the last use
 };
 
-// Waits for running builds, and removes the entries that were used longest ago until the rest are
+// Waits for running builds, and removes the least recently used entries until the rest are
 // within the limits. Scratch folders that killed builds left go too. Returns the entries' size.
 CacheSize trim_cache(const Workspace& workspace, const CacheLimits& limits);
 
-// Removes the entries that were used longest ago until the rest fit. It waits for no build, but
+// Removes the least recently used entries until the rest fit. It waits for no build, but
 // spares all that were used since the oldest running one began, and those that are pinned.
 void evict_to_limit(const fs::path& cache, uint64_t limit);
 

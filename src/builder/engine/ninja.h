@@ -24,7 +24,7 @@ struct NinjaRun {
 };
 
 // Writes build.ninja, runs all of it and shows the progress. If a command fails, the error holds
-// that command and its words.
+// that command and its output.
 void run_ninja(const NinjaRun& run);
 
 // The outputs of the commands that succeeded in a folder. Any other file may be half written.

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "builder/engine/cache.h"
+#include "builder/engine/compiler_launcher.h"
+#include "builder/engine/environment.h"
 #include "builder/engine/ninja.h"
 #include "builder/fetch/host_tool.h"
-#include "builder/toolchain/compiler_launcher.h"
-#include "builder/toolchain/toolchain.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/log.h"
@@ -124,13 +124,13 @@ void Plan::build(const std::vector<Artifact>& goals) {
   try {
     run_ninja(run);
   } catch (...) {
-    keep_finished(steps, folder.path());
+    store_finished(steps, folder.path());
     throw;
   }
-  keep_finished(steps, folder.path());
+  store_finished(steps, folder.path());
 
   for (const PlannedStep* step : steps) {
-    if (!step->worth_keeping || cache.has(step->output.key, step->output_name)) continue;
+    if (!step->cacheable || cache.has(step->output.key, step->output_name)) continue;
     throw Error(Fault::tool, fmt::format("cannot {}: the command wrote nothing", step->description),
                 command_line(step->command));
   }
@@ -199,11 +199,11 @@ NinjaRun Plan::ninja_run(const Steps& steps, const fs::path& folder) const {
   return run;
 }
 
-void Plan::keep_finished(const Steps& steps, const fs::path& folder) const {
+void Plan::store_finished(const Steps& steps, const fs::path& folder) const {
   const std::set<std::string> finished = finished_outputs(folder);
   for (const PlannedStep* step : steps) {
     const fs::path output = folder / step->output.path;
-    if (step->worth_keeping && finished.contains(step->output.path) && fs::exists(output)) {
+    if (step->cacheable && finished.contains(step->output.path) && fs::exists(output)) {
       open_cache(workspace_).keep(step->output.key, output, provenance_of(*step));
     }
   }
@@ -214,7 +214,7 @@ Provenance Plan::provenance_of(const PlannedStep& step) const {
   Provenance provenance = {step.description, {}, flags_of(step)};
   for (const Artifact& input : step.inputs) {
     const auto maker = step_index_.find(input.path);
-    if (maker == step_index_.end() || steps_[maker->second].worth_keeping) {
+    if (maker == step_index_.end() || steps_[maker->second].cacheable) {
       provenance.inputs[title_of(input)] += input.key;
       continue;
     }
@@ -226,9 +226,9 @@ Provenance Plan::provenance_of(const PlannedStep& step) const {
 }
 
 void Plan::explain(const Steps& steps) const {
-  if (steps.empty()) log::info("nothing to compile: the cache holds it all");
+  if (steps.empty()) log::info("nothing to compile: every step is a cache hit");
   for (const PlannedStep* step : steps) {
-    if (!step->worth_keeping) continue;
+    if (!step->cacheable) continue;
     const std::string reason =
         open_cache(workspace_).why_missing(step->output.key, provenance_of(*step));
     log::info(fmt::format("{}: {}", step->description, reason));

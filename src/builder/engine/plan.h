@@ -44,7 +44,7 @@ struct Step {
   Words command = {};
   std::vector<Artifact> inputs;  // all that it reads, the toolchain and headers included
   std::string output_name;
-  bool worth_keeping = true;  // false if only a step that is kept itself would read it
+  bool cacheable = true;  // false if only a step that is itself cached would read it
   // Neither of these is in its key: the toolchain's key stands for its environment.
   bool takes_launcher = false;
   Environment environment = {};
@@ -80,7 +80,7 @@ class Plan {
   Steps steps_needed_for(const std::vector<Artifact>& goals) const;
   void write_inputs(const Steps& steps, const fs::path& folder) const;
   NinjaRun ninja_run(const Steps& steps, const fs::path& folder) const;
-  void keep_finished(const Steps& steps, const fs::path& folder) const;
+  void store_finished(const Steps& steps, const fs::path& folder) const;
   Provenance provenance_of(const PlannedStep& step) const;
   void explain(const Steps& steps) const;
 

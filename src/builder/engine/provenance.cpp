@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMaxNames = 4;
 
-std::string list(Words names) {
+std::string abbreviated_list(Words names) {
   if (names.size() <= kMaxNames) return join(names, ", ");
   const size_t others = names.size() - kMaxNames + 1;
   names.resize(kMaxNames - 1);
@@ -59,9 +59,9 @@ std::string describe_change(const Provenance& before, const Provenance& now) {
   const auto add = [&](std::string_view start, const std::string& names) {
     if (!names.empty()) reasons.push_back(fmt::format("{} {}", start, names));
   };
-  if (!changed.empty()) reasons.push_back(list(changed) + " changed");
-  add("now reads", list(without(keys_of(now.inputs), keys_of(before.inputs))));
-  add("no longer reads", list(without(keys_of(before.inputs), keys_of(now.inputs))));
+  if (!changed.empty()) reasons.push_back(abbreviated_list(changed) + " changed");
+  add("now reads", abbreviated_list(without(keys_of(now.inputs), keys_of(before.inputs))));
+  add("no longer reads", abbreviated_list(without(keys_of(before.inputs), keys_of(now.inputs))));
   add("now has", join(without(now.flags, before.flags), " "));
   add("no longer has", join(without(before.flags, now.flags), " "));
   return reasons.empty() ? "the order of its inputs or flags changed" : join(reasons, "; ");

@@ -15,7 +15,7 @@ struct Provenance {
   Words flags = {};
 };
 
-// A line for each fact. Lines of other kinds are passed over.
+// A line for each fact. Lines of other kinds are skipped.
 std::string to_lines(const Provenance& provenance);
 Provenance provenance_in(std::string_view lines);
 

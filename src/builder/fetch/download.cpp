@@ -23,7 +23,7 @@ fs::path downloads_folder(const Workspace& workspace) {
 }
 
 // By its hash, as archives of many projects have names such as v1.0.tar.gz.
-fs::path kept_folder(const Workspace& workspace, const Download& download) {
+fs::path cached_folder(const Workspace& workspace, const Download& download) {
   return downloads_folder(workspace) / download.sha256.substr(0, 16);
 }
 
@@ -31,7 +31,7 @@ bool is_url(const std::string& place) {
   return place.find("://") != std::string::npos;
 }
 
-// Each way to get an archive gives its path, or else notes why not.
+// Each from_*() gives the archive's path, or records why it failed.
 class Fetcher {
  public:
   // What is downloaded stays in `folder`, or among forge's downloads if that is empty.
@@ -39,15 +39,15 @@ class Fetcher {
       : workspace_(workspace), folder_(std::move(folder)), title_(std::move(title)) {}
 
   FetchedArchive fetch(const std::vector<Download>& alternatives) {
-    for (const auto way :
-         {&Fetcher::from_earlier, &Fetcher::from_mirror, &Fetcher::from_upstream}) {
+    for (const auto source :
+         {&Fetcher::from_cache, &Fetcher::from_mirror, &Fetcher::from_upstream}) {
       for (const Download& download : alternatives) {
-        if (const Found path = (this->*way)(download)) return {&download, *path};
+        if (const Found path = (this->*source)(download)) return {&download, *path};
       }
     }
     Words names;
     for (const Download& download : alternatives) append(names, download.file_names);
-    throw Error(Fault::tool, fmt::format("cannot get {}\n  {}", title_, join(tries_, "\n  ")),
+    throw Error(Fault::tool, fmt::format("cannot get {}\n  {}", title_, join(failures_, "\n  ")),
                 workspace_.offline
                     ? "run `forge deps --download DIR` where there is a network, and set "
                       "FORGE_MIRROR to a copy of that folder"
@@ -57,9 +57,9 @@ class Fetcher {
  private:
   using Found = std::optional<fs::path>;
 
-  Found from_earlier(const Download& download) {
+  Found from_cache(const Download& download) {
     for (const fs::path& folder :
-         {folder_, kept_folder(workspace_, download), downloads_folder(workspace_)}) {
+         {folder_, cached_folder(workspace_, download), downloads_folder(workspace_)}) {
       if (Found found = folder.empty() ? std::nullopt : from_folder(download, folder)) return found;
     }
     // Where cmake/install_sources.cmake puts those that came with forge.
@@ -70,11 +70,12 @@ class Fetcher {
     const std::string& mirror = workspace_.mirror;
     if (mirror.empty()) return std::nullopt;
     if (!is_url(mirror)) {
-      const size_t notes = tries_.size();
+      const size_t earlier_failures = failures_.size();
       Found found = from_folder(download, mirror);
-      if (!found && tries_.size() == notes) {
-        note(mirror, fs::is_directory(mirror) ? "holds no " + join(download.file_names, " or ")
-                                              : "no such folder");
+      if (!found && failures_.size() == earlier_failures) {
+        record_failure(mirror, fs::is_directory(mirror)
+                                   ? "has no " + join(download.file_names, " or ")
+                                   : "no such folder");
       }
       return found;
     }
@@ -103,32 +104,33 @@ class Fetcher {
 
   Found from_url(const Download& download, const std::string& url, bool* is_down = nullptr) {
     const std::string origin = public_url(url);
-    if (workspace_.offline && !url.starts_with("file:///")) return note(origin, kOffline);
+    if (workspace_.offline && !url.starts_with("file:///")) return record_failure(origin, kOffline);
     log::info(fmt::format("downloading {} from {}", title_, origin));
     const ScratchFolder scratch(scratch_parent());
     const auto failure = download_url(url, scratch.path());
-    if (!failure) return keep(download, scratch.path(), origin);
+    if (!failure) return store(download, scratch.path(), origin);
     if (is_down != nullptr) *is_down = failure->retryable;
-    return note(origin, failure->reason);
+    return record_failure(origin, failure->reason);
   }
 
   Found from_pip(const Download& download) {
     const std::string origin = "pip download " + download.pip;
-    if (workspace_.offline) return note(origin, kOffline);
+    if (workspace_.offline) return record_failure(origin, kOffline);
     log::info(fmt::format("downloading {} with pip", title_));
     const ScratchFolder scratch(scratch_parent());
     const auto failure = download_with_pip(download.pip, download.file_names[0], scratch.path());
-    return failure ? note(origin, failure->reason) : keep(download, scratch.path(), origin);
+    return failure ? record_failure(origin, failure->reason)
+                   : store(download, scratch.path(), origin);
   }
 
   fs::path scratch_parent() const {
     return folder_.empty() ? downloads_folder(workspace_) : folder_;
   }
 
-  Found keep(const Download& download, const fs::path& scratch, const std::string& origin) {
+  Found store(const Download& download, const fs::path& scratch, const std::string& origin) {
     const fs::path file = fs::directory_iterator(scratch)->path();
     if (!has_pinned_hash(download, file, origin)) return std::nullopt;
-    const fs::path folder = folder_.empty() ? kept_folder(workspace_, download) : folder_;
+    const fs::path folder = folder_.empty() ? cached_folder(workspace_, download) : folder_;
     fs::path kept = fs::absolute(folder / download.file_names[0]);
     publish(file, kept);
     return kept;
@@ -138,55 +140,24 @@ class Fetcher {
     const std::string hash = sha256_of_file(file);
     if (hash == download.sha256) return true;
     log::warning(fmt::format("ignoring {}, which is not the pinned {}", origin, title_));
-    note(origin, fmt::format("its SHA-256 is {}, but {} is pinned", hash, download.sha256));
+    record_failure(origin,
+                   fmt::format("its SHA-256 is {}, but {} is pinned", hash, download.sha256));
     return false;
   }
 
-  Found note(const std::string& origin, const std::string& reason) {
-    tries_.push_back(fmt::format("{}: {}", origin, reason));
+  Found record_failure(const std::string& origin, const std::string& reason) {
+    failures_.push_back(fmt::format("{}: {}", origin, reason));
     return std::nullopt;
   }
 
   const Workspace& workspace_;
   fs::path folder_;
   std::string title_;
-  Words tries_;
+  Words failures_;
   bool mirror_is_down_ = false;
 };
 
-std::string read_sha256(const config::Node& setting) {
-  std::string hash = lower_case(setting.text);
-  if (hash.size() != 64 || hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
-    config::refuse(setting.place, "'sha256' must be 64 hexadecimal digits",
-                   "`cmake -E sha256sum ARCHIVE` prints them");
-  }
-  return hash;
-}
-
 }  // namespace
-
-Download read_download(const config::Node& settings) {
-  Download download = {settings["url"].words(), settings["pip"].text,
-                       read_sha256(settings.at("sha256")), settings["file_names"].words(),
-                       settings["folder"].text};
-  if (download.urls.empty() == download.pip.empty()) {
-    config::refuse(settings.place, "a download needs either 'url' or 'pip'");
-  }
-  for (const config::Pattern& name : settings["file_names"].patterns()) {
-    if (name.text.empty() || fs::path(name.text).has_parent_path()) {
-      config::refuse(name.place, fmt::format("'{}' is not a plain file name", name.text));
-    }
-  }
-  const std::string url = download.urls.empty() ? "" : download.urls[0];
-  const std::string address = url.substr(0, url.find_first_of("?#"));
-  const std::string upstream_name = address.substr(address.rfind('/') + 1);
-  if (!upstream_name.empty() && !contains(download.file_names, upstream_name)) {
-    download.file_names.push_back(upstream_name);
-  }
-  if (download.file_names.empty())
-    config::refuse(settings.place, "this download needs 'file_names'");
-  return download;
-}
 
 FetchedArchive fetch(const Workspace& workspace, const std::string& title,
                      const std::vector<Download>& alternatives) {
@@ -200,7 +171,7 @@ FetchedArchive fetch_into(const fs::path& folder, const Workspace& workspace,
     if (!fs::exists(file)) continue;
     if (sha256_of_file(file) == download.sha256) return {&download, fs::absolute(file)};
     config::refuse(
-        file.string(), fmt::format("this is not the pinned {}, and is in its way", title),
+        file.string(), fmt::format("refusing to overwrite it: not the pinned {}", title),
         "remove it, or choose another folder; if it is another recipe's, give this one other "
         "`file_names`");
   }

@@ -6,8 +6,6 @@
 #include <set>
 
 #include "builder/fetch/download.h"
-#include "builder/recipe/recipe.h"
-#include "builder/toolchain/toolchain.h"
 #include "support/host.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -33,14 +31,8 @@ class Mirror {
   }
 
   void add_recipes(const Profile& profile, const Words& names) {
-    std::vector<config::Pattern> waiting;
-    for (const std::string& name : names) waiting.push_back({name, ""});
-    std::set<std::string> seen;
-    for (size_t next = 0; next < waiting.size(); ++next) {
-      if (!seen.insert(waiting[next].text).second) continue;
-      const Recipe recipe = workspace_.registry.recipe(waiting[next], profile);
+    for (const Recipe& recipe : workspace_.registry.recipes_with_dependencies(names, profile)) {
       add(recipe.name + ' ' + recipe.version, {recipe.source});
-      append(waiting, recipe.settings["dependencies"].patterns());
     }
   }
 

@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <optional>
-#include <regex>
 
 #include "config/node.h"
-#include "support/hash.h"
 #include "support/text.h"
 
 namespace forge::builder {
@@ -42,11 +41,34 @@ Lines lines_of(const std::string& text) {
   return lines;
 }
 
-class Parser {
- public:
-  explicit Parser(const Patch& patch) : name_(patch.name), lines_(lines_of(patch.text)) {}
+struct LineRange {
+  size_t first = 0;
+  size_t count = 1;
+};
 
-  // Other lines, such as a commit's message, are passed over.
+// Both remove what they read from the start of `text`.
+std::optional<size_t> take_number(std::string_view prefix, std::string_view& text) {
+  if (!text.starts_with(prefix)) return std::nullopt;
+  uint32_t number = 0;
+  const auto [end, error] =
+      std::from_chars(text.data() + prefix.size(), text.data() + text.size(), number);
+  if (error != std::errc()) return std::nullopt;
+  text.remove_prefix(end - text.data());
+  return number;
+}
+
+// "FIRST,COUNT", or "FIRST" for one line.
+std::optional<LineRange> take_range(std::string_view prefix, std::string_view& text) {
+  const std::optional<size_t> first = take_number(prefix, text);
+  if (!first) return std::nullopt;
+  return LineRange{*first, take_number(",", text).value_or(1)};
+}
+
+class PatchParser {
+ public:
+  explicit PatchParser(const Patch& patch) : name_(patch.name), lines_(lines_of(patch.text)) {}
+
+  // Other lines, such as a commit's message, are skipped.
   std::vector<FileChange> parse() {
     std::vector<FileChange> changes;
     while (next_ < lines_.size()) {
@@ -103,15 +125,14 @@ class Parser {
   }
 
   Hunk hunk() {
-    static const std::regex kRanges(R"(@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@)");
-    std::smatch ranges;
-    if (!std::regex_search(lines_[next_], ranges, kRanges,
-                           std::regex_constants::match_continuous)) {
+    std::string_view header = lines_[next_];
+    const std::optional<LineRange> old_range = take_range("@@ -", header);
+    const std::optional<LineRange> new_range = take_range(" +", header);
+    if (!old_range || !new_range || !header.starts_with(" @@")) {
       config::refuse(place(), "this hunk's line numbers cannot be read", kFormatHint);
     }
-    const size_t first = std::stoul(ranges[1]);
-    const size_t old_count = ranges[2].matched ? std::stoul(ranges[2]) : 1;
-    const size_t new_count = ranges[3].matched ? std::stoul(ranges[3]) : 1;
+    const auto [first, old_count] = *old_range;
+    const size_t new_count = new_range->count;
     // An empty range names the line before it.
     Hunk hunk = {place(), old_count == 0 || first == 0 ? first : first - 1};
     ++next_;
@@ -146,16 +167,12 @@ class Parser {
   size_t next_ = 0;
 };
 
-std::string with_unix_ends(std::string text) {
-  return replace_all(std::move(text), "\r\n", "\n");
-}
-
 // The match that is nearest to `expected`, and not before `earliest`.
 std::optional<size_t> find_lines(const Lines& file, const Lines& wanted, size_t earliest,
                                  size_t expected) {
   const auto distance = [&](size_t at) { return std::max(at, expected) - std::min(at, expected); };
   const auto is_same = [](const std::string& in_patch, const std::string& in_file) {
-    return in_patch == with_unix_ends(in_file);
+    return in_patch == replace_all(in_file, "\r\n", "\n");
   };
   std::optional<size_t> best;
   for (size_t at = earliest; at + wanted.size() <= file.size(); ++at) {
@@ -197,11 +214,11 @@ void apply_change(const FileChange& change, const fs::path& folder) {
   }
   const bool is_new = change.hunks[0].start == 0 && change.hunks[0].before.empty();
   if (!is_new && !fs::is_regular_file(file)) {
-    config::refuse(change.place, fmt::format("the sources hold no '{}'", name),
+    config::refuse(change.place, fmt::format("the sources have no '{}'", name),
                    "the first folder of each path is dropped, as a/ and b/ are in `git diff`");
   }
   if (change.old_name == kNoFile && fs::exists(file)) {
-    config::refuse(change.place, fmt::format("the sources already hold '{}'", name));
+    config::refuse(change.place, fmt::format("the sources already have '{}'", name));
   }
   const std::string text = patched_text(fs::exists(file) ? read_file(file) : "", change, name);
   if (fs::exists(file)) fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
@@ -214,16 +231,8 @@ void apply_change(const FileChange& change, const fs::path& folder) {
 
 }  // namespace
 
-Patch read_patch(const std::string& name, std::string text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  text = with_unix_ends(std::move(text));
-  if (!text.ends_with('\n')) text += '\n';
-  return {name, text, sha256(text)};
-}
-
 void apply_patch(const Patch& patch, const fs::path& folder) {
-  for (const FileChange& change : Parser(patch).parse()) apply_change(change, folder);
+  for (const FileChange& change : PatchParser(patch).parse()) apply_change(change, folder);
 }
 
 }  // namespace forge::builder

@@ -1,75 +1,124 @@
 #include "builder/fetch/transfer.h"
 
+#include <curl/curl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
-#include <set>
+#include <cstring>
+#include <fstream>
+#include <memory>
 #include <sstream>
 #include <thread>
 
-#include "builder/fetch/host_tool.h"
-#include "config/variables.h"
+#include "support/error.h"
 #include "support/host.h"
+#include "support/interrupt.h"
 #include "support/log.h"
 #include "support/process.h"
-#include "support/scratch.h"
+#include "support/text.h"
 
 namespace forge::builder {
 namespace {
 
-constexpr int kTries = 4;
-constexpr std::chrono::milliseconds kFirstPause(500);
+constexpr int kMaxAttempts = 4;
+constexpr std::chrono::milliseconds kFirstBackoff(500);
+constexpr long kStallSeconds = 60;
+constexpr long kMaxRedirects = 30;
 
-// CMake downloads with libcurl, which reads the proxy variables. This writes libcurl's result, the
-// HTTP status of a refusal or else 0, and libcurl's words. What CMake prints may be in colour.
-constexpr std::string_view kDownloadScript = R"cmake(
-if(NOT "$ENV{SSL_CERT_FILE}" STREQUAL "")
-  set(CMAKE_TLS_CAINFO "$ENV{SSL_CERT_FILE}")
-endif()
-file(READ url.txt url)
-file(DOWNLOAD "${url}" file STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 60 LOG log)
-list(GET status 0 code)
-list(GET status 1 reason)
-set(http 0)
-if(log MATCHES "returned error: ([0-9]+)")
-  set(http "${CMAKE_MATCH_1}")
-endif()
-string(REPLACE "\"" "" reason "${reason}")
-file(WRITE result.txt "${code} ${http} ${reason}")
-)cmake";
+// Empty on macOS and Windows, where libcurl asks the system's trust store. On Linux, a libcurl that
+// is compiled into forge cannot know the distribution's file in advance.
+std::string ca_bundle() {
+  if (const auto chosen = host::variable("SSL_CERT_FILE")) return *chosen;
+  if (host::os() != "linux") return "";
+  for (const char* file : {"/etc/ssl/certs/ca-certificates.crt",  // Debian, Arch, Alpine
+                           "/etc/pki/tls/certs/ca-bundle.crt",    // Red Hat
+                           "/etc/ssl/ca-bundle.pem",              // SUSE
+                           "/etc/ssl/cert.pem"}) {
+    std::error_code ignored;
+    if (fs::exists(file, ignored)) return file;
+  }
+  return "";
+}
+
+size_t append_to_stream(char* bytes, size_t /*one*/, size_t size, void* stream) {
+  auto& out = *static_cast<std::ofstream*>(stream);
+  return out.write(bytes, static_cast<std::streamsize>(size)) ? size : 0;
+}
+
+// libcurl calls it about once a second, even when nothing arrives.
+int abort_if_interrupted(void*, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return InterruptGuard::is_interrupted() ? 1 : 0;
+}
+
+// libcurl reads the proxy variables, and verifies certificates, by default.
+void set_transfer_options(CURL* curl, const std::string& url, std::ofstream& out) {
+  const std::string encoded = url.starts_with("file:") ? replace_all(url, " ", "%20") : url;
+  curl_easy_setopt(curl, CURLOPT_URL, encoded.c_str());
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https,file");
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "curl/" LIBCURL_VERSION);
+  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, kMaxRedirects);
+  curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, kStallSeconds);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append_to_stream);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &out);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, abort_if_interrupted);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  if (const std::string bundle = ca_bundle(); !bundle.empty()) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, bundle.c_str());
+    curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, bundle.c_str());
+  }
+}
+
+bool is_retryable(CURLcode code) {
+  switch (code) {
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_GOT_NOTHING:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_SEND_ERROR:
+    case CURLE_RECV_ERROR:
+    case CURLE_HTTP2:
+    case CURLE_HTTP2_STREAM:
+      return true;
+    default:
+      return false;
+  }
+}
+
+std::optional<TransferFailure> attempt_download(const std::string& url, const fs::path& file) {
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
+                                                                 curl_easy_cleanup);
+  if (!curl) throw Error(Fault::tool, "cannot initialise libcurl");
+  std::ofstream out(file, std::ios::binary);
+  set_transfer_options(curl.get(), url, out);
+  const CURLcode code = out ? curl_easy_perform(curl.get()) : CURLE_WRITE_ERROR;
+  InterruptGuard::throw_if_interrupted();
+  out.close();
+  if (!out) {
+    throw Error(Fault::tool,
+                fmt::format("cannot write {}: {}", file.string(), std::strerror(errno)));
+  }
+  if (code == CURLE_OK) return std::nullopt;
+  // libcurl's detailed message may quote the URL, and so its password.
+  if (code != CURLE_HTTP_RETURNED_ERROR) {
+    return TransferFailure{curl_easy_strerror(code), is_retryable(code)};
+  }
+  long status = 0;
+  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
+  return TransferFailure{fmt::format("HTTP status {}", status),
+                         status == 408 || status == 429 || status >= 500};
+}
 
 std::string last_line(std::string text) {
   text.erase(text.find_last_not_of("\r\n") + 1);
   return text.substr(text.rfind('\n') + 1);
-}
-
-bool retryable(int curl_code, int http_status) {
-  // No such host or proxy, no connection, HTTP/2, cut off, timed out, handshake, empty reply,
-  // sending, receiving, and HTTP/2 again.
-  static const std::set<int> kNetworkFaults = {5, 6, 7, 16, 18, 28, 35, 52, 55, 56, 92};
-  return kNetworkFaults.contains(curl_code) || http_status == 408 || http_status == 429 ||
-         http_status >= 500;
-}
-
-std::optional<TransferFailure> try_url(const std::string& url, const fs::path& file) {
-  const ScratchFolder scratch(file.parent_path());
-  write_file(scratch.path() / "download.cmake", kDownloadScript);
-  write_file(scratch.path() / "url.txt", url);  // as an argument, its password would show
-  const ProcessResult result = run_process(
-      {.arguments = {host_tool("cmake"), "-P", "download.cmake"}, .folder = scratch.path()});
-  if (!result.ok()) return TransferFailure{fmt::format("CMake failed: {}", result.err)};
-  std::istringstream line(read_file(scratch.path() / "result.txt"));
-  int code = -1;
-  int http_status = 0;
-  std::string reason;
-  std::getline(line >> code >> http_status >> std::ws, reason);
-  if (code != 0) {
-    return TransferFailure{http_status != 0 ? fmt::format("HTTP status {}", http_status) : reason,
-                           retryable(code, http_status)};
-  }
-  publish(scratch.path() / "file", file);
-  return std::nullopt;
 }
 
 // A wheel is called NAME-VERSION-PYTHON-ABI-PLATFORMS.whl, with dots between the platforms.
@@ -85,16 +134,17 @@ Words platform_flags(const std::string& file_name) {
 }  // namespace
 
 std::optional<TransferFailure> download_url(const std::string& url, const fs::path& folder) {
-  std::chrono::milliseconds pause = kFirstPause;
-  for (int tries = 1;; ++tries, pause *= 2) {
-    std::optional<TransferFailure> failure = try_url(url, folder / "file");
+  const InterruptGuard guard;
+  std::chrono::milliseconds backoff = kFirstBackoff;
+  for (int attempts = 1;; ++attempts, backoff *= 2) {
+    std::optional<TransferFailure> failure = attempt_download(url, folder / "file");
     if (!failure || !failure->retryable) return failure;
-    if (tries == kTries) {
-      failure->reason += fmt::format(", after {} tries", tries);
+    if (attempts == kMaxAttempts) {
+      failure->reason += fmt::format(", after {} attempts", attempts);
       return failure;
     }
-    log::warning(fmt::format("{}: {}; trying again", public_url(url), failure->reason));
-    std::this_thread::sleep_for(pause);
+    log::warning(fmt::format("{}: {}; retrying", public_url(url), failure->reason));
+    std::this_thread::sleep_for(backoff);
   }
 }
 

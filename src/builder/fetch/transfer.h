@@ -5,7 +5,7 @@
 
 #include "support/files.h"
 
-// Getting one file, through the user's proxies. Nothing here checks what it holds.
+// Downloading one file, through the user's proxies. Nothing here verifies its hash.
 namespace forge::builder {
 
 struct TransferFailure {
@@ -13,7 +13,7 @@ struct TransferFailure {
   bool retryable = false;  // the network or the server is at fault, and not the address
 };
 
-// Both write the only file of an empty folder, and try again after a failure that may pass.
+// Both write the only file of an empty folder, and retry after a transient failure.
 std::optional<TransferFailure> download_url(const std::string& url, const fs::path& folder);
 // `file_name` says which platform's wheel is wanted, if it is a wheel's full name.
 std::optional<TransferFailure> download_with_pip(const std::string& requirement,

@@ -29,7 +29,7 @@ void add_runtime_headers(Plan& plan, std::string_view text, CompileOptions& opti
 
 // Only the extras see the recipes that are there for them, so all libraries share the other
 // objects.
-CompileOptions runtime_options(const ToolchainSteps& compiler, std::vector<UnpackedRecipe> recipes,
+CompileOptions runtime_options(const ToolchainSteps& steps, std::vector<UnpackedRecipe> recipes,
                                bool for_extras) {
   const auto is_extra = [](const Recipe& recipe) { return recipe.settings.find("embedded"); };
   if (!for_extras) std::erase_if(recipes, is_extra);
@@ -39,44 +39,44 @@ CompileOptions runtime_options(const ToolchainSteps& compiler, std::vector<Unpac
     options.include_paths.insert(options.include_paths.begin(), first.begin(), first.end());
   }
   options.include_paths.emplace_back(kRuntimeRoot);
-  append(options.flags, compiler.runtime_flags());
+  append(options.flags, steps.runtime_flags());
   return options;
 }
 
-std::vector<Source> recipe_sources(const ToolchainSteps& compiler, const UnpackedRecipe& recipe,
+std::vector<Source> recipe_sources(const ToolchainSteps& steps, const UnpackedRecipe& recipe,
                                    const std::vector<UnpackedRecipe>& all) {
   const config::Node* embedded = recipe.settings.find("embedded");
   if (embedded == nullptr) return sources_of(recipe, recipe.settings["library"], all);
   std::vector<Source> sources = sources_of(recipe, *embedded, all);
-  for (Source& source : sources) append(source.options.flags, compiler.runtime_flags());
+  for (Source& source : sources) append(source.options.flags, steps.runtime_flags());
   return sources;
 }
 
-// The tuned files take longest, so they come first.
-std::vector<Source> add_runtime_sources(Plan& plan, const ToolchainSteps& compiler,
+// The microkernels take longest, so they come first.
+std::vector<Source> add_runtime_sources(Plan& plan, const ToolchainSteps& steps,
                                         const Words& chosen,
                                         const std::vector<UnpackedRecipe>& recipes) {
-  const CompileOptions usual = runtime_options(compiler, recipes, false);
-  const CompileOptions extra = runtime_options(compiler, recipes, true);
-  std::vector<Source> tuned;
-  std::vector<Source> plain;
+  const CompileOptions usual = runtime_options(steps, recipes, false);
+  const CompileOptions extra = runtime_options(steps, recipes, true);
+  std::vector<Source> microkernels;
+  std::vector<Source> others;
   for (const std::string& path : needed_sources(chosen)) {
     Source source = {add_runtime_file(plan, path), path,
                      path.starts_with("runtime/extras/") ? extra : usual};
     add_runtime_headers(plan, embedded_file(path), source.options);
-    if (!is_tuned(path)) {
-      plain.push_back(std::move(source));
+    if (!is_microkernel(path)) {
+      others.push_back(std::move(source));
       continue;
     }
-    for (const InstructionSet& set : compiler.profile().instruction_sets) {
-      Source& copy = tuned.emplace_back(source);
+    for (const InstructionSet& set : steps.profile().instruction_sets) {
+      Source& copy = microkernels.emplace_back(source);
       copy.title += fmt::format(" ({})", set.name);
       append(copy.options.defines, {"FORGE_ISA=" + set.name, "Eigen=Eigen_" + set.name});
-      append(copy.options.flags, compiler.flags_of(set));
+      append(copy.options.flags, steps.flags_of(set));
     }
   }
-  append(tuned, plain);
-  return tuned;
+  append(microkernels, others);
+  return microkernels;
 }
 
 Component describe(const InstalledToolchain& toolchain) {
@@ -127,22 +127,22 @@ std::vector<Archive> build_archives(const Workspace& workspace,
   std::vector<Archive> archives;
   for (const ArchiveRequest& request : requests) {
     const auto recipes = unpack_recipes(workspace, request.profile, request.recipes);
-    ToolchainSteps compiler(workspace, request.profile, plan);
+    ToolchainSteps steps(workspace, request.profile, plan);
     std::vector<Source> sources =
-        add_runtime_sources(plan, compiler, request.runtime_sources, recipes);
+        add_runtime_sources(plan, steps, request.runtime_sources, recipes);
     Archive& archive = archives.emplace_back();
-    archive.toolchain = describe(compiler.toolchain());
+    archive.toolchain = describe(steps.toolchain());
     for (const UnpackedRecipe& recipe : recipes) {
-      append(sources, recipe_sources(compiler, recipe, recipes));
+      append(sources, recipe_sources(steps, recipe, recipes));
       archive.recipes.push_back(component_of(recipe));
     }
 
     std::vector<SourceFile> generated = {request.entry};
     append(generated, request.headers);
     const Source entry = add_generated_files(plan, generated).at(0);
-    const Artifact code = compiler.model_code(request.name, entry, sources);
-    const Artifact data = compiler.model_data(request.program_symbol, request.program);
-    goals.push_back(compiler.archive(request.name, {code, data}));
+    const Artifact code = steps.model_code(request.name, entry, sources);
+    const Artifact data = steps.model_data(request.program_symbol, request.program);
+    goals.push_back(steps.archive(request.name, {code, data}));
     archive.path = plan.cached_path(goals.back());
   }
   plan.build(goals);
@@ -156,10 +156,10 @@ Artifact archive_as_input(const Workspace& workspace, const fs::path& archive) {
 fs::path build_executable(const Workspace& workspace, const Profile& profile,
                           const std::vector<SourceFile>& sources, const fs::path& archive) {
   Plan plan(workspace);
-  ToolchainSteps compiler(workspace, profile, plan);
-  std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, sources));
+  ToolchainSteps steps(workspace, profile, plan);
+  std::vector<Artifact> inputs = steps.objects(add_generated_files(plan, sources));
   inputs.push_back(archive_as_input(workspace, archive));
-  const Artifact program = compiler.executable("program", inputs, {}, false);
+  const Artifact program = steps.executable("program", inputs, {}, false);
   plan.build({program});
   return plan.cached_path(program);
 }

@@ -2,15 +2,13 @@
 
 #include "support/embedded_files.h"
 #include "support/files.h"
+#include "support/source_scan.h"
 
 namespace forge::builder {
 namespace {
 
 void collect_headers(std::string_view text, std::set<std::string>& headers) {
-  constexpr std::string_view kInclude = "#include \"";
-  for (size_t at = 0; (at = text.find(kInclude, at)) != std::string_view::npos;) {
-    at += kInclude.size();
-    const std::string_view path = text.substr(at, text.find('"', at) - at);
+  for (const std::string& path : quoted_includes(text)) {
     const auto header = path.starts_with("runtime/") ? find_embedded_file(path) : std::nullopt;
     if (header && headers.emplace(path).second) collect_headers(*header, headers);
   }
@@ -42,7 +40,7 @@ std::set<std::string> needed_sources(const Words& chosen) {
   return sources;
 }
 
-bool is_tuned(std::string_view source) {
+bool is_microkernel(std::string_view source) {
   return source.starts_with("runtime/microkernels/");
 }
 

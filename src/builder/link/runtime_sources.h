@@ -17,6 +17,6 @@ std::set<std::string> included_headers(std::string_view text);
 std::set<std::string> needed_sources(const Words& chosen);
 
 // Whether the source is compiled once for each instruction set.
-bool is_tuned(std::string_view source);
+bool is_microkernel(std::string_view source);
 
 }  // namespace forge::builder

@@ -24,28 +24,27 @@ Artifact add_exports_file(Plan& plan, const SharedRequest& request, const std::s
 SharedLibrary add_steps(const Workspace& workspace, const SharedRequest& request, Plan& plan,
                         std::vector<Artifact>& goals) {
   require_shared_libraries(workspace, request.profile);
-  ToolchainSteps compiler(workspace, request.profile, plan);
+  ToolchainSteps steps(workspace, request.profile, plan);
   const std::string file = shared_library_file(request.profile, request.name);
   const Artifact exports = add_exports_file(plan, request, file);
 
-  std::vector<Artifact> inputs = compiler.objects(add_generated_files(plan, request.sources));
+  std::vector<Artifact> inputs = steps.objects(add_generated_files(plan, request.sources));
   inputs.push_back(archive_as_input(workspace, request.archive));
-  const config::Node& toolchain = compiler.toolchain().settings;
+  const config::Node& toolchain = steps.toolchain().settings;
   config::Variables variables = toolchain.flag("has_no_sdk")
-                                    ? link_against_stubs(compiler, plan, inputs)
-                                    : compiler.variables_for(inputs);
+                                    ? link_against_stubs(steps, plan, inputs)
+                                    : steps.variables_for(inputs);
   variables.set("file_name", file);
   variables.set("exports", request.exports);
   variables.set("exports_file", exports.path);
   variables.set("system_libraries", request.profile.system_libraries);
   inputs.push_back(exports);
-  goals.push_back(
-      compiler.add({.description = "link " + file, .inputs = inputs, .output_name = file},
-                   toolchain.at("commands").at("link_shared"), variables));
+  goals.push_back(steps.add({.description = "link " + file, .inputs = inputs, .output_name = file},
+                            toolchain.at("commands").at("link_shared"), variables));
 
   SharedLibrary library = {plan.cached_path(goals.back()), {}};
   if (request.profile.format == ObjectFormat::coff) {
-    goals.push_back(add_import_library(compiler, exports, import_library_file(request.name)));
+    goals.push_back(add_import_library(steps, exports, import_library_file(request.name)));
     library.import_library = plan.cached_path(goals.back());
   }
   return library;

@@ -12,8 +12,6 @@ namespace {
 // Rises with any new key, since an older forge would drop that when it writes the file.
 constexpr int kLockVersion = 2;
 
-using Kind = Pinned::Kind;
-
 config::Schema lock_schema() {
   using enum config::Key::Shape;
   const std::vector<config::Key> pin = {{"version"}, {"sha256", text_or_list}};
@@ -29,8 +27,8 @@ config::Schema lock_schema() {
            {"toolchains", map, {{"*", list_of_maps, toolchain}}}}};
 }
 
-Pin read_pin(const config::Node& setting) {
-  Pin pin = {setting.at("version").text, setting["sha256"].words(), setting["patches"].words()};
+Pin read_pin(const config::Node& node) {
+  Pin pin = {node.at("version").text, node["sha256"].words(), node["patches"].words()};
   std::ranges::sort(pin.sha256);
   return pin;
 }
@@ -38,13 +36,13 @@ Pin read_pin(const config::Node& setting) {
 Pins read_pins(const config::Node& file) {
   file.at("format_version");
   config::check_keys(file, lock_schema());
-  Pins pins = {{{Kind::forge}, read_pin(file.at("forge"))}};
+  Pins pins = {{{Pinned::Kind::forge}, read_pin(file.at("forge"))}};
   for (const config::Node& recipe : file["recipes"].items) {
-    pins[{Kind::recipe, "", recipe.key}] = read_pin(recipe);
+    pins[{Pinned::Kind::recipe, "", recipe.key}] = read_pin(recipe);
   }
   for (const config::Node& host : file["toolchains"].items) {
     for (const config::Node& entry : host.items) {
-      pins[{Kind::toolchain, host.key, entry.at("name").text, entry["target"].text}] =
+      pins[{Pinned::Kind::toolchain, host.key, entry.at("name").text, entry["target"].text}] =
           read_pin(entry);
     }
   }
@@ -53,7 +51,7 @@ Pins read_pins(const config::Node& file) {
 
 // Nobody writes this file by hand, so the way out is not to edit it.
 template <class Read>
-auto or_else_damaged(const Read& read) {
+auto report_as_corrupt(const Read& read) {
   try {
     return read();
   } catch (const Error& error) {
@@ -79,8 +77,8 @@ std::string pin_text(const Pin& pin, const std::string& indent) {
 }
 
 std::string title_of(const Pinned& what) {
-  if (what.kind == Kind::forge) return "forge";
-  if (what.kind == Kind::recipe) return "the recipe " + what.name;
+  if (what.kind == Pinned::Kind::forge) return "forge";
+  if (what.kind == Pinned::Kind::recipe) return "the recipe " + what.name;
   return fmt::format("the toolchain {}{} on {}", what.name,
                      what.target.empty() ? "" : " for " + what.target, what.host);
 }
@@ -88,9 +86,9 @@ std::string title_of(const Pinned& what) {
 }  // namespace
 
 Pins parse_lock(const std::string& text, const std::string& file) {
-  const config::Node settings = or_else_damaged([&] { return config::parse_yaml(text, file); });
+  const config::Node settings = report_as_corrupt([&] { return config::parse_yaml(text, file); });
   config::check_format_version(settings, kLockVersion);
-  return or_else_damaged([&] { return read_pins(settings); });
+  return report_as_corrupt([&] { return read_pins(settings); });
 }
 
 std::string lock_text(const Pins& pins) {
@@ -100,9 +98,9 @@ std::string lock_text(const Pins& pins) {
       kLockVersion);
   Pinned last;
   for (const auto& [what, pin] : pins) {
-    if (what.kind == Kind::forge) {
+    if (what.kind == Pinned::Kind::forge) {
       text += "forge:\n" + pin_text(pin, "  ");
-    } else if (what.kind == Kind::recipe) {
+    } else if (what.kind == Pinned::Kind::recipe) {
       if (last.kind != what.kind) text += "recipes:\n";
       text += fmt::format("  {}:\n{}", config::yaml_scalar(what.name), pin_text(pin, "    "));
     } else {

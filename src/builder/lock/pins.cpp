@@ -3,7 +3,6 @@
 #include <set>
 
 #include "builder/fetch/mirror.h"
-#include "builder/recipe/recipe.h"
 #include "builder/toolchain/toolchain.h"
 #include "support/embedded_files.h"
 #include "support/hash.h"
@@ -11,8 +10,6 @@
 
 namespace forge::builder {
 namespace {
-
-using Kind = Pinned::Kind;
 
 // Two builds of one version may differ. This is the same for one source on every host.
 std::string hash_of_built_in_files() {
@@ -28,31 +25,27 @@ void add_hash(Pin& pin, const std::string& hash) {
   std::ranges::sort(pin.sha256);
 }
 
-void pin_recipes(const Registry& registry, const Profile& profile, Words waiting, Pins& pins) {
-  for (size_t next = 0; next < waiting.size(); ++next) {
-    const Recipe recipe = registry.recipe({waiting[next], ""}, profile);
-    Pin& pin = pins[{Kind::recipe, "", recipe.name}];
+void pin_recipes(const Registry& registry, const Profile& profile, const Words& names, Pins& pins) {
+  for (const Recipe& recipe : registry.recipes_with_dependencies(names, profile)) {
+    Pin& pin = pins[{Pinned::Kind::recipe, "", recipe.name}];
     pin.version = recipe.version;
     add_hash(pin, recipe.source.sha256);
     for (const Patch& patch : recipe.patches) {
       if (!contains(pin.patches, patch.sha256)) pin.patches.push_back(patch.sha256);
     }
-    for (const std::string& name : recipe.settings["dependencies"].words()) {
-      if (!contains(waiting, name)) waiting.push_back(name);
-    }
   }
 }
 
 // forge takes no other version of such a toolchain, wherever it finds one.
-bool is_fixed(const Toolchain& toolchain) {
+bool is_version_pinned(const Toolchain& toolchain) {
   return !toolchain.downloads.empty() && !toolchain.settings["version"].text.empty();
 }
 
 void pin_downloads(const Registry& registry, const Profile& profile, Pins& pins) {
   for (const NamedHost& host : known_hosts()) {
     const Toolchain there = registry.toolchain(on_host(profile, host));
-    if (!is_fixed(there)) continue;
-    Pin& pin = pins[{Kind::toolchain, host.name, there.name}];
+    if (!is_version_pinned(there)) continue;
+    Pin& pin = pins[{Pinned::Kind::toolchain, host.name, there.name}];
     pin.version = there.settings["version"].text;
     for (const Download& download : there.downloads) add_hash(pin, download.sha256);
   }
@@ -62,14 +55,14 @@ void pin_downloads(const Registry& registry, const Profile& profile, Pins& pins)
 
 Pins pins_in_use(const Workspace& workspace, const Words& targets, const Words& recipes,
                  const std::string& forge_version) {
-  Pins pins = {{{Kind::forge}, {forge_version, {hash_of_built_in_files()}}}};
+  Pins pins = {{{Pinned::Kind::forge}, {forge_version, {hash_of_built_in_files()}}}};
   std::set<std::string> downloaded;
   for (const std::string& target : targets) {
     const Profile profile = workspace.registry.profile(target);
     pin_recipes(workspace.registry, profile, recipes, pins);
     const Toolchain toolchain = workspace.registry.toolchain(profile);
-    if (!is_fixed(toolchain)) {
-      pins[{Kind::toolchain, host_named("").name, toolchain.name, target}] = {
+    if (!is_version_pinned(toolchain)) {
+      pins[{Pinned::Kind::toolchain, host_named("").name, toolchain.name, target}] = {
           install(workspace, toolchain).version};
     } else if (downloaded.insert(toolchain.name).second) {
       pin_downloads(workspace.registry, profile, pins);

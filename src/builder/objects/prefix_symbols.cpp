@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "builder/audit/ar.h"
 #include "builder/audit/coff.h"
 #include "builder/audit/object_file.h"
 #include "support/error.h"
@@ -14,8 +15,6 @@
 
 namespace forge::builder {
 namespace {
-
-constexpr uint64_t kMemberHeaderBytes = 60;
 
 std::string big_endian_32(uint64_t value) {
   std::string text = little_endian(value, 4);
@@ -97,7 +96,7 @@ std::string ar_file(const std::string& members, const std::map<std::string, uint
   std::string names;
   for (const auto& entry : offsets) names += entry.first + '\0';
   const uint64_t index_bytes = 4 + 4 * offsets.size() + names.size();
-  const uint64_t start = magic.size() + kMemberHeaderBytes + index_bytes + index_bytes % 2;
+  const uint64_t start = magic.size() + kArHeaderBytes + index_bytes + index_bytes % 2;
   std::string index = big_endian_32(offsets.size());
   for (const auto& entry : offsets) index += big_endian_32(start + entry.second);
   return magic + ar_member("", index + names) + members;

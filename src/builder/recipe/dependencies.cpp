@@ -56,14 +56,14 @@ class Context {
     const config::Node& library = recipe.settings.at("library");
     const config::Node* name = library.find("name");
     library.at("sources");
-    const auto objects = compiler().objects(sources_of(recipe, library, recipes_));
-    return libraries_[recipe.name] = compiler().archive(name ? name->text : recipe.name, objects);
+    const auto objects = steps().objects(sources_of(recipe, library, recipes_));
+    return libraries_[recipe.name] = steps().archive(name ? name->text : recipe.name, objects);
   }
 
   Artifact plan_tool(const UnpackedRecipe& recipe, const config::Node& tool) {
     tool.at("sources");
     const std::vector<Source> sources = sources_of(recipe, tool, recipes_);
-    std::vector<Artifact> inputs = compiler().objects(sources);
+    std::vector<Artifact> inputs = steps().objects(sources);
     bool has_cxx = std::ranges::any_of(sources, ToolchainSteps::is_cxx);
     Words system_libraries;
     std::vector<UnpackedRecipe> linked = with_dependencies(recipe, recipes_);
@@ -75,19 +75,17 @@ class Context {
       has_cxx |= std::ranges::any_of(sources_of(used, used.settings["library"], recipes_),
                                      ToolchainSteps::is_cxx);
     }
-    return compiler().executable(tool.key, inputs, system_libraries, has_cxx);
+    return steps().executable(tool.key, inputs, system_libraries, has_cxx);
   }
 
   // Recipes that are only headers need no toolchain.
-  ToolchainSteps& compiler() {
-    return compiler_ ? *compiler_ : compiler_.emplace(workspace_, profile_, plan_);
-  }
+  ToolchainSteps& steps() { return steps_ ? *steps_ : steps_.emplace(workspace_, profile_, plan_); }
 
   const Workspace& workspace_;
   const Profile& profile_;
   Plan& plan_;
   std::vector<UnpackedRecipe> recipes_;
-  std::optional<ToolchainSteps> compiler_;
+  std::optional<ToolchainSteps> steps_;
   std::map<std::string, Artifact> libraries_;  // by recipe
 };
 

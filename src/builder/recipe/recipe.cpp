@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
+#include "builder/fetch/patch.h"
 #include "builder/fetch/unpack.h"
-#include "support/hash.h"
 #include "support/scratch.h"
 #include "support/text.h"
 
 namespace forge::builder {
 namespace {
 
-// Where a recipe's carried files appear among its sources.
-constexpr std::string_view kCarriedFolder = "forge";
+// Where a recipe's overlay files appear among its sources.
+constexpr std::string_view kOverlayFolder = "forge";
 
 class Resolver {
  public:
@@ -54,45 +54,14 @@ void unpack_sources(const Workspace& workspace, const UnpackedRecipe& recipe) {
   const FetchedArchive archive = fetch(workspace, recipe.name + ' ' + recipe.version, downloads);
   const ScratchFolder scratch(recipe.folder.parent_path());
   const fs::path sources = unpack(archive, scratch.path() / "files");
-  for (const auto& [path, text] : recipe.carried_files) {
-    write_file(sources / kCarriedFolder / path, text);
+  for (const auto& [path, text] : recipe.overlay_files) {
+    write_file(sources / kOverlayFolder / path, text);
   }
   for (const Patch& patch : recipe.patches) apply_patch(patch, sources);
   publish(sources, recipe.folder);
 }
 
 }  // namespace
-
-std::string Recipe::source_key() const {
-  Words fields = {source.sha256, source.folder};
-  for (const auto& [path, text] : carried_files) append(fields, {path, text});
-  for (const Patch& patch : patches) fields.push_back(patch.sha256);
-  return sha256_of_fields(fields).substr(0, 16);
-}
-
-Recipe read_recipe(const std::string& name, const Document& document, const Profile& profile) {
-  const config::Node& settings = document.settings;
-  Recipe recipe = {.name = name,
-                   .version = settings.at("version").text,
-                   .license = settings.at("license").text,
-                   .source = read_download(settings.at("source")),
-                   .carried_files = document.carried_files,
-                   .patches = {},
-                   .settings = settings,
-                   .variables = profile.variables};
-  for (const config::Node& variable : settings["variables"].items) {
-    recipe.variables.define(variable.key, variable.patterns());
-  }
-  for (const config::Pattern& file : settings["patches"].patterns()) {
-    const auto text = recipe.carried_files.find(file.text);
-    if (text == recipe.carried_files.end()) {
-      config::refuse(file.place, fmt::format("the recipe {} carries no file '{}'", name, file.text),
-                     fmt::format("put it in the folder {}/ beside the recipe's file", name));
-    }
-    text->second = recipe.patches.emplace_back(read_patch(file.text, text->second)).text;
-  }
-  return recipe;
-}
 
 Words UnpackedRecipe::paths(const config::Node& list) const {
   Words all;
@@ -101,7 +70,7 @@ Words UnpackedRecipe::paths(const config::Node& list) const {
       const fs::path path = relative == "." ? folder : (folder / relative).lexically_normal();
       // What lies outside would be missing from the cache's keys.
       if (!is_within(path, folder) || !fs::exists(path)) {
-        config::refuse(pattern.place, fmt::format("the sources of {} hold no '{}'", name, relative),
+        config::refuse(pattern.place, fmt::format("the sources of {} have no '{}'", name, relative),
                        "they are in " + folder.string());
       }
       all.push_back(path.string());

@@ -4,31 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "builder/config/profile.h"
-#include "builder/config/search_path.h"
-#include "builder/fetch/download.h"
-#include "builder/fetch/patch.h"
+#include "builder/config/recipe.h"
 #include "builder/workspace.h"
 
 namespace forge::builder {
-
-// How to get and build a dependency for one target. docs/extending.md describes each key.
-struct Recipe {
-  std::string name;
-  std::string version;
-  std::string license;
-  Download source;
-  FileTree carried_files;
-  std::vector<Patch> patches;  // in the order that they are applied
-  config::Node settings;
-  config::Variables variables;
-
-  // Names its sources: a hash of the archive's, the carried files and the patches.
-  std::string source_key() const;
-  Words words(const config::Node& list) const { return variables.expand(list.patterns()); }
-};
-
-Recipe read_recipe(const std::string& name, const Document& document, const Profile& profile);
 
 // A recipe whose sources are on this machine.
 struct UnpackedRecipe : Recipe {

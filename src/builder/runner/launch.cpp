@@ -1,7 +1,7 @@
 #include "builder/runner/launch.h"
 
+#include "builder/engine/environment.h"
 #include "builder/runner/ssh.h"
-#include "builder/toolchain/toolchain.h"
 #include "support/embedded_files.h"
 #include "support/scratch.h"
 #include "support/text.h"
@@ -29,7 +29,7 @@ Outcome launch(const Runner& runner, const Executable& executable, std::string_v
   const fs::path& folder = scratch.path();
   write_file(folder / "inputs", inputs);
   Words files = {"inputs", "results"};
-  Command command = {.arguments = runner.launcher, .folder = folder};
+  Command command = {.arguments = runner.command_prefix, .folder = folder};
 
   if (runner.name == "simulator") {
     for (std::string& file : files) file = (folder / file).string();  // it starts elsewhere

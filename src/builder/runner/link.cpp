@@ -21,33 +21,33 @@ Words harness_imports(const Profile& profile) {
   return names;
 }
 
-// Adds the steps of one program, in the words of zig's `harness`.
+// Adds the steps of one program, from zig's `harness` commands.
 class Linker {
  public:
   Linker(const Workspace& workspace, const Profile& profile, Plan& plan)
-      : plan_(plan), compiler_(workspace, profile.with_toolchain("zig"), plan) {}
+      : plan_(plan), steps_(workspace, profile.with_toolchain("zig"), plan) {}
 
   Artifact standalone(const std::string& name, const std::vector<SourceFile>& files,
                       const std::vector<Artifact>& archives, const Words& defines = {}) {
-    const Profile& profile = compiler_.profile();
+    const Profile& profile = steps_.profile();
     std::vector<Artifact> inputs;
     for (const Source& source : add_sources(files, defines)) inputs.push_back(compile(source));
     append(inputs, archives);
     const config::Variables variables =
-        link_against_stubs(compiler_, plan_, inputs, harness_imports(profile));
-    return compiler_.add({.description = "link " + name,
-                          .inputs = inputs,
-                          .output_name = profile.os == "windows" ? name + ".exe" : name},
-                         harness().at("link"), variables);
+        link_against_stubs(steps_, plan_, inputs, harness_imports(profile));
+    return steps_.add({.description = "link " + name,
+                       .inputs = inputs,
+                       .output_name = profile.os == "windows" ? name + ".exe" : name},
+                      harness().at("link"), variables);
   }
 
   Artifact with_system_libraries(const std::string& name, const std::vector<SourceFile>& files,
                                  const Words& defines) {
-    return compiler_.executable(name, compiler_.objects(add_sources(files, defines)), {}, false);
+    return steps_.executable(name, steps_.objects(add_sources(files, defines)), {}, false);
   }
 
  private:
-  const config::Node& harness() const { return compiler_.toolchain().settings.at("harness"); }
+  const config::Node& harness() const { return steps_.toolchain().settings.at("harness"); }
 
   std::vector<Source> add_sources(const std::vector<SourceFile>& files, const Words& defines) {
     std::vector<Source> sources = add_generated_files(plan_, files);
@@ -57,15 +57,15 @@ class Linker {
 
   Artifact compile(const Source& source) {
     const config::Node* command = harness().find("compile");
-    if (command == nullptr) return compiler_.objects({source}).at(0);
-    return compiler_.add({.description = "compile " + source.title,
-                          .inputs = source.options.inputs,
-                          .output_name = source.title + ".o"},
-                         *command, compiler_.variables_for({source.file}, source.options));
+    if (command == nullptr) return steps_.objects({source}).at(0);
+    return steps_.add({.description = "compile " + source.title,
+                       .inputs = source.options.inputs,
+                       .output_name = source.title + ".o"},
+                      *command, steps_.variables_for({source.file}, source.options));
   }
 
   Plan& plan_;
-  ToolchainSteps compiler_;
+  ToolchainSteps steps_;
 };
 
 Artifact add_loader(const Workspace& workspace, ObjectFormat format, const Runner& runner,

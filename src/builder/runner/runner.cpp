@@ -12,12 +12,12 @@
 #include "support/process.h"
 #include "support/text.h"
 
-// Each way of running gives nothing if it does not suit the host and the target, and throws if it
+// Each strategy gives nothing if it does not suit the host and the target, and throws if it
 // would but is not installed.
 namespace forge::builder {
 namespace {
 
-using Found = std::optional<Runner>;
+using MaybeRunner = std::optional<Runner>;
 
 [[noreturn]] void throw_missing(const Profile& profile, std::string_view what,
                                 const std::string& hint) {
@@ -47,7 +47,7 @@ bool qemu_knows(const std::string& qemu, const std::string& cpu) {
   return false;
 }
 
-Found on_qemu_core(const Profile& profile, const Host& host) {
+MaybeRunner on_qemu_core(const Profile& profile, const Host& host) {
   if (host.os != "linux" || !profile.emulator) return std::nullopt;
   const Emulator& emulator = *profile.emulator;
   const std::string qemu = require(profile, emulator.program, debian_hint("qemu-user"));
@@ -60,21 +60,21 @@ Found on_qemu_core(const Profile& profile, const Host& host) {
 bool use_c_library(const Profile& profile, Runner& qemu) {
   const fs::path sysroot = profile.emulator ? profile.emulator->sysroot : "";
   if (sysroot.empty() || !fs::exists(sysroot / "lib" / "libc.so.6")) return false;
-  append(qemu.launcher, {"-L", sysroot.string()});
+  append(qemu.command_prefix, {"-L", sysroot.string()});
   return true;
 }
 
-Found on_rosetta_core(const Profile& profile, const Host& host) {
+MaybeRunner on_rosetta_core(const Profile& profile, const Host& host) {
   if (host.os != "macos" || host.arch != "arm64" || profile.arch != "x86_64") return std::nullopt;
   const std::string hint = "run: softwareupdate --install-rosetta";
-  const Words launcher = {require(profile, "arch", hint), "-x86_64"};
-  if (!run_process({{launcher[0], launcher[1], "/usr/bin/true"}}).ok()) {
+  const Words prefix = {require(profile, "arch", hint), "-x86_64"};
+  if (!run_process({{prefix[0], prefix[1], "/usr/bin/true"}}).ok()) {
     throw_missing(profile, "Rosetta", hint);
   }
-  return Runner{"rosetta", "under Rosetta", true, launcher};
+  return Runner{"rosetta", "under Rosetta", true, prefix};
 }
 
-Found native(const Profile& profile, const Host& host) {
+MaybeRunner native(const Profile& profile, const Host& host) {
   if (profile.os != host.os) return std::nullopt;
   if (profile.arch == host.arch) return Runner{"native", "natively"};
   if (host.os == "windows" && host.arch == "arm64" && profile.arch == "x86_64") {
@@ -98,7 +98,7 @@ std::string newest_ios_simulator(const std::string& listing) {
   return device;
 }
 
-Found simulator(const Profile& profile, const Host& host) {
+MaybeRunner simulator(const Profile& profile, const Host& host) {
   if (host.os != "macos" || !profile.simulator || profile.arch != host.arch) return std::nullopt;
   const std::string hint = "install Xcode, and run: xcodebuild -downloadPlatform iOS";
   const std::string xcrun = require(profile, "xcrun", hint);
@@ -112,11 +112,11 @@ Found simulator(const Profile& profile, const Host& host) {
                 {xcrun, "simctl", "spawn", "--standalone", device}};
 }
 
-Found rosetta(const Profile& profile, const Host& host) {
+MaybeRunner rosetta(const Profile& profile, const Host& host) {
   return profile.os == "macos" ? on_rosetta_core(profile, host) : std::nullopt;
 }
 
-Found wine(const Profile& profile, const Host& host) {
+MaybeRunner wine(const Profile& profile, const Host& host) {
   if (host.os != "linux" || profile.os != "windows" || profile.arch != host.arch) {
     return std::nullopt;
   }
@@ -124,7 +124,7 @@ Found wine(const Profile& profile, const Host& host) {
   return Runner{"wine", "under wine", true, {program}, true};
 }
 
-Found node(const Profile& profile, const Host& host) {
+MaybeRunner node(const Profile& profile, const Host& host) {
   if (profile.os != "wasi") return std::nullopt;
   const std::string hint = host.os == "linux"   ? debian_hint("nodejs")
                            : host.os == "macos" ? "run: brew install node"
@@ -132,17 +132,17 @@ Found node(const Profile& profile, const Host& host) {
   return Runner{"node", "in node", false, {require(profile, "node", hint), "--no-warnings"}};
 }
 
-Found qemu(const Profile& profile, const Host& host) {
+MaybeRunner qemu(const Profile& profile, const Host& host) {
   if (profile.format != ObjectFormat::elf || !profile.emulator) return std::nullopt;
-  Found runner = on_qemu_core(profile, host);
+  MaybeRunner runner = on_qemu_core(profile, host);
   if (!runner || native(profile, host)) return runner;
   runner->standalone = !use_c_library(profile, *runner);
   return runner;
 }
 
-Found loader(const Profile& profile, const Host& host) {
+MaybeRunner loader(const Profile& profile, const Host& host) {
   if (!needs_loader(profile) || host.os == "windows") return std::nullopt;
-  Found runner = Runner{};
+  MaybeRunner runner = Runner{};
   if (profile.arch != host.arch) {
     runner = host.os == "macos" ? on_rosetta_core(profile, host) : on_qemu_core(profile, host);
     if (!runner) return std::nullopt;
@@ -160,26 +160,26 @@ Found loader(const Profile& profile, const Host& host) {
   return runner;
 }
 
-struct Way {
+struct Strategy {
   std::string_view name;
-  Found (*find)(const Profile&, const Host&);
+  MaybeRunner (*find)(const Profile&, const Host&);
 };
 
 // The most like the real thing come first.
-constexpr std::array<Way, 7> kWays = {{{"native", native},
-                                       {"simulator", simulator},
-                                       {"rosetta", rosetta},
-                                       {"wine", wine},
-                                       {"node", node},
-                                       {"qemu", qemu},
-                                       {"loader", loader}}};
+constexpr std::array<Strategy, 7> kStrategies = {{{"native", native},
+                                                  {"simulator", simulator},
+                                                  {"rosetta", rosetta},
+                                                  {"wine", wine},
+                                                  {"node", node},
+                                                  {"qemu", qemu},
+                                                  {"loader", loader}}};
 
 Runner named_runner(const Profile& profile, const std::string& name, const Host& host) {
   Words names;
-  for (const Way& way : kWays) {
-    names.emplace_back(way.name);
-    if (way.name != name) continue;
-    if (const Found runner = way.find(profile, host)) return *runner;
+  for (const Strategy& strategy : kStrategies) {
+    names.emplace_back(strategy.name);
+    if (strategy.name != name) continue;
+    if (const MaybeRunner runner = strategy.find(profile, host)) return *runner;
     config::refuse("",
                    fmt::format("the runner '{}' cannot run {} on this machine", name, profile.name),
                    "leave the runner out, and forge chooses one; `forge targets` shows which");
@@ -191,17 +191,17 @@ Runner named_runner(const Profile& profile, const std::string& name, const Host&
 
 Runner best_runner(const Profile& profile, const Host& host) {
   std::vector<Problem> missing;
-  for (const Way& way : kWays) {
+  for (const Strategy& strategy : kStrategies) {
     try {
-      if (const Found runner = way.find(profile, host)) return *runner;
+      if (const MaybeRunner runner = strategy.find(profile, host)) return *runner;
     } catch (const Error& error) {
       if (missing.empty()) missing = error.problems();
     }
   }
   if (!missing.empty()) throw Error(Fault::tool, missing);
   throw Error(Fault::tool, fmt::format("forge has no way to run {} on this machine", profile.name),
-              takes_ssh(profile) ? "pass --runner ssh://HOST to run it on one that can"
-                                 : "run forge on Linux, where qemu runs every architecture");
+              supports_ssh(profile) ? "pass --runner ssh://HOST to run it on one that can"
+                                    : "run forge on Linux, where qemu runs every architecture");
 }
 
 }  // namespace

@@ -9,10 +9,10 @@ namespace forge::builder {
 
 // How a machine runs a target's programs. docs/targets.md has the table.
 struct Runner {
-  std::string name;         // as --runner spells it: "qemu"
-  std::string description;  // "natively", or "under qemu-arm -cpu cortex-a7"
-  bool emulated = false;    // if so, its times are not the device's
-  Words launcher = {};      // goes before the program, or before its loader
+  std::string name;           // as --runner spells it: "qemu"
+  std::string description;    // "natively", or "under qemu-arm -cpu cortex-a7"
+  bool emulated = false;      // if so, its times are not the device's
+  Words command_prefix = {};  // goes before the program, or before its loader
   // zig links the program by its `harness` commands, which need no library of the target's.
   bool standalone = false;
   std::string loader_target = {};  // the built-in profile that the loader is built for, if any

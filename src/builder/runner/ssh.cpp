@@ -48,18 +48,19 @@ std::string host_of(std::string_view url) {
 
 }  // namespace
 
-bool takes_ssh(const Profile& profile) {
+bool supports_ssh(const Profile& profile) {
   return profile.os == "linux" || profile.os == "macos" || profile.os == "android";
 }
 
 Runner ssh_runner(const Profile& profile, const std::string& url) {
   const std::string host = host_of(url);
   if (host.empty()) {
-    config::refuse("", fmt::format("'{}' names no machine", url), "write ssh://[USER@]HOST[:PORT]");
+    config::refuse("", fmt::format("'{}' has no valid host", url),
+                   "write ssh://[USER@]HOST[:PORT]");
   }
-  if (!takes_ssh(profile)) {
+  if (!supports_ssh(profile)) {
     config::refuse("", fmt::format("cannot run {} over ssh", profile.name),
-                   "ssh serves targets for Linux, macOS and Android");
+                   "ssh supports targets for Linux, macOS and Android");
   }
   const std::optional<fs::path> ssh = find_program("ssh");
   if (!ssh) {
@@ -71,7 +72,7 @@ Runner ssh_runner(const Profile& profile, const std::string& url) {
 
 Outcome launch_over_ssh(const Runner& runner, const fs::path& program, std::string_view inputs) {
   const ScratchFolder scratch;
-  Command command = {.arguments = runner.launcher, .input = scratch.path() / "both"};
+  Command command = {.arguments = runner.command_prefix, .input = scratch.path() / "both"};
   command.arguments.push_back(remote_command(fs::file_size(program)));
   write_file(command.input, read_file(program).append(inputs));
   Outcome outcome = {run_process(command), {}};
@@ -80,8 +81,9 @@ Outcome launch_over_ssh(const Runner& runner, const fs::path& program, std::stri
   const std::string said = ssh.err.substr(0, ssh.err.find_last_not_of("\r\n") + 1);
   const size_t marker = ssh.out.find(kMarker);
   if (ssh.status == kSshFailed || marker == std::string::npos) {
-    throw Error(Fault::tool, fmt::format("cannot run {}: {}", runner.description, said),
-                fmt::format("check that this works: ssh {} mktemp -d", runner.launcher.back()));
+    throw Error(
+        Fault::tool, fmt::format("cannot run {}: {}", runner.description, said),
+        fmt::format("check that this works: ssh {} mktemp -d", runner.command_prefix.back()));
   }
   const size_t system = marker + kMarker.size();
   const size_t end = ssh.out.find('\n', system);

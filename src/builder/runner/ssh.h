@@ -9,7 +9,7 @@
 namespace forge::builder {
 
 // Whether the target's machines can be such a machine.
-bool takes_ssh(const Profile& profile);
+bool supports_ssh(const Profile& profile);
 
 // `url` is ssh://[USER@]HOST[:PORT]. The rest comes from the user's own settings for ssh.
 Runner ssh_runner(const Profile& profile, const std::string& url);

@@ -6,7 +6,7 @@
 #include <optional>
 #include <sstream>
 
-#include "builder/toolchain/toolchain.h"
+#include "builder/engine/environment.h"
 #include "support/batch_file.h"
 #include "support/error.h"
 #include "support/host.h"
@@ -80,7 +80,7 @@ class Finder {
     return std::nullopt;
   }
 
-  // The user's choice is never passed over for another.
+  // The user's choice is never skipped for another.
   Found chosen_by_user(const config::Node& entry, const std::string& name,
                        const std::string& value) {
     reason_ = fmt::format("{} is '{}', which is not there", name, value);

@@ -41,14 +41,14 @@ void compile_probe(const Workspace& workspace, const Profile& profile) {
   uncached.opened_cache = nullptr;
   uncached.is_cache_temporary = true;
   Plan plan(uncached);
-  ToolchainSteps compiler(uncached, profile, plan);
+  ToolchainSteps steps(uncached, profile, plan);
 
   const Source part = {
-      plan.add_file("part.cpp", kPart), "a probe", {.flags = compiler.runtime_flags()}};
+      plan.add_file("part.cpp", kPart), "a probe", {.flags = steps.runtime_flags()}};
   const Source entry = {plan.add_file("entry.c", kEntry), "a probe's API", {}};
   const Artifact archive =
-      compiler.archive("probe", {compiler.model_code("probe", entry, {part}),
-                                 compiler.model_data("probe_program", data_of("data"))});
+      steps.archive("probe", {steps.model_code("probe", entry, {part}),
+                              steps.model_data("probe_program", data_of("data"))});
   plan.build({archive});
 
   audit_archive(read_file(plan.cached_path(archive)), audit_rules(profile, "probe"));

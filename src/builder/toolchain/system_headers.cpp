@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "builder/engine/cache.h"
+#include "builder/engine/environment.h"
 #include "support/error.h"
 #include "support/file_tree.h"
 #include "support/hash.h"

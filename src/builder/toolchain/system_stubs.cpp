@@ -42,19 +42,19 @@ Artifact add_stub(Plan& plan, const std::string& name, const std::string& text) 
 
 }  // namespace
 
-config::Variables link_against_stubs(ToolchainSteps& compiler, Plan& plan,
+config::Variables link_against_stubs(ToolchainSteps& steps, Plan& plan,
                                      std::vector<Artifact>& inputs, const Words& more_imports) {
-  const Profile& profile = compiler.profile();
+  const Profile& profile = steps.profile();
   Names imports(profile.imports.begin(), profile.imports.end());
   imports.insert(more_imports.begin(), more_imports.end());
 
   if (profile.format == ObjectFormat::coff) {
     for (const auto& [dll, text] : dll_definitions(imports)) {
       const Artifact definition = add_stub(plan, dll + ".def", text);
-      inputs.push_back(add_import_library(compiler, definition, dll + ".lib"));
+      inputs.push_back(add_import_library(steps, definition, dll + ".lib"));
     }
   }
-  config::Variables variables = compiler.variables_for(inputs);
+  config::Variables variables = steps.variables_for(inputs);
   if (profile.format == ObjectFormat::macho) {
     inputs.push_back(add_stub(plan, "libSystem.tbd", libsystem_stub(profile, imports)));
     variables.set("library_paths", fs::path(inputs.back().path).parent_path().generic_string());
@@ -62,12 +62,12 @@ config::Variables link_against_stubs(ToolchainSteps& compiler, Plan& plan,
   return variables;
 }
 
-Artifact add_import_library(ToolchainSteps& compiler, const Artifact& definition,
+Artifact add_import_library(ToolchainSteps& steps, const Artifact& definition,
                             const std::string& file_name) {
-  return compiler.add(
+  return steps.add(
       {.description = "write " + file_name, .inputs = {definition}, .output_name = file_name},
-      compiler.toolchain().settings.at("commands").at("import_library"),
-      compiler.variables_for({definition}));
+      steps.toolchain().settings.at("commands").at("import_library"),
+      steps.variables_for({definition}));
 }
 
 }  // namespace forge::builder

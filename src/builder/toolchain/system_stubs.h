@@ -6,16 +6,16 @@
 
 namespace forge::builder {
 
-// Lets a link for Apple's systems or Windows go ahead with no SDK. It is given stand-ins for the
+// Lets a link for Apple's systems or Windows go ahead with no SDK. It is given stubs for the
 // system's libraries, which list the profile's imports and `more_imports`, and nothing else.
 //
 // Returns the command's variables: for Windows the import libraries follow `inputs`, and for Apple
 // $library_paths names the folder of libSystem's stub. Both are added to `inputs` itself.
-config::Variables link_against_stubs(ToolchainSteps& compiler, Plan& plan,
+config::Variables link_against_stubs(ToolchainSteps& steps, Plan& plan,
                                      std::vector<Artifact>& inputs, const Words& more_imports = {});
 
 // The import library for the DLL that a module-definition file describes.
-Artifact add_import_library(ToolchainSteps& compiler, const Artifact& definition,
+Artifact add_import_library(ToolchainSteps& steps, const Artifact& definition,
                             const std::string& file_name);
 
 }  // namespace forge::builder

@@ -5,7 +5,7 @@
 #include <optional>
 #include <sstream>
 
-#include "builder/config/search_path.h"
+#include "builder/engine/environment.h"
 #include "builder/engine/plan.h"
 #include "builder/fetch/unpack.h"
 #include "builder/toolchain/discovery.h"
@@ -27,7 +27,7 @@ std::string version_line(const ProcessResult& result) {
   return "";
 }
 
-void require_service(const Toolchain& toolchain) {
+void check_supports_target(const Toolchain& toolchain) {
   if (toolchain.settings.flag("abstract")) {
     config::refuse("",
                    fmt::format("the toolchain '{}' exists only to be extended", toolchain.name));
@@ -37,12 +37,13 @@ void require_service(const Toolchain& toolchain) {
   for (const config::Node& test : toolchain.settings["serves"].items) {
     tests.push_back(fmt::format("{} is {}", test.key, join(test.words(), " or ")));
   }
-  config::refuse("",
-                 fmt::format("the toolchain '{}' does not build for {}", toolchain.name,
-                             toolchain.variables.expand_one({"$profile", ""})),
-                 fmt::format("it serves targets whose {}; to choose it for one target alone, write "
-                             "--toolchain TARGET={}",
-                             join(tests, " and whose "), toolchain.name));
+  config::refuse(
+      "",
+      fmt::format("the toolchain '{}' does not build for {}", toolchain.name,
+                  toolchain.variables.expand_one({"$profile", ""})),
+      fmt::format("it supports targets whose {}; to choose it for one target alone, write "
+                  "--toolchain TARGET={}",
+                  join(tests, " and whose "), toolchain.name));
 }
 
 class Installer {
@@ -65,7 +66,7 @@ class Installer {
       if (toolchain_.downloads.empty()) return require(program_name_, "install the right one");
       InstalledToolchain found = examine(*on_path);
       if (is_wanted(found)) return found;
-      log::detail(fmt::format("passing over {}, which is not {}", on_path->string(), title_));
+      log::detail(fmt::format("skipping {}, which is not {}", on_path->string(), title_));
     }
     if (toolchain_.downloads.empty()) {
       throw Error(Fault::tool, fmt::format("{} is not on PATH", title_),
@@ -105,7 +106,7 @@ class Installer {
     InstalledToolchain found = examine(*path);
     if (is_wanted(found)) return found;
     if (found.version.empty()) {
-      throw Error(Fault::tool, fmt::format("{} does not run, or tells no version", name), hint);
+      throw Error(Fault::tool, fmt::format("{} does not run, or prints no version", name), hint);
     }
     throw Error(Fault::tool,
                 fmt::format("{} is not {}: its version is {}", name, title_, found.version), hint);
@@ -137,49 +138,13 @@ class Installer {
 
 }  // namespace
 
-Toolchain read_toolchain(const config::Node& settings, const Profile& profile) {
-  Toolchain toolchain = {profile.toolchain.text, settings, profile.variables, {}};
-  toolchain.serves_target = holds(settings["serves"], profile.variables);
-  for (const config::Node& download : settings["downloads"].items) {
-    toolchain.downloads.push_back(read_download(download));
-  }
-
-  config::Node variables = settings["variables"];
-  Words declared;
-  for (const config::Node& variable : variables.items) declared.push_back(variable.key);
-  const config::Node& from_profile = profile.toolchain_variables[toolchain.name];
-  for (const config::Node& variable : from_profile.items) {
-    if (contains(declared, variable.key)) continue;
-    config::refuse(
-        variable.place,
-        fmt::format("the toolchain '{}' has no variable '{}'", toolchain.name, variable.key),
-        config::known_names_hint(variable.key, declared));
-  }
-  variables.merge(from_profile);
-  for (const config::Node& variable : variables.items) {
-    toolchain.variables.define(variable.key, variable.patterns());
-  }
-  return toolchain;
-}
-
 InstalledToolchain install(const Workspace& workspace, const Toolchain& toolchain) {
-  require_service(toolchain);
+  check_supports_target(toolchain);
   Toolchain located = toolchain;
   located.variables.set("home", workspace.home.string());
   located.variables.set("work_folder", std::string(Step::kWorkFolder));
   const Discovery discovery = discover(toolchain.settings["find"], located.variables);
   return Installer(workspace, located, discovery).install();
-}
-
-Environment inherited_environment() {
-  Environment environment = {{"LC_ALL", "C"}};
-  // From USERPROFILE on, they say where Windows keeps things.
-  for (const char* name : {"PATH", "HOME", "TMPDIR", "TMP", "TEMP", "USERPROFILE", "SystemRoot",
-                           "SystemDrive", "windir", "ComSpec", "PATHEXT", "PROCESSOR_ARCHITECTURE",
-                           "ProgramData", "ProgramFiles", "ProgramFiles(x86)"}) {
-    if (const auto value = host::variable(name)) environment[name] = *value;
-  }
-  return environment;
 }
 
 }  // namespace forge::builder

@@ -3,24 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "builder/config/profile.h"
-#include "builder/fetch/download.h"
+#include "builder/config/toolchain.h"
 #include "builder/workspace.h"
-#include "config/node.h"
 #include "support/process.h"
 
 namespace forge::builder {
-
-// How to call a compiler for one target. docs/extending.md describes each key.
-struct Toolchain {
-  std::string name;
-  config::Node settings;
-  config::Variables variables;  // the profile's and its own
-  std::vector<Download> downloads;
-  bool serves_target = true;
-};
-
-Toolchain read_toolchain(const config::Node& settings, const Profile& profile);
 
 // A toolchain whose program is on this machine.
 struct InstalledToolchain : Toolchain {
@@ -33,9 +20,5 @@ struct InstalledToolchain : Toolchain {
 // Looks for what the toolchain's `find` lists. Then takes the program that its environment variable
 // names, or one of the right version on PATH, or else downloads it.
 InstalledToolchain install(const Workspace& workspace, const Toolchain& toolchain);
-
-// All that a compiler may see of the user's environment. CFLAGS, CPATH, SDKROOT and the many others
-// that would change what it writes are left out.
-Environment inherited_environment();
 
 }  // namespace forge::builder

@@ -75,17 +75,17 @@ std::vector<Artifact> ToolchainSteps::objects(const std::vector<Source>& sources
   std::vector<Artifact> all;
   all.reserve(sources.size());
   for (const Source& source : sources) {
-    all.push_back(compile(source, {}, setting("object_suffix").text));
+    all.push_back(compile(source, {}, required("object_suffix").text));
   }
   return all;
 }
 
 Words ToolchainSteps::runtime_flags() const {
-  return toolchain_.variables.expand(setting("model_code")["runtime_flags"].patterns());
+  return toolchain_.variables.expand(required("model_code")["runtime_flags"].patterns());
 }
 
 Words ToolchainSteps::flags_of(const InstructionSet& set) const {
-  const config::Node& own = setting("model_code")["instruction_sets"][set.name];
+  const config::Node& own = required("model_code")["instruction_sets"][set.name];
   Words flags = own.replaces ? Words{} : set.flags;
   append(flags, own.words());
   return flags;
@@ -94,7 +94,7 @@ Words ToolchainSteps::flags_of(const InstructionSet& set) const {
 Artifact ToolchainSteps::model_code(const std::string& name, const Source& entry,
                                     const std::vector<Source>& sources) {
   check_sysroot();
-  const config::Node& how = setting("model_code");
+  const config::Node& how = required("model_code");
   const Words part_flags = toolchain_.variables.expand(how["part_flags"].patterns());
   std::vector<Artifact> inputs;
   inputs.reserve(sources.size());
@@ -123,7 +123,7 @@ Artifact ToolchainSteps::model_code(const std::string& name, const Source& entry
     inputs = {add({.description = fmt::format("{} {}", stage.at("name").text, name),
                    .inputs = inputs,
                    .output_name = variables.expand_one(stage.at("output").pattern()),
-                   .worth_keeping = &stage == &stages.items.back()},
+                   .cacheable = &stage == &stages.items.back()},
                   stage.at("command"), variables)};
   }
   return inputs[0];
@@ -133,7 +133,7 @@ Artifact ToolchainSteps::model_data(const std::string& symbol, const Data& bytes
   if (profile_.format == ObjectFormat::coff && toolchain_.settings.find("model_data") == nullptr) {
     return coff_data(symbol, bytes);
   }
-  const config::Node& how = setting("model_data");
+  const config::Node& how = required("model_data");
   const Artifact data = plan_.add_data(bytes);
   config::Variables variables = toolchain_.variables;
   variables.set("symbol", symbol);
@@ -143,8 +143,8 @@ Artifact ToolchainSteps::model_data(const std::string& symbol, const Data& bytes
   source.title = data.title;
   return add({.description = "embed " + symbol,
               .inputs = {source, data},
-              .output_name = symbol + setting("object_suffix").text,
-              .worth_keeping = false},
+              .output_name = symbol + required("object_suffix").text,
+              .cacheable = false},
              how.at("command"), variables_for({source}));
 }
 
@@ -156,15 +156,15 @@ Artifact ToolchainSteps::coff_data(const std::string& symbol, const Data& bytes)
   return plan_.add_step({.description = fmt::format("embed {} for {}", symbol, profile_.name),
                          .command = {cmake, "-E", "copy", object.path, std::string(Step::kOutput)},
                          .inputs = {object, {"cmake", cmake, "cmake"}},
-                         .output_name = symbol + setting("object_suffix").text,
-                         .worth_keeping = false,
+                         .output_name = symbol + required("object_suffix").text,
+                         .cacheable = false,
                          .environment = toolchain_.environment});
 }
 
 Artifact ToolchainSteps::archive(const std::string& name, const std::vector<Artifact>& objects) {
   const std::string file = profile_.library_file(name);
   return add({.description = "archive " + file, .inputs = objects, .output_name = file},
-             setting("commands").at("archive"), variables_for(objects));
+             required("commands").at("archive"), variables_for(objects));
 }
 
 Artifact ToolchainSteps::executable(const std::string& name, const std::vector<Artifact>& inputs,
@@ -176,7 +176,7 @@ Artifact ToolchainSteps::executable(const std::string& name, const std::vector<A
   return add({.description = "link " + name,
               .inputs = inputs,
               .output_name = profile_.os == "windows" ? name + ".exe" : name},
-             setting("commands").at(has_cxx ? "link_cxx" : "link_c"), variables);
+             required("commands").at(has_cxx ? "link_cxx" : "link_c"), variables);
 }
 
 Artifact ToolchainSteps::compile(const Source& source, const Words& more_flags,
@@ -189,14 +189,14 @@ Artifact ToolchainSteps::compile(const Source& source, const Words& more_flags,
               .inputs = inputs,
               .output_name = fs::path(source.file.path).stem().string() + suffix,
               .takes_launcher = true},
-             setting("commands").at(is_cxx(source) ? "compile_cxx" : "compile_c"),
+             required("commands").at(is_cxx(source) ? "compile_cxx" : "compile_c"),
              variables_for({source.file}, options));
 }
 
 void ToolchainSteps::check_sysroot() const {
   for (const std::string& sysroot : profile_.variables.expand({{"$sysroot", ""}})) {
     const Words command =
-        variables_for({}).expand_command(setting("commands").at("compile_c").pattern());
+        variables_for({}).expand_command(required("commands").at("compile_c").pattern());
     if (join(command, " ").find(sysroot) == std::string::npos) {
       log::warning(fmt::format("the toolchain '{}' ignores the sysroot for {}, as it has its own",
                                toolchain_.name, profile_.name));

@@ -23,7 +23,7 @@ struct Source {
   CompileOptions options;
 };
 
-// Adds one target's steps to a plan, in the words of its toolchain.
+// Adds one target's steps to a plan, from its toolchain's commands.
 class ToolchainSteps {
  public:
   // Installs the toolchain if need be.
@@ -57,7 +57,7 @@ class ToolchainSteps {
   Artifact compile(const Source& source, const Words& more_flags, const std::string& suffix);
   Artifact coff_data(const std::string& symbol, const Data& bytes);
   void check_sysroot() const;
-  const config::Node& setting(std::string_view name) const { return toolchain_.settings.at(name); }
+  const config::Node& required(std::string_view name) const { return toolchain_.settings.at(name); }
 
   Profile profile_;
   InstalledToolchain toolchain_;

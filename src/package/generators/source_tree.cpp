@@ -8,9 +8,9 @@
 #include "builder/recipe/recipe_sources.h"
 #include "package/c_api.h"
 #include "package/contents.h"
-#include "package/generators/source_scan.h"
 #include "support/embedded_files.h"
 #include "support/error.h"
+#include "support/source_scan.h"
 #include "support/text.h"
 
 namespace forge::package {
@@ -63,7 +63,7 @@ class TreeWriter {
       for (const std::string& header : builder::included_headers(embedded_file(source))) {
         add_runtime_file(header);
       }
-      builder::is_tuned(source) ? add_tuned_units(source) : add_plain_unit(source);
+      builder::is_microkernel(source) ? add_microkernel_units(source) : add_runtime_unit(source);
     }
     TemplateData entry = config_;
     entry.text["body"] = entry_source(build_.name(), model_);
@@ -113,7 +113,7 @@ class TreeWriter {
     return path;
   }
 
-  void add_plain_unit(const std::string& source) {
+  void add_runtime_unit(const std::string& source) {
     TemplateData data = {{{"source", source}}};
     for (const compiler::KernelUse& kernel : model_.kernels) {
       if (kernel.source != source) continue;
@@ -123,7 +123,7 @@ class TreeWriter {
     tree_.units.push_back(add_unit(unit_path(source), "project/unit", data));
   }
 
-  void add_tuned_units(const std::string& source) {
+  void add_microkernel_units(const std::string& source) {
     TemplateData data = {{{"name", build_.name()}, {"source", source}, {"isa", "base"}}};
     tree_.units.push_back(add_unit(unit_path(source), "project/tuned", data));
     data.sections["is_wide"].resize(1);

@@ -87,7 +87,7 @@ def test_the_system_has_no_build_tool_and_none_of_the_libraries():
     assert headers <= of_the_compiler
 
 
-def test_it_builds_a_library_for_ios():
+def test_a_git_install_builds_a_library_for_ios():
     report = run_inside(FORGE, "build", "--target", "ios-arm64", "--graph", "digits.pb")
     assert "audit passed" in report
 
@@ -97,13 +97,13 @@ def test_the_hosts_library_gives_tensorflows_results(digits_case):
     assert "1 of 1 match" in run_inside(FORGE, "verify", "--case", "case", "--target", "host")
 
 
-def test_its_packages_have_sound_archives_and_hashes(tmp_path):
+def test_a_git_install_writes_a_valid_wheel(tmp_path):
     run_inside(FORGE, "package", "wheel", "--graph", "digits.pb", "--out", "packages")
     (wheel,) = HOME.glob("packages/*.whl")
     run(sys.executable, "-m", "wheel", "unpack", "--dest", tmp_path, wheel)
 
 
-def test_cmake_finds_its_package():
+def test_cmake_finds_the_package_of_a_git_install():
     lists = "cmake_minimum_required(VERSION 3.21)\nproject(app NONE)\nfind_package(forge REQUIRED)"
     write_files(HOME, {"app/CMakeLists.txt": lists + '\nmessage(STATUS "is ${FORGE_PROGRAM}")'})
     path = "PATH=/home/env/bin:/usr/bin"

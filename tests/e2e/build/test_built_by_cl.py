@@ -17,7 +17,7 @@ DOCUMENTED = (
 
 
 def test_no_embedded_file_is_one_literal_that_is_too_long_for_cl(forge):
-    table = (ROOT / "build/src/support/resource_table.cpp").read_bytes()
+    table = (ROOT / "build/src/support/embedded_table.cpp").read_bytes()
     literals = re.findall(rb'R"embedded\((.*?)\)embedded"', table, re.DOTALL)
     assert 0 < max(map(len, literals)) <= 16380  # error C2026
 

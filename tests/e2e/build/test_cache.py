@@ -44,7 +44,7 @@ def upkeep(forge, cache):
 
 def test_an_empty_cache_explains_every_step(first):
     assert {MODEL, CODE, ARCHIVE, "compile runtime/api.cpp for ios-arm64"} <= set(first.reasons)
-    assert set(first.reasons.values()) == {"the cache holds no earlier one"}
+    assert set(first.reasons.values()) == {"cache miss, with no earlier entry"}
 
 
 def test_with_nothing_changed_nothing_is_built_or_touched(build, first, tmp_path):
@@ -73,11 +73,11 @@ def test_another_model_compiles_only_the_kernels_that_are_new(build, first, tmp_
     assert "now reads" in other.reasons[CODE]
 
 
-def test_a_flag_that_chooses_from_the_graph_is_a_reason(build):
+def test_a_graph_selection_flag_invalidates_the_cache(build):
     assert build("--output", "joined=y").reasons[MODEL] == "now has --output joined=y"
 
 
-def test_new_values_in_a_checkpoint_are_noticed(forge, cache, tmp_path):
+def test_a_changed_checkpoint_invalidates_the_cache(forge, cache, tmp_path):
     import tensorflow as tf
 
     def archive_for(value):
@@ -96,11 +96,11 @@ def test_new_values_in_a_checkpoint_are_noticed(forge, cache, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["libnet.a", "model.cbor"])
-def test_a_damaged_entry_is_made_again(build, cache, first, name):
+def test_a_corrupt_cache_entry_is_rebuilt(build, cache, first, name):
     [entry] = entries(cache, name)
     (entry / name).write_bytes((entry / name).read_bytes()[:-1])
     mended = build()
-    assert list(mended.reasons.values()) == ["its cached file was damaged"]
+    assert list(mended.reasons.values()) == ["its cache entry was corrupt"]
     assert mended.files == first.files
     assert build().reasons == {}
 
@@ -166,7 +166,7 @@ def test_all_targets_share_one_run_of_ninja_within_the_jobs(toy, tmp_path, jobs)
     assert max(running) == jobs
 
 
-def test_a_changed_flag_source_or_toolchain_is_named(toy, tmp_path):
+def test_explain_names_a_changed_flag_source_or_toolchain(toy, tmp_path):
     step = "compile toy/a.c for rpi: "
     toy("-j8")
     assert step + "now has -O3\n" in toy("-j8", compile_flags="[-O3]")
@@ -175,7 +175,7 @@ def test_a_changed_flag_source_or_toolchain_is_named(toy, tmp_path):
     assert step + "the toolchain changed\n" in toy("-j8", compile_flags="[-O3]", text="int a;")
 
 
-def test_a_value_that_only_the_toolchains_environment_holds_counts(toy):
+def test_the_toolchains_environment_is_in_the_cache_key(toy):
     toy("-j8")
     assert "the toolchain changed" in toy("-j8", "--min-os", "2.31")
 
@@ -235,7 +235,7 @@ def test_clear_waits_for_a_running_build(forge, cache, tmp_path):
 @pytest.mark.parametrize(
     "words", [["trim", "--max-size", "big"], ["clear", "--max-age", "3"], ["purge"]]
 )
-def test_a_mistaken_command_removes_nothing(cache, upkeep, words):
+def test_an_invalid_cache_command_removes_nothing(cache, upkeep, words):
     before = entries(cache)
     upkeep(*words, status=2)
     assert entries(cache) == before

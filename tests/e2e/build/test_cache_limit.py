@@ -43,13 +43,13 @@ def retrain(forge, folder, weight, **env):
     return build_in(forge, write_graph(folder, weight).parent, env=env)
 
 
-def test_by_default_the_oldest_go_until_5_gb_are_left(forge, cache, tmp_path):
+def test_lru_eviction_defaults_to_a_5_gb_limit(forge, cache, tmp_path):
     large = [add_large_entry(cache, days) for days in (1, 2, 3, 4)]
     retrain(forge, tmp_path, 5, FORGE_CACHE_LIMIT="")
     assert entries(cache, "libold.a") == large[:2]
 
 
-def test_what_a_build_used_stays_even_over_the_limit(forge, cache, tmp_path):
+def test_entries_that_a_build_used_are_not_evicted(forge, cache, tmp_path):
     for weight in (5, 6):
         for entry in entries(cache):
             make_old(entry, 1)
@@ -58,7 +58,7 @@ def test_what_a_build_used_stays_even_over_the_limit(forge, cache, tmp_path):
     assert retrain(forge, tmp_path, 6, FORGE_CACHE_LIMIT="1kB").reasons == {}
 
 
-def test_it_neither_waits_for_a_running_build_nor_takes_its_entries(forge, cache, tmp_path):
+def test_eviction_neither_waits_for_a_running_build_nor_removes_its_entries(forge, cache, tmp_path):
     started, go_on = tmp_path / "started", tmp_path / "go on"
     script = f'#!/bin/sh\ntouch {started}\nuntil [ -e "{go_on}" ]; do sleep 0.1; done\nexec "$@"\n'
     archive = f"{tmp_path}/held $program ar --format=darwin qcsD $output $inputs"
@@ -98,5 +98,5 @@ def test_a_library_that_deps_has_printed_stays_until_the_user_trims(forge, cache
     assert not library.parent.exists()
 
 
-def test_a_limit_that_is_no_size_is_named(forge):
+def test_an_invalid_cache_limit_is_reported(forge):
     assert "FORGE_CACHE_LIMIT" in forge("cache", env={"FORGE_CACHE_LIMIT": "big"}, status=2).stderr

@@ -13,7 +13,7 @@ SCRIPT = ROOT / "scripts" / "check_host.py"
 
 @pytest.mark.full
 @pytest.mark.parametrize("step", ["libraries", "compiler", "cmake", "wheel", "gradle"])
-def test_a_step_passes(forge, step):
+def test_each_check_host_step_passes(forge, step):
     if step == "gradle" and not shutil.which("gradle"):
         pytest.skip("Gradle is not installed")
     assert run(sys.executable, SCRIPT, "--forge", forge.program, step).endswith(f"ok      {step}\n")

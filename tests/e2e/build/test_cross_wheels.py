@@ -15,13 +15,16 @@ pytestmark = pytest.mark.full
 
 # What may be imported, and what runs the program here.
 LINUX = r"(lib(c|m|dl|rt|pthread)\.so|ld-linux).*"
-WINDOWS = r"(?i)(api-ms-win-.*|advapi32|iphlpapi|kernel32|psapi|shell32|user32|userenv|ws2_32)\.dll"
+WINDOWS = (
+    r"(?i)(api-ms-win-.*|advapi32|bcrypt|crypt32|iphlpapi|kernel32|psapi|secur32|shell32|user32"
+    r"|userenv|ws2_32)\.dll"
+)
 PLATFORMS = {
     "manylinux_2_28_x86_64": ("elf64-x86-64", LINUX, []),
     "manylinux_2_28_aarch64": ("elf64-littleaarch64", LINUX, QEMU),
     "win_amd64": ("COFF-x86-64", WINDOWS, ["wine"]),
     "win_arm64": ("COFF-ARM64", WINDOWS, None),
-    "macosx_13_0_arm64": ("Mach-O arm64", r"/usr/lib/libSystem\.B\.dylib", None),
+    "macosx_13_0_arm64": ("Mach-O arm64", r"/usr/lib/(libSystem\.B|libcurl\.4)\.dylib", None),
 }
 
 
@@ -35,7 +38,7 @@ def install(platform, folder):
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
-def test_it_needs_only_the_system_and_holds_the_sources(tmp_path, platform):
+def test_a_wheel_links_only_system_libraries_and_includes_the_sources(tmp_path, platform):
     program = install(platform, tmp_path)
     file_format, allowed, _ = PLATFORMS[platform]
     report = run("llvm-readobj-19", "--needed-libs", program)
@@ -47,7 +50,7 @@ def test_it_needs_only_the_system_and_holds_the_sources(tmp_path, platform):
 
 
 @pytest.mark.parametrize("platform", [name for name in PLATFORMS if PLATFORMS[name][2] is not None])
-def test_it_runs_a_model_as_tensorflow_does(digits_case, tmp_path, platform):
+def test_a_wheel_runs_a_model_as_tensorflow_does(digits_case, tmp_path, platform):
     program = install(platform, tmp_path / "site")
     run(
         *(*PLATFORMS[platform][2], program, "run", "--graph", DIGITS, "--threads", 2),
@@ -59,7 +62,7 @@ def test_it_runs_a_model_as_tensorflow_does(digits_case, tmp_path, platform):
 
 
 @pytest.mark.parametrize("platform", [name for name in PLATFORMS if "linux" in name])
-def test_it_builds_the_same_library_with_no_network(forge, tmp_path, platform):
+def test_a_wheel_builds_the_same_library_offline(forge, tmp_path, platform):
     program = install(platform, tmp_path / "site")
     zig = forge.json("doctor", "--target", "host")["targets"][0]["toolchain"]["program"]
     flags = ["--graph", MEAN, "--target", "ios-arm64", "--offline", "--json"]

@@ -34,7 +34,7 @@ def host_format(forge):
 
 
 @pytest.mark.parametrize("target", CROSS_TARGETS)
-def test_nsync_is_whole_and_of_the_right_architecture(forge, host_format, target):
+def test_nsync_is_complete_and_of_the_right_architecture(forge, host_format, target):
     script = forge("deps", "--target", target, "--format", "env").stdout
     host, cross, eigen = evaluate(
         script, "HOST_NSYNC_LIB", "TARGET_NSYNC_LIB", "TARGET_EIGEN_INCLUDE"
@@ -89,7 +89,7 @@ def test_verbose_shows_each_command_and_a_second_run_has_none(build_toy):
     assert "toy.c" not in build_toy("int x;", "-v").stderr
 
 
-def test_a_failed_compile_shows_the_command_and_the_compilers_words(build_toy):
+def test_a_failed_compile_shows_the_command_and_its_output(build_toy):
     result = build_toy("int x = undeclared;", "--jobs", "1", status=3)
     assert re.search(r"error: cannot compile toy/toy\.c for (rpi|host)", result.stderr)
     assert " cc -target " in result.stderr
@@ -123,7 +123,7 @@ def test_odd_folder_names_stay_text_and_change_no_byte(build_toy, tmp_path):
     assert run("cmake", "-P", tmp_path / "deps.cmake") == f"-- {library}\n"
 
 
-def test_a_recipe_carries_files_and_sees_its_dependencies(forge, tmp_path):
+def test_a_recipe_has_overlay_files_and_sees_its_dependencies(forge, tmp_path):
     base = """
         library: {sources: [base.c]}
         exports: {include_paths: [.], defines: ['GREETING="a $$b"']}

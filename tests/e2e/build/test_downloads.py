@@ -1,8 +1,15 @@
 """Getting sources and toolchains: from folders, a loopback server and a local pip index."""
 
+import contextlib
 import functools
+import http.server
 import json
 import shutil
+import signal
+import socket
+import ssl
+import subprocess
+import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -57,7 +64,7 @@ def header_in(result):
     return (Path(variables["TARGET_TOY_SOURCE"]) / "toy.h").read_text()
 
 
-def test_upstream_is_asked_once(fetch, server, tmp_path):
+def test_an_archive_is_downloaded_once(fetch, server, tmp_path):
     assert header_in(fetch()) == "genuine"
     (tmp_path / "home/sources").rename(tmp_path / "removed")
     assert header_in(fetch()) == "genuine"
@@ -74,7 +81,7 @@ def test_a_mirror_comes_before_upstream(fetch, server, tmp_path, name, over_http
 
 
 @pytest.mark.parametrize("folder", ["mirror", "home/downloads"])
-def test_a_damaged_copy_is_passed_over(fetch, tmp_path, folder):
+def test_a_corrupt_copy_is_skipped(fetch, tmp_path, folder):
     write_archive(tmp_path / folder / "toy-1.0.tar", {"toy.h": "damaged"})
     result = fetch(env={"FORGE_MIRROR": tmp_path / "mirror"})
     assert header_in(result) == "genuine"
@@ -87,7 +94,7 @@ def test_a_download_with_another_hash_is_never_kept(fetch, tmp_path):
     assert [path for path in (tmp_path / "home").rglob("*") if path.is_file()] == []
 
 
-def test_a_failed_download_lists_each_try_and_the_way_out(fetch, tmp_path):
+def test_a_failed_download_lists_each_source_and_a_hint(fetch, tmp_path):
     (tmp_path / "upstream/v1.tar").unlink()
     error = fetch(status=3, env={"FORGE_MIRROR": tmp_path / "mirorr"}).stderr
     assert "mirorr: no such folder" in error
@@ -95,7 +102,7 @@ def test_a_failed_download_lists_each_try_and_the_way_out(fetch, tmp_path):
     assert "set FORGE_MIRROR to a folder or URL that holds toy-1.0.tar" in error
 
 
-def test_a_later_url_serves_if_upstream_has_packed_its_archive_anew(fetch, server, tmp_path):
+def test_the_next_url_is_used_after_a_hash_mismatch(fetch, server, tmp_path):
     write_archive(tmp_path / "repacked/v1.tar", {"toy.h": "repacked"})
     recipe = tmp_path / "recipes/toy.yaml"
     urls = f"url:\n    - {server.url}/repacked/v1.tar\n    -"
@@ -116,7 +123,7 @@ def test_downloads_of_one_name_do_not_replace_each_other(forge, server, tmp_path
     forge("deps", "--target", "rpi", "one", "two", "--offline")
 
 
-def test_a_rename_that_a_virus_scanner_holds_up_is_tried_again(fetch, tmp_path):
+def test_a_rename_that_a_virus_scanner_blocks_is_retried(fetch, tmp_path):
     scanner = """
         #include <errno.h>
         #include <fcntl.h>
@@ -144,21 +151,21 @@ def test_builds_that_fetch_at_once_all_succeed(fetch, tmp_path):
 
 
 @pytest.mark.parametrize("mishap", [503, 429, "cut off", "no answer"])
-def test_a_failure_that_retryable_is_tried_again(fetch, server, mishap):
+def test_a_transient_failure_is_retried(fetch, server, mishap):
     server.mishaps.append(mishap)
     result = fetch()
     assert header_in(result) == "genuine"
-    assert "trying again" in result.stderr
+    assert "retrying" in result.stderr
     assert len(server.requests) == 2
 
 
-def test_a_server_that_stays_down_is_given_up(fetch, server):
+def test_retries_stop_after_four_attempts(fetch, server):
     server.mishaps.extend([503] * 9)
-    assert "HTTP status 503, after 4 tries" in fetch(status=3).stderr
+    assert "HTTP status 503, after 4 attempts" in fetch(status=3).stderr
     assert len(server.requests) == 4
 
 
-def test_a_refusal_is_not_tried_again(fetch, server):
+def test_a_client_error_is_not_retried(fetch, server):
     server.mishaps.append(403)
     assert "HTTP status 403" in fetch(status=3).stderr
     assert len(server.requests) == 1
@@ -166,6 +173,62 @@ def test_a_refusal_is_not_tried_again(fetch, server):
 
 def test_forced_colour_does_not_spoil_a_download(fetch):
     assert header_in(fetch(env={"CLICOLOR_FORCE": 1})) == "genuine"
+
+
+@contextlib.contextmanager
+def redirecting_to(site):
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(302)
+            self.send_header("Location", site + self.path)
+            self.end_headers()
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def test_a_redirect_is_followed(fetch, server, tmp_path):
+    with redirecting_to(server.url) as url:
+        write_toy_recipe(tmp_path, url)
+        assert header_in(fetch()) == "genuine"
+    assert server.requests == ["/upstream/v1.tar"]
+
+
+def test_a_redirect_to_a_local_file_is_refused(fetch, tmp_path):
+    with redirecting_to(tmp_path.as_uri()) as url:
+        write_toy_recipe(tmp_path, url)
+        assert "Unsupported protocol" in fetch(status=3).stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_a_stalled_download_and_leaves_nothing(forge, tmp_path, number):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(60)  # only ends a hang
+        write_toy_recipe(tmp_path, f"http://127.0.0.1:{listener.getsockname()[1]}")
+        command = [forge.program, "deps", "--target", "rpi", "toy"]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        with listener.accept()[0]:
+            process.send_signal(number)
+            log = process.communicate(timeout=30)[1]
+    assert (process.returncode, log.splitlines()[-1]) == (3, "error: interrupted")
+    assert not list((tmp_path / "home/downloads").iterdir())
+
+
+@pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
+def test_https_checks_the_host_name_in_each_tls_version(fetch, tmp_path, version):
+    certificate, key = make_certificate(tmp_path)
+    env = {"SSL_CERT_FILE": certificate}
+    with serving(tmp_path, (certificate, key)) as site:
+        site.socket.context.minimum_version = site.socket.context.maximum_version = version
+        write_toy_recipe(tmp_path, site.url.replace("127.0.0.1", "localhost"))
+        assert "certificate" in fetch(env=env, status=3).stderr
+        assert site.requests == []
+        write_toy_recipe(tmp_path, site.url)
+        assert header_in(fetch(env=env)) == "genuine"
 
 
 @pytest.mark.parametrize("exempt", [False, True])
@@ -197,7 +260,7 @@ def test_a_mirrors_password_is_sent_and_never_shown(fetch, server, tmp_path):
 
 
 @pytest.mark.parametrize(("flags", "env"), [(["--offline"], {}), ([], {"FORGE_OFFLINE": 1})])
-def test_offline_asks_no_server(fetch, server, tmp_path, flags, env):
+def test_offline_mode_makes_no_request(fetch, server, tmp_path, flags, env):
     error = fetch(*flags, env=env | {"FORGE_MIRROR": server.url + "/upstream"}, status=3).stderr
     assert "forge deps --download DIR" in error
     assert header_in(fetch(*flags, env=env | {"FORGE_MIRROR": tmp_path / "upstream"})) == "genuine"
@@ -303,7 +366,7 @@ def test_a_mirror_holds_the_toolchain_of_each_host_that_is_named(fill_mirror, tm
 
 def test_filling_a_mirror_replaces_no_other_file(fill_mirror, tmp_path):
     write_files(tmp_path, {"mirror/toy.tar": "mine"})
-    assert "is in its way" in fill_mirror(status=2).stderr
+    assert "refusing to overwrite" in fill_mirror(status=2).stderr
     assert (tmp_path / "mirror/toy.tar").read_text() == "mine"
 
 

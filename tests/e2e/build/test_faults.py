@@ -90,7 +90,7 @@ def place(forge, earlier, tmp_path):
 
 
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=full) for n in range(2, 12))])
-def test_a_build_is_killed_again_and_again(place, clean, seed):
+def test_a_build_recovers_from_being_killed_at_any_stage(place, clean, seed):
     """Each time a little later, so that every stage is met. Odd seeds kill Ninja too."""
     moments = random.Random(seed)
     delay = 0.005
@@ -131,7 +131,7 @@ def launcher(place, script):
 
 
 @pytest.mark.parametrize("stop", STOPS)
-def test_a_build_is_stopped_during_a_compile(place, clean, stop):
+def test_an_interrupted_compile_leaves_no_process_or_scratch_folder(place, clean, stop):
     started = place.folder / "started"
     build = place.start(*launcher(place, f"touch '{started}'; exec sleep 600"))
     wait_until(started.exists)
@@ -160,7 +160,7 @@ HALF_AN_OUTPUT = 'while [ "$1" != -o ]; do shift; done; echo half >"$2"'
 
 
 @pytest.mark.parametrize("death", ["kill -KILL $$", "kill -SEGV $$", "exit 1"])
-def test_a_compiler_dies_in_the_middle_of_its_output(place, clean, death):
+def test_a_crashed_compilers_partial_output_is_not_cached(place, clean, death):
     flags = launcher(place, f"{HALF_AN_OUTPUT}; {death}")
     assert "cannot compile" in build_in(place.forge, place.folder, *flags, status=3).log
     assert place.files() == place.before
@@ -189,7 +189,7 @@ def on_a_small_disk(place, folder, free_bytes):
     ("folder", "free_bytes"),
     [("out", 0), ("out", 20_000), ("cache", 20_000), ("cache", 100_000)],
 )
-def test_the_disk_is_full(place, clean, folder, free_bytes):
+def test_a_full_disk_leaves_the_previous_output_intact(place, clean, folder, free_bytes):
     build = place.start(before=on_a_small_disk(place, folder, free_bytes))
     assert re.search("(?i)no ?space ?left", build.communicate()[1])
     assert build.returncode == 3
@@ -206,13 +206,13 @@ def test_sources_that_do_not_fit_the_disk_are_not_kept(forge, place):
     # There is room for the download alone.
     small_disk = on_a_small_disk(place, "home", 800_000)
     result = subprocess.run([*small_disk, *command], cwd=place.folder, capture_output=True)
-    assert (result.returncode, b"no space left" in result.stderr) == (3, True)
+    assert (result.returncode, b"No space left" in result.stderr) == (3, True)
     subprocess.run(command, cwd=place.folder, check=True)
     assert [path.read_text() for path in place.folder.rglob("toy.h")] == [text]
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_cache_is_damaged_at_random(place, clean, seed):
+def test_a_build_recovers_from_random_cache_corruption(place, clean, seed):
     copy_entries(clean.out.parent / "cache", place.folder / "whole")
     shutil.rmtree(place.cache)
     (place.folder / "whole").rename(place.cache)
@@ -249,7 +249,7 @@ def test_no_library_is_written_unless_all_can_be(forge, place):
     assert place.files() == before
 
 
-def test_a_stop_is_not_taken_for_a_tools_failure(forge, tmp_path):
+def test_an_interrupt_is_not_reported_as_a_tool_failure(forge, tmp_path):
     tool = write_files(tmp_path, {"ninja": "#!/bin/sh\nkill -TERM $PPID; exec sleep 600"}) / "ninja"
     tool.chmod(0o755)
     path = f"{tmp_path}:{os.environ['PATH']}"
@@ -257,9 +257,7 @@ def test_a_stop_is_not_taken_for_a_tools_failure(forge, tmp_path):
     assert (result.stdout, result.stderr) == ("", "error: interrupted\n")
 
 
-def test_a_result_that_cannot_be_written_is_a_failure_and_spares_the_last(
-    forge, digits_case, tmp_path
-):
+def test_a_failed_write_is_an_error_and_keeps_the_previous_result(forge, digits_case, tmp_path):
     command = ["run", "--graph", digits_case / "digits.pb", "--save", tmp_path]
     command += ["--feed", f"image={digits_case}/image.npy"]
     forge(*command)

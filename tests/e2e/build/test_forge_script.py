@@ -109,7 +109,7 @@ def messages_of(process):
     return messages
 
 
-def test_on_macos_it_builds_the_pinned_libraries_once_and_is_then_silent(tmp_path):
+def test_the_script_builds_the_pinned_libraries_once_on_macos(tmp_path):
     mac = Host(tmp_path)
     together = [mac.start(), mac.start()]
     assert "".join(map(messages_of, together)).count("compiling, bundled ON\n") == 1
@@ -117,11 +117,11 @@ def test_on_macos_it_builds_the_pinned_libraries_once_and_is_then_silent(tmp_pat
     assert mac.log.read_text() == ""
 
 
-def test_it_uses_the_systems_libraries_where_they_are_all_there(tmp_path):
+def test_the_script_uses_system_libraries_if_all_are_installed(tmp_path):
     assert "compiling, bundled OFF\n" in messages_of(Host(tmp_path).start(HAS_LIBRARIES="1"))
 
 
-def test_it_takes_cmake_and_ninja_from_pip_where_cmake_is_too_old(tmp_path):
+def test_the_script_installs_cmake_and_ninja_if_cmake_is_too_old(tmp_path):
     host = Host(tmp_path)
     (host.bin / "cmake").unlink()
     host.script(host.bin / "cmake", "echo 'Unrecognized \"version\" field' >&2; exit 1")
@@ -132,7 +132,7 @@ def test_it_takes_cmake_and_ninja_from_pip_where_cmake_is_too_old(tmp_path):
     assert messages_of(host.start()) == ""
 
 
-def test_on_ubuntu_it_asks_apt_for_nothing_of_debians(tmp_path):
+def test_the_script_installs_no_debian_only_package_on_ubuntu(tmp_path):
     ubuntu = Host(tmp_path, "ID=ubuntu\nID_LIKE=debian\nVERSION_CODENAME=noble\n")
     ubuntu.add("flock", "nproc")
     installed = 'for name; do case $name in *-dev) ;; *) printf " installed:$name " ;; esac; done'
@@ -144,6 +144,6 @@ def test_on_ubuntu_it_asks_apt_for_nothing_of_debians(tmp_path):
 
 
 @pytest.mark.parametrize("script", ["forge", "setup.sh"])
-def test_it_uses_nothing_that_bash_3_lacks(script):
+def test_the_script_is_compatible_with_bash_3(script):
     text = (ROOT / "scripts" / script).read_text()
     assert [what for what, pattern in NEWER_BASH.items() if re.search(pattern, text)] == []

@@ -25,7 +25,7 @@ def check_installation(prefix, folder, graph, **environment):
     assert f"is {forge}\n" in found
 
 
-def test_cmake_installs_it(forge, tmp_path):
+def test_a_cmake_install_works_away_from_the_checkout(forge, tmp_path):
     zig = forge.json("doctor", "--target", "host")["targets"][0]["toolchain"]["program"]
     run("cmake", "--install", ROOT / "build", "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "a prefix")

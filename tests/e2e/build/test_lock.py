@@ -26,7 +26,7 @@ def edit(file, pattern, replacement):
     file.write_text(text)
 
 
-def test_it_pins_the_recipes_and_every_hosts_toolchain(lock):
+def test_the_lock_file_pins_the_recipes_and_every_hosts_toolchain(lock):
     files = ("recipes/eigen.yaml", "recipes/nsync.yaml", "toolchains/zig.yaml")
     hashes = re.findall(r"sha256: (\w{64})", "".join((ROOT / file).read_text() for file in files))
     assert len(hashes) > 10
@@ -45,7 +45,7 @@ def test_it_pins_the_recipes_and_every_hosts_toolchain(lock):
         (r"nsync:", "other:", "the recipe nsync is not pinned"),
     ],
 )
-def test_locked_fails_on_drift_and_lock_mends_it(forge, lock, pattern, replacement, words):
+def test_locked_fails_on_drift_and_lock_updates_the_file(forge, lock, pattern, replacement, words):
     fresh = lock.read_text()
     edit(lock, pattern, replacement)
     drifted = lock.read_text()
@@ -97,7 +97,7 @@ def test_a_checkout_with_other_line_ends_is_no_drift(forge, lock):
         (r"(?s).+", "", "damaged"),
     ],
 )
-def test_a_file_that_cannot_be_read_is_left_alone(forge, lock, pattern, replacement, words):
+def test_an_unreadable_lock_file_is_not_overwritten(forge, lock, pattern, replacement, words):
     edit(lock, pattern, replacement)
     before = lock.read_text()
     assert words in forge("build", status=2).stderr
@@ -105,7 +105,7 @@ def test_a_file_that_cannot_be_read_is_left_alone(forge, lock, pattern, replacem
     assert lock.read_text() == before
 
 
-def test_locked_needs_the_files(forge, lock):
+def test_locked_fails_without_a_project_and_a_lock_file(forge, lock):
     lock.unlink()
     assert "there is no forge.lock" in forge("build", "--locked", status=2).stderr
     flags = ("--no-project", "--graph", "digits.pb", "--target", "host", "--locked")

@@ -13,7 +13,7 @@ LIBRARIES = FOLDER / "libraries"
 
 
 def install_libraries():
-    if list(LIBRARIES.glob("conda-meta/spdlog-*")):
+    if list(LIBRARIES.glob("conda-meta/yaml-cpp-*")):
         return
     if not shutil.which("micromamba"):
         pytest.skip("without micromamba, conda-forge's libraries cannot be installed")
@@ -28,8 +28,6 @@ def install_libraries():
         "libprotobuf>=7",
         "yaml-cpp",
     )
-    # Its package may name an earlier fmt, and then an old spdlog with a fmt inside would be chosen.
-    run("micromamba", "install", *flags, "--no-deps", "spdlog>=1.17")
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +36,7 @@ def newest(forge):
     built = FOLDER / "forge"
     run(
         *("cmake", "-S", ROOT, "-B", built, "-GNinja", f"-DCMAKE_PREFIX_PATH={LIBRARIES}"),
-        *("-DCMAKE_BUILD_TYPE=None", "-DFORGE_TESTS=OFF", "-DFORGE_UNITY=ON"),
+        *("-DCMAKE_BUILD_TYPE=None", "-DFORGE_TESTS=OFF"),
         "-DCMAKE_CXX_FLAGS=-pedantic-errors",  # cl.exe has none of GCC's extensions
         # They need a later C++ library than the compiler's own.
         f"-DCMAKE_EXE_LINKER_FLAGS=-L{LIBRARIES}/lib -Wl,-rpath,{LIBRARIES}/lib",
@@ -51,17 +49,19 @@ def newest(forge):
 @pytest.mark.full
 def test_the_build_took_each_library_from_conda_forge(newest):
     cache = (newest.program.parent / "CMakeCache.txt").read_text()
-    for name in ["CLI11", "Eigen3", "fmt", "Protobuf", "spdlog", "yaml-cpp"]:
+    for name in ["CLI11", "Eigen3", "fmt", "Protobuf", "yaml-cpp"]:
         assert f"\n{name}_DIR:PATH={LIBRARIES}/" in cache
 
 
 @pytest.mark.full
-def test_it_runs_a_model_as_tensorflow_does(newest, digits_case):
+def test_a_model_run_with_the_newest_libraries_matches_tensorflow(newest, digits_case):
     assert "1 of 1 match" in newest("verify", "--case", digits_case).stdout
 
 
 @pytest.mark.full
-def test_it_builds_a_library_that_gives_tensorflows_results(newest, digits_case, tmp_path):
+def test_a_library_built_with_the_newest_libraries_matches_tensorflow(
+    newest, digits_case, tmp_path
+):
     flags = ["--graph", DIGITS, "--target", "ios-arm64", "--verify", "--case", digits_case]
     result = newest("build", *flags, cwd=tmp_path)
     assert "1 of 1 match" in result.stdout + result.stderr

@@ -83,7 +83,7 @@ def test_a_changed_patch_is_applied_to_fresh_sources(unpack):
     ("patch", "words"),
     [
         (CHANGE.replace("-two", "-three"), "fix.patch:3: this hunk does not match x.h"),
-        (CHANGE.replace("x.h", "y.h"), "the sources hold no 'y.h'"),
+        (CHANGE.replace("x.h", "y.h"), "the sources have no 'y.h'"),
         (CHANGE.replace("x.h", "../x.h"), "lies outside the sources"),
         (CHANGE.removesuffix("+2\n"), "as many lines as it says"),
         (CHANGE + "+3\n", "as many lines as it says"),
@@ -91,15 +91,15 @@ def test_a_changed_patch_is_applied_to_fresh_sources(unpack):
         ("2c2\n< two\n---\n> 2\n", "not a unified diff"),
     ],
 )
-def test_a_patch_that_does_not_fit_is_refused_and_leaves_nothing(unpack, tmp_path, patch, words):
+def test_a_patch_that_does_not_apply_is_refused_and_leaves_nothing(unpack, tmp_path, patch, words):
     assert words in unpack(patch, {"x.h": "one\ntwo\n"}, status=2)
     assert list((tmp_path / "home/sources").iterdir()) == []
 
 
-def test_a_patch_that_is_not_there_is_named(forge, tmp_path):
+def test_a_missing_patch_is_reported(forge, tmp_path):
     write_recipe(tmp_path, "toy", BEFORE, "patches: [fix.patch]")
     error = forge("deps", "--config", tmp_path, "--target", "rpi", "toy", status=2).stderr
-    assert "toy.yaml:4: the recipe toy carries no file 'fix.patch'" in error
+    assert "toy.yaml:4: the recipe toy has no file 'fix.patch'" in error
 
 
 def test_a_recipe_that_names_another_archive_leaves_the_patches_behind(forge, tmp_path):

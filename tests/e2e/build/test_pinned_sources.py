@@ -67,7 +67,7 @@ def library(tmp_path):
         yield Library(folder, site)
 
 
-def test_it_downloads_from_upstream_once_and_unpacks_only_what_is_used(library):
+def test_a_pinned_archive_is_downloaded_once_and_only_used_paths_are_unpacked(library):
     for _ in range(2):
         assert library.unpack().returncode == 0
     assert library.site.requests == ["/v1.tar.gz"]
@@ -91,7 +91,7 @@ def test_a_mirror_url_comes_before_upstream_and_its_password_is_not_shown(librar
     assert library.header.exists()
 
 
-def test_a_damaged_file_in_the_mirror_is_passed_over(library):
+def test_a_corrupt_file_in_the_mirror_is_skipped(library):
     library.debian.write_text("damaged")
     result = library.unpack(FORGE_MIRROR=library.debian.parent)
     assert "which is not the pinned pet" in result.stderr
@@ -111,7 +111,7 @@ def test_a_changed_upstream_archive_is_refused_and_the_hint_works(library):
     assert library.unpack(FORGE_MIRROR=library.folder / "mirror").returncode == 0
 
 
-def test_offline_it_asks_no_site(library):
+def test_the_bundled_build_makes_no_request_offline(library):
     assert "FORGE_OFFLINE is set" in library.unpack(FORGE_OFFLINE="1").stderr
     assert library.site.requests == []
 
@@ -142,3 +142,39 @@ def test_the_archives_that_are_installed_are_those_that_the_recipes_take(name):
     source = YAML().load(ROOT / "recipes" / f"{name}.yaml")["source"]
     ours = {(hash_, file) for library, hash_, file, _ in pins() if library == name}
     assert ours == {(source["sha256"], file) for file in source["file_names"]}
+
+
+def read_with_cmake(folder, call):
+    script = f"""
+        cmake_minimum_required(VERSION 3.25)
+        include([[{ROOT}/cmake/recipe_lists.cmake]])
+        {call}
+        message(STATUS "${{result}}")
+        """
+    write_files(folder, {"read.cmake": script})
+    return run("cmake", "-P", folder / "read.cmake").removeprefix("-- ").strip().split(";")
+
+
+@pytest.mark.parametrize("name", ["lite", "reflection", "compiler", "cpp"])
+def test_cmake_reads_protobufs_source_lists_as_yaml_does(tmp_path, name):
+    expected = YAML().load(ROOT / "recipes/protobuf.yaml")["variables"][name]
+    assert read_with_cmake(tmp_path, f"recipe_variable(protobuf {name} result)") == expected
+
+
+@pytest.mark.parametrize("system", ["linux", "macos", "windows"])
+def test_cmake_reads_nsyncs_source_list_as_yaml_does(tmp_path, system):
+    recipe = YAML().load(ROOT / "recipes/nsync.yaml")
+    entries = [recipe, *(each for each in recipe["when"] if system in each["if"].get("os", []))]
+    expected = {
+        pattern.replace("$portable", name)
+        for entry in entries
+        for pattern in entry.get("library", {}).get("sources", [])
+        for name in recipe["variables"]["portable"]
+    }
+    assert set(read_with_cmake(tmp_path, f"recipe_c_sources(nsync {system} result)")) == expected
+
+
+def test_the_macos_stub_lists_each_libcurl_call():
+    calls = re.findall(r"\bcurl_easy_\w+", (ROOT / "src/builder/fetch/transfer.cpp").read_text())
+    stub = (ROOT / "cmake/bundled/libcurl.tbd").read_text()
+    assert set(re.findall(r"\b_(curl_\w+)", stub)) == set(calls)

@@ -69,21 +69,21 @@ def rebuild(forge, expected, tmp_path):
     return again
 
 
-def test_whatever_the_folder(rebuild, expected, tmp_path):
+def test_output_is_independent_of_the_folder(rebuild, expected, tmp_path):
     assert rebuild(folder=tmp_path / "a b #1" / "c:$ü'") == expected
 
 
-def test_whatever_the_time(forge, rebuild, expected):
+def test_output_is_independent_of_the_time(forge, rebuild, expected):
     assert rebuild(under(forge, *LATER)) == expected
 
 
-def test_whatever_the_environment(rebuild, expected):
+def test_output_is_independent_of_the_environment(rebuild, expected):
     assert rebuild(env=ENVIRONMENT) == expected
 
 
 @full
 @needs_x86
-def test_whatever_the_cpu_that_runs_the_compiler(rebuild, expected, zig, tmp_path):
+def test_output_is_independent_of_the_cpu_that_runs_the_toolchain(rebuild, expected, zig, tmp_path):
     slow = tmp_path / "emulated"
     slow.mkdir()
     (slow / "lib").symlink_to(zig / "lib" if (zig / "lib").exists() else zig.parent / "lib/zig")
@@ -95,7 +95,7 @@ def test_whatever_the_cpu_that_runs_the_compiler(rebuild, expected, zig, tmp_pat
 
 @needs_x86
 @pytest.mark.parametrize("cpu", ["qemu64", "Haswell"])
-def test_whatever_the_cpu_that_folds_and_packs_the_weights(forge, tmp_path, cpu):
+def test_output_is_independent_of_the_cpu_that_folds_and_packs_weights(forge, tmp_path, cpu):
     def record_made_by(program, cache):
         """It holds the Program's hash. With no toolchain the build stops there, before it starts
         a child: qemu 7.2 misaligns the stack of a signal handler, such as SIGCHLD's."""
@@ -118,7 +118,7 @@ def test_whatever_the_cpu_that_folds_and_packs_the_weights(forge, tmp_path, cpu)
         pytest.param("ios-arm64,win-arm64,rpi", ["--debug-info"], marks=full),
     ],
 )
-def test_from_an_empty_cache_with_all_else_changed_too(forge, zig, tmp_path, target, flags):
+def test_output_is_reproducible_from_an_empty_cache(forge, zig, tmp_path, target, flags):
     expected = build_plainly(forge, tmp_path / "plain", target, *flags)
 
     folder = write_graph(tmp_path / "some where" / "else").parent

@@ -42,7 +42,7 @@ def test_folders_stack_in_order_and_a_file_can_amend_the_one_it_hides(forge, tmp
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_profile_as_windows_saves_it(forge, tmp_path, encoding):
+def test_a_profile_saved_by_a_windows_editor_loads(forge, tmp_path, encoding):
     (tmp_path / "profiles").mkdir()
     text = "extends: rpi  \r\ndescription: Café\t\r\n\r\ncpu: cortex-a9 \r\n"
     (tmp_path / "profiles/mine.yaml").write_bytes(text.encode(encoding))
@@ -88,8 +88,8 @@ def test_a_bad_profile_is_refused_with_its_line(forge, tmp_path, text, expected)
     [
         ("dependencies: [nsink]", ["toy.yaml:4", "did you mean 'nsync'"]),
         ("dependencies: [toy]", ["toy.yaml:4", "toy needs toy"]),
-        ("exports: {include_paths: [inclde]}", ["toy.yaml:4", "hold no 'inclde'"]),
-        ("exports: {include_paths: [..]}", ["toy.yaml:4", "hold no '..'"]),
+        ("exports: {include_paths: [inclde]}", ["toy.yaml:4", "have no 'inclde'"]),
+        ("exports: {include_paths: [..]}", ["toy.yaml:4", "have no '..'"]),
         ("exports: {defines: [A=$ach]}", ["toy.yaml:4", "did you mean 'arch'"]),
         ("when: [{if: {os: [ios, Linux]}}]", ["toy.yaml:4", "did you mean 'linux'"]),
         ("when: [{if: {sytem: linux}}]", ["toy.yaml:4", "unknown key 'sytem'"]),
@@ -112,7 +112,7 @@ def test_a_bad_recipe_is_refused_with_its_line(forge, tmp_path, settings, expect
         (["--target", "rpi", "--config", "no-such-folder"], "no such folder"),
     ],
 )
-def test_a_bad_name_on_the_command_line(forge, arguments, expected):
+def test_a_bad_name_on_the_command_line_is_refused(forge, arguments, expected):
     assert expected in forge("deps", *arguments, status=2).stderr
 
 

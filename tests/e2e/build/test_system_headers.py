@@ -46,7 +46,7 @@ def expect_changes_to_show(compile_toy, headers, *arguments):
 
 
 @pytest.mark.parametrize("toolchain", ["gcc", "clang"])
-def test_a_header_in_the_sysroot(compile_toy, tmp_path, toolchain):
+def test_a_changed_sysroot_header_invalidates_the_cache(compile_toy, tmp_path, toolchain):
     root = tmp_path / "a root"
     profile = f"extends: host\ntoolchain: {toolchain}\nsysroot: {root}"
     expect_changes_to_show(compile_toy, root / "usr/include", profile)
@@ -54,13 +54,15 @@ def test_a_header_in_the_sysroot(compile_toy, tmp_path, toolchain):
     assert b"one that hides it" in compile_toy(profile)[0]
 
 
-def test_a_header_that_a_profiles_flags_lead_zig_to(compile_toy, tmp_path):
+def test_a_changed_header_on_a_profiles_include_path_invalidates_the_cache(compile_toy, tmp_path):
     profile = f"extends: host\nflags: [-isystem, {tmp_path}/mine]"
     expect_changes_to_show(compile_toy, tmp_path / "mine", profile)
 
 
 @pytest.mark.parametrize("toolchain", ["clang-cl", pytest.param("msvc", marks=pytest.mark.full)])
-def test_a_header_of_visual_studios(compile_toy, forge_home_with_zig, tmp_path, toolchain):
+def test_a_changed_visual_studio_header_invalidates_the_cache(
+    compile_toy, forge_home_with_zig, tmp_path, toolchain
+):
     studio = VisualStudio(tmp_path / "studio")
     profile = f"extends: win-x64\ntoolchain: {toolchain}\nsysroot: {studio.folder}"
     environment = studio.environment | {"FORGE_CLANG_CL": "clang-cl-19"}
@@ -68,7 +70,7 @@ def test_a_header_of_visual_studios(compile_toy, forge_home_with_zig, tmp_path, 
     expect_changes_to_show(compile_toy, headers, profile, environment)
 
 
-def test_a_compiler_that_changes_and_tells_the_same_version(compile_toy, tmp_path):
+def test_a_changed_compiler_of_the_same_version_invalidates_the_cache(compile_toy, tmp_path):
     write_answer(tmp_path / "usr/include", "one")
     profile = f"extends: host\ntoolchain: gcc\nsysroot: {tmp_path}"
     for name in ("first", "second"):

@@ -126,7 +126,7 @@ def test_a_sysroot_that_is_missing_or_of_no_use_is_named(forge, using, tmp_path)
     assert "'zig' ignores the sysroot" in forge("build", *flags, tmp_path).stderr
 
 
-def test_a_toolchain_refuses_a_target_that_it_does_not_serve(using, tmp_path):
+def test_a_toolchain_refuses_an_unsupported_target(using, tmp_path):
     result = using("gcc")("build", "--graph", MEAN, "--target", "ios-arm64", cwd=tmp_path, status=2)
     assert "does not build for ios-arm64" in result.stderr
     assert "--toolchain TARGET=gcc" in result.stderr
@@ -175,7 +175,7 @@ def test_an_ndk_that_has_dropped_the_api_level_says_which_to_take(using, tmp_pat
     )
 
 
-def test_an_ndk_that_the_user_names_is_never_passed_over(using, vendors, tmp_path):
+def test_an_ndk_that_the_user_names_is_never_skipped(using, vendors, tmp_path):
     named = {"ANDROID_NDK_HOME": tmp_path / "none"}
     report = probe(using, vendors["ndk"], "ndk", "android-arm64", env=named, status=3)
     assert "ANDROID_NDK_HOME is" in report["toolchain"]["problems"][0]["message"]

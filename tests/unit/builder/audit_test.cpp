@@ -140,7 +140,7 @@ TEST_CASE("members' long names are read in GNU's and Apple's forms") {
   CHECK(bytes.substr(archive.members[1].offset) == "data");
 }
 
-TEST_CASE("an object or archive that is cut short is refused") {
+TEST_CASE("an object or archive that is truncated is refused") {
   const Kind kind = each_kind();
   const std::string object = kind.object();
   for (size_t size = 0; size < object.size(); ++size) {

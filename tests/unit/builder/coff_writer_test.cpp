@@ -48,7 +48,7 @@ TEST_CASE("a prefixed library holds what its API reaches, under new names") {
   CHECK(imports == Names{"net_internal_plan", "net_internal_pool", "malloc"});
 }
 
-TEST_CASE("an object that is cut short anywhere is refused by name") {
+TEST_CASE("an object that is truncated anywhere is refused by name") {
   const NamedObject whole = object("net_run", "malloc");
   for (size_t size = 0; size < whole.bytes.size(); ++size) {
     CHECK_THROWS_WITH(prefixed_coff_library("net_", {{whole.name, whole.bytes.substr(0, size)}}),

@@ -4,7 +4,6 @@
 #include <catch2/catch.hpp>
 
 #include "builder/link/runtime_sources.h"
-#include "config/node.h"
 #include "support/error.h"
 #include "support/scratch.h"
 
@@ -12,47 +11,6 @@ namespace forge::builder {
 namespace {
 
 using Catch::Contains;
-
-config::Variables sample_variables() {
-  config::Variables variables;
-  variables.set("folders", Words{"a b", "$c"});
-  variables.set("none", Words{});
-  variables.set("one", "x");
-  variables.define("flags", {{"-I$folders", "f:1"}, {"-D${one}y", "f:2"}});
-  variables.define("loop", {{"$loop", "f:3"}});
-  return variables;
-}
-
-Words command(const std::string& text) {
-  return sample_variables().expand_command({text, "f:9"});
-}
-
-TEST_CASE("a word repeats for each item of a list, and values stay whole") {
-  CHECK(command("cc $flags -l$none $$one") == Words{"cc", "-Ia b", "-I$c", "-Dxy", "$one"});
-  CHECK(command("cc [-X $folders] [ -Y $none ] z") == Words{"cc", "-X", "a b", "-X", "$c", "z"});
-}
-
-TEST_CASE("a bad pattern is refused with its place") {
-  CHECK_THROWS_WITH(command("$flag"), Contains("f:9: unknown variable") && Contains("'flags'"));
-  CHECK_THROWS_WITH(command("$loop"), Contains("f:3") && Contains("made of itself"));
-  CHECK_THROWS_WITH(command("cc ${one"), Contains("names no variable"));
-  CHECK_THROWS_WITH(command("cc 5$"), Contains("names no variable"));
-  CHECK_THROWS_WITH(command("cc [-X"), Contains("never closed"));
-  CHECK_THROWS_WITH(command("$none"), Contains("empty"));
-  CHECK_THROWS_WITH(sample_variables().expand_one({"$folders", ""}), Contains("gives 2"));
-}
-
-TEST_CASE("maps merge, lists grow, and each value keeps its place") {
-  config::Node settings =
-      config::parse_yaml("a: {b: 1, c: 2}\ngrows: [x]\nreplaced: [x]\n", "base");
-  settings.merge(config::parse_yaml("a: {c: 3}\ngrows: [y]\nreplaced: !replace [y]\n", "own"));
-  CHECK(settings["a"]["b"].text == "1");
-  CHECK(settings["a"]["c"].text == "3");
-  CHECK(settings["replaced"].words() == Words{"y"});
-  REQUIRE(settings["grows"].words() == Words{"x", "y"});
-  CHECK(settings["grows"].items[0].place == "base:2");
-  CHECK(settings["grows"].items[1].place == "own:2");
-}
 
 TEST_CASE("a library's sources are the core, the chosen ones, and those beside their headers") {
   CHECK(included_headers("#include \"runtime/microkernels/dispatch.h\"\n")
@@ -66,9 +24,9 @@ TEST_CASE("a library's sources are the core, the chosen ones, and those beside t
 }
 
 // Steps that join their inputs, and note in a journal that they ran.
-class Bench {
+class JournalledSteps {
  public:
-  Bench() { write_file(journal_, ""); }
+  JournalledSteps() { write_file(journal_, ""); }
 
   Artifact add(Plan& plan, const std::string& name, const std::vector<Artifact>& inputs,
                const std::string& ending = "true") const {
@@ -102,7 +60,7 @@ class Bench {
   fs::path journal_ = root.path() / "journal";
 };
 
-TEST_CASE_METHOD(Bench, "only the steps whose inputs changed run again") {
+TEST_CASE_METHOD(JournalledSteps, "only the steps whose inputs changed run again") {
   CHECK(build("a", "b") == "ab");
   CHECK(take_journal() == "inner\nouter\n");
   CHECK(build("a", "b") == "ab");
@@ -114,7 +72,8 @@ TEST_CASE_METHOD(Bench, "only the steps whose inputs changed run again") {
   CHECK(fs::is_empty(workspace.cache / "work"));
 }
 
-TEST_CASE_METHOD(Bench, "a failed step shows its words, and only the finished ones are kept") {
+TEST_CASE_METHOD(JournalledSteps,
+                 "a failed step shows its output, and only the finished ones are cached") {
   const std::string failure = "echo $((6 * 7)); false";
   CHECK_THROWS_WITH(build("a", "b", failure),
                     Contains("cannot make outer") && Contains("sh -c") && Contains("42"));
@@ -124,7 +83,8 @@ TEST_CASE_METHOD(Bench, "a failed step shows its words, and only the finished on
   CHECK_THROWS_WITH(build("a", "b", "rm \"$out\""), Contains("wrote nothing"));
 }
 
-TEST_CASE_METHOD(Bench, "a step that two others share runs once, and an unneeded one never") {
+TEST_CASE_METHOD(JournalledSteps,
+                 "a step that two others share runs once, and an unneeded one never") {
   Plan plan(workspace);
   const Artifact file = plan.add_file("file", "text");
   add(plan, "unneeded", {file});
@@ -134,7 +94,7 @@ TEST_CASE_METHOD(Bench, "a step that two others share runs once, and an unneeded
   CHECK(take_journal() == "shared\nleft\nright\n");
 }
 
-TEST_CASE_METHOD(Bench, "data is not made unless a step reads it") {
+TEST_CASE_METHOD(JournalledSteps, "data is not made unless a step reads it") {
   CHECK(build("a", "b") == "ab");
   Data data = data_of("b");
   data.bytes = []() -> std::string_view { throw std::logic_error("made in vain"); };
@@ -147,7 +107,7 @@ TEST_CASE_METHOD(Bench, "data is not made unless a step reads it") {
   CHECK(read_file(plan.cached_path(wrapped)) == "<b>");
 }
 
-TEST_CASE_METHOD(Bench, "steps of one run see their own variables and no other's") {
+TEST_CASE_METHOD(JournalledSteps, "steps of one run see their own variables and no other's") {
   Plan plan(workspace);
   const auto print = [&](const std::string& name, const Environment& environment) {
     return plan.add_step({.description = name,
@@ -164,7 +124,7 @@ TEST_CASE_METHOD(Bench, "steps of one run see their own variables and no other's
   CHECK(read_file(plan.cached_path(goals[2])) == "-");
 }
 
-TEST_CASE_METHOD(Bench, "a key depends on what an input is, and not on where it is") {
+TEST_CASE_METHOD(JournalledSteps, "a key depends on what an input is, and not on where it is") {
   Plan plan(workspace);
   const std::string key = add(plan, "copy", {{"k1", "/here/sources"}}).key;
   CHECK(add(plan, "copy", {{"k1", "/there/sources"}}).key == key);

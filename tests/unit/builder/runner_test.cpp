@@ -80,7 +80,7 @@ TEST_CASE("each host chooses the runner that the manual says") {
 TEST_CASE("the simulator is a device with the newest iOS") {
   const Installed xcode({"xcrun"});
   const Runner runner = find_runner(Registry().profile("ios-sim-arm64"), "", {"macos", "arm64"});
-  CHECK(Words(runner.launcher.begin() + 1, runner.launcher.end()) ==
+  CHECK(Words(runner.command_prefix.begin() + 1, runner.command_prefix.end()) ==
         Words{"simctl", "spawn", "--standalone", "NEW-PHONE"});
 }
 

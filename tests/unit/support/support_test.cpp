@@ -1,12 +1,18 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
+#include <csignal>
+#include <cstdlib>
 
 #include "support/embedded_files.h"
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/interrupt.h"
+#include "support/log.h"
 #include "support/process.h"
 #include "support/scratch.h"
+#include "support/source_scan.h"
 #include "support/text.h"
+#include "support/zip.h"
 
 namespace forge {
 namespace {
@@ -55,14 +61,14 @@ TEST_CASE("a process gets only the given environment, in the given folder") {
         "A=b c\n");
 }
 
-TEST_CASE("a failure names the program, and shows what it said") {
+TEST_CASE("a failure names the program, and shows its output") {
   CHECK_THROWS_WITH(run_process({{"forge-has-no-such-program"}}),
                     Contains("cannot run forge-has-no-such-program"));
   CHECK_THROWS_WITH(run_or_throw(shell("echo $((6 * 7)) >&2; exit 1"), "count"),
                     Contains("cannot count (exit status 1)") && Contains("42"));
 }
 
-TEST_CASE("a request to stop reaches the child, and then unwinds") {
+TEST_CASE("SIGTERM is forwarded to the child, and then unwinds") {
   CHECK_THROWS_WITH(run_process(shell("kill -TERM $PPID; exec sleep 600")), "interrupted");
 }
 
@@ -95,12 +101,54 @@ TEST_CASE("is_within is not fooled by a common prefix or by dots") {
   CHECK_FALSE(is_within("/a/b/../c", "/a/b"));
 }
 
-TEST_CASE("resources are found by path and by folder") {
+TEST_CASE("embedded files are found by path and by folder") {
   CHECK_THAT(std::string(embedded_file("runtime/api.h")), Contains("forge_create"));
   CHECK_FALSE(find_embedded_file("runtime/missing.h"));
   CHECK(embedded_files_below("profile").empty());
   CHECK(std::ranges::count(embedded_files_below("profiles"), "profiles/rpi.yaml",
                            &EmbeddedFile::path) == 1);
+}
+
+TEST_CASE("an InterruptGuard turns a signal into an exception, and the next guard starts clear") {
+  {
+    const InterruptGuard guard;
+    std::raise(SIGINT);
+    CHECK_THROWS_WITH(InterruptGuard::throw_if_interrupted(), "interrupted");
+  }
+  const InterruptGuard guard;
+  CHECK_FALSE(InterruptGuard::is_interrupted());
+}
+
+TEST_CASE("a log recording has every line but the details") {
+  const log::Recording recording;
+  log::detail("a");
+  log::info("b");
+  log::warning("c");
+  CHECK(recording.lines() == Words{"b", "warning: c"});
+}
+
+TEST_CASE("the include scanner reads directives, however they are spaced, and not comments") {
+  const std::string text = "#include \"a.h\"\n  #  include <b.h>\r\n// #include \"c.h\"\n";
+  CHECK(quoted_includes(text) == Words{"a.h"});
+  CHECK(bracketed_includes(text) == Words{"b.h"});
+}
+
+TEST_CASE("a zip is the same in every time zone, and is dated 1980-01-01") {
+  const ScratchFolder folder;
+  const auto zip_in = [&](const char* zone) {
+    setenv("TZ", zone, 1);
+    tzset();
+    write_zip(folder.path() / "a.zip", {{"a/b.txt", "text"}, {"empty", ""}});
+    unsetenv("TZ");
+    return read_file(folder.path() / "a.zip");
+  };
+  const std::string zip = zip_in("EAST-14");
+  CHECK(zip == zip_in("WEST+12"));
+  CHECK(zip.substr(10, 4) == std::string("\0\0\x21\0", 4));  // the first entry's time and date
+}
+
+TEST_CASE("writing a zip to a full disk is an error") {
+  CHECK_THROWS_WITH(write_zip("/dev/full", {{"a", "text"}}), Contains("No space left"));
 }
 
 TEST_CASE("replace_all does not search what it put in") {

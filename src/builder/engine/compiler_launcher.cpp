@@ -1,4 +1,4 @@
-#include "builder/toolchain/compiler_launcher.h"
+#include "builder/engine/compiler_launcher.h"
 
 #include <fmt/format.h>
 

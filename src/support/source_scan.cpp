@@ -1,9 +1,9 @@
-#include "package/generators/source_scan.h"
+#include "support/source_scan.h"
 
 #include <algorithm>
 #include <cctype>
 
-namespace forge::package {
+namespace forge {
 namespace {
 
 bool is_name_character(char c) {
@@ -41,18 +41,19 @@ std::vector<std::string> includes_between(char open, char close, std::string_vie
   return names;
 }
 
-void collect(const fs::path& file, const std::vector<fs::path>& folders, std::set<fs::path>& all) {
+void collect_included(const fs::path& file, const std::vector<fs::path>& folders,
+                      std::set<fs::path>& all) {
   if (!all.insert(file.lexically_normal()).second) return;
   const auto follow = [&](const std::string& name, const std::vector<fs::path>& places) {
     const auto holds_it = [&](const fs::path& place) { return fs::is_regular_file(place / name); };
     const auto place = std::ranges::find_if(places, holds_it);
-    if (place != places.end()) collect((*place / name).lexically_normal(), folders, all);
+    if (place != places.end()) collect_included((*place / name).lexically_normal(), folders, all);
   };
   std::vector<fs::path> near_first = folders;
   near_first.insert(near_first.begin(), file.parent_path());
 
   const std::string text = read_file(file);
-  for (const std::string& name : includes_between('"', '"', text)) follow(name, near_first);
+  for (const std::string& name : quoted_includes(text)) follow(name, near_first);
   for (const std::string& name : bracketed_includes(text)) follow(name, folders);
 }
 
@@ -61,8 +62,12 @@ void collect(const fs::path& file, const std::vector<fs::path>& folders, std::se
 std::set<fs::path> with_included_files(const std::vector<fs::path>& files,
                                        const std::vector<fs::path>& include_folders) {
   std::set<fs::path> all;
-  for (const fs::path& file : files) collect(file, include_folders, all);
+  for (const fs::path& file : files) collect_included(file, include_folders, all);
   return all;
+}
+
+std::vector<std::string> quoted_includes(std::string_view text) {
+  return includes_between('"', '"', text);
 }
 
 std::vector<std::string> bracketed_includes(std::string_view text) {
@@ -85,4 +90,4 @@ std::set<std::string> identifiers_starting(std::string_view prefix,
   return names;
 }
 
-}  // namespace forge::package
+}  // namespace forge

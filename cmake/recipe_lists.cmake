@@ -1,0 +1,47 @@
+# Reads lists of sources from recipes/*.yaml, so that forge's own build and the libraries that it
+# builds share them. This is no YAML parser: it knows only the forms that those files use.
+include_guard()
+
+function(read_recipe recipe result)
+  set(file ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../recipes/${recipe}.yaml)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(REGEX REPLACE "#[^\n]*|\r" "" text "${text}")
+  # Brackets would keep CMake from splitting a list.
+  string(REPLACE "[" "<" text "${text}")
+  string(REPLACE "]" ">" text "${text}")
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# The items of `name: [a, b]` among the recipe's variables.
+function(recipe_variable recipe name result)
+  read_recipe(${recipe} text)
+  if(NOT text MATCHES "\n  ${name}:[ \n]+<([^>]+)>")
+    message(FATAL_ERROR "recipes/${recipe}.yaml has no list '${name}'")
+  endif()
+  string(REGEX MATCHALL "[^, \n]+" items "${CMAKE_MATCH_1}")
+  set(${result} ${items} PARENT_SCOPE)
+endfunction()
+
+# The C files that the recipe names for every system, and in its `when` entries for this `os`.
+function(recipe_c_sources recipe os result)
+  read_recipe(${recipe} text)
+  string(REPLACE "\n  - if: " ";" entries "${text}")
+  list(POP_FRONT entries common)
+  list(FILTER entries INCLUDE REGEX "^{os: [^}]*${os}")
+  if(NOT entries)
+    message(FATAL_ERROR "recipes/${recipe}.yaml has no entry for ${os}")
+  endif()
+  string(REGEX MATCHALL "[$a-z_/]+\\.c[,>\n]" patterns "${common} ${entries}")
+  list(TRANSFORM patterns REPLACE ".$" "")
+  set(sources "")
+  foreach(pattern IN LISTS patterns)
+    if(pattern MATCHES "^(.*)\\$([a-z_]+)(.*)$")
+      set(expansion "${CMAKE_MATCH_1}\\0${CMAKE_MATCH_3}")
+      recipe_variable(${recipe} ${CMAKE_MATCH_2} pattern)
+      list(TRANSFORM pattern REPLACE ".+" "${expansion}")
+    endif()
+    list(APPEND sources ${pattern})
+  endforeach()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
