@@ -78,7 +78,7 @@ set(sources base64 constant_time platform_util sha256)
 list(TRANSFORM sources REPLACE ".+" "${bundled}/mbedtls/library/\\0.c")
 bundle_library(mbedtls mbedtls/include ${sources})
 target_include_directories(mbedtls SYSTEM PUBLIC ${glue})
-target_compile_definitions(mbedtls PUBLIC MBEDTLS_CONFIG_FILE="mbedtls_config.h")
+target_compile_definitions(mbedtls PUBLIC MBEDTLS_CONFIG_FILE="mbedtls_features.h")
 add_library(OpenSSL::Crypto ALIAS mbedtls)
 
 # libcurl, for HTTP, HTTPS and files. macOS has its own, which knows the keychain.
@@ -110,11 +110,13 @@ else()
       ecp_curves entropy entropy_poll error gcm hkdf md oid pem pk pk_ecc pk_wrap pkparse pkwrite
       platform psa_crypto psa_crypto_aead psa_crypto_cipher psa_crypto_client
       psa_crypto_driver_wrappers_no_static psa_crypto_ecp psa_crypto_hash psa_crypto_mac
-      psa_crypto_rsa psa_crypto_slot_management psa_util rsa rsa_alt_helpers sha1 sha512
-      ssl_ciphersuites ssl_client ssl_msg ssl_tls ssl_tls12_client ssl_tls13_client
-      ssl_tls13_generic ssl_tls13_keys version x509 x509_crt)
+      psa_crypto_random psa_crypto_rsa psa_crypto_slot_management psa_util rsa rsa_alt_helpers sha1
+      sha512 ssl_ciphersuites ssl_client ssl_msg ssl_tls ssl_tls13_client ssl_tls13_generic
+      ssl_tls13_keys version x509 x509_crt)
     list(TRANSFORM sources REPLACE ".+" "${bundled}/mbedtls/library/\\0.c")
-    bundle_library(mbedtls_client mbedtls/include ${sources})
+    bundle_library(mbedtls_client mbedtls/include ${sources} ${glue}/mbedtls_tls12_client.c)
+    set_source_files_properties(${glue}/mbedtls_tls12_client.c PROPERTIES
+      INCLUDE_DIRECTORIES ${bundled}/mbedtls/library)
     target_compile_definitions(mbedtls PUBLIC FORGE_WITH_TLS)
     target_link_libraries(mbedtls_client PUBLIC mbedtls)
     optimise(mbedtls_client lightly)
@@ -166,13 +168,13 @@ set(sources
   acl check_magic cryptor entry entry_sparse entry_xattr hmac options ppmd7 ppmd8 random rb read
   read_add_passphrase read_open_filename read_support_filter_bzip2 read_support_filter_gzip
   read_support_filter_xz read_support_filter_zstd read_support_format_7zip read_support_format_tar
-  read_support_format_zip string string_sprintf util virtual write write_open_filename
-  write_set_format_zip write_set_options write_set_passphrase)
+  read_support_format_zip string string_sprintf util virtual write write_open_fd
+  write_open_filename write_set_format_zip write_set_options write_set_passphrase)
 if(WIN32)
   list(APPEND sources windows)
 endif()
 list(TRANSFORM sources REPLACE ".+" "${bundled}/libarchive/libarchive/archive_\\0.c")
-bundle_library(libarchive libarchive/libarchive ${sources})
+bundle_library(libarchive libarchive/libarchive ${sources} ${glue}/libarchive_zip_only.c)
 target_include_directories(libarchive PRIVATE ${glue})
 target_compile_definitions(libarchive PUBLIC LIBARCHIVE_STATIC
   PRIVATE PLATFORM_CONFIG_H="libarchive_config.h")
