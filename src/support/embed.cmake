@@ -5,7 +5,10 @@ foreach(path IN LISTS paths)
   file(READ "${ROOT}/${path}" text)
   string(REGEX REPLACE "^src/" "" name "${path}")
   # cl.exe takes 16 kB in one literal, but joins any number of them.
-  string(REPLACE "\n\n" "\n\n)embedded\" R\"embedded(" text "${text}")
+  string(LENGTH "${text}" length)
+  if(length GREATER 16000)
+    string(REPLACE "\n" "\n)embedded\" R\"embedded(" text "${text}")
+  endif()
   string(APPEND rows "{\"${name}\"sv, R\"embedded(${text})embedded\"sv},\n")
 endforeach()
 
