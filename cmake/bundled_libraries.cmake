@@ -74,7 +74,7 @@ target_precompile_headers(yaml-cpp PRIVATE <cstdint> <iostream> <map> <memory> <
 optimise(yaml-cpp lightly)
 add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 
-set(sources base64 constant_time platform_util sha256)
+set(sources base64 constant_time platform platform_util sha256)
 list(TRANSFORM sources REPLACE ".+" "${bundled}/mbedtls/library/\\0.c")
 bundle_library(mbedtls mbedtls/include ${sources})
 target_include_directories(mbedtls SYSTEM PUBLIC ${glue})
@@ -108,7 +108,7 @@ else()
     set(sources
       aes asn1parse asn1write bignum bignum_core cipher cipher_wrap ctr_drbg ecdh ecdsa ecp
       ecp_curves entropy entropy_poll error gcm hkdf md oid pem pk pk_ecc pk_wrap pkparse pkwrite
-      platform psa_crypto psa_crypto_aead psa_crypto_cipher psa_crypto_client
+      psa_crypto psa_crypto_aead psa_crypto_cipher psa_crypto_client
       psa_crypto_driver_wrappers_no_static psa_crypto_ecp psa_crypto_hash psa_crypto_mac
       psa_crypto_random psa_crypto_rsa psa_crypto_slot_management psa_util rsa rsa_alt_helpers sha1
       sha512 ssl_ciphersuites ssl_client ssl_msg ssl_tls ssl_tls13_client ssl_tls13_generic

@@ -2,6 +2,7 @@
 
 // For support/hash.cpp.
 #define MBEDTLS_BASE64_C
+#define MBEDTLS_PLATFORM_C
 #define MBEDTLS_SHA256_C
 
 // A TLS 1.2 and 1.3 client for libcurl, where the system has none to offer.
@@ -12,7 +13,6 @@
 #define MBEDTLS_HAVE_ASM
 #define MBEDTLS_HAVE_TIME
 #define MBEDTLS_HAVE_TIME_DATE  // or expired certificates are accepted
-#define MBEDTLS_PLATFORM_C
 #define MBEDTLS_VERSION_C
 
 // Ciphers, hashes and random numbers.
