@@ -1,4 +1,0 @@
-#pragma once
-
-#define MBEDTLS_BASE64_C
-#define MBEDTLS_SHA256_C
