@@ -73,8 +73,7 @@ def accuracy_cells(
     ]
 
 
-def accuracy_table(forge: Path, mnist: Path | None) -> str:
-    import tensorflow as tf
+def accuracy_table(forge: Path) -> str:
     from sklearn.datasets import load_digits
     from sklearn.model_selection import train_test_split
 
@@ -85,11 +84,6 @@ def accuracy_table(forge: Path, mnist: Path | None) -> str:
     )
     rows = [["top-1", "images", *MODES]]
     rows.append(["digits", *accuracy_cells(forge, ROOT / "examples/digits.pb", images, labels)])
-    if mnist:
-        # MNIST's digits are 20 pixels tall, in the middle of 28, and run from 0 to 1.
-        enlarged = tf.image.resize(digits.images[..., None] / 16, (20, 20)).numpy()
-        padded = np.pad(enlarged, [(0, 0), (4, 4), (4, 4), (0, 0)])
-        rows.append(["MNIST model", *accuracy_cells(forge, mnist, padded, digits.target)])
     return table(rows)
 
 
@@ -97,13 +91,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("model", nargs="?", default="MobileNetV2", help="as compare.py takes it")
-    add("--mnist", type=Path, metavar="GRAPH", help="a trained classifier of 28 x 28 digits")
     add("--forge", type=Path, default=DEFAULT_FORGE)
     add("--work", type=Path, default=ROOT / "build" / "bench")
     arguments = parser.parse_args()
     (case,) = make_cases([arguments.model], arguments.work, convert=False)
     print(cost_table(arguments.forge, case), end="\n\n")
-    print(accuracy_table(arguments.forge, arguments.mnist))
+    print(accuracy_table(arguments.forge))
 
 
 if __name__ == "__main__":

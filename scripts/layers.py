@@ -1,8 +1,9 @@
 """Checks every #include "..." below src/ against the layer table in the architecture page.
 
 A file belongs to the row with the longest matching prefix. It may include files of its own row, and
-files below the folders that its row lists. Besides, no sibling folders may include each other in a
-cycle, and the folders directly below import/ never include one another.
+files below the folders that its row lists. A row that lists its own parent gets the parent's row,
+but not the other rows inside it. Besides, no sibling folders may include each other in a cycle, and
+the folders directly below import/ never include one another.
 """
 
 import argparse
@@ -74,6 +75,11 @@ def row_of(file: str, table: Table) -> str | None:
     return max(filter(file.startswith, table), key=len, default=None)
 
 
+def grants(table: Table, row: str, entry: str, path: str) -> bool:
+    is_parent = row.startswith(entry)
+    return row_of(path, table) == entry if is_parent else path.startswith(entry)
+
+
 def find_cycles(graph: Mapping[str, Iterable[str]]) -> Iterator[list[str]]:
     """Each cycle ends where it starts. Removing the last edge of each leaves none."""
     remaining = {node: sorted(successors) for node, successors in sorted(graph.items())}
@@ -101,7 +107,7 @@ def check_table(table: Table, src: Path, sources: list[str]) -> Iterator[str]:
             other
             for other in table
             for entry in entries
-            if other != row and (other.startswith(entry) or other == row_of(entry, table))
+            if other != row and (grants(table, row, entry, other) or other == row_of(entry, table))
         }
         for row, entries in table.items()
     }
@@ -114,7 +120,7 @@ def check_layers(table: Table, includes: list[Include]) -> Iterator[str]:
         row = row_of(include.source, table)
         if row is None or row == row_of(include.target, table):
             continue
-        if not include.target.startswith(tuple(table[row])):
+        if not any(grants(table, row, entry, include.target) for entry in table[row]):
             yield f"{include}, but {row} may include only: {', '.join(table[row]) or 'itself'}"
 
 

@@ -60,6 +60,7 @@ std::vector<std::string> to_words(const Selection& selection) {
   if (!checkpoint.empty()) words.push_back("--checkpoint " + checkpoint.string());
   if (!signature.empty()) words.push_back("--signature " + signature);
   if (any_signature) words.emplace_back("any signature");
+  if (leaves_weights_out) words.emplace_back("without weights");
   if (training_ops == TrainingOps::strip) words.emplace_back("--training-ops strip");
   if (training_ops == TrainingOps::keep) words.emplace_back("--training-ops keep");
   // A name's length keeps it apart from what follows, if it holds the separator itself.

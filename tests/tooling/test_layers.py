@@ -85,6 +85,12 @@ def test_a_wrong_table_is_reported(lint, rows, message):
     assert message in result.stdout
 
 
+def test_a_row_that_lists_its_parent_may_not_include_its_sibling_rows(lint):
+    rows = {"import/tflite/format/": "`import/`", "import/tflite/ops/": "`import/`"}
+    result = lint({"import/tflite/ops/conv.cpp": ["import/tflite/format/file.h"]}, rows)
+    assert "import/tflite/ops/ may include only: import/" in result.stdout
+
+
 def test_a_page_without_the_table_is_refused(lint):
     result = lint(header="| folder | job | uses |")
     assert result.returncode == 1

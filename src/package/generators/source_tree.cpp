@@ -125,12 +125,12 @@ class TreeWriter {
 
   void add_microkernel_units(const std::string& source) {
     TemplateData data = {{{"name", build_.name()}, {"source", source}, {"isa", "base"}}};
-    tree_.units.push_back(add_unit(unit_path(source), "project/tuned", data));
+    tree_.units.push_back(add_unit(unit_path(source), "project/microkernel", data));
     data.sections["is_wide"].resize(1);
     for (WidePart& part : tree_.wide) {
       data.text["isa"] = part.instruction_set;
       const std::string path = unit_path(source, '_' + part.instruction_set);
-      part.units.push_back(add_unit(path, "project/tuned", data));
+      part.units.push_back(add_unit(path, "project/microkernel", data));
     }
   }
 

@@ -114,8 +114,9 @@ def test_the_example_runs_under_both_runtimes(
 def test_an_arm64_build_that_would_be_scalar_does_not_compile(forge, studio, tmp_path):
     project = generate(forge, tmp_path) / "dense.vcxproj"
     build = MsBuild(studio, "ARM64", "Release", tmp_path)
-    tuned = next(item for item in build.items(project)["ClCompile"] if "tuned" in item["Filename"])
-    command = build.command(project, tuned, "/DEIGEN_DONT_VECTORIZE")
+    units = build.items(project)["ClCompile"]
+    microkernel = next(item for item in units if "microkernels" in item["Filename"])
+    command = build.command(project, microkernel, "/DEIGEN_DONT_VECTORIZE")
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode != 0
     assert "this build would be scalar" in result.stderr
