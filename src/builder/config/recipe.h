@@ -16,7 +16,8 @@ struct Patch {
   std::string sha256;
 };
 
-// How to get and build a dependency for one target. docs/reference/configuration.md describes each key.
+// How to get and build a dependency for one target. docs/reference/configuration.md describes each
+// key.
 struct Recipe {
   std::string name;
   std::string version;

@@ -60,6 +60,10 @@ def hard_sigmoid(s, x):
     return s.d.choice(options)()
 
 
+def hard_swish(s, x, y):
+    return s.over(s.times(x, tf.nn.relu6(s.plus(y, 3))), 6)
+
+
 def gelu_tanh(s, x, y):
     cube = tf.pow(y, 3.0) if s.d.flag() else s.times(y, y, y)
     inner = s.times(math.sqrt(2 / math.pi), s.plus(y, s.times(0.044715, cube)))
@@ -73,7 +77,7 @@ SPELLINGS = [
     lambda s, x, y: s.times(x, s.part(tf.sigmoid(y))),
     lambda s, x, y: s.times(x, tf.sigmoid(s.times(y, 1))),
     lambda s, x, y: s.times(x, hard_sigmoid(s, y)),
-    lambda s, x, y: s.over(s.times(x, tf.nn.relu6(s.plus(y, 3))), 6),
+    hard_swish,
     lambda s, x, y: hard_sigmoid(s, x),
     lambda s, x, y: s.times(0.5, x, s.plus(1, s.part(tf.math.erf(s.over(y, math.sqrt(2)))))),
     lambda s, x, y: s.times(0.5, x, s.part(tf.math.erfc(s.over(-y, math.sqrt(2))))),
@@ -83,8 +87,7 @@ SPELLINGS = [
 ]
 
 
-@cases()
-def decomposed(d):
+def draw_activation(d, spellings):
     shape = [*d.shape(0, 2), d.integer(20, 70)]
     reach = d.choice([1, 4, 4, 12, 200])
     x = d.tensor(F32, shape, -reach, reach, special=True)
@@ -92,4 +95,15 @@ def decomposed(d):
         x = x * d.real(0.5, 2)
     speller = PatternWriter(d)
     y = d.tensor(F32, shape) if speller.mutates() else x
-    return [d.choice(SPELLINGS)(speller, x, y), *speller.extra_outputs]
+    return [d.choice(spellings)(speller, x, y), *speller.extra_outputs]
+
+
+@cases()
+def decomposed(d):
+    return draw_activation(d, SPELLINGS)
+
+
+# With a maker of its own, a small sample is sure to reach the fused op.
+@cases()
+def decomposed_hard_swish(d):
+    return draw_activation(d, [hard_swish])

@@ -21,6 +21,15 @@ LIBCXX_SETTINGS = """
     #define _LIBCPP_PSTL_BACKEND_SERIAL
     """
 
+# What Bionic's header has at every API level, and musl's lacks.
+BIONIC_STDLIB = """
+    #include_next <stdlib.h>
+    #ifdef __cplusplus
+    extern "C"
+    #endif
+    void arc4random_buf(void* buffer, size_t size);
+    """
+
 # What Microsoft's headers have and Wine's lack.
 MICROSOFT_SETTINGS = """
     #define _LIBCPP_NO_AUTO_LINK
@@ -112,10 +121,11 @@ class AndroidSdk(StandIn):
         self.ndk = folder / "ndk/27.2.12479018"
         (folder / "ndk/9.0.1").mkdir(parents=True)
         tools = self.ndk / "toolchains/llvm/prebuilt/linux-x86_64/bin"
+        write_files(folder, {"bionic/stdlib.h": BIONIC_STDLIB})
         headers = ["aarch64-linux-musl", "generic-musl", "aarch64-linux-any", "any-linux-any"]
         self.clang(
             tools / "clang",
-            *("-nostdlibinc", "-D__errno_location=__errno"),
+            *("-nostdlibinc", "-D__errno_location=__errno", f"-idirafter{folder}/bionic"),
             *(f"-idirafter{zig_libc()}/include/{name}" for name in headers),
         )
         self.forward(tools / "llvm-ar", "llvm-ar-19")
