@@ -1,3 +1,2 @@
 forge_library(forge_compiler)
 target_link_libraries(forge_compiler PUBLIC forge_graph)
-optimise(forge_compiler lightly)
