@@ -301,7 +301,7 @@ FORGE_KERNELS(ExpandBytes, "matmul/decompress_weights", i8)
 FORGE_OP(Einsum, "T, T... -> T", EinsumParams, einsum_shape, kFreeDims | kSmooth, einsum)
 FORGE_KERNELS(Einsum, "matmul/einsum", f32, f64, i32, i64, c64)
 FORGE_REWRITES(Einsum, PackedMatMul, ActivatedMatMul, BatchedMatMul, Attention,
-               Transpose, MergeAxes, SplitProduct, Reshape)
+               PackPanels, Transpose, MergeAxes, SplitProduct, Reshape)
 FORGE_OP(MergeAxes, "T -> T", MergeAxesParams, merge_axes_shape, kFreeDims | kSmooth, linear)
 FORGE_KERNELS(MergeAxes, "matmul/einsum_views", any)
 FORGE_OP(SplitProduct, "T, numeric, numeric -> T", SplitProductParams, split_product_shape,
@@ -369,7 +369,7 @@ FORGE_OP(LayerNorm, "T, T, T -> T", LayerNormParams, layer_norm_shape, kFreeDims
 FORGE_KERNELS(LayerNorm, "nn/layer_norm", f32)
 FORGE_OP(BiasAddChannelsFirst, "T, T -> T", NoParams, bias_shape, kFreeDims | kSmooth, linear)
 FORGE_KERNELS(BiasAddChannelsFirst, "nn/norm", f32, f64, i32, i64, u64, c64)
-FORGE_REWRITES(BiasAddChannelsFirst, Add, Formula, Transpose)
+FORGE_REWRITES(BiasAddChannelsFirst, Add, Formula, Transpose, Reshape)
 FORGE_OP(ChannelMoments, "f32 -> f32, f32, f32", NoParams, moments_shape, kFreeDims | kSmooth,
          linear)
 FORGE_KERNELS(ChannelMoments, "nn/norm", f32)

@@ -145,16 +145,18 @@ void pack_node(Rewriter& graph, const Node& node, Goal goal) {
 
 }  // namespace
 
+// PackPanels stays in the Program where the weights are not constants.
 std::vector<Op> packed_forms(const Node& node) {
+  using enum Op;
   if (node.type != DType::f32) return {};
-  if (node.op == Op::ConvTranspose) return {Op::PackedMatMul, Op::SumPatches};
-  if (node.op == Op::Conv && node.params.as<rt::ConvParams>().depthwise != 0) {
-    return {Op::PackedDepthwiseConv, Op::SlidingConv, Op::PackedConv, Op::ConvChain};
+  if (node.op == ConvTranspose) return {PackPanels, PackedMatMul, SumPatches};
+  if (node.op == Conv && node.params.as<rt::ConvParams>().depthwise != 0) {
+    return {PackPanels, PackedDepthwiseConv, SlidingConv, PackedConv, ConvChain};
   }
-  if (node.op == Op::Conv) return {Op::PackedConv, Op::WinogradConv, Op::NarrowConv};
-  if (node.op != Op::MatMul) return {};
-  std::vector<Op> forms = {Op::PackedMatMul, Op::ActivatedMatMul, Op::BatchedMatMul, Op::Transpose};
-  if (node.params.as<rt::MatMulParams>().batched != 0) forms.push_back(Op::Attention);
+  if (node.op == Conv) return {PackPanels, PackedConv, WinogradConv, NarrowConv};
+  if (node.op != MatMul) return {};
+  std::vector<Op> forms = {PackPanels, PackedMatMul, ActivatedMatMul, BatchedMatMul, Transpose};
+  if (node.params.as<rt::MatMulParams>().batched != 0) forms.push_back(Attention);
   return forms;
 }
 

@@ -85,5 +85,5 @@ def test_the_ops_of_a_float32_graph_cover_its_kernels(forge, kernels_of, tmp_pat
             tried.add(op)
             if missing := needed.difference(*(kernels_of[each] for each in used & ops)):
                 lacking[name] = missing
-    assert not lacking
+    assert not lacking, str(lacking)
     assert len(tried) > 150
