@@ -42,7 +42,7 @@ def test_a_musl_library_runs_and_its_wheel_is_tagged_musllinux(
     forge, tmp_path, parent, triple, machine
 ):
     flags = ["--graph", write_graph(tmp_path), *musl_profile(tmp_path, parent, triple)]
-    forge("run", *flags)
+    forge("verify", *flags)
     forge("package", "wheel", *flags, "--out", tmp_path / "out")
     (wheel,) = (tmp_path / "out").iterdir()
     assert wheel.name.endswith(f"-py3-none-musllinux_1_2_{machine}.whl")
