@@ -8,8 +8,10 @@
 
 #include "graph/array.h"
 #include "graph/inferred.h"
+#include "graph/model_metadata.h"
 #include "graph/op.h"
 #include "graph/params.h"
+#include "graph/quantization.h"
 #include "graph/training_ops.h"
 #include "support/error.h"
 
@@ -21,6 +23,8 @@ struct Value {
   DType dtype = DType::invalid;   // invalid for the output of a node that could not be imported
   std::optional<Shape> shape;     // none when even the rank is unknown
   std::optional<Array> constant;  // a constant has no node, and every block may use it
+  // For builders, which turn it into attributes and constants. No pass needs to keep it.
+  std::optional<Quantization> quantization = {};
   // As good as a constant, but for its elements, which are known only when a session is made.
   bool is_prepared = false;
   bool is_packed = false;       // a constant that holds weights in a microkernel's layout
@@ -83,6 +87,9 @@ struct Graph {
   Block main;                // its parameters and results are the model's inputs and outputs
   std::vector<std::string> input_names;
   std::vector<std::string> output_names;
+  // By name, for the ports that are quantized.
+  std::map<std::string, Quantization> input_quantization;
+  std::map<std::string, Quantization> output_quantization;
   std::vector<ValueId> optional_inputs;  // nobody asked for these: they go if they are not used
   // The first value of each variable that a run assigns, a constant. ReadVariable and
   // AssignVariable name a variable by its place here.
@@ -91,6 +98,8 @@ struct Graph {
   // state with the library's other models. A shared variable never becomes a constant.
   std::map<ValueId, std::string> variable_names;
   std::map<ValueId, uint16_t> shared_variables;
+  // What the model's file says of its own use, if anything.
+  ModelMetadata metadata;
   std::string source;  // the model's file, for messages
   TrainingOps training_ops = TrainingOps::refuse;
   // What constant folding may still spend, in bytes that it makes. Past it, nodes are left to the
