@@ -73,6 +73,11 @@ double matmul(rt::Context& step) {
   return elements(step.output(0)) * length_of(b, k_axis);
 }
 
+double qmatmul(rt::Context& step) {
+  const Shape& a = step.input(0).shape;
+  return elements(step.output(0)) * length_of(a, a.rank - 1);
+}
+
 double packed_matmul(rt::Context& step) {
   return elements(step.output(0)) * step.params<rt::MatMulParams>().packed.k;
 }

@@ -670,7 +670,25 @@ FORGE_KERNELS(DecodeWav, "signal/wav", f32)
 FORGE_OP(DecodeWavFixed, "string -> f32, i32", DecodeWavParams, decode_wav_shape, kFreeDims, linear)
 FORGE_KERNELS(DecodeWavFixed, "signal/wav", f32)
 
-// Quantization
+// Integer GEMMs and convolutions, and what fuses with them
+
+FORGE_OP(QConv, "T, i8, index, f64 -> T", QConvParams, qconv_shape, kFreeDims, conv)
+FORGE_KERNELS(QConv, "integer/qconv", i8, i16)
+FORGE_OP(QConvTranspose, "T, i8, index, f64, index -> T", QConvParams, qconv_transpose_shape,
+         reads(4) | kFreeDims | kFreeSizes, conv_transpose)
+FORGE_KERNELS(QConvTranspose, "integer/qconv", i8, i16)
+FORGE_OP(ConvInteger, "T, i8, i32 -> i32", QConvParams, conv_integer_shape, kFreeDims, conv)
+FORGE_KERNELS(ConvInteger, "integer/qconv", i8)
+FORGE_OP(QMatMul, "T, numeric, index, f64 -> T", QGemmParams, qmatmul_shape, kFreeDims, qmatmul)
+FORGE_KERNELS(QMatMul, "integer/qmatmul", i8, i16)
+FORGE_OP(MatMulInteger, "T, i8, i32 -> i32", QGemmParams, matmul_integer_shape, kFreeDims, qmatmul)
+FORGE_KERNELS(MatMulInteger, "integer/qmatmul", i8)
+FORGE_OP(QMul, "T, T -> T", QMulParams, broadcast_shape, kElementwise, linear)
+FORGE_KERNELS(QMul, "integer/qmul", i8, i16)
+FORGE_OP(Lookup, "T, U -> U", NoParams, lookup_shape, kFreeDims, linear)
+FORGE_KERNELS(Lookup, "integer/lookup", b1)
+
+// TensorFlow's quantization
 
 FORGE_OP(FakeQuant, "T, T, T -> T", FakeQuantParams, fake_quant_shape, kFreeDims, linear)
 FORGE_KERNELS(FakeQuant, "quantized/fake_quant", f32)
