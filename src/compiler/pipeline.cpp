@@ -4,6 +4,7 @@
 
 #include "compiler/analysis/sensitivity.h"
 #include "compiler/fusion/fuse.h"
+#include "compiler/integer/integer_rules.h"
 #include "compiler/lowering/compress_weights.h"
 #include "compiler/passes.h"
 #include "support/text.h"
@@ -75,6 +76,10 @@ void run_pack(Graph& graph, const Options& options) {
   check(graph);
 }
 
+void run_chains(Graph& graph, const Options& options) {
+  if (options.goal == Goal::speed) chain_convolutions(graph);
+}
+
 void run_compress(Graph& graph, const Options& options) {
   if (options.weights != Weights::f32) compress_weights(graph, options.weights);
 }
@@ -85,6 +90,7 @@ constexpr Pass kPipeline[] = {
     {"drop-unused-inputs", whole_graph<drop_unused_inputs>, false},
     {"training-ops", run_training_ops, false},
     {"check", run_check, false},
+    {"fuse-tables", each_node_with<table_fuser>},
     {"fuse-activations", each_insensitive_node<fuse_activation>},
     {"fuse-recurrences", run_recurrences},
     {"trace-shapes", each_node_with<shape_tracer>},
@@ -107,7 +113,10 @@ constexpr Pass kPipeline[] = {
     {"mark-sensitive-values", whole_graph<mark_sensitive_values>},
     {"fuse-elementwise", each_node<fuse_elementwise>},
     {"pack", run_pack},
-    {"chain-convs", whole_graph<chain_convolutions>},
+    {"fit-sums", each_node<fit_scaled_sum>},
+    {"split-qconv-transposes", each_node<split_qconv_transpose>},
+    {"pack-integers", each_node<pack_integer_layer>},
+    {"chain-convs", run_chains},
     {"fold-gates", whole_graph<fold_gates>},
     {"hoist", whole_graph<hoist>, false},
     {"compress-weights", run_compress, false},

@@ -4,10 +4,11 @@
 #include <cmath>
 
 #include "graph/evaluator.h"
-#include "runtime/kernels/conv/packed_conv.h"
+#include "runtime/kernels/common/window.h"
 #include "runtime/kernels/rnn/cell.h"
 #include "runtime/params/attention_params.h"
 #include "runtime/params/einsum_params.h"
+#include "runtime/params/integer_params.h"
 
 namespace forge {
 namespace op_cost {
@@ -30,10 +31,25 @@ double elements(const rt::Tensor& tensor) {
 }
 
 // The elements of the filter that a packed one was made from.
-double filter_size(const rt::ConvParams& params) {
-  double size = static_cast<double>(params.packed.k) * params.packed.n;
-  for (int axis = 0; axis < params.window.rank; ++axis) size *= params.window.axes[axis].size;
+double filter_size(const rt::WindowParams& window, const rt::PackedSize& packed) {
+  double size = static_cast<double>(packed.k) * packed.n;
+  for (int axis = 0; axis < window.rank; ++axis) size *= window.axes[axis].size;
   return size;
+}
+
+// `packed_of` gives a link's PackedSize.
+template <typename ChainParams, typename PackedOf>
+double chain_macs(rt::Context& step, const PackedOf& packed_of) {
+  const auto params = step.params<ChainParams>();
+  Shape shape = step.input(0).shape;
+  double total = 0;
+  for (const auto& link : std::span(params.links, params.length)) {
+    rt::Window window;
+    if (rt::resolve_window(step, link.window, shape, nullptr, window) != rt::Status::ok) break;
+    shape = window.output_shape(packed_of(link).n);
+    total += static_cast<double>(window.output_pixels()) * filter_size(link.window, packed_of(link));
+  }
+  return total;
 }
 
 }  // namespace
@@ -51,20 +67,21 @@ double conv_transpose(rt::Context& step) {
 }
 
 double packed_conv(rt::Context& step) {
-  return rows(step.output(0)) * filter_size(step.params<rt::ConvParams>());
+  const auto params = step.params<rt::ConvParams>();
+  return rows(step.output(0)) * filter_size(params.window, params.packed);
+}
+
+double packed_qconv(rt::Context& step) {
+  const auto params = step.params<rt::QConvParams>();
+  return rows(step.output(0)) * filter_size(params.window, params.gemm.packed);
 }
 
 double conv_chain(rt::Context& step) {
-  const auto params = step.params<rt::ChainParams>();
-  Shape shape = step.input(0).shape;
-  double total = 0;
-  for (const rt::ConvParams& link : std::span(params.links, params.length)) {
-    rt::ConvSize size;
-    if (rt::resolve_packed(step, link, shape, size) != rt::Status::ok) break;
-    shape = size.window.output_shape(size.output_channels);
-    total += static_cast<double>(size.window.output_pixels()) * filter_size(link);
-  }
-  return total;
+  return chain_macs<rt::ChainParams>(step, [](const auto& link) { return link.packed; });
+}
+
+double qconv_chain(rt::Context& step) {
+  return chain_macs<rt::QChainParams>(step, [](const auto& link) { return link.gemm.packed; });
 }
 
 double matmul(rt::Context& step) {

@@ -21,6 +21,8 @@ double conv_transpose(rt::Context& step);
 double packed_conv(rt::Context& step);
 double conv_chain(rt::Context& step);
 double matmul(rt::Context& step);
+double packed_qconv(rt::Context& step);
+double qconv_chain(rt::Context& step);
 double qmatmul(rt::Context& step);
 double packed_matmul(rt::Context& step);
 double einsum(rt::Context& step);

@@ -687,6 +687,27 @@ FORGE_OP(QMul, "T, T -> T", QMulParams, broadcast_shape, kElementwise, linear)
 FORGE_KERNELS(QMul, "integer/qmul", i8, i16)
 FORGE_OP(Lookup, "T, U -> U", NoParams, lookup_shape, kFreeDims, linear)
 FORGE_KERNELS(Lookup, "integer/lookup", b1)
+FORGE_OP(ScaledSum, "T, T -> T", ScaledSumParams, broadcast_shape, kElementwise, linear)
+FORGE_KERNELS(ScaledSum, "integer/scaled_sum", i8)
+FORGE_OP(PackedQMatMul, "T, i8, i32, numeric, i8, T... -> T", QGemmParams, packed_qmatmul_shape,
+         kFreeDims, qmatmul)
+FORGE_KERNELS(PackedQMatMul, "integer/packed_qmatmul", i8)
+FORGE_OP(BatchedQMatMul, "T, T, i32, f64 -> T", QGemmParams, batched_qmatmul_shape, kFreeDims, qmatmul)
+FORGE_KERNELS(BatchedQMatMul, "integer/batched_qmatmul", i8)
+FORGE_OP(PackedMatMulInteger, "T, i8, i32, i32 -> i32", QGemmParams, packed_matmul_integer_shape,
+         kFreeDims, qmatmul)
+FORGE_KERNELS(PackedMatMulInteger, "integer/packed_qmatmul", i8)
+FORGE_OP(PackedQConv, "T, i8, i32, i32, i8, T... -> T", QConvParams, packed_qconv_shape, kFreeDims,
+         packed_qconv)
+FORGE_KERNELS(PackedQConv, "integer/packed_qconv", i8)
+FORGE_OP(PackedQDepthwiseConv, "T, i8, i32, i32, i8, T... -> T", QConvParams,
+         packed_qdepthwise_shape, kFreeDims, packed_qconv)
+FORGE_KERNELS(PackedQDepthwiseConv, "integer/packed_qconv", i8)
+FORGE_OP(PackedConvInteger, "T, i8, i32, i32 -> i32", QConvParams, packed_conv_integer_shape,
+         kFreeDims, packed_qconv)
+FORGE_KERNELS(PackedConvInteger, "integer/packed_qconv", i8)
+FORGE_OP(QConvChain, "T, numeric... -> T", QChainParams, qconv_chain_shape, kFreeDims, qconv_chain)
+FORGE_KERNELS(QConvChain, "integer/qconv_chain", i8)
 
 // TensorFlow's quantization
 

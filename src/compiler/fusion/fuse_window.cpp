@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "compiler/fusion/fuse.h"
-#include "runtime/params/matmul_conv_params.h"
+#include "runtime/params/integer_params.h"
 
 namespace forge::compiler {
 namespace {
@@ -30,14 +30,15 @@ const Node* exclusive_conv(const Rewriter& graph, ValueId value) {
   return graph.has_one_use(value) ? graph.producer(value, Op::Conv) : nullptr;
 }
 
-// Adds the padding of the node's input to its window, and gives the input without it.
+// Adds the padding of the node's input to its window, and gives the input without it. The padding
+// must be the value that stands for zero.
 std::optional<ValueId> absorb_pad(const Rewriter& graph, const Node& node,
-                                  rt::WindowParams& window) {
+                                  rt::WindowParams& window, double zero = 0) {
   const Node* pad = graph.producer(node.inputs[0], Op::Pad);
   if (pad == nullptr || !is_unpadded(window)) return std::nullopt;
   const std::optional<Array>& fill = graph[pad->inputs[2]].constant;
   const std::vector<int64_t> pads = small_numbers(graph[pad->inputs[1]], 2 * (window.rank + 2));
-  if (!fill || fill->count() != 1 || fill->number(0) != 0 || pads.empty() ||
+  if (!fill || fill->count() != 1 || fill->number(0) != zero || pads.empty() ||
       pads[0] + pads[1] + pads[pads.size() - 2] + pads.back() != 0) {
     return std::nullopt;
   }
@@ -110,6 +111,14 @@ void fuse_padding(Rewriter& graph, const Node& node) {
     if (!x) return;
     graph.replace(node,
                   {graph.builder_at(node, node).emit(Op::Conv, {*x, node.inputs[1]}, params)});
+  } else if (node.op == Op::QConv) {
+    auto params = node.params.as<rt::QConvParams>();
+    const std::optional<ValueId> x =
+        absorb_pad(graph, node, params.window, params.gemm.input_zero_point);
+    if (!x) return;
+    std::vector<ValueId> inputs = node.inputs;
+    inputs[0] = *x;
+    graph.replace(node, {graph.builder_at(node, node).emit(Op::QConv, inputs, params)});
   } else if (node.op == Op::MaxPool || node.op == Op::AvgPool) {
     auto params = node.params.as<rt::PoolParams>();
     const std::optional<ValueId> x = absorb_pad(graph, node, params.window);

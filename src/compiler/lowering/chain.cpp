@@ -1,9 +1,9 @@
-// Joins packed convolutions around a depthwise one into a ConvChain, which runs them by rows.
+// Joins packed convolutions around a depthwise one into a ConvChain or a QConvChain, which runs them by rows.
 #include <algorithm>
 
 #include "compiler/passes.h"
 #include "graph/rewriter.h"
-#include "runtime/params/matmul_conv_params.h"
+#include "runtime/params/integer_params.h"
 
 namespace forge::compiler {
 namespace {
@@ -15,26 +15,42 @@ constexpr Dim kMaxWeights = 64 * 1024;
 constexpr double kMaxOverlap = 0.35;
 constexpr Dim kUsualHeight = 32;
 
-enum class Kind { other, spatial, pointwise, sliding };
+enum class Kind { other, spatial, pointwise, depthwise };
 
-Kind kind_of(const Rewriter& graph, const Node& node) {
-  if (node.op != Op::PackedConv && node.op != Op::SlidingConv) return Kind::other;
-  const auto params = node.params.as<rt::ConvParams>();
-  const std::optional<Shape>& input = graph[node.inputs[0]].shape;
-  if (params.window.rank != 2 || !input) return Kind::other;
-  if (node.op == Op::SlidingConv) {
-    return input->back() == params.packed.n ? Kind::sliding : Kind::other;
+// What a packed convolution of either type is to a chain.
+struct Link {
+  Kind kind = Kind::other;
+  rt::WindowParams window = {};
+  rt::PackedSize packed = {};
+  bool has_residual = false;
+};
+
+Link as_link(const Rewriter& graph, const Node& node) {
+  Link link;
+  if (is_one_of(node.op, {Op::PackedConv, Op::SlidingConv})) {
+    const auto params = node.params.as<rt::ConvParams>();
+    link = {Kind::other, params.window, params.packed, node.inputs.size() > 3};
+  } else if (is_one_of(node.op, {Op::PackedQConv, Op::PackedQDepthwiseConv})) {
+    const auto params = node.params.as<rt::QConvParams>();
+    link = {Kind::other, params.window, params.gemm.packed,
+            node.inputs.size() > 1 + rt::kLayerOperands};
   }
-  if (input->back() != params.packed.k) return Kind::other;
+  if (link.window.rank != 2 || !graph[node.inputs[0]].shape) return {};
+  const Dim channels = graph[node.inputs[0]].shape->back();
   const auto is_point = [](const rt::WindowParams::Axis& axis) {
     return axis.size == 1 && axis.stride == 1 && axis.before == 0 && axis.after == 0;
   };
-  return is_point(params.window.axes[0]) && is_point(params.window.axes[1]) ? Kind::pointwise
-                                                                            : Kind::spatial;
+  if (is_one_of(node.op, {Op::SlidingConv, Op::PackedQDepthwiseConv})) {
+    if (channels == link.packed.n) link.kind = Kind::depthwise;
+  } else if (channels == link.packed.k) {
+    const bool is_pointwise = is_point(link.window.axes[0]) && is_point(link.window.axes[1]);
+    link.kind = is_pointwise ? Kind::pointwise : Kind::spatial;
+  }
+  return link;
 }
 
-bool has_residual(const Node& node) {
-  return node.inputs.size() > 3;
+Kind kind_of(const Rewriter& graph, const Node& node) {
+  return as_link(graph, node).kind;
 }
 
 Dim weight_count(const Rewriter& graph, const Node& node) {
@@ -43,7 +59,7 @@ Dim weight_count(const Rewriter& graph, const Node& node) {
 }
 
 double overlap(const Rewriter& graph, const Node& node) {
-  const rt::WindowParams::Axis down = node.params.as<rt::ConvParams>().window.axes[0];
+  const rt::WindowParams::Axis down = as_link(graph, node).window.axes[0];
   const std::optional<Shape>& input = graph[node.inputs[0]].shape;
   const Dim height = input && rt::is_known((*input)[1]) ? (*input)[1] : kUsualHeight;
   const double shared = (down.size - 1.0) * down.dilation + 1 - down.stride;
@@ -54,12 +70,12 @@ std::vector<const Node*> longest_chain(const Rewriter& graph, const Node& head) 
   std::vector<const Node*> links{&head};
   Dim weights = weight_count(graph, head);
   double overlaps = 0;
-  while (links.size() < rt::kMaxChainLength && !has_residual(*links.back())) {
+  while (links.size() < rt::kMaxChainLength && !as_link(graph, *links.back()).has_residual) {
     const ValueId end = links.back()->outputs[0];
     const Node* next = graph.sole_consumer(end);
     if (next == nullptr || next->inputs[0] != end) break;
     const Kind kind = kind_of(graph, *next);
-    if (kind != Kind::pointwise && kind != Kind::sliding) break;
+    if (kind != Kind::pointwise && kind != Kind::depthwise) break;
     weights += weight_count(graph, *next);
     overlaps += overlap(graph, *next);
     if (weights > kMaxWeights || overlaps > kMaxOverlap) break;
@@ -67,7 +83,7 @@ std::vector<const Node*> longest_chain(const Rewriter& graph, const Node& head) 
   }
   // An expansion is better left to the chain of the depthwise convolution that it feeds.
   const Node& last = *links.back();
-  const rt::PackedSize size = last.params.as<rt::ConvParams>().packed;
+  const rt::PackedSize size = as_link(graph, last).packed;
   const bool follows_pointwise =
       links.size() > 1 && kind_of(graph, **(links.end() - 2)) == Kind::pointwise;
   if (follows_pointwise && kind_of(graph, last) == Kind::pointwise && size.n > size.k) {
@@ -83,25 +99,42 @@ ValueId bias_of(GraphBuilder& out, const Node& node) {
   return out.emit(Op::PackPanels, {out.constant(zeros)}, rt::PackParams{});
 }
 
-void chain_from(Rewriter& graph, const Node& head) {
-  if (graph.is_claimed(head) || kind_of(graph, head) == Kind::other) return;
-  const std::vector<const Node*> links = longest_chain(graph, head);
-  const auto slides = [&](const Node* link) { return kind_of(graph, *link) == Kind::sliding; };
-  if (links.size() < 2 || std::ranges::none_of(links, slides)) return;
-
-  const Node& last = *links.back();
-  GraphBuilder out = graph.builder_at(last, last);
-  std::vector<ValueId> inputs{head.inputs[0]};
+ValueId emit_float_chain(GraphBuilder& out, const std::vector<const Node*>& links) {
+  std::vector<ValueId> inputs{links[0]->inputs[0]};
   rt::ChainParams params{};
   for (const Node* link : links) {
-    graph.claim(*link);
     inputs.insert(inputs.end(), {link->inputs[1], bias_of(out, *link)});
     rt::ConvParams& conv = params.links[params.length++];
     conv = link->params.as<rt::ConvParams>();
-    conv.depthwise = slides(link) ? 1 : 0;
+    conv.depthwise = link->op == Op::SlidingConv ? 1 : 0;
+    if (link->inputs.size() > 3) inputs.push_back(link->inputs[3]);
   }
-  if (has_residual(last)) inputs.push_back(last.inputs[3]);
-  graph.replace(last, {out.emit(Op::ConvChain, inputs, params)});
+  return out.emit(Op::ConvChain, inputs, params);
+}
+
+ValueId emit_int8_chain(GraphBuilder& out, const std::vector<const Node*>& links) {
+  std::vector<ValueId> inputs{links[0]->inputs[0]};
+  rt::QChainParams params{};
+  for (const Node* link : links) {
+    inputs.insert(inputs.end(), link->inputs.begin() + 1, link->inputs.end());
+    params.links[params.length++] = link->params.as<rt::QConvParams>();
+  }
+  return out.emit(Op::QConvChain, inputs, Params(params).without_trailing_zeros());
+}
+
+void chain_from(Rewriter& graph, const Node& head) {
+  if (graph.is_claimed(head) || kind_of(graph, head) == Kind::other) return;
+  const std::vector<const Node*> links = longest_chain(graph, head);
+  const auto is_depthwise = [&](const Node* link) {
+    return kind_of(graph, *link) == Kind::depthwise;
+  };
+  if (links.size() < 2 || std::ranges::none_of(links, is_depthwise)) return;
+
+  for (const Node* link : links) graph.claim(*link);
+  const Node& last = *links.back();
+  GraphBuilder out = graph.builder_at(last, last);
+  graph.replace(
+      last, {head.type == DType::f32 ? emit_float_chain(out, links) : emit_int8_chain(out, links)});
 }
 
 }  // namespace

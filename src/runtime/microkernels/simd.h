@@ -23,23 +23,12 @@
 #include <Eigen/Core>
 #undef lastp1
 
+#include "runtime/microkernels/hints.h"
 #include "runtime/microkernels/wasm_packets.h"
 #include "runtime/shape.h"
 
 #if (defined(_M_ARM64) || defined(__aarch64__)) && !defined(EIGEN_VECTORIZE_NEON)
 #error "Eigen is not using NEON, so this build would be scalar; is EIGEN_DONT_VECTORIZE defined?"
-#endif
-
-#define FORGE_INLINE EIGEN_ALWAYS_INLINE
-#define FORGE_NO_INLINE EIGEN_DONT_INLINE
-// Before a loop over registers, which must leave no array behind, and before one that is not worth
-// more code.
-#ifdef __GNUC__
-#define FORGE_UNROLL _Pragma("GCC unroll 16")
-#define FORGE_NO_UNROLL _Pragma("GCC unroll 1")
-#else
-#define FORGE_UNROLL
-#define FORGE_NO_UNROLL
 #endif
 
 namespace forge::rt::FORGE_ISA {

@@ -55,6 +55,9 @@ struct ScaledSumParams {
   FORGE_FIELDS(a_zero_point, b_zero_point, a_factor, b_factor, shift, zero_point, low, high)
 };
 
+// The constants of a packed layer.
+constexpr int kLayerOperands = 4;
+
 // QMatMul(a, b, bias, scales) multiplies a of [..., M, K] by b of [..., K, N], each less its zero
 // point, adds the bias and requantizes. The batches broadcast. b is int8, or of a's type. The bias
 // has N elements, and its type is the accumulator's. The scales are 1 or N real multipliers.
@@ -81,7 +84,7 @@ struct QGemmParams {
 struct QConvParams {
   WindowParams window;
   QGemmParams gemm;
-  int32_t is_depthwise = 0;  // of a link of a chain
+  int32_t is_depthwise = 0;  // of a packed one
   FORGE_FIELDS(window, gemm, is_depthwise)
 };
 

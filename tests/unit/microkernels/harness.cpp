@@ -66,13 +66,15 @@ Values Call::run(CpuFeatures cpu, int threads, bool guard_after, bool in_place) 
   for (const Values& input : inputs) {
     Tensor& tensor = tensors.emplace_back(Tensor{input.dtype, input.shape});
     give_memory(tensor);
-    if (input.dtype == DType::i32) {
+    if (input.elements.empty()) {
+      std::ranges::copy(input.bytes, tensor.as<char>());
+    } else if (input.dtype == DType::i32) {
       std::ranges::copy(input.elements, tensor.as<i32>());
     } else {
       std::ranges::copy(input.elements, tensor.as<f32>());
     }
   }
-  Tensor& output = tensors.emplace_back(Tensor{DType::f32, {}});
+  Tensor& output = tensors.emplace_back(Tensor{output_type, {}});
   std::vector<uint32_t> indices(tensors.size());
   std::iota(indices.begin(), indices.end(), 0);
 
@@ -87,6 +89,9 @@ Values Call::run(CpuFeatures cpu, int threads, bool guard_after, bool in_place) 
   const size_t scratch_bytes = (context.scratch_bytes() + 63) / 64 * 64;
   context.set_scratch(memory.emplace_back(scratch_bytes, guard_after).data());
   if (output.count() > 0) require_ok(kernel->run(context), resources);
+  if (output_type != DType::f32) {
+    return {output.shape, {}, output_type, {output.as<char>(), output.as<char>() + output.bytes}};
+  }
   return {output.shape, {output.as<f32>(), output.as<f32>() + output.count()}};
 }
 
@@ -106,6 +111,12 @@ std::string difference(const Call& call, const Values& expected, float tolerance
                                 ", " + std::to_string(threads) +
                                 (in_place ? " threads, in place: " : " threads: ");
       if (actual.shape != expected.shape) return where + "the shapes differ";
+      if (actual.bytes != expected.bytes) {
+        const auto at = std::ranges::mismatch(actual.bytes, expected.bytes);
+        return where + "byte " + std::to_string(at.in1 - actual.bytes.begin()) + " is " +
+               std::to_string(int{static_cast<int8_t>(*at.in1)}) + ", not " +
+               std::to_string(int{static_cast<int8_t>(*at.in2)});
+      }
       const auto [got, wanted] = std::ranges::mismatch(actual.elements, expected.elements, same);
       if (got == actual.elements.end()) continue;
       return where + "element " + std::to_string(got - actual.elements.begin()) + " is " +

@@ -10,20 +10,33 @@ namespace forge::rt {
 
 std::vector<CpuFeatures> cpus_to_test();
 
-// A tensor of float32, or of int32 for sizes.
+// A tensor of float32, or of int32 for sizes. One of an integer op has its bytes instead.
 struct Values {
   Shape shape;
   std::vector<float> elements;
   DType dtype = DType::f32;
+  std::vector<char> bytes = {};
+
+  template <typename T>
+  static Values of(DType dtype, const Shape& shape, const std::vector<T>& elements) {
+    const auto* first = reinterpret_cast<const char*>(elements.data());
+    return {shape, {}, dtype, {first, first + elements.size() * sizeof(T)}};
+  }
+  template <typename T>
+  const T* as() const {
+    return reinterpret_cast<const T*>(bytes.data());
+  }
 };
 
 // A kernel with its operands.
 struct Call {
   template <typename Params>
-  Call(const Kernel& to_run, const Params& fields, std::vector<Values> operands)
+  Call(const Kernel& to_run, const Params& fields, std::vector<Values> operands,
+       DType result = DType::f32)
       : kernel(&to_run),
         params(reinterpret_cast<const char*>(&fields), reinterpret_cast<const char*>(&fields + 1)),
-        inputs(std::move(operands)) {}
+        inputs(std::move(operands)),
+        output_type(result) {}
 
   // Each operand, the output and the scratch has a page that faults right after or before it.
   // In place, the output lies on the first input that the kernel's traits let it overwrite.
@@ -33,6 +46,7 @@ struct Call {
   const Kernel* kernel;
   std::vector<char> params;
   std::vector<Values> inputs;
+  DType output_type;
 };
 
 // Empty if the call gives exactly those values on each of cpus_to_test(), with one thread or more,

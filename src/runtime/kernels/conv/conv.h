@@ -16,6 +16,14 @@ struct ConvSize {
   Dim groups() const { return window.channels / group_channels; }
 };
 
+// Whether its input is the GEMM's left matrix as it lies.
+inline bool is_pointwise(const ConvSize& size) {
+  for (const Window::Axis& axis : size.window.axes) {
+    if (axis.size != 1 || axis.stride != 1 || axis.output != axis.input) return false;
+  }
+  return size.groups() == 1;
+}
+
 // For a filter in TensorFlow's layout, input 1.
 Status resolve_conv(Context& c, const ConvParams& params, const Shape& input, ConvSize& size);
 

@@ -4,7 +4,7 @@
 #include "runtime/kernels/conv/packed_conv.h"
 #include "runtime/kernels/conv/sliding_window.h"
 #include "runtime/kernels/matmul/activator.h"
-#include "runtime/kernels/matmul/blocking.h"
+#include "runtime/kernels/matmul/sharing.h"
 #include "runtime/microkernels/depthwise.h"
 #include "runtime/pieces.h"
 

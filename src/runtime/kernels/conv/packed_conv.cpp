@@ -29,13 +29,6 @@ Status set_packed_shape(Context& c, ConvSize& size) {
   return set_shape_with_epilogue(c, 2, size.window.output_shape(size.output_channels));
 }
 
-bool is_pointwise(const ConvSize& size) {
-  for (const Window::Axis& axis : size.window.axes) {
-    if (axis.size != 1 || axis.stride != 1 || axis.output != axis.input) return false;
-  }
-  return size.groups() == 1;
-}
-
 IndirectionBuffer conv_indirection(const ConvSize& size) {
   // A shorter run than this costs more to start than to multiply.
   constexpr Dim kMaxWholeRowChannels = 32;

@@ -14,9 +14,6 @@ Status resolve_packed(Context& c, ConvSize& size);
 // Checks the step's operands, and gives the output its shape.
 Status set_packed_shape(Context& c, ConvSize& size);
 
-// True when the input is the matrix to multiply, just as it lies.
-bool is_pointwise(const ConvSize& size);
-
 // How the tiles reach any other input.
 IndirectionBuffer conv_indirection(const ConvSize& size);
 

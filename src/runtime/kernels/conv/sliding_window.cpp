@@ -11,7 +11,7 @@ bool slides(const Window& window) {
          can_slide(window.axes[1].size, across.size, across.stride, across.dilation);
 }
 
-void slide_rows(CpuFeatures cpu, const Window& window, const ImageRows& input, const float* panels,
+void slide_rows(CpuFeatures cpu, const Window& window, const ImageRows<float>& input, const float* panels,
                 const Output& output, Range rows, Range channels) {
   const Window::Axis& down = window.axes[1];
   const Window::Axis& across = window.axes[2];

@@ -73,7 +73,7 @@ Status conv_integer(Context& c) {
   ConvSize size;
   FORGE_TRY(resolve_qconv(c, c.input(0).shape, size));
   accumulate_pixels<i8>(
-      c, size, [&](Dim image) { return zero_point_of(c, image); },
+      c, size, [&](Dim image) { return zero_point_of(c.input(2), image); },
       [&](Dim pixel, const int64_t* sums) {
         i32* out = c.output(0).as<i32>() + pixel * size.output_channels;
         for (Dim n = 0; n < size.output_channels; ++n) out[n] = wrap_to_int32(sums[n]);
@@ -133,7 +133,7 @@ Status qconv_shape(Context& c) {
 Status conv_integer_shape(Context& c) {
   ConvSize size;
   FORGE_TRY(set_qconv_shape(c, size));
-  return check_zero_points(c, size.window.batch);
+  return check_zero_points(c, c.input(2), size.window.batch);
 }
 
 Status qconv_transpose_shape(Context& c) {

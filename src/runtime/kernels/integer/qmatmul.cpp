@@ -63,7 +63,7 @@ Status qmatmul(Context& c) {
 Status matmul_integer(Context& c) {
   const Dim columns = c.output(0).shape.back();
   accumulate_rows<i8, i8>(
-      c, [&](Dim row) { return zero_point_of(c, row); },
+      c, [&](Dim row) { return zero_point_of(c.input(2), row); },
       [&](Dim row, const int64_t* sums) {
         i32* out = c.output(0).as<i32>() + row * columns;
         for (Dim n = 0; n < columns; ++n) out[n] = wrap_to_int32(sums[n]);
@@ -85,7 +85,7 @@ Status qmatmul_shape(Context& c) {
 Status matmul_integer_shape(Context& c) {
   FORGE_TRY(set_qmatmul_shape(c));
   const Shape& shape = c.output(0).shape;
-  return check_zero_points(c, shape.count(0, shape.rank - 1));
+  return check_zero_points(c, c.input(2), shape.count(0, shape.rank - 1));
 }
 
 FORGE_KERNEL(QMatMul, (i8, i16), qmatmul<T>)

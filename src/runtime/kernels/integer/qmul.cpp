@@ -1,35 +1,39 @@
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/elementwise.h"
+#include "runtime/kernels/integer/int8_ranges.h"
+#include "runtime/kernels/integer/pairs.h"
 #include "runtime/kernels/integer/reference_epilogue.h"
+#include "runtime/microkernels/integer/qarithmetic.h"
 
 namespace forge::rt {
 namespace {
 
 template <typename T>
-void reference_qmul_rows(const BroadcastRows& piece) {
-  const auto& params = *static_cast<const QMulParams*>(piece.settings);
-  const auto element = [&](int operand, Dim row, Dim i) {
-    const BroadcastRows::Operand& in = piece.in[operand];
-    return static_cast<const T*>(in.data)[row * in.row_step + i * in.step];
-  };
-  T* out = static_cast<T*>(piece.out);
-  for (Dim row = 0; row < piece.rows; ++row) {
-    for (Dim i = 0; i < piece.length; ++i) {
-      const int32_t product = wrap_to_int32(centered_product(
-          element(0, row, i), params.a_zero_point, element(1, row, i), params.b_zero_point));
-      *out++ = to_output<T>(multiply_rounding_twice(product, params.multiplier), params.output);
-    }
-  }
+T requantized_product(const QMulParams& params, int32_t a, int32_t b) {
+  const int32_t product =
+      wrap_to_int32(centered_product(a, params.a_zero_point, b, params.b_zero_point));
+  return to_output<T>(multiply_rounding_twice(product, params.multiplier), params.output);
+}
+
+bool suits_microkernel(const QMulParams& params) {
+  const Multiplier& multiplier = params.multiplier;
+  return fits_int8(params.a_zero_point) && fits_int8(params.b_zero_point) &&
+         is_int8_range(range_of(params.output)) && multiplier.significand >= 1 << 30 &&
+         multiplier.exponent < 0 && multiplier.exponent >= -31;
 }
 
 template <typename T>
 Status qmul(Context& c) {
   const auto params = c.params<QMulParams>();
-  return for_each_rows(c, 2, kSimpleCost, reference_qmul_rows<T>, &params);
+  auto rows = map_pairs<T, QMulParams, requantized_product<T>>;
+  if constexpr (std::is_same_v<T, i8>) {
+    if (!c.uses_reference() && suits_microkernel(params)) rows = microkernel::qmul_rows(c.cpu());
+  }
+  return for_each_rows(c, 2, kSimpleCost, rows, &params);
 }
 
 }  // namespace
 
-FORGE_KERNEL(QMul, (i8, i16), qmul<T>)
+FORGE_KERNEL(QMul, (i8, i16), qmul<T>, kInPlace)
 
 }  // namespace forge::rt

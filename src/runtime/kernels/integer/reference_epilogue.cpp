@@ -17,8 +17,8 @@ Status check_bias_and_scales(Context& c, Dim channels) {
   return require_one_or(c, c.input(3), channels, "scales");
 }
 
-Status check_zero_points(Context& c, Dim count) {
-  return require_one_or(c, c.input(2), count, "zero points");
+Status check_zero_points(Context& c, const Tensor& zero_points, Dim count) {
+  return require_one_or(c, zero_points, count, "zero points");
 }
 
 Status ReferenceEpilogue::prepare(Context& c, const Requantization& output, Dim channels) {

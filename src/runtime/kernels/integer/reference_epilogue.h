@@ -9,12 +9,12 @@ namespace forge::rt {
 // Checks inputs 2 and 3, the bias and the scales, for that many output channels.
 Status check_bias_and_scales(Context& c, Dim channels);
 
-// Checks input 2, which has one zero point for all, or `count`.
-Status check_zero_points(Context& c, Dim count);
+// Checks that there is one zero point for all, or `count`.
+Status check_zero_points(Context& c, const Tensor& zero_points, Dim count);
 
-// Of the row or image `index`, from that input.
-inline int32_t zero_point_of(const Context& c, Dim index) {
-  return c.input(2).as<i32>()[c.input(2).count() == 1 ? 0 : index];
+// Of the row or image `index`.
+inline int32_t zero_point_of(const Tensor& zero_points, Dim index) {
+  return zero_points.as<i32>()[zero_points.count() == 1 ? 0 : index];
 }
 
 // Adds the bias, and requantizes into output 0.

@@ -1,6 +1,7 @@
 #include "runtime/kernels/matmul/blocking.h"
 
 #include "runtime/kernels/common/number.h"
+#include "runtime/kernels/matmul/sharing.h"
 #include "runtime/pieces.h"
 
 namespace forge::rt {
@@ -11,17 +12,8 @@ namespace {
 constexpr Dim kBlockK = 576;
 constexpr Dim kBlockWeights = 36 * 1024;
 constexpr Dim kBlockRows = 384;
-// Every instruction set's widest tile goes evenly into these.
+// Every instruction set's widest tile goes evenly into this.
 constexpr Dim kRowUnit = 12;
-constexpr Dim kColumnUnit = 64;
-// A thread's share comes in pieces, of which a faster thread can take some over.
-constexpr Dim kMaxPieces = 4;
-constexpr Dim kMinSharedRows = 48;
-
-// The size of the fewest equal pieces, a multiple of `unit`, that are about `limit` at most.
-Dim even_piece(Dim total, Dim limit, Dim unit) {
-  return round_up(divide_up(total, divide_up(total, limit)), unit);
-}
 
 // Blocks after the first add to the output, and only the last one clamps and activates it.
 void gemm_over_k(CpuFeatures cpu, const Gemm& whole, GemmBlock& block, Dim positions, Dim k_size,
@@ -73,29 +65,12 @@ void blocked_gemm(CpuFeatures cpu, const Gemm& gemm, Range rows, Range columns, 
   }
 }
 
-// Threads share out the larger operand, so that each reads all of only the smaller one. Rows are
-// favoured, as each thread may still have its own from the step before.
-bool shares_rows(Dim rows, Dim columns) {
-  return rows >= columns / 4 || columns <= kColumnUnit;
-}
-
 void parallel_gemm(Context& c, const Gemm& gemm, Dim rows, Range columns) {
   const CpuFeatures cpu = c.cpu();
-  const Dim width = columns.end - columns.begin;
-  const bool by_rows = shares_rows(rows, width);
-  const Dim total = by_rows ? rows : width;
-  const Dim unit = by_rows ? kMaxTileRows : kPanel;
-  const Dim units = divide_up(total, unit);
-  const Dim threads = c.threads();
-  const Dim each = minimum(total / threads / (by_rows ? kMinSharedRows : kColumnUnit), kMaxPieces);
-  const Dim pieces = minimum(maximum<Dim>(each, 1) * threads, units);
-  const Dim cost = dim_product(gemm.positions * gemm.kc, rows * width / maximum<Dim>(pieces, 1));
-  c.parallel_for(pieces, cost, [&](Dim begin, Dim end, int worker) {
-    const Range share{piece_start(units, pieces, begin) * unit,
-                      minimum(piece_start(units, pieces, end) * unit, total)};
-    const Range shifted{columns.begin + share.begin, columns.begin + share.end};
-    blocked_gemm(cpu, gemm, by_rows ? share : Range{0, rows}, by_rows ? columns : shifted, worker);
-  });
+  share_gemm(c, rows, columns, gemm.positions * gemm.kc, kMaxTileRows,
+             [&](Range some_rows, Range some_columns, int worker) {
+               blocked_gemm(cpu, gemm, some_rows, some_columns, worker);
+             });
 }
 
 }  // namespace forge::rt

@@ -9,9 +9,6 @@ namespace forge::rt {
 // On the calling thread.
 void blocked_gemm(CpuFeatures cpu, const Gemm& gemm, Range rows, Range columns, int worker);
 
-// Whether threads take an output's rows, or else its columns.
-bool shares_rows(Dim rows, Dim columns);
-
 // On as many threads as it is worth.
 void parallel_gemm(Context& c, const Gemm& gemm, Dim rows, Range columns);
 

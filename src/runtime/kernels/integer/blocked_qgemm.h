@@ -1,0 +1,52 @@
+#pragma once
+
+#include "runtime/kernels/integer/packed_layer.h"
+#include "runtime/kernels/integer/scratch_layout.h"
+#include "runtime/kernels/matmul/sharing.h"
+#include "runtime/microkernels/integer/qgemm.h"
+
+namespace forge::rt {
+
+// Cuts an integer GEMM into blocks of rows, and holds one thread's memory for packing them.
+class BlockedQGemm {
+ public:
+  // Every instruction set's tile goes evenly into this.
+  static constexpr Dim kRowUnit = 24;
+
+  // For at most `rows` at a time.
+  BlockedQGemm(Dim rows, Dim k, Dim columns, ScratchLayout& memory);
+
+  // pack(cpu, rows, scratch, packed) packs those rows of the left matrix.
+  template <typename Pack>
+  void run(const PackedLayer& layer, Range rows, Range columns, const Pack& pack) const {
+    const Dim height = even_piece(rows.end - rows.begin, block_rows_, kRowUnit);
+    for (Dim row = rows.begin; row < rows.end; row += height) {
+      const Range block = {row, minimum(row + height, rows.end)};
+      const CpuFeatures cpu = cpu_for(layer, block);
+      PackedRows packed = {};
+      pack(cpu, block, scratch_, packed);
+      multiply(cpu, layer, packed, block, columns);
+    }
+  }
+
+  // For a left matrix whose rows lie K apart.
+  void run_dense(const PackedLayer& layer, const int8_t* matrix, Range rows, Range columns) const;
+
+ private:
+  static CpuFeatures cpu_for(const PackedLayer& layer, Range rows);
+  void multiply(CpuFeatures cpu, const PackedLayer& layer, const PackedRows& packed, Range rows,
+                Range columns) const;
+
+  Dim k_;
+  Dim block_rows_;
+  QGemmScratch scratch_;
+};
+
+// share_gemm() for a layer with that K.
+template <typename Work>
+void share_qgemm(Context& c, Dim rows, Dim k, Dim columns, const Work& work) {
+  // A MAC takes about half of a float32 one's time, and requantizing as long as 16 of them.
+  share_gemm(c, rows, {0, columns}, k / 2 + 8, BlockedQGemm::kRowUnit / 6, work);
+}
+
+}  // namespace forge::rt

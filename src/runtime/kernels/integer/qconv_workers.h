@@ -1,0 +1,57 @@
+#pragma once
+
+#include "runtime/kernels/conv/conv.h"
+#include "runtime/kernels/conv/image_rows.h"
+#include "runtime/kernels/integer/blocked_qgemm.h"
+#include "runtime/microkernels/integer/im2col.h"
+#include "runtime/microkernels/integer/qdepthwise.h"
+
+// One thread's part in a packed int8 convolution. Each takes its memory when it is made.
+namespace forge::rt {
+
+// Resolves the window, and checks the channels against the attributes.
+Status resolve_packed_qconv(Context& c, const QConvParams& params, const Shape& input,
+                            ConvSize& size, LayerSize& layer);
+
+// A convolution as a GEMM, for one group at a time.
+class QConvWorker {
+ public:
+  // For at most `pixels` at a time.
+  QConvWorker(const ConvSize& size, Dim pixels, ScratchLayout& memory);
+
+  // The input is `images` whole images. The layer's output starts at pixel `origin` of theirs, from
+  // which `pixels` count. A pointwise convolution reads only the same pixels of the input.
+  void run(const PackedLayer& layer, const int8_t* input, Dim images, Dim origin, Dim group,
+           Range pixels, Range columns) const;
+
+ private:
+  Patches patches_of(const int8_t* input, Dim images, Dim group, int8_t padding) const;
+
+  const ConvSize& size_;
+  BlockedQGemm gemm_;
+  Dim* run_offsets_;
+};
+
+class QDepthwiseWorker {
+ public:
+  QDepthwiseWorker(const ConvSize& size, Dim /*pixels*/, ScratchLayout& memory);
+
+  // Some rows and channels of one image. The layer's output starts at the first of those rows.
+  void run(const PackedLayer& layer, const ImageRows<int8_t>& input, Range rows,
+           Range channels) const;
+
+ private:
+  const Window& window_;
+  Dim band_rows_;
+  const int8_t** windows_;
+  QDepthwiseScratch scratch_;
+};
+
+template <typename Worker>
+Dim worker_bytes(const ConvSize& size, Dim pixels) {
+  ScratchLayout memory;
+  [[maybe_unused]] const Worker measured(size, pixels, memory);
+  return memory.bytes();
+}
+
+}  // namespace forge::rt

@@ -1,0 +1,17 @@
+#pragma once
+
+// What microkernels ask of the compiler.
+//
+// FORGE_UNROLL goes before a loop over registers, which must leave no array behind, and
+// FORGE_NO_UNROLL before one that is not worth more code.
+#ifdef __GNUC__
+#define FORGE_INLINE __attribute__((always_inline)) inline
+#define FORGE_NO_INLINE __attribute__((noinline))
+#define FORGE_UNROLL _Pragma("GCC unroll 16")
+#define FORGE_NO_UNROLL _Pragma("GCC unroll 1")
+#else
+#define FORGE_INLINE __forceinline
+#define FORGE_NO_INLINE __declspec(noinline)
+#define FORGE_UNROLL
+#define FORGE_NO_UNROLL
+#endif
