@@ -6,9 +6,14 @@ cpu: apple-a7
 min_os: "13.0"
 xcode_min_os: "15.0" # Xcode 27 refuses less
 reserved_registers: [x18]
+instruction_sets:
+  dotprod: [-march=armv8.2-a+dotprod]
+  i8mm: [-march=armv8.2-a+dotprod+i8mm]
 triple: arm64-apple-ios$min_os
 toolchain_variables:
   zig: {target: aarch64-ios.$min_os}
 emulator:
   program: qemu-aarch64
   cpu_names: {apple-a7: cortex-a53} # both are ARMv8.0
+  cpus_with: {dotprod: cortex-a76, i8mm: max}
+imports: [sysctlbyname] # for the processor's features

@@ -2,8 +2,13 @@ description: Linux on 64-bit Arm with glibc 2.28 or later
 extends: linux
 arch: arm64
 cpu: generic
+instruction_sets:
+  dotprod: [-march=armv8.2-a+dotprod]
+  i8mm: [-march=armv8.2-a+dotprod+i8mm]
 triple: aarch64-linux-gnu
 emulator:
   program: qemu-aarch64
   cpu_names: {generic: cortex-a53}
+  cpus_with: {dotprod: cortex-a76, i8mm: max}
   sysroot: /usr/aarch64-linux-gnu
+imports: [getauxval] # for the processor's features

@@ -8,10 +8,12 @@ xcode_min_os: "12.0"
 instruction_sets:
   avx2: [-mavx2, -mfma]
   avx512: [-mavx512f, -mavx512dq, -mavx512vl, -mavx512bw, -mfma]
+  avx512_vnni: [-mavx512f, -mavx512dq, -mavx512vl, -mavx512bw, -mavx512vnni, -mfma]
 triple: x86_64-apple-macos$min_os
 toolchain_variables:
   zig: {target: x86_64-macos.$min_os}
 emulator:
   program: qemu-x86_64
   cpu_names: {core2: core2duo}
+  cpus_with: {avx2: max}
 imports: [__bzero, sysctlbyname] # the latter says whether AVX-512 is safe

@@ -19,6 +19,12 @@ variables:
 commands:
   list_include_paths: $program $target_flags $code_flags /E -v $inputs
 
+model_code:
+  instruction_sets:
+    avx512_vnni: !replace [/arch:AVX512, /clang:-mavx512vnni]
+    dotprod: !replace [/clang:-march=armv8.2-a+dotprod]
+    i8mm: !replace [/clang:-march=armv8.2-a+dotprod+i8mm]
+
 when:
   - if: {arch: x86_64}
     variables: {cpu_flag: -march=$cpu}

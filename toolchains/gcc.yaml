@@ -52,6 +52,9 @@ commands:
 model_code:
   part_suffix: .o
   runtime_flags: [-fno-gnu-unique, -Wno-psabi]
+  instruction_sets: # or GCC warns that the profile's CPU lacks them
+    dotprod: [-mcpu=cortex-a75]
+    i8mm: [-mcpu=cortex-a75]
   stages:
     - name: link the code of
       output: linked.o

@@ -92,6 +92,10 @@ model_code:
   instruction_sets:
     avx2: !replace [/arch:AVX2]
     avx512: !replace [/arch:AVX512]
+    # cl takes any intrinsic without a flag.
+    avx512_vnni: !replace [/arch:AVX512]
+    dotprod: !replace []
+    i8mm: !replace []
   stages:
     - name: compile the API of
       output: $name.obj

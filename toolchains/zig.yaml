@@ -57,6 +57,10 @@ model_code:
   part_suffix: .bc
   instruction_sets:
     avx512: [-mevex512] # zig turns off every feature that is not named, even the 512-bit registers
+    avx512_vnni: [-mevex512]
+    # It takes -march for the name of a CPU.
+    dotprod: !replace [-mcpu=$cpu_identifier+dotprod]
+    i8mm: !replace [-mcpu=$cpu_identifier+dotprod+i8mm]
   stages:
     - name: merge the code of
       output: merged.bc

@@ -41,6 +41,10 @@ std::map<std::string, package::Verification> verifications_of(
   for (const verify::Result& result : results) {
     if (!contains(labels, result.model)) continue;
     package::Verification& verification = all[result.target];
+    Words& paths = verification.paths;
+    if (!result.path.empty() && !contains(paths, result.path)) paths.push_back(result.path);
+    // The further paths ran the same cases.
+    if (!paths.empty() && result.path != paths.front()) continue;
     verification.runner = result.runner;
     verification.emulated = result.emulated;
     verification.compared_with.push_back(result.is_recorded ? verify::case_name(result.title)

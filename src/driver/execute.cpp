@@ -15,7 +15,8 @@ std::string read_update(const fs::path& file) {
 }
 
 package::RunResult run_in_process(const Execution& how, const compiler::CompiledModel& library,
-                                  size_t model, const std::vector<Array>& inputs) {
+                                  size_t model, const std::vector<Array>& inputs,
+                                  const std::vector<std::vector<Array>>& later_inputs) {
   inspect::LocalSession session(library, {.model = model,
                                           .threads = how.threads,
                                           .seed = how.seed,
@@ -23,6 +24,11 @@ package::RunResult run_in_process(const Execution& how, const compiler::Compiled
   session.set_inputs(inputs);
   session.run();
   package::RunResult result{session.outputs(), {}, kInProcess, kInProcess};
+  for (const std::vector<Array>& later : later_inputs) {
+    session.set_inputs(later);
+    session.run();
+    result.later_outputs.push_back(session.outputs());
+  }
   const auto wants_more = [&](double total_ms) {
     const auto done = static_cast<int>(result.run_ms.size());
     return how.timed_runs == package::kRunsForOneSecond ? done < 3 || total_ms < 1000
@@ -44,12 +50,19 @@ void require_runner(const BuildSpec& build, const Execution& how) {
   }
 }
 
+bool can_run_path(const BuildSpec& build, const Execution& how) {
+  return builder::find_runner_for_path(open_workspace(build).registry.profile(how.target), how.path,
+                                       build.runner.of(how.target))
+      .has_value();
+}
+
 package::RunResult execute(const BuildSpec& build, const Execution& how, const std::string& name,
                            const compiler::CompiledModel& library, size_t model,
-                           const std::vector<Array>& inputs) {
+                           const std::vector<Array>& inputs,
+                           const std::vector<std::vector<Array>>& later_inputs) {
   if (how.target == kInProcess) {
     require_runner(build, how);
-    return run_in_process(how, library, model, inputs);
+    return run_in_process(how, library, model, inputs, later_inputs);
   }
   const builder::Workspace workspace = open_workspace(build);
   return package::run_archive(workspace, workspace.registry.profile(how.target), library,
@@ -60,7 +73,9 @@ package::RunResult execute(const BuildSpec& build, const Execution& how, const s
                                .threads = how.threads,
                                .timed_runs = how.timed_runs,
                                .seed = how.seed,
-                               .update = read_update(how.update)});
+                               .update = read_update(how.update),
+                               .later_inputs = later_inputs,
+                               .path = how.path});
 }
 
 }  // namespace forge::driver

@@ -18,14 +18,20 @@ struct Execution {
   int timed_runs = 0;                   // see package::RunRequest
   uint64_t seed = inspect::kFixedSeed;  // 0 for new random numbers
   bool oversubscribes = true;           // in-process alone
+  std::string path = {};                // on a target alone; see can_run_path()
 };
 
 // Throws what execute() would if the target cannot be run, without compiling anything.
 void require_runner(const BuildSpec& build, const Execution& how);
 
+// Whether this machine has a runner on which the target's archive should take `how.path`.
+bool can_run_path(const BuildSpec& build, const Execution& how);
+
 // Runs one model of a library, in the target's archive or in-process. `name` is the library's.
+// The same session then runs on each of `later_inputs`.
 package::RunResult execute(const BuildSpec& build, const Execution& how, const std::string& name,
                            const compiler::CompiledModel& library, size_t model,
-                           const std::vector<Array>& inputs);
+                           const std::vector<Array>& inputs,
+                           const std::vector<std::vector<Array>>& later_inputs = {});
 
 }  // namespace forge::driver

@@ -8,6 +8,7 @@
 #include "driver/feeds.h"
 #include "support/log.h"
 #include "verify/rough_inputs.h"
+#include "verify/stream.h"
 #include "verify/weakness.h"
 
 namespace forge::driver {
@@ -15,6 +16,15 @@ namespace {
 
 Execution execution_on(const std::string& target, const VerifySpec& spec) {
   return {.target = target, .threads = spec.threads, .update = spec.update};
+}
+
+void record_model_error(verify::Result& result, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::model) throw;
+    result.error = error.what();
+  }
 }
 
 }  // namespace
@@ -62,7 +72,8 @@ void Verifier::verify_trial(const Names& names, const std::function<verify::Tria
   for (const std::string& target : build_.targets.empty() ? Words{kInProcess} : build_.targets) {
     verify::Result result = {names.label, names.title, target};
     observer_.started(result);
-    try {
+    Words other_paths;
+    record_model_error(result, [&] {
       if (!trial) {
         trial = make_trial();
         weaknesses = verify::find_weaknesses(*trial);
@@ -72,20 +83,36 @@ void Verifier::verify_trial(const Names& names, const std::function<verify::Tria
       }
       result.warnings = weaknesses.warnings;
       if (weaknesses.fatal) throw Error(Fault::model, {*weaknesses.fatal});
-      run_trial(names.library, *trial, result);
-    } catch (const Error& error) {
-      if (error.fault() != Fault::model) throw;
-      result.error = error.what();
-    }
-    observer_.finished(result);
-    results_.push_back(std::move(result));
+      other_paths = run_trial(names.library, *trial, execution_on(target, spec_), result);
+    });
+    std::erase(other_paths, result.path);
+    finish(result);
+    for (const std::string& path : other_paths) verify_path(names, *trial, target, path);
   }
 }
 
-void Verifier::run_trial(const std::string& library, const verify::Trial& trial,
-                         verify::Result& result) const {
+void Verifier::verify_path(const Names& names, const verify::Trial& trial,
+                           const std::string& target, const std::string& path) {
+  Execution how = execution_on(target, spec_);
+  how.path = path;
+  verify::Result result = {names.label, names.title, target};
+  result.path = path;
+  if (can_run_path(build_, how)) {
+    observer_.started(result);
+    record_model_error(result, [&] { run_trial(names.library, trial, how, result); });
+    if (result.path == path) return finish(result);
+  }
+  observer_.skipped({names.label, names.title, target, path});
+}
+
+void Verifier::finish(const verify::Result& result) {
+  observer_.finished(result);
+  results_.push_back(result);
+}
+
+Words Verifier::run_trial(const std::string& library, const verify::Trial& trial,
+                          const Execution& how, verify::Result& result) const {
   const verify::Subject& subject = *trial.subject;
-  const Execution how = execution_on(result.target, spec_);
   const auto run_on = [&](const std::vector<Array>& inputs) {
     return execute(build_, how, library, subject.library, subject.model, inputs);
   };
@@ -95,6 +122,7 @@ void Verifier::run_trial(const std::string& library, const verify::Trial& trial,
   result.runner_name = ran.runner_name;
   result.runner = ran.runner;
   result.emulated = ran.emulated;
+  result.path = ran.path;
   for (const auto& [output, comparison] : verify::judge(trial, ran.outputs)) {
     result.outputs.emplace_back(subject.outputs()[output].name, comparison);
   }
@@ -106,11 +134,22 @@ void Verifier::run_trial(const std::string& library, const verify::Trial& trial,
       if (!comparison.passed) result.outputs[output].second = comparison;
     }
   }
-  if (!is_worth_tracing(result)) return;
-  result.divergence = verify::find_divergence(
-      traced, [&](const compiler::CompiledModel& cut, const std::vector<Array>& inputs) {
-        return execute(build_, how, library, cut, 0, inputs).outputs;
-      });
+  if (is_worth_tracing(result)) {
+    result.divergence = verify::find_divergence(
+        traced, [&](const compiler::CompiledModel& cut, const std::vector<Array>& inputs) {
+          return execute(build_, how, library, cut, 0, inputs).outputs;
+        });
+  }
+  if (trial.stream) {
+    const std::vector<std::vector<Array>>& runs = trial.stream->inputs;
+    package::RunResult streamed = execute(build_, how, library, subject.library, subject.model,
+                                          runs.front(), {runs.begin() + 1, runs.end()});
+    streamed.later_outputs.insert(streamed.later_outputs.begin(), streamed.outputs);
+    for (const auto& [output, comparison] : verify::judge_stream(trial, streamed.later_outputs)) {
+      result.stream.emplace_back(subject.outputs()[output].name, comparison);
+    }
+  }
+  return ran.held_paths;
 }
 
 bool Verifier::is_worth_tracing(const verify::Result& result) const {

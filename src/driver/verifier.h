@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "driver/compile_library.h"
+#include "driver/execute.h"
 #include "driver/specs.h"
 #include "verify/result.h"
 
@@ -29,6 +30,7 @@ class TrialObserver {
   virtual ~TrialObserver() = default;
   virtual void started(const verify::Result& result) = 0;
   virtual void finished(const verify::Result& result) = 0;
+  virtual void skipped(const verify::PathNotRun& path) = 0;
 };
 
 using SharedSubject = std::shared_ptr<const verify::Subject>;
@@ -42,7 +44,8 @@ SharedSubject subject_of(const LibrarySpec& library, size_t model,
 std::vector<fs::path> find_all_cases(const std::vector<fs::path>& paths);
 
 // Runs trials on each target, for `verify` and `build --verify`. A mismatch does not stop the other
-// trials, but a missing tool or a mistake in a case does.
+// trials, but a missing tool or a mistake in a case does. A library that has integer microkernels
+// is run once for each of its paths, and each run is a result.
 class Verifier {
  public:
   // Throws if a target cannot be run, so that this shows before anything is compiled.
@@ -62,8 +65,12 @@ class Verifier {
   const std::vector<verify::Result>& results() const { return results_; }
 
  private:
-  void run_trial(const std::string& library, const verify::Trial& trial,
-                 verify::Result& result) const;
+  void verify_path(const Names& names, const verify::Trial& trial, const std::string& target,
+                   const std::string& path);
+  // Returns the paths that the library holds, if it tells which one it took.
+  Words run_trial(const std::string& library, const verify::Trial& trial, const Execution& how,
+                  verify::Result& result) const;
+  void finish(const verify::Result& result);
   bool is_worth_tracing(const verify::Result& result) const;
 
   const BuildSpec& build_;

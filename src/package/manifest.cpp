@@ -43,6 +43,7 @@ Json describe(const Verification& verification) {
   Json json = {{"runner", verification.runner},
                {"emulated", verification.emulated},
                {"compared_with", verification.compared_with}};
+  if (!verification.paths.empty()) json["paths"] = verification.paths;
   if (verification.emulated) json["note"] = kEmulatorNote;
   return json;
 }
@@ -124,6 +125,7 @@ std::string manifest_text(const Library& library, const Model& model,
       {"inputs", to_json(compiled.default_model().inputs)},
       {"outputs", to_json(compiled.default_model().outputs)},
       {"kernels", Json::array()},
+      {"paths", library.archive.paths},
       {"sizes",
        {{"archive", library.bytes},
         {"code", library.audit.code_bytes},

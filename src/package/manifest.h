@@ -16,6 +16,7 @@ struct Verification {
   std::string runner;
   bool emulated = false;
   std::vector<std::string> compared_with;  // the names of cases, or of some other reference
+  Words paths;                             // the instruction sets that it ran on, if each is run
 };
 
 // Paths below a target's folder.

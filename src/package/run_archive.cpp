@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <map>
 
 #include "builder/audit/bytes.h"
 #include "builder/runner/link.h"
 #include "package/c_api.h"
 #include "package/library.h"
+#include "runtime/platform/cpu_features.h"
 #include "support/error.h"
 #include "support/hash.h"
 
@@ -20,9 +22,11 @@ constexpr int kLibraryFailed = 10;
 constexpr int kHarnessFailed = 11;
 constexpr int kFieldBytes = sizeof(int64_t);
 
-std::vector<builder::SourceFile> harness_sources(const std::string& name,
+std::vector<builder::SourceFile> harness_sources(const Library& library,
                                                  const compiler::CompiledModel& model) {
+  const std::string& name = library.name;
   TemplateData data = api_data(name);
+  data.sections["reports_cpu_features"].resize(library.archive.reports_cpu_features ? 1 : 0);
   data.text["max_rank"] = std::to_string(rt::kMaxRank);
   data.text["library_failed"] = std::to_string(kLibraryFailed);
   data.text["harness_failed"] = std::to_string(kHarnessFailed);
@@ -33,9 +37,20 @@ void append_fields(std::string& file, const std::vector<int64_t>& fields) {
   file.append(reinterpret_cast<const char*>(fields.data()), fields.size() * kFieldBytes);
 }
 
+void append_tensors(std::string& file, const std::vector<Array>& tensors) {
+  for (const Array& tensor : tensors) {
+    std::vector<int64_t> fields = {static_cast<int64_t>(tensor.dtype()), tensor.shape().rank,
+                                   std::ssize(tensor.bytes())};
+    fields.insert(fields.end(), tensor.shape().begin(), tensor.shape().end());
+    append_fields(file, fields);
+    file += tensor.bytes();
+  }
+}
+
 std::string encode_inputs(const compiler::CompiledModel& model, const RunRequest& request) {
   std::string file;
-  append_fields(file, {request.threads, request.timed_runs, static_cast<int64_t>(request.seed)});
+  append_fields(file, {request.threads, request.timed_runs, 1 + std::ssize(request.later_inputs),
+                       static_cast<int64_t>(request.seed)});
   const std::string_view update = request.update;
   const bool is_graph = model.takes_graphdefs && !update.empty() &&
                         !update.starts_with({rt::kProgramMagic, sizeof rt::kProgramMagic});
@@ -46,33 +61,52 @@ std::string encode_inputs(const compiler::CompiledModel& model, const RunRequest
     append_fields(file, {std::ssize(bytes)});
     file += bytes;
   }
-  for (const Array& input : request.inputs) {
-    std::vector<int64_t> fields = {static_cast<int64_t>(input.dtype()), input.shape().rank,
-                                   std::ssize(input.bytes())};
-    fields.insert(fields.end(), input.shape().begin(), input.shape().end());
-    append_fields(file, fields);
-    file += input.bytes();
-  }
+  append_tensors(file, request.inputs);
+  for (const std::vector<Array>& inputs : request.later_inputs) append_tensors(file, inputs);
   return file;
 }
 
-void decode_results(std::string_view file, size_t output_count, RunResult& result) {
-  builder::Bytes rest(file);
-  const auto take_field = [&] {
-    const uint64_t field = rest.u64(0);
-    rest = rest.from(kFieldBytes);
-    return field;
-  };
-  while (result.outputs.size() < output_count) {
-    const auto dtype = static_cast<DType>(take_field());
-    const uint64_t rank = take_field();
-    const uint64_t bytes = take_field();
-    Shape shape;
-    for (uint64_t axis = 0; axis < rank; ++axis) shape.push(static_cast<Dim>(take_field()));
-    result.outputs.emplace_back(dtype, shape, std::string(rest.text(0, bytes)));
-    rest = rest.from(bytes);
+class ResultsReader {
+ public:
+  explicit ResultsReader(std::string_view file) : rest_(file) {}
+
+  bool is_done() const { return rest_.size() == 0; }
+
+  uint64_t field() {
+    const uint64_t value = rest_.u64(0);
+    rest_ = rest_.from(kFieldBytes);
+    return value;
   }
-  while (rest.size() > 0) result.run_ms.push_back(std::bit_cast<double>(take_field()));
+
+  std::vector<Array> tensors(size_t count) {
+    std::vector<Array> all;
+    while (all.size() < count) {
+      const auto dtype = static_cast<DType>(field());
+      const uint64_t rank = field();
+      const uint64_t bytes = field();
+      Shape shape;
+      for (uint64_t axis = 0; axis < rank; ++axis) shape.push(static_cast<Dim>(field()));
+      all.emplace_back(dtype, shape, std::string(rest_.text(0, bytes)));
+      rest_ = rest_.from(bytes);
+    }
+    return all;
+  }
+
+ private:
+  builder::Bytes rest_;
+};
+
+// The newest of the library's paths that a processor with these features allows.
+std::string path_taken(const Words& held, rt::CpuFeatures cpu) {
+  using enum rt::CpuFeatures;
+  const std::map<std::string, rt::CpuFeatures> needs = {
+      {"base", none},       {"avx2", avx2}, {"avx512", avx512}, {"avx512_vnni", avx512_vnni},
+      {"dotprod", dotprod}, {"i8mm", i8mm}};
+  std::string taken;
+  for (const std::string& path : held) {
+    if (has_all(cpu, needs.at(path))) taken = path;
+  }
+  return taken;
 }
 
 std::string hint_for(const ProcessResult& process, const builder::Profile& profile) {
@@ -94,11 +128,14 @@ std::string hint_for(const ProcessResult& process, const builder::Profile& profi
 
 RunResult run_archive(const builder::Workspace& workspace, const builder::Profile& profile,
                       const compiler::CompiledModel& model, const RunRequest& request) {
-  const builder::Runner runner = builder::find_runner(profile, request.runner);
+  const builder::Runner runner =
+      request.path.empty()
+          ? builder::find_runner(profile, request.runner)
+          : builder::find_runner_for_path(profile, request.path, request.runner).value();
   const Library library =
       build_libraries(workspace, {profile}, request.name, model, sha256(model.program)).front();
   const builder::Executable harness = builder::link_for_runner(
-      workspace, profile, runner, harness_sources(request.name, model), library.archive.path);
+      workspace, profile, runner, harness_sources(library, model), library.archive.path);
 
   const auto [process, results] =
       builder::launch(runner, harness, encode_inputs(model, request), workspace.home);
@@ -115,7 +152,17 @@ RunResult run_archive(const builder::Workspace& workspace, const builder::Profil
   result.runner_name = runner.name;
   result.emulated = runner.emulated;
   result.archive_sha256 = library.sha256;
-  decode_results(results, model.models.at(request.model).outputs.size(), result);
+  ResultsReader reader(results);
+  if (library.archive.reports_cpu_features) {
+    result.held_paths = library.archive.paths;
+    result.path = path_taken(result.held_paths, static_cast<rt::CpuFeatures>(reader.field()));
+  }
+  const size_t output_count = model.models.at(request.model).outputs.size();
+  result.outputs = reader.tensors(output_count);
+  while (result.later_outputs.size() < request.later_inputs.size()) {
+    result.later_outputs.push_back(reader.tensors(output_count));
+  }
+  while (!reader.is_done()) result.run_ms.push_back(std::bit_cast<double>(reader.field()));
   return result;
 }
 

@@ -19,6 +19,8 @@ struct RunRequest {
   int timed_runs = 0;
   uint64_t seed = 0;        // as in the C API
   std::string update = {};  // a Program or a GraphDef, to run in place of the model
+  std::vector<std::vector<Array>> later_inputs = {};  // for further runs of the same session
+  std::string path = {};  // one that builder::find_runner_for_path() has a runner for, or empty
 };
 
 constexpr int kRunsForOneSecond = -1;
@@ -30,6 +32,11 @@ struct RunResult {
   std::string runner_name = {};  // "native", "qemu"...
   bool emulated = false;
   std::string archive_sha256 = {};
+  std::vector<std::vector<Array>> later_outputs = {};
+  // The instruction set whose path the library took, and all that it holds. Both are empty if it
+  // does not tell; see builder::Archive.
+  std::string path = {};
+  Words held_paths = {};
 };
 
 // What to tell the user of an emulated run.

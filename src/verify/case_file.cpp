@@ -40,15 +40,14 @@ class CaseReader {
     warn_of_typing_errors();
     Case result;
     result.file = file_;
-    for (const auto& [name, path] : files("inputs"))
-      result.inputs.emplace_back(name, read_tensor_file(path));
-    for (const auto& [name, path] : files("outputs"))
-      result.outputs.emplace_back(name, read_tensor_file(path));
+    result.inputs = arrays(json_, "inputs");
+    result.outputs = arrays(json_, "outputs");
     if (result.outputs.empty()) {
       refuse("the case has no outputs, so it would prove nothing",
              R"(add "outputs": {NAME: FILE})");
     }
-    result.tensors = files("tensors");
+    read_stream(result);
+    result.tensors = files(json_, "tensors");
     result.rules = rules();
 
     importer::Selection& selection = result.selection;
@@ -58,7 +57,7 @@ class CaseReader {
     selection.training_ops = training_ops();
     select_feeds(result.inputs, selection);
     for (const auto& [name, array] : result.outputs) selection.outputs.push_back({{}, name});
-    for (const auto& [name, value] : map("set").items())
+    for (const auto& [name, value] : map(json_, "set").items())
       selection.fixed_inputs.push_back({name, to_text(value)});
     return result;
   }
@@ -81,8 +80,9 @@ class CaseReader {
 
   // Other keys are allowed, as notes. But a misspelt limit would quietly not apply.
   void warn_of_typing_errors() const {
-    std::vector<std::string> known = {"format_version", "graph",   "checkpoint", "signature",
-                                      "inputs",         "outputs", "tensors",    "training_ops"};
+    std::vector<std::string> known = {"format_version", "graph",  "checkpoint",
+                                      "signature",      "inputs", "outputs",
+                                      "tensors",        "stream", "training_ops"};
     append(known, rule_keys());
     for (const auto& [key, value] : json_.items()) {
       if (contains(known, key) || key == "set") continue;
@@ -111,23 +111,55 @@ class CaseReader {
     return parsed;
   }
 
-  const Json& map(const std::string& key) const {
+  const Json& map(const Json& parent, const std::string& key) const {
     static const Json kEmpty = Json::object();
-    if (!json_.contains(key)) return kEmpty;
-    if (!json_[key].is_object()) refuse(fmt::format("'{}' must map names to values", key));
-    return json_[key];
+    if (!parent.contains(key)) return kEmpty;
+    if (!parent[key].is_object()) refuse(fmt::format("'{}' must map names to values", key));
+    return parent[key];
   }
 
   fs::path resolve(const std::string& path) const { return file_.parent_path() / path; }
 
-  std::vector<std::pair<std::string, fs::path>> files(const std::string& key) const {
+  std::vector<std::pair<std::string, fs::path>> files(const Json& parent,
+                                                      const std::string& key) const {
     std::vector<std::pair<std::string, fs::path>> all;
-    for (const auto& [name, path] : map(key).items()) {
+    for (const auto& [name, path] : map(parent, key).items()) {
       if (!path.is_string())
         refuse(fmt::format("'{}' in '{}' must be the name of a file", name, key));
       all.emplace_back(name, resolve(path));
     }
     return all;
+  }
+
+  Feeds arrays(const Json& parent, const std::string& key) const {
+    Feeds all;
+    for (const auto& [name, path] : files(parent, key))
+      all.emplace_back(name, read_tensor_file(path));
+    return all;
+  }
+
+  void read_stream(Case& result) const {
+    if (!json_.contains("stream")) return;
+    result.stream_inputs = arrays(map(json_, "stream"), "inputs");
+    result.stream_outputs = arrays(map(json_, "stream"), "outputs");
+    if (result.stream_outputs.empty()) {
+      refuse("the stream has no outputs, so it would prove nothing",
+             R"(add "outputs": {NAME: FILE} to it)");
+    }
+    const auto runs_of = [](const Array& array) {
+      return array.shape().rank > 0 ? array.shape()[0] : 0;
+    };
+    const auto& [first_name, first] = result.stream_outputs.front();
+    for (const Feeds* side : {&result.stream_outputs, &result.stream_inputs}) {
+      for (const auto& [name, array] : *side) {
+        const char* hint = "stack the arrays of the runs on a new first axis";
+        if (runs_of(array) == 0) refuse(fmt::format("the stream has no runs of '{}'", name), hint);
+        if (runs_of(array) == runs_of(first)) continue;
+        refuse(fmt::format("the stream has {} runs of '{}', but {} of '{}'", runs_of(first),
+                           first_name, runs_of(array), name),
+               hint);
+      }
+    }
   }
 
   std::vector<WrittenRule> rules() const {

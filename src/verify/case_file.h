@@ -12,6 +12,9 @@ struct Case {
   importer::Selection selection;  // cut at the case's inputs and outputs; its graph may be empty
   Feeds inputs;
   Feeds outputs;
+  // For consecutive runs of another session, stacked on a new first axis. All have as many runs.
+  Feeds stream_inputs;
+  Feeds stream_outputs;
   // Tensors on the way, in the order of computing them. They are read only after a mismatch.
   std::vector<std::pair<std::string, fs::path>> tensors;
   std::vector<WrittenRule> rules;

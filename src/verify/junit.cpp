@@ -32,29 +32,39 @@ pugi::xml_node add_text(pugi::xml_node parent, const char* name, const std::stri
   return child;
 }
 
+void count_in(pugi::xml_node node, const char* name, bool applies) {
+  pugi::xml_attribute count = node.attribute(name);
+  if (count.empty()) count = node.append_attribute(name);
+  count = count.as_int() + (applies ? 1 : 0);
+}
+
 void tally(pugi::xml_node node, const Result& result) {
   const bool is_error = !result.error.empty();
-  const std::pair<const char*, bool> counts[] = {
-      {"tests", true}, {"failures", !result.passed() && !is_error}, {"errors", is_error}};
-  for (const auto& [name, applies] : counts) {
-    pugi::xml_attribute count = node.attribute(name);
-    if (count.empty()) count = node.append_attribute(name);
-    count = count.as_int() + (applies ? 1 : 0);
-  }
+  count_in(node, "tests", true);
+  count_in(node, "failures", !result.passed() && !is_error);
+  count_in(node, "errors", is_error);
 }
 
 std::string first_fault(const Result& result) {
   for (const auto& [name, comparison] : result.outputs) {
     if (!comparison.passed) return name + ": " + comparison.message;
   }
+  for (const auto& [name, comparison] : result.stream) {
+    if (!comparison.passed) return name + ", in the stream: " + comparison.message;
+  }
   return result.error.substr(0, result.error.find('\n'));
 }
 
 // There are no times: they would be the build's and the emulator's.
-void add_test(pugi::xml_node suite, const Result& result) {
+pugi::xml_node add_case(pugi::xml_node suite, const auto& run) {
   pugi::xml_node test = suite.append_child("testcase");
-  set(test, "classname", result.model.empty() ? result.target : result.model + '.' + result.target);
-  set(test, "name", result.title);
+  set(test, "classname", run.model.empty() ? run.target : run.model + '.' + run.target);
+  set(test, "name", run.path.empty() ? run.title : run.title + " [" + run.path + ']');
+  return test;
+}
+
+void add_test(pugi::xml_node suite, const Result& result) {
+  const pugi::xml_node test = add_case(suite, result);
   if (!result.passed()) {
     set(add_text(test, result.error.empty() ? "failure" : "error", result.details()), "message",
         first_fault(result));
@@ -66,7 +76,7 @@ void add_test(pugi::xml_node suite, const Result& result) {
 
 }  // namespace
 
-std::string junit_text(const std::vector<Result>& results) {
+std::string junit_text(const std::vector<Result>& results, const std::vector<PathNotRun>& not_run) {
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("testsuites");
   set(root, "name", "forge verify");
@@ -80,6 +90,15 @@ std::string junit_text(const std::vector<Result>& results) {
     tally(root, result);
     tally(suite, result);
     add_test(suite, result);
+  }
+  for (const PathNotRun& path : not_run) {
+    const pugi::xml_node suite = suites.at(path.target);
+    for (const pugi::xml_node node : {root, suite}) {
+      count_in(node, "tests", true);
+      count_in(node, "skipped", true);
+    }
+    set(add_case(suite, path).append_child("skipped"), "message",
+        "this machine cannot run that path");
   }
   std::ostringstream text;
   document.save(text, "  ");

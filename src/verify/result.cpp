@@ -7,8 +7,9 @@
 namespace forge::verify {
 
 bool Result::passed() const {
-  return error.empty() &&
-         std::ranges::all_of(outputs, [](const auto& output) { return output.second.passed; });
+  const auto matches = [](const auto& output) { return output.second.passed; };
+  return error.empty() && std::ranges::all_of(outputs, matches) &&
+         std::ranges::all_of(stream, matches);
 }
 
 std::string Result::details() const {
@@ -16,6 +17,8 @@ std::string Result::details() const {
   if (!error.empty()) lines.push_back(error);
   for (const auto& [name, comparison] : outputs)
     lines.push_back(fmt::format("{}: {}", name, comparison.message));
+  for (const auto& [name, comparison] : stream)
+    lines.push_back(fmt::format("{}, in the stream: {}", name, comparison.message));
   if (divergence && !divergence->message.empty()) lines.push_back(divergence->message);
   return join(lines, "\n");
 }

@@ -14,14 +14,24 @@ struct Result {
   std::string runner_name = {};
   std::string runner = {};  // empty if it did not run
   bool emulated = false;
+  std::string path = {};   // the instruction set that it ran on, if the library tells
   std::string error = {};  // why there are no outputs
   std::vector<std::pair<std::string, Comparison>> outputs = {};
+  std::vector<std::pair<std::string, Comparison>> stream = {};  // likewise, over all its runs
   std::optional<Divergence> divergence = {};
   std::vector<std::string> warnings = {};
 
   bool passed() const;
   // A line for the error, each output and the divergence.
   std::string details() const;
+};
+
+// A path that a library holds, and that this machine could not run a trial on.
+struct PathNotRun {
+  std::string model;
+  std::string title;
+  std::string target;
+  std::string path;
 };
 
 }  // namespace forge::verify

@@ -4,6 +4,7 @@
 
 #include "verify/detections.h"
 #include "verify/rough_inputs.h"
+#include "verify/stream.h"
 #include "verify/top_k.h"
 
 namespace forge::verify {
@@ -18,10 +19,10 @@ std::vector<Array> arrange(const Subject& subject, const Feeds& feeds, const std
   return arrange_inputs(subject.inputs(), names, feeds, unfed);
 }
 
-std::vector<Array> inputs_of(const Case& recorded, const Subject& subject) {
-  const std::string place = recorded.file.string();
+std::vector<Array> inputs_of(const Feeds& inputs, const Subject& subject,
+                             const std::string& place) {
   try {
-    return arrange(subject, recorded.inputs, place, Unfed::refuse);
+    return arrange(subject, inputs, place, Unfed::refuse);
   } catch (const Error& error) {
     std::vector<Problem> problems = error.problems();
     for (Problem& problem : problems) {
@@ -30,6 +31,47 @@ std::vector<Array> inputs_of(const Case& recorded, const Subject& subject) {
     }
     throw Error(error.fault(), std::move(problems));
   }
+}
+
+// By output; of no type for one that is left out.
+std::vector<Array> expected_of(const Feeds& outputs, const Subject& subject, const Rules& rules,
+                               const std::string& place) {
+  std::vector<Array> expected(subject.outputs().size());
+  for (const auto& [name, array] : outputs) {
+    const size_t output = subject.find_output(name, place);
+    if (expected[output].dtype() != DType::invalid) {
+      throw Error(Fault::usage, fmt::format("{}: output '{}' is given twice", place, name));
+    }
+    expected[output] = array;
+  }
+  if (!rules.detections) return expected;
+  for (const size_t output : rules.detections->outputs()) {
+    if (expected[output].dtype() != DType::invalid) continue;
+    throw Error(Fault::usage,
+                fmt::format("{}: the detections need output '{}', which the case lacks", place,
+                            subject.outputs()[output].name));
+  }
+  return expected;
+}
+
+// An input that the stream leaves out has the case's own value in every run.
+Stream stream_of(const Case& recorded, const Subject& subject, const Rules& rules) {
+  const std::string place = recorded.file.string() + ", in the stream";
+  Feeds constant = recorded.inputs;
+  for (const auto& streamed : recorded.stream_inputs) {
+    const size_t input = subject.find_input(streamed.first, place);
+    std::erase_if(constant,
+                  [&](const auto& feed) { return subject.find_input(feed.first, place) == input; });
+  }
+  Stream stream = {{}, expected_of(recorded.stream_outputs, subject, rules, place)};
+  for (Dim run = 0; run < recorded.stream_outputs.front().second.shape()[0]; ++run) {
+    Feeds feeds = constant;
+    for (const auto& [name, runs] : recorded.stream_inputs) {
+      feeds.emplace_back(name, run_of(runs, run));
+    }
+    stream.inputs.push_back(inputs_of(feeds, subject, place));
+  }
+  return stream;
 }
 
 Comparison compare_output(const Array& actual, const Array& expected, const OutputRule& rule,
@@ -75,25 +117,13 @@ Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& re
   const std::string place = recorded.file.string();
   rules.insert(rules.begin(), recorded.rules);
   Trial trial = {.subject = subject,
-                 .inputs = inputs_of(recorded, *subject),
-                 .expected = std::vector<Array>(subject->outputs().size()),
+                 .inputs = inputs_of(recorded.inputs, *subject, place),
+                 .expected = {},
                  .rules = resolve_rules(rules, *subject),
                  .is_recorded = true,
                  .tensors = recorded.tensors};
-  for (const auto& [name, array] : recorded.outputs) {
-    const size_t output = subject->find_output(name, place);
-    if (trial.checks(output)) {
-      throw Error(Fault::usage, fmt::format("{}: output '{}' is given twice", place, name));
-    }
-    trial.expected[output] = array;
-  }
-  if (!trial.rules.detections) return trial;
-  for (const size_t output : trial.rules.detections->outputs()) {
-    if (trial.checks(output)) continue;
-    throw Error(Fault::usage,
-                fmt::format("{}: the detections need output '{}', which the case lacks", place,
-                            subject->outputs()[output].name));
-  }
+  trial.expected = expected_of(recorded.outputs, *subject, trial.rules, place);
+  if (!recorded.stream_outputs.empty()) trial.stream = stream_of(recorded, *subject, trial.rules);
   return trial;
 }
 

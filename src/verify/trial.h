@@ -4,6 +4,12 @@
 
 namespace forge::verify {
 
+// Consecutive runs of one new session.
+struct Stream {
+  std::vector<std::vector<Array>> inputs;  // by run
+  std::vector<Array> expected;             // as in a Trial, with the runs on a new first axis
+};
+
 // A model, its inputs, and what it should give for them.
 struct Trial {
   std::shared_ptr<const Subject> subject;
@@ -12,6 +18,7 @@ struct Trial {
   Rules rules;
   bool is_recorded = false;
   std::vector<std::pair<std::string, fs::path>> tensors = {};  // see Case
+  std::optional<Stream> stream = {};
   // Without a case: where the expected values come from, and a second run if any input is seeded.
   Reference reference = {};
   std::vector<Array> rough_inputs = {};  // see rough_inputs.h

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "builder/config/instruction_sets.h"
 #include "support/host.h"
 #include "support/text.h"
 
@@ -13,11 +16,11 @@ ObjectFormat read_format(const config::Node& format) {
 }
 
 std::vector<InstructionSet> read_instruction_sets(const config::Node& sets) {
-  sets.at("base");
+  sets.at(kBaseline);
+  Words known = {kBaseline};
+  for (const Extension& extension : kExtensions) known.emplace_back(extension.name);
   std::vector<InstructionSet> all;
   for (const config::Node& set : sets.items) {
-    // The runtime picks among these, and would never call a copy by another name.
-    const Words known = {"base", "avx2", "avx512"};
     if (!contains(known, set.key)) {
       config::refuse(set.place, fmt::format("unknown instruction set '{}'", set.key),
                      config::known_names_hint(set.key, known));
@@ -73,8 +76,11 @@ std::string libc_of(const std::string& os, const config::Node& triple) {
 Emulator read_emulator(const config::Node& emulator, const std::string& profile_cpu) {
   const config::Node* cpu = emulator.find("cpu");
   if (cpu == nullptr) cpu = emulator["cpu_names"].find(profile_cpu);
-  return {emulator.at("program").text, cpu != nullptr ? cpu->text : profile_cpu,
-          emulator["sysroot"].text};
+  Emulator result = {emulator.at("program").text, cpu != nullptr ? cpu->text : profile_cpu,
+                     emulator["sysroot"].text};
+  for (const config::Node& core : emulator["cpus_with"].items)
+    result.cpus_with[core.key] = core.text;
+  return result;
 }
 
 config::Variables variables_of(const Profile& profile, const config::Node& settings) {
@@ -124,6 +130,11 @@ bool Profile::is_native() const {
 
 bool Profile::is_armv6() const {
   return variables.expand_one({"$triple", ""}).starts_with("armv6");
+}
+
+const InstructionSet* Profile::find_instruction_set(std::string_view set) const {
+  const auto found = std::ranges::find(instruction_sets, set, &InstructionSet::name);
+  return found != instruction_sets.end() ? &*found : nullptr;
 }
 
 std::string Profile::platform() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,7 @@ struct Emulator {
   std::string program;  // "qemu-arm"
   std::string cpu;      // the profile's, by the emulator's name for it
   std::string sysroot;  // the folder with the target's C library; may be empty
+  std::map<std::string, std::string> cpus_with = {};  // newer cores, by their instruction set
 };
 
 // What a target is. docs/reference/configuration.md describes each key.
@@ -62,6 +64,8 @@ struct Profile {
   // Whether this machine runs the target's programs itself.
   bool is_native() const;
   bool is_armv6() const;
+  // Null if the profile does not list it.
+  const InstructionSet* find_instruction_set(std::string_view set) const;
   // The system as Apple's files tell them apart: `os`, or "ios-simulator".
   std::string platform() const;
   Profile with_toolchain(const std::string& other) const;

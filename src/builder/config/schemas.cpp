@@ -86,7 +86,9 @@ const Schema& profile_schema() {
       {"library", map, {{"prefix"}, {"suffix"}}},
       {"system_libraries", list},
       {"imports", list},
-      {"emulator", map, {{"program"}, {"cpu"}, map_of("cpu_names", text), {"sysroot"}}},
+      {"emulator",
+       map,
+       {{"program"}, {"cpu"}, map_of("cpu_names", text), map_of("cpus_with", text), {"sysroot"}}},
   };
   static const Schema schema = {"profile", "profiles",
                                 with_common_keys(keys, {"host_os", "host_arch"})};

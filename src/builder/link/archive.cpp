@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "builder/config/instruction_sets.h"
 #include "builder/engine/cache.h"
 #include "builder/fetch/transfer.h"
+#include "builder/link/copies.h"
 #include "builder/link/runtime_sources.h"
 #include "builder/recipe/recipe_sources.h"
 #include "builder/toolchain/toolchain_steps.h"
@@ -52,27 +54,38 @@ std::vector<Source> recipe_sources(const ToolchainSteps& steps, const UnpackedRe
   return sources;
 }
 
+Source copy_for(const ToolchainSteps& steps, Source source, const std::string& set) {
+  source.title += fmt::format(" ({})", set);
+  source.is_baseline = set == kBaseline;
+  append(source.options.defines, {"FORGE_ISA=" + set, "FORGE_ISA_" + set, "Eigen=Eigen_" + set});
+  append(source.options.flags, steps.flags_of(*steps.profile().find_instruction_set(set)));
+  return source;
+}
+
 // The microkernels take longest, so they come first.
 std::vector<Source> add_runtime_sources(Plan& plan, const ToolchainSteps& steps,
-                                        const Words& chosen,
+                                        const std::set<std::string>& paths, const Copies& copies,
                                         const std::vector<UnpackedRecipe>& recipes) {
   const CompileOptions usual = runtime_options(steps, recipes, false);
   const CompileOptions extra = runtime_options(steps, recipes, true);
   std::vector<Source> microkernels;
   std::vector<Source> others;
-  for (const std::string& path : needed_sources(chosen)) {
+  for (const std::string& path : paths) {
     Source source = {add_runtime_file(plan, path), path,
                      path.starts_with("runtime/extras/") ? extra : usual};
     add_runtime_headers(plan, embedded_file(path), source.options);
+    Words& defines = source.options.defines;
+    for (const std::string& set : copies.missing) defines.push_back("FORGE_WITHOUT_" + set);
+    if (path == kCpuFeaturesSource && steps.profile().arch == "arm64" && !copies.held.empty()) {
+      defines.emplace_back("FORGE_DETECT_ARM_FEATURES");
+    }
     if (!is_microkernel(path)) {
       others.push_back(std::move(source));
       continue;
     }
-    for (const InstructionSet& set : steps.profile().instruction_sets) {
-      Source& copy = microkernels.emplace_back(source);
-      copy.title += fmt::format(" ({})", set.name);
-      append(copy.options.defines, {"FORGE_ISA=" + set.name, "Eigen=Eigen_" + set.name});
-      append(copy.options.flags, steps.flags_of(set));
+    microkernels.push_back(copy_for(steps, source, kBaseline));
+    for (const std::string& set : copies_of(path)) {
+      if (contains(copies.held, set)) microkernels.push_back(copy_for(steps, source, set));
     }
   }
   append(microkernels, others);
@@ -128,9 +141,13 @@ std::vector<Archive> build_archives(const Workspace& workspace,
   for (const ArchiveRequest& request : requests) {
     const auto recipes = unpack_recipes(workspace, request.profile, request.recipes);
     ToolchainSteps steps(workspace, request.profile, plan);
-    std::vector<Source> sources =
-        add_runtime_sources(plan, steps, request.runtime_sources, recipes);
+    const std::set<std::string> paths = needed_sources(request.runtime_sources);
+    const Copies copies = choose_copies(workspace, request.profile, paths);
+    std::vector<Source> sources = add_runtime_sources(plan, steps, paths, copies, recipes);
     Archive& archive = archives.emplace_back();
+    archive.paths = {kBaseline};
+    append(archive.paths, copies.held);
+    archive.reports_cpu_features = copies.has_recent;
     archive.toolchain = describe(steps.toolchain());
     for (const UnpackedRecipe& recipe : recipes) {
       append(sources, recipe_sources(steps, recipe, recipes));
@@ -139,7 +156,8 @@ std::vector<Archive> build_archives(const Workspace& workspace,
 
     std::vector<SourceFile> generated = {request.entry};
     append(generated, request.headers);
-    const Source entry = add_generated_files(plan, generated).at(0);
+    Source entry = add_generated_files(plan, generated).at(0);
+    if (archive.reports_cpu_features) entry.options.defines = {kReportsCpuFeatures};
     const Artifact code = steps.model_code(request.name, entry, sources);
     const Artifact data = steps.model_data(request.program_symbol, request.program);
     goals.push_back(steps.archive(request.name, {code, data}));

@@ -55,7 +55,13 @@ struct Archive {
   fs::path path;  // in the cache: copy it, and leave it as it is
   Component toolchain;
   std::vector<Component> recipes;
+  Words paths;  // the instruction sets that it holds microkernels for, the baseline first
+  // Whether its entry file was compiled with kReportsCpuFeatures. It is if the library has integer
+  // microkernels, each path of which is code of its own.
+  bool reports_cpu_features = false;
 };
+
+constexpr const char* kReportsCpuFeatures = "FORGE_REPORTS_CPU_FEATURES";
 
 // Fetches and compiles whatever is not there yet, in one run of Ninja. Results are in the order of
 // the requests.

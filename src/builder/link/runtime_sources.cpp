@@ -1,8 +1,11 @@
 #include "builder/link/runtime_sources.h"
 
+#include <sstream>
+
 #include "support/embedded_files.h"
 #include "support/files.h"
 #include "support/source_scan.h"
+#include "support/text.h"
 
 namespace forge::builder {
 namespace {
@@ -42,6 +45,24 @@ std::set<std::string> needed_sources(const Words& chosen) {
 
 bool is_microkernel(std::string_view source) {
   return source.starts_with("runtime/microkernels/");
+}
+
+std::set<std::string> declared_copies(std::string_view header) {
+  constexpr std::string_view kMacro = "\nFORGE_MICROKERNEL(";
+  std::set<std::string> copies;
+  for (size_t at = header.find(kMacro); at != std::string_view::npos;
+       at = header.find(kMacro, at + 1)) {
+    const size_t first = header.find('(', at + kMacro.size()) + 1;
+    const std::string list(header.substr(first, header.find(')', first) - first));
+    std::istringstream words(replace_all(list, ",", " "));
+    for (std::string word; words >> word;) copies.insert(word);
+  }
+  return copies;
+}
+
+std::set<std::string> copies_of(const std::string& source) {
+  if (!is_microkernel(source)) return {};
+  return declared_copies(embedded_file(fs::path(source).replace_extension(".h").generic_string()));
 }
 
 }  // namespace forge::builder

@@ -16,7 +16,17 @@ std::set<std::string> included_headers(std::string_view text);
 // The core, the chosen sources, and the source beside each header that any of those includes.
 std::set<std::string> needed_sources(const Words& chosen);
 
-// Whether the source is compiled once for each instruction set.
+// Whether the source is compiled once for each instruction set that it has a copy for.
 bool is_microkernel(std::string_view source);
+
+// The instruction sets beyond the baseline that the FORGE_MICROKERNEL lines of a header list.
+std::set<std::string> declared_copies(std::string_view header);
+// Those of the header beside a microkernel's source, and none for any other source.
+std::set<std::string> copies_of(const std::string& source);
+
+// The one source that must know whether a library holds copies for Arm's optional features.
+constexpr const char* kCpuFeaturesSource = "runtime/platform/cpu_features.cpp";
+// Compiles only if the compiler has the instruction set that FORGE_ISA_<name> names.
+constexpr const char* kProbeHeader = "runtime/microkernels/probe.h";
 
 }  // namespace forge::builder

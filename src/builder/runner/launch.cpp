@@ -41,6 +41,7 @@ Outcome launch(const Runner& runner, const Executable& executable, std::string_v
   } else if (runner.name == "qemu" || runner.name == "loader") {
     // The host's LD_PRELOAD, LD_LIBRARY_PATH and QEMU_CPU must not reach the target's program.
     command.environment = Environment();
+    if (!runner.loader_limit.empty()) (*command.environment)["LOADER_LIMIT"] = runner.loader_limit;
   }
   if (!executable.loader.empty()) {
     command.arguments.push_back(fs::absolute(executable.loader).string());

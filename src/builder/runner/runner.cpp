@@ -6,6 +6,7 @@
 #include <optional>
 #include <sstream>
 
+#include "builder/config/instruction_sets.h"
 #include "builder/registry.h"
 #include "builder/runner/ssh.h"
 #include "support/error.h"
@@ -140,10 +141,10 @@ MaybeRunner qemu(const Profile& profile, const Host& host) {
   return runner;
 }
 
-MaybeRunner loader(const Profile& profile, const Host& host) {
+MaybeRunner loader_on(const Profile& profile, const Host& host, bool emulates_core) {
   if (!needs_loader(profile) || host.os == "windows") return std::nullopt;
   MaybeRunner runner = Runner{};
-  if (profile.arch != host.arch) {
+  if (emulates_core) {
     runner = host.os == "macos" ? on_rosetta_core(profile, host) : on_qemu_core(profile, host);
     if (!runner) return std::nullopt;
     runner->description.insert(0, " ");
@@ -157,6 +158,35 @@ MaybeRunner loader(const Profile& profile, const Host& host) {
   if (host.os == "linux" && profile.arch != host.arch) {
     runner->standalone_loader = !use_c_library(Registry().profile(runner->loader_target), *runner);
   }
+  return runner;
+}
+
+MaybeRunner loader(const Profile& profile, const Host& host) {
+  return loader_on(profile, host, profile.arch != host.arch);
+}
+
+// A newer core than the profile's is safe only if qemu knows that one, and so it is not the newest.
+MaybeRunner on_core_with(const std::string& path, Profile profile, const Host& host) {
+  if (host.os != "linux" || !profile.emulator) return std::nullopt;
+  Emulator& emulator = *profile.emulator;
+  const std::optional<fs::path> program = find_program(emulator.program);
+  if (!program || emulator.cpu.starts_with("max") || !qemu_knows(program->string(), emulator.cpu)) {
+    return std::nullopt;
+  }
+  if (path != kBaseline) {
+    if (!emulator.cpus_with.contains(path)) return std::nullopt;
+    emulator.cpu = emulator.cpus_with.at(path);
+  }
+  return needs_loader(profile) ? loader_on(profile, host, true) : qemu(profile, host);
+}
+
+// An Arm library asks the system for its features, and here the loader is the system.
+MaybeRunner limited_to(const std::string& path, const Profile& profile, const Host& host) {
+  if (profile.arch != "arm64") return std::nullopt;
+  MaybeRunner runner = loader(profile, host);
+  if (!runner) return std::nullopt;
+  runner->loader_limit = path;
+  runner->description += ", with newer features hidden";
   return runner;
 }
 
@@ -213,6 +243,13 @@ Runner find_runner(const Profile& profile, const std::string& choice, const Host
   // So a Mac or a Windows PC runs the very program that the loaders do.
   if (needs_loader(profile) && profile.toolchain.text == "zig") runner.standalone = true;
   return runner;
+}
+
+std::optional<Runner> find_runner_for_path(const Profile& profile, const std::string& path,
+                                           const std::string& choice, const Host& host) {
+  if (!choice.empty() && choice != "qemu" && choice != "loader") return std::nullopt;
+  const MaybeRunner runner = on_core_with(path, profile, host);
+  return runner ? runner : limited_to(path, profile, host);
 }
 
 }  // namespace forge::builder

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "builder/config/profile.h"
@@ -17,6 +18,7 @@ struct Runner {
   bool standalone = false;
   std::string loader_target = {};  // the built-in profile that the loader is built for, if any
   bool standalone_loader = false;
+  std::string loader_limit = {};  // the newest instruction set that the loader admits to, if any
 };
 
 struct Host {
@@ -27,5 +29,10 @@ struct Host {
 // `choice` is a runner's name, ssh://[USER@]HOST[:PORT], or empty for the best that is installed.
 // It builds nothing. If there is no way, a tool error says what to install, or what to do instead.
 Runner find_runner(const Profile& profile, const std::string& choice = {}, const Host& host = {});
+
+// A runner on which a library should take the path of that instruction set, if this machine has
+// one. A `choice` of real hardware rules out emulators.
+std::optional<Runner> find_runner_for_path(const Profile& profile, const std::string& path,
+                                           const std::string& choice = {}, const Host& host = {});
 
 }  // namespace forge::builder

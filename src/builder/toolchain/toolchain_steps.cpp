@@ -87,7 +87,7 @@ Words ToolchainSteps::runtime_flags() const {
 Words ToolchainSteps::flags_of(const InstructionSet& set) const {
   const config::Node& own = required("model_code")["instruction_sets"][set.name];
   Words flags = own.replaces ? Words{} : set.flags;
-  append(flags, own.words());
+  append(flags, toolchain_.variables.expand(own.patterns()));
   return flags;
 }
 
@@ -96,11 +96,14 @@ Artifact ToolchainSteps::model_code(const std::string& name, const Source& entry
   check_sysroot();
   const config::Node& how = required("model_code");
   const Words part_flags = toolchain_.variables.expand(how["part_flags"].patterns());
+  // Linkers keep the first copy of an inline function, which must be one that every CPU can run.
   std::vector<Artifact> inputs;
-  inputs.reserve(sources.size());
+  std::vector<Artifact> newer;
   for (const Source& source : sources) {
-    inputs.push_back(compile(source, part_flags, how.at("part_suffix").text));
+    (source.is_baseline ? inputs : newer)
+        .push_back(compile(source, part_flags, how.at("part_suffix").text));
   }
+  append(inputs, newer);
 
   const std::vector<Artifact> parts = inputs;
   const Artifact empty = plan_.add_file("empty.c", "");

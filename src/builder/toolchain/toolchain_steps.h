@@ -21,6 +21,7 @@ struct Source {
   Artifact file;
   std::string title;  // "runtime/api.cpp"
   CompileOptions options;
+  bool is_baseline = true;  // or else it is compiled for a newer instruction set
 };
 
 // Adds one target's steps to a plan, from its toolchain's commands.

@@ -18,6 +18,7 @@ class TrialReporter : public driver::TrialObserver {
 
   void started(const verify::Result& result) override;
   void finished(const verify::Result& result) override;
+  void skipped(const verify::PathNotRun& path) override;
 
   bool passed() const;
   int exit_status() const { return passed() ? 0 : static_cast<int>(Fault::model); }
@@ -29,6 +30,7 @@ class TrialReporter : public driver::TrialObserver {
   bool prints_text_;
   fs::path junit_;
   std::vector<verify::Result> results_;
+  std::vector<verify::PathNotRun> not_run_;
   std::optional<verify::Result> running_;
 };
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "builder/link/runtime_sources.h"
 #include "builder/objects/coff_writer.h"
 #include "package/c_api.h"
 #include "package/contents.h"
@@ -61,9 +62,14 @@ OutputFiles from_sources(const Build& build, const Model& model, TemplateData& d
     item.set_list("folders", "path", part.include_paths);
   }
   for (const WidePart& part : tree.wide) {
-    if (part.units.empty()) continue;
+    const builder::Extension& extension = part.extension;
     TemplateData& item = data.sections["wide"].emplace_back();
-    item.text = {{"ISA", upper_case(part.instruction_set)}, {"flags", join(part.gnu_flags, ";")}};
+    item.text = {{"isa", extension.name},
+                 {"arch", std::string(extension.arch)},
+                 {"flags", join(part.gnu_flags, ";")},
+                 {"cl_flags", part.cl_arch().empty() ? "" : "/arch:AVX" + part.cl_arch()},
+                 {"probe", builder::kProbeHeader}};
+    item.sections["is_recent"].resize(extension.is_recent ? 1 : 0);
     item.set_list("units", "path", part.units);
   }
   data.text["library"] = render("project/library.cmake", data);

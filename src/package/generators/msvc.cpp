@@ -86,7 +86,6 @@ TemplateData solution_data(const Build& build, bool prebuilt) {
                    {"platform", platform},
                    {"condition", fmt::format("'$(Configuration)|$(Platform)'=='{}'", pair)}};
       item.sections["is_debug"].resize(configuration == "Debug" ? 1 : 0);
-      item.sections["is_x64"].resize(platform == "x64" ? 1 : 0);
     }
   }
   return data;
@@ -115,10 +114,12 @@ OutputFiles library_from_sources(const Build& build, const Model& model, Templat
   Items items;
   for (const std::string& unit : tree.units) items.add("units", "ClCompile", unit);
   for (const WidePart& part : tree.wide) {
-    const char* extensions = part.instruction_set == "avx2" ? "AdvancedVectorExtensions2"
-                                                            : "AdvancedVectorExtensions512";
     for (const std::string& unit : part.units) {
-      items.add("wide_units", "ClCompile", unit).text["extensions"] = extensions;
+      TemplateData& item = items.add("wide_units", "ClCompile", unit);
+      item.text["own_platform"] = part.extension.arch == "arm64" ? "ARM64" : "x64";
+      item.text["clang_flags"] = "/clang:" + join(part.gnu_flags, " /clang:");
+      item.set_list("extensions", "width",
+                    part.cl_arch().empty() ? Words{} : Words{part.cl_arch()});
     }
   }
   for (const std::string& path : keys_of(files)) {

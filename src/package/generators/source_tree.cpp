@@ -52,8 +52,11 @@ class TreeWriter {
   TreeWriter(const Build& build, const compiler::CompiledModel& model)
       : build_(build), model_(model), config_(api_data(build.name())) {
     tree_.include_paths = {"include", "src"};
-    for (const auto& set : build.workspace().registry.profile("linux-x64").instruction_sets) {
-      if (set.name != "base") tree_.wide.push_back({set.name, set.flags, {}});
+    const builder::Registry built_in;
+    for (const builder::Extension& extension : builder::kExtensions) {
+      const builder::Profile profile =
+          built_in.profile(extension.arch == "arm64" ? "linux-arm64" : "linux-x64");
+      tree_.wide.push_back({extension, profile.find_instruction_set(extension.name)->flags, {}});
     }
   }
 
@@ -64,6 +67,11 @@ class TreeWriter {
         add_runtime_file(header);
       }
       builder::is_microkernel(source) ? add_microkernel_units(source) : add_runtime_unit(source);
+    }
+    std::erase_if(tree_.wide, [](const WidePart& part) { return part.units.empty(); });
+    for (const WidePart& part : tree_.wide) {
+      if (part.extension.is_recent) add_runtime_file(builder::kProbeHeader);
+      if (part.extension.arch == "arm64") config_.sections["has_arm_copies"].resize(1);
     }
     TemplateData entry = config_;
     entry.text["body"] = entry_source(build_.name(), model_);
@@ -126,10 +134,13 @@ class TreeWriter {
   void add_microkernel_units(const std::string& source) {
     TemplateData data = {{{"name", build_.name()}, {"source", source}, {"isa", "base"}}};
     tree_.units.push_back(add_unit(unit_path(source), "project/microkernel", data));
-    data.sections["is_wide"].resize(1);
+    const std::set<std::string> copies = builder::copies_of(source);
     for (WidePart& part : tree_.wide) {
-      data.text["isa"] = part.instruction_set;
-      const std::string path = unit_path(source, '_' + part.instruction_set);
+      const std::string set = part.extension.name;
+      if (!copies.contains(set)) continue;
+      data.text["isa"] = set;
+      data.set_list("is_wide", "ARCH", {upper_case(part.extension.arch)});
+      const std::string path = unit_path(source, '_' + set);
       part.units.push_back(add_unit(path, "project/microkernel", data));
     }
   }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "builder/config/instruction_sets.h"
 #include "package/build.h"
 
 // A library as sources that any build system can compile.
@@ -19,18 +20,24 @@ struct SystemPart {
   Words system_libraries;
 };
 
-// The units that x86-64 compiles with more instructions. They are empty on any other processor.
+// The units that one architecture compiles with more instructions. They are empty on any other.
 struct WidePart {
-  std::string instruction_set;  // "avx2"
+  builder::Extension extension;
   Words gnu_flags;
   Words units;
+
+  // What follows /arch:AVX for cl: "2" or "512". It is empty on Arm, where cl needs no flag.
+  std::string cl_arch() const {
+    if (extension.arch != "x86_64") return "";
+    return std::string_view(extension.name) == "avx2" ? "2" : "512";
+  }
 };
 
 struct SourceTree {
   OutputFiles files;  // but for the public headers, which go in include/
   Words units;
   Words include_paths;
-  std::vector<WidePart> wide;
+  std::vector<WidePart> wide;       // each has units
   std::vector<SystemPart> systems;  // in the order of the profiles
 };
 

@@ -103,7 +103,8 @@ class ProjectWriter {
       for (const std::string& unit : units) sources.push_back(build_file(unit));
     }
     for (const WidePart& part : tree.wide) {
-      const std::string flags = "-Xarch_x86_64 " + join(part.gnu_flags, " -Xarch_x86_64 ");
+      const std::string only = fmt::format("-Xarch_{} ", part.extension.arch);
+      const std::string flags = only + join(part.gnu_flags, ' ' + only);
       for (const std::string& unit : part.units) sources.push_back(build_file(unit, flags));
     }
     sources.push_back(build_file(program_unit, "-fno-lto"));

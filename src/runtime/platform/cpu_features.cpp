@@ -19,3 +19,8 @@ CpuFeatures detect_cpu_features() {
 }
 
 }  // namespace forge::rt
+
+// For a library's entry file, through which `forge verify` learns which path it ran.
+extern "C" uint32_t forge_cpu_features() {
+  return static_cast<uint32_t>(forge::rt::detect_cpu_features());
+}

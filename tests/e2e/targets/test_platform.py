@@ -102,31 +102,50 @@ def test_arm64_detection_imports_nothing_unless_the_build_asks_for_it(tmp_path):
     assert imports("-DFORGE_DETECT_ARM_FEATURES") == ["getauxval"]
 
 
-# Stand-ins for the systems' calls, which know the one feature that the environment names.
+# Stand-ins for the systems' calls, which know only what the environment tells them.
 SYSTEM_HEADERS = {
     "sys/sysctl.h": """
         #include <stdlib.h>
-        #include <string.h>
         inline int sysctlbyname(const char* name, void* value, size_t*, void*, size_t) {
-          if (strcmp(name, getenv("FEATURE")) != 0) return -1;
-          *(int*)value = 1;
+          if (!getenv(name)) return -1;
+          *(unsigned*)value = strtoul(getenv(name), 0, 0);
           return 0;
         }
         """,
     "windows.h": """
+        #include <stdio.h>
         #include <stdlib.h>
-        inline int IsProcessorFeaturePresent(int id) { return id == atoi(getenv("FEATURE")); }
+        inline int IsProcessorFeaturePresent(int id) {
+          char name[16];
+          snprintf(name, sizeof name, "%d", id);
+          return getenv(name) != 0;
+        }
         """,
 }
-FEATURE_NAMES = {
-    "__APPLE__": [f"hw.optional.arm.FEAT_{name}" for name in ("DotProd", "I8MM", "FP16")],
-    "_WIN32": [43, 66, 67],
+DOTPROD, I8MM, FP16 = (f"hw.optional.arm.FEAT_{name}" for name in ("DotProd", "I8MM", "FP16"))
+ANSWERS = {
+    "__APPLE__": [
+        (f"{DOTPROD}=1", ["dotprod"]),
+        (f"{DOTPROD}=1,{I8MM}=1", ["dotprod", "i8mm"]),
+        (f"{DOTPROD}=0,{FP16}=1", ["fp16"]),
+        # Before iOS 15 and macOS 12: an A12, an A13 and an M1.
+        ("hw.cpufamily=0x07d34b9f", []),
+        ("hw.cpufamily=0x462504d2", ["dotprod", "fp16"]),
+        ("hw.cpufamily=0x1b588bb3", ["dotprod", "fp16"]),
+    ],
+    "_WIN32": [
+        ("43=1", ["dotprod"]),
+        ("43=1,66=1", ["dotprod", "i8mm"]),
+        ("43=1,57=1", ["dotprod", "i8mm"]),
+        ("66=1", []),  # an i8mm copy uses dot products too
+        ("67=1", ["fp16"]),
+    ],
 }
 
 
-@pytest.mark.parametrize("system", FEATURE_NAMES)
+@pytest.mark.parametrize("system", ANSWERS)
 def test_apple_and_windows_are_asked_for_each_arm64_feature_by_name(tmp_path, system):
     flags = ["-DFORGE_DETECT_ARM_FEATURES", f"-D{system}"]
     program = build_for_arm64(tmp_path, *flags, headers=SYSTEM_HEADERS)
-    for name, feature in zip(FEATURE_NAMES[system], ["dotprod", "i8mm", "fp16"], strict=True):
-        assert arm64_features(program, "max", "-E", f"FEATURE={name}") == [feature]
+    for answers, features in ANSWERS[system]:
+        assert arm64_features(program, "max", "-E", answers) == features, answers

@@ -69,7 +69,7 @@ static long read_setting(int name) {
   return count_processors();
 }
 
-/* The library asks these two, and only on a processor that has AVX-512. */
+/* The library asks the first two on a processor that has AVX-512, and the rest on Arm. */
 static int read_named_setting(const char* name, void* value, size_t* bytes) {
   if (strcmp(name, "kern.osrelease") == 0) {
     strncpy(value, "21.3.0", *bytes);
@@ -79,6 +79,12 @@ static int read_named_setting(const char* name, void* value, size_t* bytes) {
     __asm__ volatile("xgetbv" : "=a"(saved_state) : "c"(0) : "edx");
 #endif
     *(int*)value = (saved_state & 0xe6) == 0xe6;
+  } else if (strcmp(name, "hw.optional.arm.FEAT_DotProd") == 0) {
+    *(int*)value = has_dotprod();
+  } else if (strcmp(name, "hw.optional.arm.FEAT_I8MM") == 0) {
+    *(int*)value = has_i8mm();
+  } else if (strcmp(name, "hw.optional.arm.FEAT_FP16") == 0 || strcmp(name, "hw.cpufamily") == 0) {
+    *(int*)value = 0; /* no microkernel uses the one, and the core is of no family of Apple's */
   } else {
     fail("cannot translate an argument", name);
   }

@@ -9,6 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#if defined(__aarch64__) && defined(__APPLE__)
+#include <sys/sysctl.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
+#endif
+
 void fail(const char* problem, const char* detail) {
   fprintf(stderr, "the loader %s: %s\n", problem, detail);
   exit(EXIT_FAILURE);
@@ -64,6 +70,36 @@ void fill_with_entropy(void* to, size_t bytes) {
   const int file = open("/dev/urandom", O_RDONLY);
   if (file < 0 || read(file, to, bytes) < 0) fail("cannot read /dev/urandom", strerror(errno));
   close(file);
+}
+
+/* By macOS's name for it, and by Linux's entry and bit. */
+static bool core_has(const char* name, unsigned long entry, int bit) {
+  (void)name;
+  (void)entry;
+  (void)bit;
+#if defined(__aarch64__) && defined(__APPLE__)
+  int value = 0;
+  size_t bytes = sizeof value;
+  return sysctlbyname(name, &value, &bytes, NULL, 0) == 0 && value != 0;
+#elif defined(__aarch64__)
+  return getauxval(entry) >> bit & 1;
+#else
+  return false;
+#endif
+}
+
+static bool is_limited_to(const char* set) {
+  const char* limit = getenv("LOADER_LIMIT");
+  return limit && strcmp(limit, set) == 0;
+}
+
+bool has_dotprod(void) {
+  return !is_limited_to("base") && core_has("hw.optional.arm.FEAT_DotProd", 16, 20);
+}
+
+bool has_i8mm(void) {
+  return has_dotprod() && !is_limited_to("dotprod") &&
+         core_has("hw.optional.arm.FEAT_I8MM", 26, 13);
 }
 
 const uint8_t* map_file(const char* path) {

@@ -39,6 +39,9 @@ int start_thread(pthread_t* thread, void* (*body)(void*), void* argument);
 void skip_stack_probe(void);
 int count_processors(void);
 void fill_with_entropy(void* to, size_t bytes);
+/* The Arm core's own features, but none beyond $LOADER_LIMIT, which may be "base" or "dotprod". */
+bool has_dotprod(void);
+bool has_i8mm(void);
 
 /* c_library.c. A list of imports ends with a null name. */
 extern const Import c_library_imports[];

@@ -107,6 +107,11 @@ static GUEST uint32_t GetActiveProcessorCount(void) {
   return count_processors();
 }
 
+static GUEST int IsProcessorFeaturePresent(uint32_t feature) {
+  enum { DOT_PRODUCTS = 43, I8MM = 66 };
+  return (feature == DOT_PRODUCTS && has_dotprod()) || (feature == I8MM && has_i8mm());
+}
+
 static GUEST int draw_word(uint32_t* word) {
   fill_with_entropy(word, sizeof *word);
   return 0;
@@ -189,6 +194,7 @@ const Import system_imports[] = {
     {"GetProcessAffinityMask", GetProcessAffinityMask},
     {"InitializeConditionVariable", clear_word},
     {"InitializeSRWLock", clear_word},
+    {"IsProcessorFeaturePresent", IsProcessorFeaturePresent},
     {"MapViewOfFile", MapViewOfFile},
     {"MultiByteToWideChar", MultiByteToWideChar},
     {"QueryPerformanceCounter", QueryPerformanceCounter},
