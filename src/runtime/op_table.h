@@ -728,6 +728,60 @@ FORGE_OP(AlignBias, "T, T, f32, f32, f32, f32 -> i32, i32, f32, f32", NoParams, 
          kFreeDims, linear)
 FORGE_KERNELS(AlignBias, "quantized/requantize", u8, i8)
 
+// The other integer layers
+
+FORGE_OP(QuantizeLinear, "f32, f32, i32 -> T", LinearQuantizationParams, linear_quantization_shape,
+         kFreeDims, linear)
+FORGE_KERNELS(QuantizeLinear, "integer/quantize_linear", i8, i16)
+FORGE_OP(DequantizeLinear, "T, f32, i32 -> f32", LinearQuantizationParams,
+         linear_quantization_shape, kFreeDims, linear)
+FORGE_KERNELS(DequantizeLinear, "integer/quantize_linear", i8, i16)
+FORGE_OP(DynamicQuantize, "T -> i8, f32, i32", DynamicQuantizeParams, dynamic_quantize_shape,
+         kFreeDims, linear)
+FORGE_KERNELS(DynamicQuantize, "integer/dynamic_quantize", f32)
+FORGE_OP(Rescale, "T -> numeric", RescaleParams, same_shape, kElementwise, linear)
+FORGE_KERNELS(Rescale, "integer/rescale", i8, i16, i32)
+FORGE_OP(QPRelu, "T, i8 -> T", RescaleParams, broadcast_shape, kElementwise, linear)
+FORGE_KERNELS(QPRelu, "integer/qprelu", i8, i16)
+FORGE_OP(QAdd, "T, T -> T", QAddParams, broadcast_shape, kElementwise, linear)
+FORGE_KERNELS(QAdd, "integer/qadd", i8, i16)
+FORGE_OP(QSquaredDifference, "T, T -> T", QAddParams, broadcast_shape, kElementwise, linear)
+FORGE_KERNELS(QSquaredDifference, "integer/qadd", i8)
+FORGE_OP(QDiv, "T, T -> T", QMulParams, broadcast_shape, kElementwise, linear)
+FORGE_KERNELS(QDiv, "integer/qdiv", i8, i16)
+FORGE_KERNELS(Maximum, "integer/narrow_extremes", i8, i16)
+FORGE_KERNELS(Minimum, "integer/narrow_extremes", i8, i16)
+FORGE_OP(InterpolatedLookup, "T, T -> T", NoParams, interpolated_lookup_shape, kFreeDims, linear)
+FORGE_KERNELS(InterpolatedLookup, "integer/interpolated_lookup", i16)
+FORGE_OP(QSigmoid16, "T -> T", QSigmoidParams, same_shape, kElementwise, linear)
+FORGE_KERNELS(QSigmoid16, "integer/qsigmoid16", i16)
+FORGE_OP(QTanh16, "T -> T", QSigmoidParams, same_shape, kElementwise, linear)
+FORGE_KERNELS(QTanh16, "integer/qsigmoid16", i16)
+FORGE_OP(QMaxPool, "T -> T", QPoolParams, qpool_shape, kFreeDims, superlinear)
+FORGE_KERNELS(QMaxPool, "integer/qpool", i8, i16)
+FORGE_OP(QAvgPool, "T -> T", QPoolParams, qpool_shape, kFreeDims, superlinear)
+FORGE_KERNELS(QAvgPool, "integer/qpool", i8, i16)
+FORGE_OP(QSum, "T, index -> T", QReduceParams, qreduce_shape, reads(1) | kFreeDims, linear)
+FORGE_KERNELS(QSum, "integer/qreduce", i8, i16)
+FORGE_OP(QProd, "T, index -> T", QReduceParams, qreduce_shape, reads(1) | kFreeDims, linear)
+FORGE_KERNELS(QProd, "integer/qreduce", i8, i16)
+FORGE_OP(QResizeBilinear, "T, index -> T", ResizeParams, resize_shape,
+         reads(1) | kFreeDims | kFreeSizes, linear)
+FORGE_KERNELS(QResizeBilinear, "integer/qresize", i8, i16, u8)
+FORGE_OP(QSoftmax, "i8, i32 -> T", NoParams, qsoftmax_shape, kFreeDims, linear)
+FORGE_KERNELS(QSoftmax, "integer/qsoftmax", i8, i16)
+FORGE_OP(QLogSoftmax, "T, i32 -> T", QSoftmaxParams, qsoftmax_shape, kFreeDims, linear)
+FORGE_KERNELS(QLogSoftmax, "integer/qsoftmax", i8)
+FORGE_OP(QSoftmax16, "T, T, T -> T", QSoftmaxParams, qsoftmax16_shape, kFreeDims, linear)
+FORGE_KERNELS(QSoftmax16, "integer/qsoftmax16", i16)
+FORGE_OP(QL2Normalize, "T -> T", QL2NormalizeParams, ql2_normalize_shape, kFreeDims, linear)
+FORGE_KERNELS(QL2Normalize, "integer/ql2_normalize", i8)
+FORGE_OP(QLstmCell, "i32, i32, T, i32, T, T -> i8, T", QLstmParams, qlstm_cell_shape, kFreeDims,
+         linear)
+FORGE_KERNELS(QLstmCell, "integer/qlstm_cell", i16)
+FORGE_OP(QBasicLstmCell, "T, T -> i8, T", NoParams, qbasic_lstm_cell_shape, kFreeDims, linear)
+FORGE_KERNELS(QBasicLstmCell, "integer/qlstm_cell", i16)
+
 // Random numbers
 
 FORGE_OP(RandomUniform, "index, u64, u64, index -> T", NoParams, sample_shape,

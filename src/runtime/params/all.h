@@ -8,6 +8,7 @@
 #include "runtime/params/elementwise_params.h"
 #include "runtime/params/fused_elementwise_params.h"
 #include "runtime/params/image_params.h"
+#include "runtime/params/integer_layer_params.h"
 #include "runtime/params/integer_params.h"
 #include "runtime/params/matmul_conv_params.h"
 #include "runtime/params/norm_params.h"
