@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "compiler/fusion/fuse.h"
-#include "runtime/params/integer_params.h"
+#include "runtime/params/integer_layer_params.h"
 
 namespace forge::compiler {
 namespace {
@@ -119,6 +119,12 @@ void fuse_padding(Rewriter& graph, const Node& node) {
     std::vector<ValueId> inputs = node.inputs;
     inputs[0] = *x;
     graph.replace(node, {graph.builder_at(node, node).emit(Op::QConv, inputs, params)});
+  } else if (node.op == Op::QMaxPool && node.type == DType::i8) {
+    // The lowest value takes no part, as long as each window also has a real pixel.
+    auto params = node.params.as<rt::QPoolParams>();
+    const std::optional<ValueId> x = absorb_pad(graph, node, params.window, INT8_MIN);
+    if (!x || !rt::always_meets_input(params.window)) return;
+    graph.replace(node, {graph.builder_at(node, node).emit(node.op, {*x}, params)});
   } else if (node.op == Op::MaxPool || node.op == Op::AvgPool) {
     auto params = node.params.as<rt::PoolParams>();
     const std::optional<ValueId> x = absorb_pad(graph, node, params.window);

@@ -1,6 +1,7 @@
 // LiteRT's quantized addition rounds five times, which takes vectors twice as long as rounding once.
 // But int8 has only 65,536 pairs of operands, and few of their sums lie close to a tie. So some
 // factors close to the real ones nearly always give the same results with one rounding.
+#include <algorithm>
 #include <cmath>
 
 #include "compiler/integer/integer_rules.h"
@@ -55,7 +56,7 @@ std::vector<Sample> samples_near_ties(const rt::ScaledSumParams& real, const Arr
     const int64_t sum = int64_t{sample.a - real.a_zero_point} * real.a_factor +
                         int64_t{sample.b - real.b_zero_point} * real.b_factor;
     const bool is_near = std::abs((sum & (unit - 1)) - unit / 2) <= kReach;
-    if (is_near || rt::scaled_sum(real, sample.a, sample.b) != sample.result) {
+    if (is_near || rt::scaled_sum(sample.a, sample.b, real) != sample.result) {
       samples.push_back(sample);
     }
   }
@@ -69,7 +70,7 @@ std::optional<rt::ScaledSumParams> fit(const rt::ScaledSumParams& real, std::vec
     tried.a_factor = real.a_factor + a_nudge;
     tried.b_factor = real.b_factor + b_nudge;
     const auto wrong = std::ranges::find_if(samples, [&](const Sample& sample) {
-      return rt::scaled_sum(tried, sample.a, sample.b) != sample.result;
+      return rt::scaled_sum(sample.a, sample.b, tried) != sample.result;
     });
     if (wrong == samples.end()) return true;
     // It will most likely refute the next try too.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include "compiler/integer/integer_rules.h"

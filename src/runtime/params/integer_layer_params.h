@@ -61,6 +61,14 @@ struct QPoolParams {
   FORGE_FIELDS(window, low, high, ties_upwards)
 };
 
+// What those two ask of a window, so that on an image that is not empty it holds a real pixel.
+inline bool always_meets_input(const WindowParams& window) {
+  const auto meets = [](const WindowParams::Axis& axis) {
+    return axis.dilation == 1 && axis.before < axis.size && axis.after < axis.size;
+  };
+  return window.rank == 2 && meets(window.axes[0]) && meets(window.axes[1]);
+}
+
 // QSum(x, axes) multiplies the sum of x - zero_point. For a mean, it first divides the multiplier.
 // QProd(x, axes) applies it once for each factor, with Rounding::multiplier_16.
 struct QReduceParams {

@@ -1,4 +1,5 @@
-add_library(microkernel_cases OBJECT cases.cpp conv_test.cpp harness.cpp matmul_pool_test.cpp)
+add_library(microkernel_cases OBJECT
+  cases.cpp conv_test.cpp harness.cpp integer_test.cpp matmul_pool_test.cpp)
 target_link_libraries(microkernel_cases PUBLIC forge_runtime forge_test_main)
 
 add_executable(microkernel_tests elementwise_test.cpp native.cpp sequence_test.cpp)
@@ -21,6 +22,23 @@ if(TARGET forge_microkernels_avx512)
   forge_runtime_rules(microkernel_wide_untiled)
   target_compile_definitions(microkernel_wide_untiled PRIVATE FORGE_ISA=avx512 EIGEN_NO_IO)
   target_link_libraries(microkernel_wide_untiled PRIVATE Eigen3::Eigen)
+
+  # The integer ones are their real source, on emulated intrinsics.
+  foreach(isa avx512 avx512_vnni)
+    get_directory_property(sources DIRECTORY ${PROJECT_SOURCE_DIR}/src/runtime
+      DEFINITION sources_for_${isa})
+    list(FILTER sources INCLUDE REGEX "/microkernels/integer/")
+    if(NOT sources)
+      continue()
+    endif()
+    add_library(microkernel_emulated_${isa} OBJECT ${sources})
+    forge_runtime_rules(microkernel_emulated_${isa})
+    compile_by_folder(microkernel_emulated_${isa})
+    target_compile_definitions(microkernel_emulated_${isa} PRIVATE FORGE_ISA=${isa} FORGE_ISA_${isa})
+    target_compile_options(microkernel_emulated_${isa} PRIVATE -O1 -Wno-psabi)
+    target_include_directories(microkernel_emulated_${isa} SYSTEM BEFORE PRIVATE emulated_avx512)
+    target_link_libraries(microkernel_wide_tests PRIVATE microkernel_emulated_${isa})
+  endforeach()
 
   target_link_libraries(microkernel_wide_tests PRIVATE microkernel_wide_untiled microkernel_cases)
   add_test(NAME microkernel_wide COMMAND microkernel_wide_tests)

@@ -1,7 +1,6 @@
 #include "runtime/kernel.h"
-#include "runtime/kernels/common/elementwise.h"
 #include "runtime/kernels/integer/int8_ranges.h"
-#include "runtime/kernels/integer/pairs.h"
+#include "runtime/kernels/integer/integer_pairs.h"
 #include "runtime/kernels/integer/reference_epilogue.h"
 #include "runtime/microkernels/integer/qarithmetic.h"
 
@@ -9,7 +8,7 @@ namespace forge::rt {
 namespace {
 
 template <typename T>
-T requantized_product(const QMulParams& params, int32_t a, int32_t b) {
+T requantized_product(T a, T b, const QMulParams& params) {
   const int32_t product =
       wrap_to_int32(centered_product(a, params.a_zero_point, b, params.b_zero_point));
   return to_output<T>(multiply_rounding_twice(product, params.multiplier), params.output);
@@ -25,7 +24,7 @@ bool suits_microkernel(const QMulParams& params) {
 template <typename T>
 Status qmul(Context& c) {
   const auto params = c.params<QMulParams>();
-  auto rows = map_pairs<T, QMulParams, requantized_product<T>>;
+  auto rows = IntegerPairs<requantized_product<T>>::rows;
   if constexpr (std::is_same_v<T, i8>) {
     if (!c.uses_reference() && suits_microkernel(params)) rows = microkernel::qmul_rows(c.cpu());
   }

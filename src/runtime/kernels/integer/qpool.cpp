@@ -15,11 +15,11 @@ constexpr Dim kMaxQPoolWindow = 1 << 23;
 // Every window then holds at least one input pixel.
 Status resolve_qpool(Context& c, Window& window) {
   const WindowParams params = c.params<QPoolParams>().window;
-  if (params.rank != 2) return c.malformed();
-  for (const WindowParams::Axis& axis : {params.axes[0], params.axes[1]}) {
-    if (axis.dilation != 1 || axis.before != 0 || axis.after != 0) return c.malformed();
-  }
+  if (!always_meets_input(params)) return c.malformed();
   FORGE_TRY(resolve_window(c, params, c.input(0).shape, nullptr, window));
+  for (const Window::Axis& axis : window.axes) {
+    if (axis.input == 0 && axis.output != 0) return c.fail("the image is empty");
+  }
   return window.kernel_size() > kMaxQPoolWindow ? c.fail("the window is too large") : Status::ok;
 }
 

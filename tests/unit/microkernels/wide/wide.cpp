@@ -3,7 +3,7 @@
 namespace forge::rt {
 
 std::vector<CpuFeatures> cpus_to_test() {
-  return {CpuFeatures::avx512};
+  return {CpuFeatures::avx512, CpuFeatures::avx512 | CpuFeatures::avx512_vnni};
 }
 
 }  // namespace forge::rt
