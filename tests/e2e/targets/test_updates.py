@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 from libraries import DENSE, DIGITS, MEAN, PROGRAMS, ROOT, STRICT, build, link_for_host, run
+from public_models import MODELS
 from python_packages import load
 from tf_cases import floats, write_case, write_frozen_case
 
@@ -217,7 +218,9 @@ def test_batch_norm_and_lone_weights_are_folded_on_the_device(forge, tmp_path):
 
 
 def frozen_public_cases():
-    cases = sorted((ROOT.parent / "shared" / "models").glob("*/*/case.json"))
+    """Of the groups whose every model forge supports."""
+    groups = ("real", "scenarios", "wrong")
+    cases = [file for group in groups for file in sorted(MODELS.glob(f"{group}/*/case.json"))]
     descriptions = {file.parent: json.loads(file.read_text()) for file in cases}
     return [
         f"{folder.parent.name}/{folder.name}"
