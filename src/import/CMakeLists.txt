@@ -9,15 +9,27 @@ add_custom_command(
 add_custom_target(forge_proto DEPENDS ${proto_sources})
 set_source_files_properties(${proto_sources} PROPERTIES COMPILE_OPTIONS -w)
 
-file(GLOB families CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tensorflow/ops
-  tensorflow/ops/*.cpp)
-list(TRANSFORM families REPLACE "(.*)\\.cpp" "FAMILY(\\1)\n")
-string(JOIN "" families ${families})
-file(CONFIGURE OUTPUT op_families.inc CONTENT "${families}")
+# Lists the files of a format's ops/ folder, each of which defines a family of converters.
+function(list_op_families format)
+  file(GLOB families CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${format}/ops
+    ${format}/ops/*.cpp)
+  list(TRANSFORM families REPLACE "(.*)\\.cpp" "FAMILY(\\1)\n")
+  string(JOIN "" families ${families})
+  file(CONFIGURE OUTPUT ${format}_families.inc CONTENT "${families}")
+endfunction()
+list_op_families(tensorflow)
+list_op_families(tflite)
 
 forge_library(forge_import)
+# Both formats have folders of these names.
+foreach(folder convert format ops structural)
+  file(GLOB_RECURSE sources tflite/*.cpp)
+  list(FILTER sources INCLUDE REGEX "/${folder}/[^/]*$")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP tflite_${folder})
+endforeach()
 add_dependencies(forge_import forge_proto)
 target_sources(forge_import PRIVATE ${proto_sources})
 target_include_directories(forge_import SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(forge_import PUBLIC forge_graph PRIVATE protobuf::libprotobuf Snappy::snappy)
+target_link_libraries(forge_import PUBLIC forge_graph
+  PRIVATE flatbuffers_headers protobuf::libprotobuf Snappy::snappy)
 optimise(forge_import lightly)

@@ -39,10 +39,6 @@ std::optional<Problem> recognise_other_file(std::string_view bytes) {
   if (is_lfs_pointer(head)) {
     return Problem{"this is a Git LFS pointer, not the model", "run `git lfs pull` to fetch it"};
   }
-  if (head.size() >= 8 && head.substr(4, 4) == "TFL3") {
-    return Problem{"this is a TensorFlow Lite (LiteRT) model, which forge does not read",
-                   "ask for the SavedModel or frozen graph that it was converted from"};
-  }
   if (head.starts_with("\x89HDF\r\n")) {
     return Problem{"this is a Keras HDF5 (.h5) file, which holds no graph", kExportFromKeras};
   }

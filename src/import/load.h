@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "graph/graph.h"
@@ -20,5 +21,10 @@ struct LoadedGraph {
 
 // Reads a model. Nodes that cannot be imported do not stop this: they stay in the graph, refused.
 LoadedGraph load(const Selection& selection);
+
+// For the importers: puts the model's path before the message of any error. One of the limits,
+// which are thrown as std::length_error so that no node's refusal takes them in, becomes an Error
+// too.
+LoadedGraph naming_the_file(const Selection& selection, const std::function<LoadedGraph()>& import);
 
 }  // namespace forge::importer

@@ -44,4 +44,15 @@ struct Selection {
 // "strip" or "keep", and empty for the default.
 TrainingOps parse_training_ops(std::string_view text);
 
+// Of the model's signatures, of which the `usable` ones have outputs. Empty if there is none, or if
+// the selection names its outputs and no signature stands out.
+std::string choose_signature(const Selection& selection, const std::vector<std::string>& keys,
+                             const std::vector<std::string>& usable);
+
+// Warns if the user's shape contradicts the model's.
+std::optional<Shape> chosen_shape(const InputChoice& choice, const std::string& port,
+                                  const std::optional<Shape>& declared);
+
+Array parse_fixed_input(const FixedInput& fixed, DType dtype, const std::optional<Shape>& declared);
+
 }  // namespace forge::importer

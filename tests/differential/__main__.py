@@ -42,8 +42,7 @@ def parse_arguments():
     return parser.parse_args()
 
 
-def select_makers(patterns):
-    makers = load_makers()
+def select_makers(makers, patterns):
     selected = {} if patterns else makers
     for pattern in patterns:
         names = [name for name in makers if fnmatch.filter([name, *name.split(".")], pattern)]
@@ -95,7 +94,7 @@ def check_maker(name, maker, arguments, tally):
 
 def main():
     arguments = parse_arguments()
-    makers = select_makers(arguments.names)
+    makers = select_makers(load_makers(), arguments.names)
     arguments.count = max(arguments.count, math.ceil(arguments.at_least / len(makers)))
     tally = Tally()
     for name, maker in makers.items():

@@ -87,19 +87,25 @@ importer::LoadedGraph load_from(const GraphFile& file, const fs::path& path,
 importer::LoadedGraph load(const importer::Selection& selection) {
   const fs::path path = graph_file_at(selection.graph);
   GraphFile file = read_graph_file(path);
-  const std::string prefix = selection.graph.string() + ": ";
-  try {
+  return importer::naming_the_file(selection, [&] {
     if (selection.leaves_weights_out) leave_weights_out(file);
     importer::LoadedGraph loaded = load_from(file, path, selection);
     if (selection.leaves_weights_out) describe_source(file, read_file(path), loaded.graph);
     return loaded;
-  } catch (const std::length_error& too_large) {
-    throw Error(Fault::model, prefix + too_large.what());
-  } catch (const Error& error) {
-    std::vector<Problem> problems = error.problems();
-    for (Problem& problem : problems) problem.message.insert(0, prefix);
-    throw Error(error.fault(), std::move(problems));
-  }
+  });
+}
+
+std::vector<ValueId> import_node_def(GraphBuilder& at, std::string_view node_def,
+                                     std::vector<ValueId> inputs) {
+  const TfGraph no_functions;
+  const auto no_value = [](const TfNode& /*variable*/) -> Array {
+    throw Error(Fault::model, "a variable has no value");
+  };
+  Importer importer(no_functions, at.graph(), no_value);
+  const TfNode node = parse_node_def(node_def);
+  std::vector<ValueId> outputs = importer.import_node(at, node, std::move(inputs));
+  for (ValueId& output : outputs) output = importer.as_tensor(at, output);
+  return outputs;
 }
 
 }  // namespace forge::tensorflow

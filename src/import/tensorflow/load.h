@@ -2,12 +2,17 @@
 
 #include <map>
 
+#include "graph/builder.h"
 #include "import/load.h"
 
 namespace forge::tensorflow {
 
 // Reads a GraphDef, a MetaGraphDef or a SavedModel.
 importer::LoadedGraph load(const importer::Selection& selection);
+
+// An importer::NodeDefImporter.
+std::vector<ValueId> import_node_def(GraphBuilder& at, std::string_view node_def,
+                                     std::vector<ValueId> inputs);
 
 // Every TensorFlow op that forge takes, and its family.
 std::map<std::string_view, std::string_view> supported_ops();

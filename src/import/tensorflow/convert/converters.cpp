@@ -8,7 +8,7 @@ namespace forge::tensorflow {
 
 // Each file ops/NAME.cpp defines NAME_ops(), and the build lists them.
 #define FAMILY(name) std::span<const Converter> name##_ops();
-#include "op_families.inc"
+#include "tensorflow_families.inc"
 #undef FAMILY
 
 namespace {
@@ -20,7 +20,7 @@ struct Family {
 
 constexpr Family kFamilies[] = {
 #define FAMILY(name) {#name, name##_ops},
-#include "op_families.inc"
+#include "tensorflow_families.inc"
 #undef FAMILY
 };
 

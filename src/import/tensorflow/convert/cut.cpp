@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "import/tensorflow/convert/body_importer.h"
 #include "import/tensorflow/convert/consumed_types.h"
 #include "import/tensorflow/convert/grappler.h"
-#include "support/text.h"
 
 namespace forge::tensorflow {
 namespace {
@@ -89,53 +87,10 @@ class Cutter {
                 fmt::format("give it with the shape, as in --input {}=float32:1x?x3", port.name));
   }
 
-  static Array parse_element(DType dtype, std::string text) {
-    text = lower_case(text);
-    if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
-    std::istringstream stream(text);
-    if (is_float(dtype) || dtype == DType::c64) {
-      double number = 0;
-      if (stream >> number && (stream >> std::ws).eof()) return Array::scalar(dtype, number);
-      return {};
-    }
-    int64_t number = 0;
-    if (!(stream >> number) || !(stream >> std::ws).eof()) return {};
-    if (dtype == DType::i64) return Array::of<int64_t>(dtype, {}, {number});
-    const std::string low_bytes(reinterpret_cast<const char*>(&number), rt::element_size(dtype));
-    Array element(dtype, {}, low_bytes);
-    const bool fits = element.number(0) == static_cast<double>(number);
-    return fits && (dtype != DType::boolean || number <= 1) ? element : Array();
-  }
-
   Array parse_value(const FixedPort& fixed) {
     const bool is_flag = fixed.value == "true" || fixed.value == "false";
     const DType dtype = type_of(fixed.port, is_flag ? DType::boolean : DType::invalid);
-    if (dtype == DType::string) return {dtype, {}, fixed.value};
-    const auto refuse = [&](std::string reason) {
-      throw Error(Fault::usage,
-                  fmt::format("--set {}={}: {}", fixed.port.name, fixed.value, reason),
-                  "write true, false, a number, or numbers with commas between them");
-    };
-
-    std::string bytes;
-    Dim count = 0;
-    std::istringstream items(fixed.value + ',');
-    for (std::string item; std::getline(items, item, ','); ++count) {
-      const Array element = parse_element(dtype, item);
-      if (element.dtype() != dtype) {
-        refuse(fmt::format("'{}' is not a value of {}", item, rt::dtype_name(dtype)));
-      }
-      bytes += element.bytes();
-    }
-
-    const std::optional<Shape>& declared = fixed.port.shape;
-    if (declared && declared->is_known()) {
-      if (declared->count() == count) return {dtype, *declared, bytes};
-      refuse(fmt::format("its shape {} takes {} values", to_string(declared), declared->count()));
-    }
-    if (declared && declared->rank > 1)
-      refuse("its shape " + to_string(declared) + " is not fixed");
-    return {dtype, count == 1 && !declared ? Shape{} : Shape{count}, bytes};
+    return importer::parse_fixed_input({fixed.port.name, fixed.value}, dtype, fixed.port.shape);
   }
 
   const TfGraph& source_;

@@ -173,4 +173,8 @@ TfGraph from_proto(tf::MetaGraph& meta_graph) {
   return result;
 }
 
+TfNode from_proto(tf::Node& node) {
+  return convert_node(node);
+}
+
 }  // namespace forge::tensorflow

@@ -101,8 +101,9 @@ class Reader {
 
     const tf::Graph& graph = meta_graph.graph_def();
     if (graph.node().empty() || graph.node(0).op().empty()) {
-      refuse("the file holds no TensorFlow graph",
-             "pass a frozen graph (.pb, .pbtxt), a .meta file or a SavedModel folder");
+      refuse(
+          "the file holds no TensorFlow graph",
+          "pass a frozen graph (.pb, .pbtxt), a .meta file, a SavedModel folder or a .tflite file");
     }
     if (graph.versions().min_consumer() > kConsumerVersion) {
       refuse(fmt::format("the graph needs a reader of graph version {}, and forge reads up to {}",
@@ -199,6 +200,15 @@ class Reader {
 GraphFile read_graph_file(const std::filesystem::path& path) {
   silence_protobuf();
   return Reader(path).read();
+}
+
+TfNode parse_node_def(std::string_view bytes) {
+  silence_protobuf();
+  tf::Node node;
+  if (!node.ParseFromString(std::string(bytes))) {
+    throw Error(Fault::model, "its TensorFlow node is damaged", "convert the model again");
+  }
+  return from_proto(node);
 }
 
 }  // namespace forge::tensorflow

@@ -15,4 +15,7 @@ struct GraphFile {
 // Reads a GraphDef, a MetaGraphDef or a SavedModel's protobuf, binary or text, whatever its name.
 GraphFile read_graph_file(const std::filesystem::path& path);
 
+// Of a binary NodeDef.
+TfNode parse_node_def(std::string_view bytes);
+
 }  // namespace forge::tensorflow

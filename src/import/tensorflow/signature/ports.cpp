@@ -8,7 +8,6 @@
 #include "import/tensorflow/signature/likely_outputs.h"
 #include "import/tensorflow/signature/roles.h"
 #include "support/error.h"
-#include "support/log.h"
 #include "support/suggest.h"
 #include "support/text.h"
 
@@ -148,12 +147,7 @@ class PortFinder {
     InputPort& port = input_at(*edge);
     if (port.choice == nullptr || choice.dtype != DType::invalid) port.choice = &choice;
     ports_.input_names[choice.name] = port.name;
-    if (!choice.shape) return;
-    if (port.shape && !rt::may_equal(*port.shape, *choice.shape)) {
-      log::warning(fmt::format("input '{}' is {} in the model, but {} on the command line",
-                               port.name, to_string(port.shape), to_string(choice.shape)));
-    }
-    port.shape = choice.shape;
+    port.shape = importer::chosen_shape(choice, port.name, port.shape);
   }
 
   void fix_input(const importer::FixedInput& fixed) {

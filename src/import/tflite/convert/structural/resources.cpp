@@ -1,0 +1,130 @@
+// Resource variables and hash tables. The initializers run at build time, so a variable starts from
+// a constant and a table is a pair of them. The compiler makes constants of the variables that no
+// live node assigns.
+
+#include <fmt/format.h>
+
+#include "import/tflite/convert/importer.h"
+#include "import/tflite/convert/operands.h"
+#include "import/tflite/format/constants.h"
+
+namespace forge::tflite {
+namespace {
+
+Resource& resource_input(Importer& importer, const LiteOp& op) {
+  Resource* resource = importer.resource_of(op.input(0));
+  if (resource == nullptr)
+    op.refuse("input 0 is not a variable or a table that is known at build time");
+  return *resource;
+}
+
+void require_folded(LiteOp& op, const Resource& resource) {
+  for (const ValueId value : resource.contents) {
+    if (op.graph()[value].constant) continue;
+    op.refuse(
+        fmt::format("the first value of '{}' cannot be computed at build time", resource.name),
+        "export the model with a constant as its initial value");
+  }
+}
+
+// One that no initializer fills starts from zeros, in the shape of the tensor that uses it first.
+rt::VariableParams used_variable(Importer& importer, LiteOp& op, Tensor like) {
+  Resource& resource = resource_input(importer, op);
+  require_folded(op, resource);
+  if (resource.contents.empty()) {
+    like.data = {};
+    like.sparsity = {};
+    resource.contents = {op.constant(to_array(like, importer.allowance()))};
+  }
+  const DType type = op.dtype(resource.contents[0]);
+  if (type != like.dtype) {
+    op.refuse(
+        fmt::format("a variable of {} is used as {}", rt::dtype_name(type), type_name(like.type)));
+  }
+  return importer.variable_of(resource, resource.contents[0]);
+}
+
+void import_handle(Importer& importer, LiteOp& op) {
+  importer.initialize();
+  op.set_output(importer.handle_for(resource_name(op.source())));
+}
+
+void import_read(Importer& importer, LiteOp& op) {
+  if (importer.is_initializing()) {
+    const Resource& resource = resource_input(importer, op);
+    if (resource.contents.empty()) op.refuse("it reads a variable that has no value yet");
+    return op.set_output(resource.contents[0]);
+  }
+  const rt::VariableParams variable = used_variable(importer, op, op.output_tensor());
+  op.set_outputs(
+      op.emit_node(Op::ReadVariable, op.output_type(), {}, {op.output_type()}, variable));
+}
+
+void import_assign(Importer& importer, LiteOp& op) {
+  const ValueId value = op.input(1);
+  if (importer.is_unsupported(value)) {
+    op.emit_unsupported({value}, {.problem = {}, .has_effect = true});
+  } else if (op.dtype(value) != op.input_tensor(1).dtype ||
+             rt::element_size(op.dtype(value)) == 0) {
+    op.refuse("input 1 is not a tensor of numbers of its declared type");
+  } else if (importer.is_initializing()) {
+    resource_input(importer, op).contents = {value};
+  } else {
+    op.emit_node(Op::AssignVariable, op.dtype(value), {value}, {},
+                 used_variable(importer, op, op.input_tensor(1)));
+  }
+}
+
+// As in LiteRT, a table keeps what it is given first.
+void import_fill(Importer& importer, LiteOp& op) {
+  Resource& table = resource_input(importer, op);
+  if (!importer.is_initializing() && !importer.is_outermost())
+    op.refuse("it fills a table in a loop or a branch");
+  if (table.contents.empty()) table.contents = {op.input(1), op.input(2)};
+}
+
+std::vector<ValueId> table_contents(Importer& importer, LiteOp& op) {
+  const Resource& table = resource_input(importer, op);
+  require_folded(op, table);
+  if (table.contents.size() != 2) {
+    op.refuse("nothing fills this table with numbers",
+              "convert the model from a SavedModel that keeps the table's initializer");
+  }
+  return table.contents;
+}
+
+void import_find(Importer& importer, LiteOp& op) {
+  std::vector<ValueId> inputs = table_contents(importer, op);
+  if (op.dtype(op.input(1)) == DType::invalid || op.dtype(op.input(2)) == DType::invalid) {
+    return op.set_output(op.emit_unsupported({op.input(1), op.input(2)}, {}));
+  }
+  if (!is_index(op.dtype(inputs[0]))) op.refuse("the keys must be int32 or int64");
+  inputs.insert(inputs.end(), {op.input(1), scalar_input(op, 2)});
+  op.set_output(op.emit_as(op.dtype(inputs[1]), Op::TableFind, inputs));
+}
+
+void import_size(Importer& importer, LiteOp& op) {
+  op.set_output(
+      op.reshape(op.emit_as(DType::i64, Op::Size, {table_contents(importer, op)[0]}), {1}));
+}
+
+constexpr StructuralRule kResourceRules[] = {
+    {"VAR_HANDLE", import_handle},      {"READ_VARIABLE", import_read},
+    {"ASSIGN_VARIABLE", import_assign}, {"HASHTABLE", import_handle},
+    {"HASHTABLE_IMPORT", import_fill},  {"HASHTABLE_FIND", import_find},
+    {"HASHTABLE_SIZE", import_size},
+};
+
+}  // namespace
+
+std::span<const StructuralRule> resource_rules() {
+  return kResourceRules;
+}
+
+std::string resource_name(const Operator& op) {
+  if (op.name == "HASHTABLE") return fmt::format("table {}", op.option(HashtableOptions::kTableId));
+  if (op.name != "VAR_HANDLE") return {};
+  return op.option(VarHandleOptions::kContainer) + '/' + op.option(VarHandleOptions::kSharedName);
+}
+
+}  // namespace forge::tflite

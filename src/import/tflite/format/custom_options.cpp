@@ -1,0 +1,58 @@
+#include "import/tflite/format/custom_options.h"
+
+// Otherwise its parsing of numbers, which forge does not call, needs the compiled library.
+#define FLATBUFFERS_LOCALE_INDEPENDENT 0
+#include <flatbuffers/flexbuffers.h>
+
+#include <vector>
+
+#include "import/tflite/format/flat_table.h"
+
+namespace forge::tflite {
+namespace {
+
+// Keys may overlap, so the work on a map can grow as the square of its size.
+constexpr size_t kMaxOptionMapBytes = 4096;
+
+// An aligned and verified copy.
+std::vector<uint8_t> verified_flexbuffer(std::string_view options) {
+  std::vector<uint8_t> bytes(options.begin(), options.end());
+  std::vector<uint8_t> verified_parts;
+  if (bytes.empty() || bytes.size() >= INT32_MAX ||
+      !flexbuffers::VerifyBuffer(bytes.data(), bytes.size(), &verified_parts)) {
+    refuse_as_damaged("a custom op's options are not a FlexBuffer");
+  }
+  // The verifier takes a key that no zero ends.
+  bytes.push_back(0);
+  return bytes;
+}
+
+flexbuffers::Reference flexbuffer_root(const std::vector<uint8_t>& verified) {
+  return flexbuffers::GetRoot(verified.data(), verified.size() - 1);
+}
+
+}  // namespace
+
+std::map<std::string, double> read_option_map(std::string_view options) {
+  if (options.size() > kMaxOptionMapBytes) refuse_as_damaged("a custom op's options are too long");
+  const std::vector<uint8_t> bytes = verified_flexbuffer(options);
+  const flexbuffers::Map map = flexbuffer_root(bytes).AsMap();
+  const flexbuffers::TypedVector keys = map.Keys();
+  const flexbuffers::Vector values = map.Values();
+  std::map<std::string, double> numbers;
+  for (size_t i = 0; i < keys.size() && i < values.size(); ++i) {
+    if (values[i].IsNumeric() || values[i].IsBool())
+      numbers[keys[i].AsKey()] = values[i].AsDouble();
+  }
+  return numbers;
+}
+
+std::string read_flex_node(std::string_view options) {
+  const std::vector<uint8_t> bytes = verified_flexbuffer(options);
+  // The op's name comes first.
+  const flexbuffers::Reference node = flexbuffer_root(bytes).AsVector()[1];
+  if (!node.IsString()) refuse_as_damaged("a Flex op holds no node");
+  return node.AsString().str();
+}
+
+}  // namespace forge::tflite
