@@ -53,7 +53,8 @@ rt::QSoftmaxParams byte_softmax_params(double step) {
 ValueId table_of_powers(GraphBuilder& out, const rt::QSoftmaxParams& params) {
   std::vector<int32_t> powers(256);
   for (int32_t distance = 0; distance <= std::min(params.max_distance, 255); ++distance) {
-    powers[distance] = rt::Fixed32::exp(rt::multiply_rounding_twice(-distance, params.multiplier), 5);
+    powers[distance] =
+        rt::Fixed32::exp(rt::multiply_rounding_twice(-distance, params.multiplier), 5);
   }
   return out.constant(Array::of(DType::i32, {256}, powers));
 }
@@ -98,7 +99,8 @@ ValueId emit_qhard_swish(GraphBuilder& out, ValueId x, const QuantizedType& outp
         Fixed16::multiply(Fixed16::shift(fine, early), Fixed16::wrap(to_thirds.significand)),
         to_thirds.exponent - early);
     const int32_t gate = (thirds + 32768) >> 1;
-    const int32_t gated = gate * Fixed16::multiply(fine, Fixed16::wrap(to_output.significand)) / 32768;
+    const int32_t gated =
+        gate * Fixed16::multiply(fine, Fixed16::wrap(to_output.significand)) / 32768;
     return rt::rounding_shift_right(gated, -to_output.exponent) + output.zero_point;
   });
 }
@@ -126,7 +128,8 @@ ValueId emit_qrsqrt(GraphBuilder& out, ValueId x, const QuantizedType& output) {
     });
   }
   constexpr int kFractionBits = 20;
-  const rt::Multiplier scale = rt::quantize_multiplier(1.0 / (std::sqrt(input.scale) * output.scale));
+  const rt::Multiplier scale =
+      rt::quantize_multiplier(1.0 / (std::sqrt(input.scale) * output.scale));
   return emit_byte_table(out, x, output, [&](int32_t value) {
     if (value <= input.zero_point) return output.highest();
     const rt::Multiplier root = rt::fixed_inverse_sqrt(value - input.zero_point);
@@ -162,7 +165,8 @@ ValueId emit_qlog_softmax(GraphBuilder& out, ValueId x, const QuantizedType& out
     throw Error(Fault::model, "its output must have 8 bits, which span -16 to 0");
   }
   const rt::QSoftmaxParams params = byte_softmax_params(quantized_type_of(out, x).scale);
-  return with_type(out, out.emit(Op::QLogSoftmax, {x, table_of_powers(out, params)}, params), output);
+  return with_type(out, out.emit(Op::QLogSoftmax, {x, table_of_powers(out, params)}, params),
+                   output);
 }
 
 }  // namespace forge

@@ -31,7 +31,8 @@ Dim count_factors(GraphBuilder& out, ValueId x, ValueId axes) {
   Dim count = rt::kFreeDim;
   if (shape && given != nullptr && is_index(given->dtype())) {
     std::set<int64_t> reduced;
-    for (const int64_t axis : given->integers()) reduced.insert(axis < 0 ? axis + shape->rank : axis);
+    for (const int64_t axis : given->integers())
+      reduced.insert(axis < 0 ? axis + shape->rank : axis);
     count = 1;
     for (int axis = 0; axis < shape->rank; ++axis) {
       if (reduced.contains(axis)) count = rt::dim_product(count, (*shape)[axis]);
@@ -82,9 +83,9 @@ ValueId emit_qmul(GraphBuilder& out, const QBinary& op) {
   const QuantizedType a = quantized_type_of(out, op.a);
   const QuantizedType b = quantized_type_of(out, op.b);
   const bool narrows = a.dtype == DType::i16 && op.output.dtype == DType::i8;
-  const rt::Multiplier multiplier = narrows
-                                        ? rt::Multiplier{1 << 16, -8}
-                                        : rt::quantize_multiplier(a.scale * b.scale / op.output.scale);
+  const rt::Multiplier multiplier =
+      narrows ? rt::Multiplier{1 << 16, -8}
+              : rt::quantize_multiplier(a.scale * b.scale / op.output.scale);
   const ValueId product = out.emit(
       Op::QMul, {op.a, op.b},
       rt::QMulParams{a.zero_point, b.zero_point, multiplier, requantization(op.output, op.clamp)});
@@ -106,8 +107,9 @@ ValueId emit_qreduce(GraphBuilder& out, QReduction reduction, ValueId x, ValueId
   const bool is_product = reduction == QReduction::product;
   // Each factor takes its share of the output's scale, so that the product stays in range.
   const double divisor =
-      is_product ? std::pow(double{output.scale}, 1.0 / static_cast<double>(count_factors(out, x, axes)))
-                 : output.scale;
+      is_product
+          ? std::pow(double{output.scale}, 1.0 / static_cast<double>(count_factors(out, x, axes)))
+          : output.scale;
   const rt::QReduceParams params{
       keeps_dims ? 1 : 0, reduction == QReduction::mean ? 1 : 0, input.zero_point,
       rt::quantize_multiplier(input.scale / divisor),

@@ -46,7 +46,8 @@ ValueId emit_rescale(GraphBuilder& out, ValueId x, const QuantizedType& output, 
   const rt::RescaleParams params =
       rescale_params(input.zero_point, slopes, requantization(output, clamp));
   if (input.dtype == DType::i8 && output.dtype == DType::i8) {
-    return emit_byte_table(out, x, output, [&](int32_t value) { return rt::rescale(value, params); });
+    return emit_byte_table(out, x, output,
+                           [&](int32_t value) { return rt::rescale(value, params); });
   }
   return with_type(out, out.emit_as(output.dtype, Op::Rescale, {x}, params), output);
 }

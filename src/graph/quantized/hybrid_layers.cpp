@@ -55,7 +55,8 @@ ValueId emit_hybrid_matmul(GraphBuilder& out, const DynamicallyQuantized& x, Val
     const ValueId batches =
         out.emit(Op::StridedSlice, {out.emit_as(DType::i32, Op::Shape, {weights}), out.ints({0}),
                                     out.ints({-2}), out.ints({1})});
-    const ValueId sizes = out.emit(Op::Concat, {batches, out.ints({1, 1}), out.scalar(DType::i32, 0)});
+    const ValueId sizes =
+        out.emit(Op::Concat, {batches, out.ints({1, 1}), out.scalar(DType::i32, 0)});
     const ValueId zeros =
         out.emit_node(Op::Fill, DType::i32, {sizes, out.scalar(DType::i32, 0)}, {DType::i32})[0];
     zero_points = out.emit(Op::Add, {zero_points, zeros});

@@ -24,7 +24,8 @@ std::vector<double> real_multipliers(GraphBuilder& out, const IntegerLayer& laye
   const float input = quantized_type_of(out, layer.x).scale;
   std::vector<double> multipliers;
   for (const float scale : weights_quantization(out, layer).scales) {
-    const double product = layer.multiplies_scales_in_float32 ? input * scale : double{input} * scale;
+    const double product =
+        layer.multiplies_scales_in_float32 ? input * scale : double{input} * scale;
     multipliers.push_back(product / layer.output.scale);
   }
   return multipliers;
@@ -33,16 +34,18 @@ std::vector<double> real_multipliers(GraphBuilder& out, const IntegerLayer& laye
 // `channel_axis` is that of the output channels in the weights, from the end.
 ValueId bias_or_zeros(GraphBuilder& out, const IntegerLayer& layer, int channel_axis) {
   if (layer.bias && out.dtype(*layer.bias) != layer.accumulator) {
-    throw Error(Fault::model, fmt::format("its bias must be {}, not {}", rt::dtype_name(layer.accumulator),
-                                          rt::dtype_name(out.dtype(*layer.bias))));
+    throw Error(Fault::model,
+                fmt::format("its bias must be {}, not {}", rt::dtype_name(layer.accumulator),
+                            rt::dtype_name(out.dtype(*layer.bias))));
   }
   if (layer.bias) {
     const std::optional<Shape>& shape = out.shape(*layer.bias);
     return shape && shape->rank == 1 ? *layer.bias : out.reshape(*layer.bias, {-1});
   }
   const ValueId sizes = out.emit_as(DType::i32, Op::Shape, {layer.weights});
-  const ValueId channels = out.emit(
-      Op::StridedSlice, {sizes, out.ints({channel_axis}), out.ints({channel_axis - 1}), out.ints({-1})});
+  const ValueId channels =
+      out.emit(Op::StridedSlice,
+               {sizes, out.ints({channel_axis}), out.ints({channel_axis - 1}), out.ints({-1})});
   return out.emit_node(Op::Fill, layer.accumulator, {channels, out.scalar(layer.accumulator, 0)},
                        {layer.accumulator})[0];
 }

@@ -45,6 +45,13 @@ ValueId emit_byte_table(GraphBuilder& out, ValueId x, const QuantizedType& outpu
   return with_type(out, out.emit(Op::Lookup, {x, entries}), output);
 }
 
+std::optional<Quantization> with_sign_flipped(const Value& value) {
+  if (!value.quantization) return std::nullopt;
+  Quantization moved = *value.quantization;
+  for (int32_t& zero_point : moved.zero_points) zero_point += value.dtype == DType::u8 ? -128 : 128;
+  return moved;
+}
+
 ValueId emit_sign_flip(GraphBuilder& out, ValueId x) {
   const DType type = out.dtype(x) == DType::u8 ? DType::i8 : DType::u8;
   const auto flipped = [&](const Shape& shape, std::string bytes) {
@@ -60,10 +67,7 @@ ValueId emit_sign_flip(GraphBuilder& out, ValueId x) {
     for (int bits = 0; bits < 256; ++bits) all_bytes.push_back(static_cast<char>(bits));
     result = out.emit_as(type, Op::Lookup, {x, flipped({256}, all_bytes)});
   }
-  if (std::optional<Quantization> moved = out.graph()[x].quantization) {
-    for (int32_t& zero_point : moved->zero_points) zero_point += type == DType::u8 ? 128 : -128;
-    out.graph()[result].quantization = std::move(moved);
-  }
+  out.graph()[result].quantization = with_sign_flipped(out.graph()[x]);
   return result;
 }
 

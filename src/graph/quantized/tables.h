@@ -14,6 +14,8 @@ ValueId emit_byte_table(GraphBuilder& out, ValueId x, const QuantizedType& outpu
 // From uint8 to int8 or back, so that the integers and their zero points move by 128. A constant
 // gives a constant.
 ValueId emit_sign_flip(GraphBuilder& out, ValueId x);
+// The quantization of that result.
+std::optional<Quantization> with_sign_flipped(const Value& value);
 
 // Of int8 or int16. So that every host makes the same table, `function` should call the maths
 // library in float64, and round the result.

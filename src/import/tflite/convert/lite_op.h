@@ -17,13 +17,14 @@ namespace forge::tflite {
 class LiteOp : public GraphBuilder {
  public:
   LiteOp(GraphBuilder& out, const Subgraph& subgraph, const Operator& source,
-         std::vector<std::optional<ValueId>> inputs, Op target)
+         std::vector<std::optional<ValueId>> inputs, Op target, bool signs_bytes)
       : GraphBuilder(out),
         values_(out.graph()),
         subgraph_(subgraph),
         source_(source),
         inputs_(std::move(inputs)),
-        target_(target) {}
+        target_(target),
+        signs_bytes_(signs_bytes) {}
 
   const Operator& source() const { return source_; }
   const std::string& name() const { return source_.name; }
@@ -53,7 +54,11 @@ class LiteOp : public GraphBuilder {
   const Tensor& input_tensor(size_t i) const;
   const Tensor& output_tensor(size_t i = 0) const;
   const Tensor& intermediate(size_t i) const;
-  DType output_type(size_t i = 0) const { return output_tensor(i).dtype; }
+  // int8 in place of uint8, if the op is given signed bytes: see quantized/unsigned_bytes.h.
+  DType output_type(size_t i = 0) const {
+    const DType declared = output_tensor(i).dtype;
+    return signs_bytes_ && declared == DType::u8 ? DType::i8 : declared;
+  }
 
   // As in option(Conv2DOptions::kStrideW).
   template <typename T>
@@ -90,6 +95,7 @@ class LiteOp : public GraphBuilder {
   const Operator& source_;
   std::vector<std::optional<ValueId>> inputs_;
   Op target_;
+  bool signs_bytes_;
   std::vector<ValueId> outputs_;
   std::map<int32_t, ValueId> assignments_;  // by tensor
   std::string warning_;

@@ -9,6 +9,7 @@
 #include "import/tflite/convert/converters.h"
 #include "import/tflite/convert/needed_ops.h"
 #include "import/tflite/format/constants.h"
+#include "import/tflite/quantized/unsigned_bytes.h"
 
 namespace forge::tflite {
 namespace {
@@ -103,6 +104,7 @@ class SubgraphImporter {
   }
 
   void write(GraphBuilder& at, int32_t index, ValueId value) {
+    if (tensor(index).dtype == DType::u8) value = signed_bytes_.to_unsigned(at, value);
     if (!is_state(index)) {
       values_[index] = value;
     } else if (at.dtype(value) == DType::invalid) {
@@ -164,8 +166,13 @@ class SubgraphImporter {
       }
     }
 
+    const bool signs_bytes = rule == nullptr && takes_signed_bytes(source, subgraph_);
+    for (std::optional<ValueId>& input : inputs) {
+      if (signs_bytes && input) input = signed_bytes_.to_signed(at, *input);
+    }
+
     LiteOp op(at, subgraph_, source, std::move(inputs),
-              rule != nullptr ? Op::unsupported : converter->target);
+              rule != nullptr ? Op::unsupported : converter->target, signs_bytes);
     const size_t first_node = nodes_.size();
     if (rule != nullptr) {
       rule->import(importer_, op);
@@ -253,6 +260,7 @@ class SubgraphImporter {
   const Subgraph& subgraph_;
   std::vector<bool> is_needed_;
   std::map<int32_t, ValueId> values_;  // by tensor
+  SignedBytes signed_bytes_;
   std::set<int32_t> results_{cut_.results.begin(), cut_.results.end()};
   std::set<int32_t> used_;  // found only once an op is refused
 };

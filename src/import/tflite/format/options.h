@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "import/tflite/format/schema.h"
+
 // The fields of the builtin ops' options that forge reads.
 namespace forge::tflite {
 
@@ -63,6 +65,8 @@ struct FullyConnectedOptions {
   static constexpr Option<int8_t> kWeightsFormat{8, 1};
   static constexpr Option<bool> kKeepNumDims{8, 2};
   static constexpr Option<bool> kAsymmetricQuantizeInputs{8, 3};
+  static constexpr Option<TensorType> kQuantizedBiasType{8, 4};
+  static constexpr Option<std::vector<uint8_t>> kQuantSpec{8, 5};
 };
 
 struct SoftmaxOptions {
@@ -161,6 +165,7 @@ struct TransposeConvOptions {
   static constexpr Option<int32_t> kStrideW{49, 1};
   static constexpr Option<int32_t> kStrideH{49, 2};
   static constexpr Option<Activation> kActivation{49, 3};
+  static constexpr Option<TensorType> kQuantizedBiasType{49, 4};
 };
 
 struct FakeQuantOptions {

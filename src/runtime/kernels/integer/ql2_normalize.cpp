@@ -23,11 +23,12 @@ void ql2_normalize_row(const QL2NormalizeParams& params, const i8* in, i8* out, 
 Status ql2_normalize(Context& c) {
   const auto params = c.params<QL2NormalizeParams>();
   const Dim length = c.input(0).shape.back();
-  c.parallel_for(c.input(0).count() / length, dim_product(length, 12), [&](Dim begin, Dim end, int) {
-    for (Dim at = begin * length; at < end * length; at += length) {
-      ql2_normalize_row(params, c.input(0).as<i8>() + at, c.output(0).as<i8>() + at, length);
-    }
-  });
+  c.parallel_for(
+      c.input(0).count() / length, dim_product(length, 12), [&](Dim begin, Dim end, int) {
+        for (Dim at = begin * length; at < end * length; at += length) {
+          ql2_normalize_row(params, c.input(0).as<i8>() + at, c.output(0).as<i8>() + at, length);
+        }
+      });
   return Status::ok;
 }
 

@@ -69,7 +69,8 @@ class QLstmStep {
     for (Dim i = 0; i < cells_; ++i) {
       const int32_t sum = params_.has_layer_norm != 0 ? inputs[i] : add(inputs[i], biases[i]);
       const int64_t first = Fixed16::saturate(multiply_rounding_twice(sum, scales.input));
-      values[i] = Fixed16::saturate(first + multiply_rounding_twice(recurrent[i], scales.recurrent));
+      values[i] =
+          Fixed16::saturate(first + multiply_rounding_twice(recurrent[i], scales.recurrent));
     }
   }
 

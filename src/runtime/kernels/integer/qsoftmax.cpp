@@ -98,7 +98,8 @@ Status qlog_softmax(Context& c) {
       const int32_t result =
           subtract(multiply_rounding_twice(difference, params.multiplier), log_of_sum);
       const bool is_negligible = -difference > params.max_distance || difference <= floor;
-      out[i] = is_negligible ? i8{INT8_MIN} : to_output<i8>(rounding_shift_right(result, 22), output);
+      out[i] =
+          is_negligible ? i8{INT8_MIN} : to_output<i8>(rounding_shift_right(result, 22), output);
     }
   });
 }

@@ -34,11 +34,13 @@ void qsoftmax16_row(const Context& c, Multiplier multiplier, const i16* in, i16*
 Status qsoftmax16(Context& c) {
   const Multiplier multiplier = c.params<QSoftmaxParams>().multiplier;
   const Dim length = c.input(0).shape.back();
-  c.parallel_for(c.input(0).count() / length, dim_product(length, 24), [&](Dim begin, Dim end, int) {
-    for (Dim at = begin * length; at < end * length; at += length) {
-      qsoftmax16_row(c, multiplier, c.input(0).as<i16>() + at, c.output(0).as<i16>() + at, length);
-    }
-  });
+  c.parallel_for(c.input(0).count() / length, dim_product(length, 24),
+                 [&](Dim begin, Dim end, int) {
+                   for (Dim at = begin * length; at < end * length; at += length) {
+                     qsoftmax16_row(c, multiplier, c.input(0).as<i16>() + at,
+                                    c.output(0).as<i16>() + at, length);
+                   }
+                 });
   return Status::ok;
 }
 

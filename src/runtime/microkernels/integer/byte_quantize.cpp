@@ -28,7 +28,8 @@ inline void round_to_bytes(const float* in, int8_t* out, Dim count, int32_t zero
   const auto high = static_cast<float>(INT8_MAX - zero_point);
   fill_in_fixed_blocks<32, 1>(out, count, [=](Dim i) {
     const float steps = scale(in[i]);
-    const float nudged = steps + bits_to_float((float_to_bits(steps) & kFloatSignBit) | kAlmostHalf);
+    const float nudged =
+        steps + bits_to_float((float_to_bits(steps) & kFloatSignBit) | kAlmostHalf);
     return static_cast<int8_t>(static_cast<int32_t>(at_most(at_least(nudged, low), high)) +
                                zero_point);
   });
