@@ -96,7 +96,9 @@ def every_integer(d, dtype):
     low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
     if levels(dtype) == 256:
         return np.arange(low, high + 1).astype(dtype)
-    return np.concatenate([[low, high], np.arange(-300, 300), d.rng.integers(low, high, 4000)]).astype(dtype)
+    return np.concatenate(
+        [[low, high], np.arange(-300, 300), d.rng.integers(low, high, 4000)]
+    ).astype(dtype)
 
 
 def channels(d):

@@ -21,23 +21,38 @@ def pool(d, m):
         w.sizes = [d.integer(12, 30), d.integer(12, 30)]
         w.window = [size - d.choice([0, 0, 1, 5]) for size in w.sizes]
         w.strides = [d.integer(4, 9), d.integer(4, 9)]
-    table = options("Pool2D", padding=getattr(schema.Padding, w.padding), strideH=w.strides[0], strideW=w.strides[1],
-                    filterHeight=w.window[0], filterWidth=w.window[1], fusedActivationFunction=d.choice(q.CLAMPS))
+    table = options(
+        "Pool2D",
+        padding=getattr(schema.Padding, w.padding),
+        strideH=w.strides[0],
+        strideW=w.strides[1],
+        filterHeight=w.window[0],
+        filterWidth=w.window[1],
+        fusedActivationFunction=d.choice(q.CLAMPS),
+    )
     kind = q.spanning(d, q.width(d))
-    return m.op(d.name, [some_input(d, m, kind, w.input_shape(q.channels(d)))], kind.output(m), table)
+    return m.op(
+        d.name, [some_input(d, m, kind, w.input_shape(q.channels(d)))], kind.output(m), table
+    )
 
 
 @written("MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN")
 def reduction(d, m):
     if d.flag():
-        shape, axes = [d.integer(1, 2), d.integer(1, 24), d.integer(1, 24), q.channels(d)], d.choice([[1, 2], [1, 2], [3]])
+        shape, axes = (
+            [d.integer(1, 2), d.integer(1, 24), d.integer(1, 24), q.channels(d)],
+            d.choice([[1, 2], [1, 2], [3]]),
+        )
     else:
         shape = d.shape(1, 5)
         axes = d.axes(len(shape))
     x = q.spanning(d, q.width(d))
     reach = x.reach * (np.prod([shape[axis] for axis in axes]) ** 0.75 if d.name == "SUM" else 0.5)
     output = x if d.name.startswith("REDUCE") or d.chance(0.2) else q.for_results(d, x.dtype, reach)
-    inputs = [some_input(d, m, x, shape), (m.constant if d.chance(0.85) else m.input)(np.array(axes, np.int32))]
+    inputs = [
+        some_input(d, m, x, shape),
+        (m.constant if d.chance(0.85) else m.input)(np.array(axes, np.int32)),
+    ]
     return m.op(d.name, inputs, output.output(m), options("Reducer", keepDims=d.flag()))
 
 
@@ -78,7 +93,13 @@ def log_softmax(d, m):
 def l2_normalization(d, m):
     x = q.spanning(d, q.width(d, q.BYTES))
     limits, spread = np.iinfo(x.dtype), d.choice([1, 5, 255])
-    values = q.integers(d, x.dtype, rows(d), max(x.zero_point - spread, limits.min), min(x.zero_point + spread, limits.max))
+    values = q.integers(
+        d,
+        x.dtype,
+        rows(d),
+        max(x.zero_point - spread, limits.min),
+        min(x.zero_point + spread, limits.max),
+    )
     output = q.Quantized(x.dtype, 1 / 128, limits.min + 128)
     return m.op(d.name, [x.input(m, values)], output.output(m), options("L2Norm"))
 
@@ -86,11 +107,15 @@ def l2_normalization(d, m):
 @written("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR")
 def resize(d, m):
     shape = [d.integer(1, 2), d.integer(1, 12), d.integer(1, 12), q.channels(d)]
-    size = [size * 2 for size in shape[1:3]] if d.chance(0.3) else [d.integer(1, 30), d.integer(1, 30)]
+    size = (
+        [size * 2 for size in shape[1:3]] if d.chance(0.3) else [d.integer(1, 30), d.integer(1, 30)]
+    )
     corners, centers = d.choice([(False, False), (True, False), (False, True)])
     table = options(d.name.title().replace("_", ""), alignCorners=corners, halfPixelCenters=centers)
     kind = q.spanning(d, q.width(d))
-    return m.op(d.name, [some_input(d, m, kind, shape), m.constant(size, np.int32)], kind.output(m), table)
+    return m.op(
+        d.name, [some_input(d, m, kind, shape), m.constant(size, np.int32)], kind.output(m), table
+    )
 
 
 @written("CONCATENATION")
@@ -100,7 +125,11 @@ def concatenation(d, m):
     for _ in range(d.integer(1, 4)):
         shape[axis] = d.size()
         is_rescaled = output.dtype != np.int8 and d.chance(0.7)
-        parts.append(some_input(d, m, q.spanning(d, output.dtype, output.reach) if is_rescaled else output, shape))
+        parts.append(
+            some_input(
+                d, m, q.spanning(d, output.dtype, output.reach) if is_rescaled else output, shape
+            )
+        )
     return m.op(d.name, parts, output.output(m), options("Concatenation", axis=axis))
 
 
@@ -148,9 +177,15 @@ def embedding_lookup(d, m):
     name = d.choice(["INT8", "INT8", "UINT8", *q.PACKED_BITS])
     reach = 2 ** (q.PACKED_BITS.get(name, 8) - 1)
     values = q.integers(d, np.int8, shape, -reach, reach - 1)
-    kind = q.Quantized(np.uint8 if name == "UINT8" else np.int8, q.near(d, np.full(d.choice([1, shape[0]]), 0.1)))
+    kind = q.Quantized(
+        np.uint8 if name == "UINT8" else np.int8, q.near(d, np.full(d.choice([1, shape[0]]), 0.1))
+    )
     is_packed = name in q.PACKED_BITS
-    table = q.packed(m, values, name, **kind.fields()) if is_packed else kind.constant(m, values.view(kind.dtype))
+    table = (
+        q.packed(m, values, name, **kind.fields())
+        if is_packed
+        else kind.constant(m, values.view(kind.dtype))
+    )
     stays_quantized = not is_packed and kind.scale.size == 1 and d.flag()
     ids = m.input(d.rng.integers(0, shape[0], d.size(), np.int32))
     return m.op(d.name, [ids, table], kind.output(m) if stays_quantized else None)

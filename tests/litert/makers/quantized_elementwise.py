@@ -49,7 +49,11 @@ def squashing_function(d, m):
     elif d.name == "LOGISTIC":
         output = q.Quantized(x.dtype, 1 / 256, np.iinfo(x.dtype).min)
     else:
-        output = q.Quantized(x.dtype, 1 / 128, np.iinfo(x.dtype).min + 128) if d.flag() else q.spanning(d, x.dtype, 1)
+        output = (
+            q.Quantized(x.dtype, 1 / 128, np.iinfo(x.dtype).min + 128)
+            if d.flag()
+            else q.spanning(d, x.dtype, 1)
+        )
     return m.op(d.name, [x.input(m, q.every_integer(d, x.dtype))], output.output(m))
 
 
@@ -67,7 +71,11 @@ def draw_pair(d, dtype, b_dtype=None):
 
 def write_pair(d, m, kinds, values, output, table=None):
     first = kinds[0].input(m, values[0])
-    if d.chance(0.05) and kinds[0].dtype == kinds[1].dtype and d.name not in ("DIV", "FLOOR_DIV", "FLOOR_MOD"):
+    if (
+        d.chance(0.05)
+        and kinds[0].dtype == kinds[1].dtype
+        and d.name not in ("DIV", "FLOOR_DIV", "FLOOR_MOD")
+    ):
         return m.op(d.name, [first, first], output, table)
     return m.op(d.name, [first, kinds[1].operand(d, m, values[1])], output, table)
 
@@ -129,7 +137,10 @@ def prelu(d, m):
     x = q.spanning(d, q.width(d))
     slope = q.spanning(d, np.uint8 if x.dtype == np.uint8 else np.int8, 2 ** d.real(-6, 1))
     shape = [*d.shape(0, 3, limit=200), q.channels(d)]
-    values = q.integers(d, x.dtype, shape), q.integers(d, slope.dtype, shape[-1:] if d.flag() else d.broadcastable(shape))
+    values = (
+        q.integers(d, x.dtype, shape),
+        q.integers(d, slope.dtype, shape[-1:] if d.flag() else d.broadcastable(shape)),
+    )
     return write_pair(d, m, [x, slope], values, q.for_results(d, x.dtype, x.reach).output(m))
 
 
@@ -156,7 +167,9 @@ def per_channel_at_times(d, kind, shape):
     if not shape or d.chance(0.7):
         return kind
     axis = d.integer(0, len(shape) - 1)
-    return q.Quantized(kind.dtype, q.near(d, np.full(shape[axis], kind.scale)), kind.zero_point, axis)
+    return q.Quantized(
+        kind.dtype, q.near(d, np.full(shape[axis], kind.scale)), kind.zero_point, axis
+    )
 
 
 @written("QUANTIZE")
@@ -178,12 +191,16 @@ def quantize_to_four_bits(d, m):
 
 @written("QUANTIZE")
 def requantize(d, m):
-    pairs = [(a, b) for a in q.BYTES for b in q.BYTES] + [(a, b) for a in (np.int16, np.int32) for b in q.SIGNED]
+    pairs = [(a, b) for a in q.BYTES for b in q.BYTES] + [
+        (a, b) for a in (np.int16, np.int32) for b in q.SIGNED
+    ]
     source, target = d.choice([*pairs, (np.int16, np.int32)])
     x = q.spanning(d, source)
     output = q.for_results(d, target, x.reach * (2**12 if target == np.int32 else 1))
     if d.chance(0.3) and q.levels(source) == 256:  # only the sign changes
-        output = q.Quantized(target, x.scale, x.zero_point - np.iinfo(source).min + np.iinfo(target).min)
+        output = q.Quantized(
+            target, x.scale, x.zero_point - np.iinfo(source).min + np.iinfo(target).min
+        )
     return m.op(d.name, [x.input(m, q.every_integer(d, source))], output.output(m))
 
 
@@ -204,7 +221,9 @@ def dequantize_weights(d, m):
     name = d.choice(["INT8", *q.PACKED_BITS])
     reach = 2 ** (q.PACKED_BITS.get(name, 8) - 1)
     values = q.integers(d, np.int8, shape, -reach, reach - 1)
-    weights = kind.constant(m, values) if name == "INT8" else q.packed(m, values, name, **kind.fields())
+    weights = (
+        kind.constant(m, values) if name == "INT8" else q.packed(m, values, name, **kind.fields())
+    )
     return m.op("MUL", [m.input(q.floats(d, shape)), m.op(d.name, [weights])], None, options("Mul"))
 
 
@@ -212,4 +231,8 @@ def dequantize_weights(d, m):
 def cast(d, m):
     """It takes the integers as they are."""
     x = q.spanning(d, q.width(d))
-    return m.op(d.name, [x.input(m, q.every_integer(d, x.dtype))], m.tensor(d.choice([np.float32, np.int32])))
+    return m.op(
+        d.name,
+        [x.input(m, q.every_integer(d, x.dtype))],
+        m.tensor(d.choice([np.float32, np.int32])),
+    )

@@ -36,7 +36,9 @@ class Layer:
 def draw_dense(d, common):
     depth, units = d.choice([q.channels(d), d.integer(1, 300)]), q.channels(d)
     rows = d.shape(1, 3, limit=40) if d.flag() else [1]
-    table = options("FullyConnected", keepNumDims=d.flag(), asymmetricQuantizeInputs=d.flag(), **common)
+    table = options(
+        "FullyConnected", keepNumDims=d.flag(), asymmetricQuantizeInputs=d.flag(), **common
+    )
     return Layer([*rows, depth], [units, depth], 0, depth, table)
 
 
@@ -50,12 +52,23 @@ def draw_layer(d):
         w.window, w.dilations, w.padding = [d.choice([1, 3, 3, 5])] * 2, [1, 1], "SAME"
         w.strides = [d.choice([1, 1, 2])] * 2
     area = int(np.prod(w.window))
-    common |= {"padding": getattr(schema.Padding, w.padding), "strideH": w.strides[0], "strideW": w.strides[1]}
+    common |= {
+        "padding": getattr(schema.Padding, w.padding),
+        "strideH": w.strides[0],
+        "strideW": w.strides[1],
+    }
     inputs, outputs = q.channels(d), q.channels(d)
     if d.name == "TRANSPOSE_CONV":
         depth = inputs * max(area // int(np.prod(w.strides)), 1)
         table = options("TransposeConv", **common)
-        return Layer(w.output_shape(inputs), [outputs, *w.window, inputs], 0, depth, table, w.input_shape(outputs))
+        return Layer(
+            w.output_shape(inputs),
+            [outputs, *w.window, inputs],
+            0,
+            depth,
+            table,
+            w.input_shape(outputs),
+        )
 
     common |= {"dilationHFactor": w.dilations[0], "dilationWFactor": w.dilations[1]}
     if d.name == "DEPTHWISE_CONV_2D":
@@ -66,7 +79,9 @@ def draw_layer(d):
     if groups > 1:
         inputs, outputs = d.size(), groups * d.size()
     table = options("Conv2D", **common)
-    return Layer(w.input_shape(inputs * groups), [outputs, *w.window, inputs], 0, area * inputs, table)
+    return Layer(
+        w.input_shape(inputs * groups), [outputs, *w.window, inputs], 0, area * inputs, table
+    )
 
 
 def weights_type(d, layer, dtype, reach):
@@ -114,7 +129,11 @@ def integer_layer(d, m):
     values = q.integers(d, dtype, layer.input_shape)
     reach = x.reach * np.sqrt(layer.depth) * 1.5
     if d.chance(0.1):  # sums of a few steps, for a multiplier above 1
-        values = np.clip(x.zero_point + d.rng.integers(-1, 2, values.shape), np.iinfo(dtype).min, np.iinfo(dtype).max)
+        values = np.clip(
+            x.zero_point + d.rng.integers(-1, 2, values.shape),
+            np.iinfo(dtype).min,
+            np.iinfo(dtype).max,
+        )
         reach /= 256
     source = x.input(m, values)
     weights_dtype = np.uint8 if dtype == np.uint8 else np.int8
@@ -146,8 +165,12 @@ def layer_at_ties(d, m):
     most = q.levels(dtype) // 2 - 2
     output = q.Quantized(dtype, np.max(sums.scale) * 2 ** d.real(10, 28) / most, middle)
     ties = d.rng.integers(-most, most, layer.channels) + 0.5
-    multipliers = np.float64(x.scale) * kind.scale.astype(float) / np.float32(output.scale).astype(float)
-    return layer.write(d, m, source, weights, sums.constant(m, np.round(ties / multipliers)), output.output(m))
+    multipliers = (
+        np.float64(x.scale) * kind.scale.astype(float) / np.float32(output.scale).astype(float)
+    )
+    return layer.write(
+        d, m, source, weights, sums.constant(m, np.round(ties / multipliers)), output.output(m)
+    )
 
 
 @written(*LAYERS)
@@ -175,7 +198,9 @@ def draw_batch_matmul(d):
     """Gives both shapes, the depth and the options."""
     batches = d.broadcast_shapes(max_rank=3, limit=8)
     rows, depth, columns = d.size(), q.channels(d), q.channels(d)
-    table = options("BatchMatMul", adjX=d.chance(0.3), adjY=d.flag(), asymmetricQuantizeInputs=d.flag())
+    table = options(
+        "BatchMatMul", adjX=d.chance(0.3), adjY=d.flag(), asymmetricQuantizeInputs=d.flag()
+    )
     a = [*batches[0], *([depth, rows] if table.adjX else [rows, depth])]
     b = [*batches[1], *([columns, depth] if table.adjY else [depth, columns])]
     return a, b, depth, table
@@ -188,7 +213,10 @@ def integer_batch_matmul(d, m):
     b = q.spanning(d, d.choice([a.dtype, a.dtype, np.int8]))
     if a.dtype == np.int16:
         b.zero_point = 0
-    inputs = [a.input(m, q.integers(d, a.dtype, a_shape)), b.operand(d, m, q.integers(d, b.dtype, b_shape), 0.5)]
+    inputs = [
+        a.input(m, q.integers(d, a.dtype, a_shape)),
+        b.operand(d, m, q.integers(d, b.dtype, b_shape), 0.5),
+    ]
     if a.dtype == np.int8 and d.chance(0.15):
         return m.op(d.name, inputs, m.tensor(np.int32), table)
     output = q.for_results(d, a.dtype, a.reach * b.reach * np.sqrt(depth) * 2)

@@ -54,7 +54,7 @@ class LiteOp : public GraphBuilder {
   const Tensor& input_tensor(size_t i) const;
   const Tensor& output_tensor(size_t i = 0) const;
   const Tensor& intermediate(size_t i) const;
-  // int8 in place of uint8, if the op is given signed bytes: see quantized/unsigned_bytes.h.
+  // int8 in place of uint8, if the op is given signed bytes: see unsigned_bytes.h.
   DType output_type(size_t i = 0) const {
     const DType declared = output_tensor(i).dtype;
     return signs_bytes_ && declared == DType::u8 ? DType::i8 : declared;

@@ -8,8 +8,8 @@
 
 #include "import/tflite/convert/converters.h"
 #include "import/tflite/convert/needed_ops.h"
+#include "import/tflite/convert/unsigned_bytes.h"
 #include "import/tflite/format/constants.h"
-#include "import/tflite/quantized/unsigned_bytes.h"
 
 namespace forge::tflite {
 namespace {

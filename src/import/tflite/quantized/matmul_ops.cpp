@@ -62,6 +62,7 @@ void fully_connected(LiteOp& op) {
   const Dim depth = op.input_shape(1, 2)[1];
   if (!rt::is_known(depth)) op.refuse("its weights' depth must be known at build time");
   const ValueId x = to_rows(op, op.input(0), depth);
+  op.graph()[x].quantization = op.graph()[op.input(0)].quantization;
   std::optional<ValueId> bias = op.optional_input(2);
   if (bias && op.input_rank(2) != 1) bias = op.reshape(*bias, {-1});
   op.set_output(

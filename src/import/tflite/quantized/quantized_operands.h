@@ -6,7 +6,7 @@
 // Small steps that the converters of quantized ops share.
 namespace forge::tflite {
 
-// As the op computes it: see unsigned_bytes.h.
+// As the op computes it: see convert/unsigned_bytes.h.
 Quantization output_quantization(const LiteOp& op);
 QuantizedType quantized_output(const LiteOp& op);
 

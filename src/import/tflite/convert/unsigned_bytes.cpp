@@ -1,4 +1,4 @@
-#include "import/tflite/quantized/unsigned_bytes.h"
+#include "import/tflite/convert/unsigned_bytes.h"
 
 #include "graph/quantized/tables.h"
 
