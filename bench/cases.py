@@ -33,8 +33,9 @@ class Case:
 
     def files(self, side: str) -> dict[str, Path]:
         """The files of the "inputs" or the "outputs", by the full names of their tensors."""
+        suffix = "" if self.graph.suffix == ".tflite" else ":0"
         return {
-            name if ":" in name else f"{name}:0": self.folder / file
+            name if ":" in name else name + suffix: self.folder / file
             for name, file in self.description[side].items()
         }
 
@@ -49,14 +50,14 @@ class Case:
         ]
 
     def disagreement(self, outputs: list[NDArray[Any]]) -> str | None:
-        """How outputs differ from the expected ones, if by more than the tolerance."""
+        """How outputs differ from the expected ones. Only floats have a tolerance."""
         tolerance = self.description.get("tolerance", DEFAULT_TOLERANCE)
         for actual, (name, expected) in zip(outputs, self.arrays("outputs").items(), strict=True):
             if actual.shape != expected.shape:
                 return f"{name} has the shape {actual.shape}, not {expected.shape}"
             error = np.abs(actual.astype(float) - expected).max(initial=0)
-            largest = np.abs(expected).max(initial=0)
-            if not error <= tolerance * largest:
+            largest = np.abs(expected.astype(float)).max(initial=0)
+            if not error <= (tolerance * largest if expected.dtype.kind == "f" else 0):
                 return f"{name} is off by {error:.1e}, where its largest value is {largest:.1e}"
         return None
 

@@ -33,7 +33,12 @@ class Tensor(ctypes.Structure):
 
 
 class TensorInfo(ctypes.Structure):
-    _fields_ = (("name", ctypes.c_char_p), *Tensor._fields_[:3])
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        *Tensor._fields_[:3],
+        ("scale", ctypes.c_float),
+        ("zero_point", ctypes.c_int32),
+    )
 
 
 class Forge:

@@ -28,7 +28,7 @@ class Result:
 
     def share_of_peak(self, peak_gflops: float) -> float | None:
         own = self.best("forge")
-        if not own or not self.macs:
+        if not own or not self.macs or not peak_gflops:
             return None
         return 2e-6 * self.macs / own.milliseconds / (peak_gflops * self.threads)
 
@@ -56,8 +56,8 @@ def mean_ratio(results: list[Result]) -> float | None:
     return statistics.geometric_mean(ratios) if ratios else None
 
 
-def speed_table(results: list[Result], peers: list[str], peak_gflops: float) -> str:
-    """For results on one number of threads."""
+def speed_table(results: list[Result], peers: list[str], peak_gflops: float = 0) -> str:
+    """For results on one number of threads. Without a peak, it has no column for that."""
     engines = ["forge", *peers]
     rows = [[f"ms on {threads_label(results[0].threads)}", *engines, "ratio", "of peak"]]
     for result in results:
@@ -73,7 +73,7 @@ def speed_table(results: list[Result], peers: list[str], peak_gflops: float) -> 
     if len(results) > 1:
         mean = cell(mean_ratio(results), "{:.2f}x")
         rows.append(["geometric mean", *[""] * len(engines), mean, ""])
-    return table(rows)
+    return table(rows if peak_gflops else [row[:-1] for row in rows])
 
 
 def failures(results: list[Result]) -> list[str]:

@@ -31,6 +31,7 @@ class Entrant:
     file: Path
     milliseconds: float = float("inf")  # the fastest run
     failure: str | None = None
+    is_checked: bool = True  # against the case's outputs
 
 
 _loaded: dict[Path, Engine] = {}  # in a worker
@@ -52,7 +53,7 @@ def _load(entrant: Entrant, case: Case, threads: int) -> str | None:
         engine = entrant.kind(case, entrant.file, threads)
         engine.run()
         _loaded[entrant.file] = engine
-        return case.disagreement(engine.outputs())
+        return case.disagreement(engine.outputs()) if entrant.is_checked else None
     except ImportError:
         raise
     except Exception as error:  # each peer has errors of its own
