@@ -24,7 +24,7 @@ bool suits_microkernel(const QMulParams& params) {
 template <typename T>
 Status qmul(Context& c) {
   const auto params = c.params<QMulParams>();
-  auto rows = IntegerPairs<requantized_product<T>>::rows;
+  auto rows = IntegerPairs<&requantized_product<T>>::rows;
   if constexpr (std::is_same_v<T, i8>) {
     if (!c.uses_reference() && suits_microkernel(params)) rows = microkernel::qmul_rows(c.cpu());
   }

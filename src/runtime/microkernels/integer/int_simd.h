@@ -43,13 +43,9 @@ FORGE_INLINE Dim smaller(Dim a, Dim b) {
   return a < b ? a : b;
 }
 
-// Copies exactly `count` bytes. For short runs it is quicker than a call to memcpy.
-FORGE_INLINE void copy_bytes(int8_t* to, const int8_t* from, Dim count) {
-  if (count >= kPanel) {
-    FORGE_NO_UNROLL
-    for (Dim i = 0; i < count - kPanel; i += kPanel) store_bytes(to + i, load_bytes(from + i));
-    store_bytes(to + count - kPanel, load_bytes(from + count - kPanel));
-  } else if (count >= 8) {
+// Copies exactly `count` bytes, up to 16.
+FORGE_INLINE void copy_few_bytes(int8_t* to, const int8_t* from, Dim count) {
+  if (count >= 8) {
     std::memcpy(to, from, 8);
     std::memcpy(to + count - 8, from + count - 8, 8);
   } else if (count >= 4) {
@@ -62,17 +58,25 @@ FORGE_INLINE void copy_bytes(int8_t* to, const int8_t* from, Dim count) {
   }
 }
 
+// For short runs it is quicker than a call to memcpy.
+FORGE_INLINE void copy_bytes(int8_t* to, const int8_t* from, Dim count) {
+  if (count < kPanel) return copy_few_bytes(to, from, count);
+  FORGE_NO_UNROLL
+  for (Dim i = 0; i < count - kPanel; i += kPanel) store_bytes(to + i, load_bytes(from + i));
+  store_bytes(to + count - kPanel, load_bytes(from + count - kPanel));
+}
+
 // These two touch only `count` bytes, from 1 to 16. Other lanes read as 0.
 FORGE_INLINE Bytes load_some_bytes(const int8_t* from, Dim count) {
   int8_t lanes[kPanel] = {};
-  copy_bytes(lanes, from, count);
+  copy_few_bytes(lanes, from, count);
   return load_bytes(lanes);
 }
 
 FORGE_INLINE void store_some_bytes(int8_t* to, Bytes value, Dim count) {
   int8_t lanes[kPanel];
   store_bytes(lanes, value);
-  copy_bytes(to, lanes, count);
+  copy_few_bytes(to, lanes, count);
 }
 
 }  // namespace forge::rt::FORGE_ISA

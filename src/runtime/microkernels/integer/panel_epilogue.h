@@ -80,7 +80,7 @@ class PanelEpilogue {
   }
 
   FORGE_NO_INLINE void copy_columns(const int8_t* whole, int8_t* to, Dim rows) const {
-    for (Dim r = 0; r < rows; ++r) copy_bytes(to + r * output_.stride, whole + r * kPanel, columns_);
+    for (Dim r = 0; r < rows; ++r) copy_few_bytes(to + r * output_.stride, whole + r * kPanel, columns_);
   }
 
   template <int Runs, int Rows, int Vectors>

@@ -129,7 +129,6 @@ FORGE_NO_INLINE void run_depthwise_tiles(const RowJob& shared, const PanelEpilog
     }
     const Slot* filter = job.filter;
     const Dim* tap = job.taps;
-    FORGE_NO_UNROLL
     do {
       const Slot* input = job.input + x * job.stride + *tap;
       FORGE_UNROLL
