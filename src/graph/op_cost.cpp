@@ -47,7 +47,8 @@ double chain_macs(rt::Context& step, const PackedOf& packed_of) {
     rt::Window window;
     if (rt::resolve_window(step, link.window, shape, nullptr, window) != rt::Status::ok) break;
     shape = window.output_shape(packed_of(link).n);
-    total += static_cast<double>(window.output_pixels()) * filter_size(link.window, packed_of(link));
+    total +=
+        static_cast<double>(window.output_pixels()) * filter_size(link.window, packed_of(link));
   }
   return total;
 }

@@ -32,8 +32,8 @@ const Node* exclusive_conv(const Rewriter& graph, ValueId value) {
 
 // Adds the padding of the node's input to its window, and gives the input without it. The padding
 // must be the value that stands for zero.
-std::optional<ValueId> absorb_pad(const Rewriter& graph, const Node& node,
-                                  rt::WindowParams& window, double zero = 0) {
+std::optional<ValueId> absorb_pad(const Rewriter& graph, const Node& node, rt::WindowParams& window,
+                                  double zero = 0) {
   const Node* pad = graph.producer(node.inputs[0], Op::Pad);
   if (pad == nullptr || !is_unpadded(window)) return std::nullopt;
   const std::optional<Array>& fill = graph[pad->inputs[2]].constant;

@@ -1,6 +1,6 @@
-// LiteRT's quantized addition rounds five times, which takes vectors twice as long as rounding once.
-// But int8 has only 65,536 pairs of operands, and few of their sums lie close to a tie. So some
-// factors close to the real ones nearly always give the same results with one rounding.
+// LiteRT's quantized addition rounds five times, which takes vectors twice as long as rounding
+// once. But int8 has only 65,536 pairs of operands, and few of their sums lie close to a tie. So
+// some factors close to the real ones nearly always give the same results with one rounding.
 #include <algorithm>
 #include <cmath>
 
@@ -31,9 +31,9 @@ std::optional<rt::ScaledSumParams> with_real_factors(const rt::QAddParams& add) 
     const auto factor = [&](double real) {
       return static_cast<int32_t>(std::round(std::ldexp(real, shift)));
     };
-    const rt::ScaledSumParams sum = {add.a.zero_point,      add.b.zero_point, factor(a),
-                                     factor(b),             shift,            add.output.zero_point,
-                                     add.output.low,        add.output.high};
+    const rt::ScaledSumParams sum = {
+        add.a.zero_point,      add.b.zero_point, factor(a),      factor(b), shift,
+        add.output.zero_point, add.output.low,   add.output.high};
     return rt::is_valid(sum) ? std::optional(sum) : std::nullopt;
   }
   return std::nullopt;
@@ -64,7 +64,8 @@ std::vector<Sample> samples_near_ties(const rt::ScaledSumParams& real, const Arr
 }
 
 // Tries the nudges in rings around the real factors.
-std::optional<rt::ScaledSumParams> fit(const rt::ScaledSumParams& real, std::vector<Sample> samples) {
+std::optional<rt::ScaledSumParams> fit(const rt::ScaledSumParams& real,
+                                       std::vector<Sample> samples) {
   rt::ScaledSumParams tried = real;
   const auto fits = [&](int32_t a_nudge, int32_t b_nudge) {
     tried.a_factor = real.a_factor + a_nudge;

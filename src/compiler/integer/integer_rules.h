@@ -9,7 +9,8 @@ namespace forge::compiler {
 // x * sigmoid(x).
 Rewriter::Rule table_fuser();
 
-// A QAdd of int8 becomes a ScaledSum that gives the same for every pair of operands, if there is one.
+// A QAdd of int8 becomes a ScaledSum that gives the same for every pair of operands, if there is
+// one.
 void fit_scaled_sum(Rewriter& graph, const Node& node);
 
 // A QConvTranspose of int8 becomes a QConv with channels for each phase of the stride, which are

@@ -19,7 +19,9 @@ struct FilterMatrix {
   Dim group_columns() const { return columns() / groups; }
   Dim group_panels() const { return rt::panel_count(group_columns()); }
   Dim panels() const { return groups * group_panels(); }
-  const int8_t* group(Dim i) const { return elements.elements<int8_t>().data() + i * group_columns(); }
+  const int8_t* group(Dim i) const {
+    return elements.elements<int8_t>().data() + i * group_columns();
+  }
 };
 
 ValueId packed_constant(GraphBuilder& out, Array array) {
@@ -178,7 +180,8 @@ void pack_qmatmul(Rewriter& graph, const Node& node) {
                         {*b.constant}, params, params);
   } else if (node.op == Op::QMatMul && (*b.shape)[b.shape->rank - 2] > 0 &&
              suits_tiles(graph, node, params)) {
-    graph.replace(node, {graph.builder_at(node, node).emit(Op::BatchedQMatMul, node.inputs, params)});
+    graph.replace(node,
+                  {graph.builder_at(node, node).emit(Op::BatchedQMatMul, node.inputs, params)});
   }
 }
 

@@ -1,6 +1,6 @@
 // Along an axis, a transposed convolution adds input i times kernel position k to output
-// i * stride + k, counted with the padding. So the outputs of one phase, which is their remainder by
-// the stride, are an ordinary convolution with every stride-th position, in reverse.
+// i * stride + k, counted with the padding. So the outputs of one phase, which is their remainder
+// by the stride, are an ordinary convolution with every stride-th position, in reverse.
 #include "compiler/integer/integer_rules.h"
 #include "runtime/params/integer_params.h"
 #include "runtime/pieces.h"
@@ -75,7 +75,11 @@ void split_qconv_transpose(Rewriter& graph, const Node& node) {
     if (from < 1 || to < 1 || window.dilation != 1 || window.stride > 2 * size) return;
     const Dim needed = std::max<Dim>((from - 1) * window.stride + size - to, 0);
     const Dim before = params.window.same != 0 ? needed / 2 : window.before;
-    axes[i] = {size, window.stride, before, to, rt::divide_up(size, window.stride),
+    axes[i] = {size,
+               window.stride,
+               before,
+               to,
+               rt::divide_up(size, window.stride),
                rt::divide_up(before + to, window.stride)};
     if (axes[i].steps < from || axes[i].steps > INT32_MAX) return;
     window = {0, 1, 1, static_cast<int32_t>(axes[i].taps - 1),

@@ -1,4 +1,5 @@
-// Joins packed convolutions around a depthwise one into a ConvChain or a QConvChain, which runs them by rows.
+// Joins packed convolutions around a depthwise one into a ConvChain or a QConvChain, which runs
+// them by rows.
 #include <algorithm>
 
 #include "compiler/passes.h"

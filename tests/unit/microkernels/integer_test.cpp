@@ -60,9 +60,8 @@ ScaledSumParams draw_scaled_sum(Draw& draw) {
   const int32_t unit = draw.one_in(3) ? 1 << 27 : 1;
   const int32_t limit = (ScaledSumParams::kFactorLimit - 1) / unit;
   const auto factor = [&] { return draw.integer(0, limit) * (draw.one_in(4) ? -unit : unit); };
-  const int32_t shift = draw.one_in(4)
-                            ? draw.integer(ScaledSumParams::kMinShift, ScaledSumParams::kMaxShift)
-                            : 30;
+  const int32_t shift =
+      draw.one_in(4) ? draw.integer(ScaledSumParams::kMinShift, ScaledSumParams::kMaxShift) : 30;
   return {draw_int8(draw), draw_int8(draw),   factor(),   factor(),
           shift,           output.zero_point, output.low, output.high};
 }
@@ -222,7 +221,8 @@ TEST_CASE("an int8 depthwise convolution equals its reference") {
            {draw.integer(1, 2), draw.integer(1, 13), draw.integer(1, is_wide ? 300 : 12)},
            {window.axes[0].size, window.axes[1].size}};
     }
-    check_qconv(draw, g, g.input.back() > 30 ? draw.integer(1, 18) : draw_channels(draw), 1, 1, true);
+    check_qconv(draw, g, g.input.back() > 30 ? draw.integer(1, 18) : draw_channels(draw), 1, 1,
+                true);
   });
 }
 
@@ -231,7 +231,8 @@ TEST_CASE("an int8 GEMM equals its reference") {
     const Dim rows = draw.one_in(3) ? 1 : draw.integer(1, 30);
     const Dim k = draw.one_in(2) ? 4 * draw.integer(1, 40) : draw.integer(1, 70);
     const Rounding rounding = draw.one_in(2) ? Rounding::twice : Rounding::float64;
-    const Layer layer(draw, {k, draw_channels(draw)}, 1, false, rounding);
+    const Dim columns = draw_channels(draw) + (rows == 1 && draw.one_in(4) ? 250 : 0);
+    const Layer layer(draw, {k, columns}, 1, false, rounding);
     QGemmParams params = layer.params;
     const Values x = draw_bytes(draw, {rows, k});
     Values expected = layer.reference(forge_kernel_QMatMul_i8, params, x);
@@ -271,15 +272,17 @@ TEST_CASE("a chain of int8 convolutions equals its links one by one") {
   for_seeds(40, [](Draw& draw) {
     // A large image does not fit the cache, so its rows go through rings.
     const bool is_large = draw.one_in(4);
-    Values y = draw_bytes(draw, {is_large ? 1 : draw.integer(1, 2), draw.integer(1, 20) + (is_large ? 70 : 0),
-                                 is_large ? 70 : draw.integer(1, 20), draw.integer(1, 4)});
+    Values y = draw_bytes(
+        draw, {is_large ? 1 : draw.integer(1, 2), draw.integer(1, 20) + (is_large ? 70 : 0),
+               is_large ? 70 : draw.integer(1, 20), draw.integer(1, 4)});
     std::vector<Values> inputs = {y};
     QChainParams chain = {draw.integer(2, 4), {}};
     for (int i = 0; i < chain.length; ++i) {
       const bool is_depthwise = i % 2 == 1;
       const bool is_pointwise = !is_depthwise && (i > 0 || is_large || draw.one_in(2));
-      const WindowParams window = is_pointwise ? WindowParams{2, 1, {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}}}
-                                               : draw_square_window(draw);
+      const WindowParams window = is_pointwise
+                                      ? WindowParams{2, 1, {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}}}
+                                      : draw_square_window(draw);
       const Dim channels = y.shape.back();
       const Dim expanded = is_large && i == 0 ? 40 : draw.integer(1, 24);
       const Layer layer(draw,
@@ -301,8 +304,8 @@ TEST_CASE("int8 sums, products and lookups equal their references") {
     const Shape narrower[] = {shape, {shape[0], 1}, {shape[1]}, {}};
     std::vector<Values> operands = {draw_bytes(draw, shape),
                                     draw_bytes(draw, narrower[draw.integer(0, 3)])};
-    const Call lookup(forge_kernel_Lookup_b1, NoAttributes{}, {operands[0], draw_bytes(draw, {256})},
-                      DType::i8);
+    const Call lookup(forge_kernel_Lookup_b1, NoAttributes{},
+                      {operands[0], draw_bytes(draw, {256})}, DType::i8);
     require_result(lookup, lookup.run());
 
     if (draw.one_in(2)) std::swap(operands[0], operands[1]);

@@ -128,7 +128,8 @@ class RowChain {
     Dim rows = divide_up(height, bands_);
     keeps_rows_ = fit_buffers(rows, false) > Link::kCachedElements;
     if (keeps_rows_) {
-      while (rows > 1 && fit_buffers(rows, true) > Link::kCachedElements) rows = rows / 2 + rows / 4;
+      while (rows > 1 && fit_buffers(rows, true) > Link::kCachedElements)
+        rows = rows / 2 + rows / 4;
       bands_ = minimum(round_up(divide_up(height, rows), sharers), height);
     }
     const Dim elements = fit_buffers(divide_up(height, bands_), keeps_rows_);

@@ -11,8 +11,8 @@ bool slides(const Window& window) {
          can_slide(window.axes[1].size, across.size, across.stride, across.dilation);
 }
 
-void slide_rows(CpuFeatures cpu, const Window& window, const ImageRows<float>& input, const float* panels,
-                const Output& output, Range rows, Range channels) {
+void slide_rows(CpuFeatures cpu, const Window& window, const ImageRows<float>& input,
+                const float* panels, const Output& output, Range rows, Range channels) {
   const Window::Axis& down = window.axes[1];
   const Window::Axis& across = window.axes[2];
   SlidingBand band;

@@ -10,7 +10,7 @@ namespace forge::rt {
 bool slides(const Window& window);
 
 // Computes some rows and channels of one image. `output` starts at the first of those rows.
-void slide_rows(CpuFeatures cpu, const Window& window, const ImageRows<float>& input, const float* panels,
-                const Output& output, Range rows, Range channels);
+void slide_rows(CpuFeatures cpu, const Window& window, const ImageRows<float>& input,
+                const float* panels, const Output& output, Range rows, Range channels);
 
 }  // namespace forge::rt

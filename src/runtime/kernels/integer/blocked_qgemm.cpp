@@ -18,16 +18,9 @@ BlockedQGemm::BlockedQGemm(Dim rows, Dim k, Dim columns, ScratchLayout& memory) 
   const Dim held_rows = round_up(minimum(rows, block_rows_), 2);
   const Dim row_elements = k < kMaxDim / 2 ? packed_row_elements(k) : kMaxDim;
   scratch_.rows = memory.take<int16_t>(dim_product(row_elements, held_rows));
-  scratch_.panel = memory.take<int16_t>(rows < kMinPreparedRows ? 0 : dim_product(row_elements, kPanel));
+  scratch_.panel = memory.take<int16_t>(dim_product(row_elements, kPanel));
   scratch_.one_row = memory.take<int8_t>(row_elements);
   scratch_.row_offsets = memory.take<int32_t>(held_rows);
-}
-
-CpuFeatures BlockedQGemm::cpu_for(const PackedLayer& layer, Range rows) {
-  if (rows.end - rows.begin < kMinPreparedRows) {
-    return without(layer.cpu, CpuFeatures::i8mm | CpuFeatures::avx512_vnni);
-  }
-  return layer.filter_zero_point != 0 ? without(layer.cpu, CpuFeatures::i8mm) : layer.cpu;
 }
 
 void BlockedQGemm::multiply(CpuFeatures cpu, const PackedLayer& layer, const PackedRows& packed,
@@ -39,11 +32,23 @@ void BlockedQGemm::multiply(CpuFeatures cpu, const PackedLayer& layer, const Pac
 
 void BlockedQGemm::run_dense(const PackedLayer& layer, const int8_t* matrix, Range rows,
                              Range columns) const {
+  if (rows.end - rows.begin < kMinGemmRows) {
+    return run_gemv(layer, matrix, k_, rows, columns, scratch_.rows);
+  }
   run(layer, rows, columns,
       [&](CpuFeatures cpu, Range block, const QGemmScratch& scratch, PackedRows& packed) {
         microkernel::pack_dense_rows(cpu)(matrix + block.begin * k_, block.end - block.begin, k_,
                                           scratch, packed);
       });
+}
+
+void run_gemv(const PackedLayer& layer, const int8_t* matrix, Dim k, Range rows, Range columns,
+              void* scratch) {
+  const QGemm gemm = {k, layer.panels, layer.filter_zero_point, layer.output};
+  for (Dim row = rows.begin; row < rows.end; ++row) {
+    microkernel::qgemv(layer.cpu)(gemm, matrix + row * k, row, columns, scratch);
+  }
+  layer.finish_block(rows, columns);
 }
 
 }  // namespace forge::rt

@@ -3,7 +3,7 @@
 #include "runtime/kernels/integer/packed_layer.h"
 #include "runtime/kernels/integer/scratch_layout.h"
 #include "runtime/kernels/matmul/sharing.h"
-#include "runtime/microkernels/integer/qgemm.h"
+#include "runtime/microkernels/integer/qgemv.h"
 
 namespace forge::rt {
 
@@ -16,13 +16,16 @@ class BlockedQGemm {
   // For at most `rows` at a time.
   BlockedQGemm(Dim rows, Dim k, Dim columns, ScratchLayout& memory);
 
+  Dim block_rows() const { return block_rows_; }
+
   // pack(cpu, rows, scratch, packed) packs those rows of the left matrix.
   template <typename Pack>
   void run(const PackedLayer& layer, Range rows, Range columns, const Pack& pack) const {
+    const CpuFeatures cpu =
+        layer.filter_zero_point != 0 ? without(layer.cpu, CpuFeatures::i8mm) : layer.cpu;
     const Dim height = even_piece(rows.end - rows.begin, block_rows_, kRowUnit);
     for (Dim row = rows.begin; row < rows.end; row += height) {
       const Range block = {row, minimum(row + height, rows.end)};
-      const CpuFeatures cpu = cpu_for(layer, block);
       PackedRows packed = {};
       pack(cpu, block, scratch_, packed);
       multiply(cpu, layer, packed, block, columns);
@@ -33,7 +36,6 @@ class BlockedQGemm {
   void run_dense(const PackedLayer& layer, const int8_t* matrix, Range rows, Range columns) const;
 
  private:
-  static CpuFeatures cpu_for(const PackedLayer& layer, Range rows);
   void multiply(CpuFeatures cpu, const PackedLayer& layer, const PackedRows& packed, Range rows,
                 Range columns) const;
 
@@ -41,6 +43,10 @@ class BlockedQGemm {
   Dim block_rows_;
   QGemmScratch scratch_;
 };
+
+// For fewer than kMinGemmRows, with the scratch memory of a qgemv.
+void run_gemv(const PackedLayer& layer, const int8_t* matrix, Dim k, Range rows, Range columns,
+              void* scratch);
 
 // share_gemm() for a layer with that K.
 template <typename Work>

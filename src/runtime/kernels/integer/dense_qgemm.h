@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/kernels/integer/blocked_qgemm.h"
-#include "runtime/microkernels/integer/qarithmetic.h"
+#include "runtime/microkernels/integer/float64_scaling.h"
 
 // An integer GEMM whose left matrix is a tensor as it lies.
 namespace forge::rt {
@@ -17,6 +17,11 @@ inline Dim dense_qgemm_bytes(Dim rows, Dim k, Dim columns) {
 inline void parallel_dense_qgemm(Context& c, const PackedLayer& layer, const int8_t* matrix,
                                  Dim rows, Dim k, char* scratch) {
   const Dim columns = layer.output.stride;
+  // A small layer would take longer to share out and cut into blocks than to compute.
+  constexpr Dim kMinSharedWeights = 128 * 1024;
+  if (rows < kMinGemmRows && (c.threads() == 1 || k * columns < kMinSharedWeights)) {
+    return run_gemv(layer, matrix, k, {0, rows}, {0, columns}, scratch);
+  }
   const Dim thread_bytes = dense_qgemm_bytes(rows, k, columns);
   share_qgemm(c, rows, k, columns, [&](Range some_rows, Range some_columns, int worker) {
     ScratchLayout memory(scratch + worker * thread_bytes);

@@ -14,7 +14,8 @@ void pack_int8_panels(const int8_t* matrix, Dim k, Dim columns, Dim stride, Dim 
     // The usual case, in a form that the compiler vectorises.
     for (; word == kQuad && width == kPanel && row + kQuad <= k; row += kQuad) {
       int8_t rows[kQuad][kPanel];
-      for (Dim i = 0; i < kQuad; ++i) std::memcpy(rows[i], matrix + (row + i) * stride + first, kPanel);
+      for (Dim i = 0; i < kQuad; ++i)
+        std::memcpy(rows[i], matrix + (row + i) * stride + first, kPanel);
       for (Dim n = 0; n < kPanel; ++n) {
         for (Dim i = 0; i < kQuad; ++i) panels[row * kPanel + n * kQuad + i] = rows[i][n];
       }

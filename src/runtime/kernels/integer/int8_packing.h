@@ -18,7 +18,8 @@ inline Dim whole_quads(Dim k) {
 
 // The matrix's rows lie `stride` apart. With a `word` of kQuad it gives a GEMM's panels, and with 1
 // a depthwise filter's.
-void pack_int8_panels(const int8_t* matrix, Dim k, Dim columns, Dim stride, Dim word, int8_t* panels);
+void pack_int8_panels(const int8_t* matrix, Dim k, Dim columns, Dim stride, Dim word,
+                      int8_t* panels);
 
 // Sets sums[n] to the sum of column n less the zero point, and 0 up to a whole panel.
 void sum_int8_columns(const int8_t* matrix, Dim k, Dim columns, Dim stride, int32_t zero_point,

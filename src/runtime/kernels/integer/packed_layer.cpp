@@ -121,7 +121,8 @@ void finish_rounding_twice(const QOutput& output, const TileSums& tile) {
     for (Dim n = 0; n < tile.columns; ++n) {
       const Multiplier multiplier = {scaling.significands[n],
                                      wrap_to_int32(-int64_t{scaling.right_shifts[n]})};
-      to[n] = to_output<i8>(multiply_rounding_twice(tile.sums[row * kPanel + n], multiplier), range);
+      to[n] =
+          to_output<i8>(multiply_rounding_twice(tile.sums[row * kPanel + n], multiplier), range);
     }
   }
 }

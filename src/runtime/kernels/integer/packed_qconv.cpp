@@ -42,8 +42,8 @@ void share_qdepthwise(Context& c, const ConvSize& size, const PackedLayer& layer
   c.parallel_for(count, cost, [&](Dim begin, Dim end, int thread) {
     ScratchLayout memory(c.scratch<char>() + thread * thread_bytes);
     const QDepthwiseWorker worker(size, 0, memory);
-    const Range columns = by_rows ? Range{0, channels}
-                                  : Range{begin * kPanel, minimum(end * kPanel, channels)};
+    const Range columns =
+        by_rows ? Range{0, channels} : Range{begin * kPanel, minimum(end * kPanel, channels)};
     const Range share = by_rows ? Range{begin, end} : Range{0, images * pairs};
     for (Dim image = share.begin / pairs; image * pairs < share.end; ++image) {
       const Range rows = {2 * maximum<Dim>(share.begin - image * pairs, 0),

@@ -45,17 +45,12 @@ void finish_less_zero_points(const QOutput& output, const TileSums& tile) {
   const auto& settings = *static_cast<const RowZeroPoints*>(output.settings);
   const int32_t* column_sums = settings.column_sums + tile.column;
   for (Dim row = 0; row < tile.rows; ++row) {
-    const auto zero_point = static_cast<u32>(settings.zero_points[(tile.row + row) * settings.step]);
-    u32 results[kPanel];
-    for (Dim n = 0; n < kPanel; ++n) {
-      results[n] = static_cast<u32>(tile.sums[row * kPanel + n]) -
-                   zero_point * static_cast<u32>(column_sums[n]);
-    }
-    i32* to = static_cast<i32*>(output.data) + (tile.row + row) * output.stride + tile.column;
-    if (tile.columns == kPanel) {
-      std::memcpy(to, results, sizeof results);
-    } else {
-      std::memcpy(to, results, tile.columns * sizeof(i32));
+    const auto zero_point =
+        static_cast<u32>(settings.zero_points[(tile.row + row) * settings.step]);
+    const auto* sums = reinterpret_cast<const u32*>(tile.sums + row * kPanel);
+    u32* to = static_cast<u32*>(output.data) + (tile.row + row) * output.stride + tile.column;
+    for (Dim n = 0, columns = tile.columns; n < columns; ++n) {
+      to[n] = sums[n] - zero_point * static_cast<u32>(column_sums[n]);
     }
   }
 }

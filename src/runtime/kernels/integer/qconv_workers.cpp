@@ -11,6 +11,12 @@ Dim gemm_k(const ConvSize& size) {
   return dim_product(size.window.kernel_size(), size.group_channels);
 }
 
+// The input columns under the windows of at most that many neighbours.
+Dim columns_under(const Window::Axis& axis, Dim outputs) {
+  const Dim steps = maximum<Dim>(minimum(axis.output, outputs) - 1, 0);
+  return dim_sum(dim_product(steps, axis.stride), (axis.size - 1) * axis.dilation + 1);
+}
+
 }  // namespace
 
 Status resolve_packed_qconv(Context& c, const QConvParams& params, const Shape& input,
@@ -36,33 +42,10 @@ Status resolve_packed_qconv(Context& c, const QConvParams& params, const Shape& 
 }
 
 QConvWorker::QConvWorker(const ConvSize& size, Dim pixels, ScratchLayout& memory)
-    : size_(size),
-      gemm_(pixels, gemm_k(size), size.output_channels, memory),
-      run_offsets_(memory.take<Dim>(size.window.kernel_size())) {}
-
-Patches QConvWorker::patches_of(const int8_t* input, Dim images, Dim group, int8_t padding) const {
-  const Window& window = size_.window;
-  const auto& [depth, down, across] = window.axes;
-  // Without groups or dilation, a row of the window is one run.
-  const Dim together = size_.groups() == 1 && across.dilation == 1 ? across.size : 1;
-  Dim runs = 0;
-  for (Dim kz = 0; kz < depth.size; ++kz) {
-    for (Dim ky = 0; ky < down.size; ++ky) {
-      const Dim line = kz * depth.dilation * down.input + ky * down.dilation;
-      for (Dim kx = 0; kx < across.size; kx += together) {
-        run_offsets_[runs++] = (line * across.input + kx * across.dilation) * window.channels;
-      }
-    }
-  }
-  return {input + group * size_.group_channels,
-          input + images * depth.input * down.input * across.input * window.channels,
-          {sliding_axis(depth), sliding_axis(down), sliding_axis(across)},
-          window.channels,
-          size_.group_channels,
-          padding,
-          runs,
-          together * size_.group_channels,
-          run_offsets_};
+    : size_(size), gemm_(pixels, gemm_k(size), size.output_channels, memory) {
+  const Dim columns = columns_under(size.window.axes[2], gemm_.block_rows());
+  line_ = memory.take<int8_t>(
+      is_pointwise(size) ? 0 : dim_sum(dim_product(columns, size.group_channels), kMinLineBytes));
 }
 
 void QConvWorker::run(const PackedLayer& layer, const int8_t* input, Dim images, Dim origin,
@@ -70,7 +53,15 @@ void QConvWorker::run(const PackedLayer& layer, const int8_t* input, Dim images,
   if (is_pointwise(size_)) {
     return gemm_.run_dense(layer, input + origin * size_.group_channels, pixels, columns);
   }
-  const Patches patches = patches_of(input, images, group, layer.input_zero_point);
+  const auto& [depth, down, across] = size_.window.axes;
+  const Dim channels = size_.window.channels;
+  const Patches patches = {input + group * size_.group_channels,
+                           input + images * depth.input * down.input * across.input * channels,
+                           {sliding_axis(depth), sliding_axis(down), sliding_axis(across)},
+                           channels,
+                           size_.group_channels,
+                           layer.input_zero_point,
+                           line_};
   const PackedLayer part =
       layer.for_group(group, size_.output_channels / size_.groups(), whole_quads(gemm_k(size_)));
   gemm_.run(part, pixels, columns,
@@ -92,8 +83,7 @@ QDepthwiseWorker::QDepthwiseWorker(const ConvSize& size, Dim /*pixels*/, Scratch
   band_rows_ = minimum(kBandPixels / width / 2 * 2, kMaxBandRows);
   const Dim layers = down.size / 2 + 1;
   const Dim taps = dim_product(layers, across.size);
-  const Dim columns =
-      dim_sum(dim_product(width - 1, across.stride), (across.size - 1) * across.dilation + 1);
+  const Dim columns = columns_under(across, width);
   windows_ = memory.take<const int8_t*>(dim_product(band_rows_, down.size));
   scratch_.filter = memory.take<char>(dim_product(taps, 2 * kSlotBytes));
   scratch_.input = memory.take<char>(dim_product(dim_product(layers, columns), kSlotBytes));
@@ -106,9 +96,9 @@ void QDepthwiseWorker::run(const PackedLayer& layer, const ImageRows<int8_t>& in
   const Window::Axis& across = window_.axes[2];
   const CpuFeatures cpu =
       layer.filter_zero_point != 0 ? without(layer.cpu, CpuFeatures::dotprod) : layer.cpu;
-  QDepthwise conv = {sliding_axis(down), sliding_axis(across),   windows_,
-                     0,                  0,                      layer.panels,
-                     layer.input_zero_point, layer.filter_zero_point, layer.output};
+  QDepthwise conv = {
+      sliding_axis(down),     sliding_axis(across),    windows_,    0, 0, layer.panels,
+      layer.input_zero_point, layer.filter_zero_point, layer.output};
   const Dim height = even_piece(rows.end - rows.begin, band_rows_, 2);
   for (Dim first = rows.begin; first < rows.end; first += height) {
     conv.rows = minimum(height, rows.end - first);

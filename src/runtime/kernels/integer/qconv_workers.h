@@ -25,11 +25,9 @@ class QConvWorker {
            Range pixels, Range columns) const;
 
  private:
-  Patches patches_of(const int8_t* input, Dim images, Dim group, int8_t padding) const;
-
   const ConvSize& size_;
   BlockedQGemm gemm_;
-  Dim* run_offsets_;
+  int8_t* line_;
 };
 
 class QDepthwiseWorker {

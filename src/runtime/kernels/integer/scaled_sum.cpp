@@ -11,8 +11,8 @@ namespace {
 Status run_scaled_sum(Context& c) {
   const auto params = c.params<ScaledSumParams>();
   if (!is_valid(params)) return c.malformed();
-  const auto rows = c.uses_reference() ? IntegerPairs<&scaled_sum>::rows
-                                       : microkernel::scaled_sum_rows(c.cpu());
+  const auto rows =
+      c.uses_reference() ? IntegerPairs<&scaled_sum>::rows : microkernel::scaled_sum_rows(c.cpu());
   return for_each_rows(c, 2, kSimpleCost, rows, &params);
 }
 

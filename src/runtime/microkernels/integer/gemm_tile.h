@@ -1,7 +1,5 @@
 #pragma once
 
-#include <type_traits>
-
 #include "runtime/microkernels/integer/int_simd.h"
 
 // The loop along K of an integer GEMM's tile, and the form in which it reads a panel.
@@ -156,29 +154,6 @@ FORGE_INLINE void accumulate(const Operand* a, Dim stride, const int8_t* weights
     a += kWordK;
     weights += kWordBytes;
   } while (weights != end);
-}
-
-#endif
-
-#ifndef FORGE_WORD_IS_QUAD
-
-// For GEMV: one row, and a panel that has not been prepared.
-FORGE_INLINE void accumulate_unprepared(const Operand* a, const int8_t* panel, Dim quads,
-                                        Ints (&sums)[1][kPanelVectors]) {
-  FORGE_NO_UNROLL
-  for (; quads > 0; --quads, a += kQuad, panel += kQuadBytes) {
-    FORGE_UNROLL
-    for (int v = 0; v < kPanelVectors; ++v) {
-      Ints words[2];
-      to_words(panel + v * sizeof(Ints), words);
-#ifdef FORGE_DOTS_BY_LANE
-      const RowWords row = load_row_words(a);
-      sums[0][v] = dot_lane<1>(dot_lane<0>(sums[0][v], words[0], row), words[1], row);
-#else
-      sums[0][v] = dot(dot(sums[0][v], splat_row_word(a), words[0]), splat_row_word(a + 2), words[1]);
-#endif
-    }
-  }
 }
 
 #endif

@@ -5,128 +5,150 @@
 namespace forge::rt::FORGE_ISA {
 namespace {
 
-// The kernel positions that are not padding, of a window that starts at `first`.
-FORGE_INLINE Range positions_inside(const SlidingAxis& axis, Dim first) {
-  const Dim last = first + (axis.size - 1) * axis.dilation;
-  Range inside = {first < 0 ? -first : 0, last < axis.input ? axis.size : axis.input - first};
-  if (axis.dilation == 1) return inside;
-  inside.begin = (inside.begin + axis.dilation - 1) / axis.dilation;
-  if (last >= axis.input) inside.end = (inside.end + axis.dilation - 1) / axis.dilation;
-  return inside;
-}
-
-// A row of output pixels.
-struct PatchRow {
-  Dim first_pixel;  // of the input, at column 0 of the windows' first row, which may be padding
-  Range planes;     // the kernel positions that are not padding
-  Range rows;
+// Some neighbours in a row of the output, and the input columns under their windows.
+struct PatchRun {
+  Dim first_row;  // among the packed ones
+  Dim count;
+  Dim x;  // may be padding
+  Dim columns;
 };
 
-// For any patch. `x` is the input column at which its window starts.
-FORGE_NO_INLINE void gather_with_padding(const Patches& patches, const PatchRow& row, Dim x,
-                                         int8_t* to) {
-  const auto& [depth, down, across] = patches.axes;
+// Where the patches go. If a run of bytes cannot be packed at any place in a row, they first go to
+// plain rows.
+struct PatchTarget {
+  void* rows;
+  Dim stride;
+  bool is_packed;
+};
+
+// Writes `Vectors` times 16 elements of each patch, from `k` on.
+template <int Vectors>
+FORGE_INLINE void copy_vectors(const int8_t* from, Dim step, const PatchRun& run,
+                               const PatchTarget& target, Dim k) {
+  const Dim stride = target.stride;
+  void* rows = target.rows;
+  const Dim end = run.first_row + run.count;
+  if (kPackUnit > 1 && !target.is_packed) {
+    FORGE_NO_UNROLL
+    for (Dim row = run.first_row; row < end; ++row, from += step) {
+      std::memcpy(static_cast<int8_t*>(rows) + row * stride + k, from, Vectors * kPanel);
+    }
+    return;
+  }
+  FORGE_NO_UNROLL
+  for (Dim row = run.first_row; row < end; ++row, from += step) {
+    pack_vectors<Vectors>(packed_row(rows, stride, row), k, from);
+  }
+}
+
+// Each patch's `length` elements lie `step` after those of the one before. It reads and writes up
+// to 15 more. With a step of 0, the source is kMinLineBytes of one value.
+FORGE_INLINE void copy_to_patches(const int8_t* from, Dim step, Dim length, const PatchRun& run,
+                                  const PatchTarget& target, Dim k) {
+  for (; length > 3 * kPanel; length -= 4 * kPanel, k += 4 * kPanel) {
+    copy_vectors<4>(from, step, run, target, k);
+    if (step != 0) from += 4 * kPanel;
+  }
+  if (length > 2 * kPanel) {
+    copy_vectors<3>(from, step, run, target, k);
+  } else if (length > kPanel) {
+    copy_vectors<2>(from, step, run, target, k);
+  } else if (length > 0) {
+    copy_vectors<1>(from, step, run, target, k);
+  }
+}
+
+// It writes up to 15 bytes more.
+FORGE_INLINE void fill_padding(int8_t* to, Dim count, int8_t padding) {
+  FORGE_NO_UNROLL
+  for (Dim i = 0; i < count; i += kPanel) store_bytes(to + i, splat_bytes(padding));
+}
+
+// Copies a run's columns of one input row to the line, with their padding.
+FORGE_INLINE void copy_to_line(const Patches& patches, const int8_t* row, const PatchRun& run) {
   const Dim width = patches.group_channels;
-  const Bytes padding = splat_bytes(patches.padding);
-  const Dim k = patches.runs * patches.run_length;
-  for (Dim i = 0; i < k; i += kPanel) store_bytes(to + i, padding);
-
-  const Range columns = positions_inside(across, x);
-  if (columns.begin >= columns.end) return;
-  const Dim together = patches.run_length == width ? 1 : columns.end - columns.begin;
-  for (Dim kz = row.planes.begin; kz < row.planes.end; ++kz) {
-    for (Dim ky = row.rows.begin; ky < row.rows.end; ++ky) {
-      const Dim line = kz * depth.dilation * down.input + ky * down.dilation;
-      const Dim pixel = row.first_pixel + line * across.input + x;
-      int8_t* to_line = to + (kz * down.size + ky) * across.size * width;
-      for (Dim kx = columns.begin; kx < columns.end; kx += together) {
-        copy_bytes(to_line + kx * width,
-                   patches.input + (pixel + kx * across.dilation) * patches.channels,
-                   together * width);
-      }
-    }
+  const Dim begin = run.x < 0 ? smaller(-run.x, run.columns) : 0;
+  Dim end = smaller(patches.axes[2].input - run.x, run.columns);
+  if (end < begin) end = begin;
+  fill_padding(patches.line, begin * width, patches.padding);
+  const Dim together = width == patches.channels ? end - begin : 1;
+  for (Dim i = begin; i < end; i += together) {
+    copy_bytes(patches.line + i * width, row + (run.x + i) * patches.channels, together * width);
   }
+  fill_padding(patches.line + end * width, (run.columns - end) * width, patches.padding);
 }
 
-// For `count` patches that lie wholly inside, with room to read past each run.
-FORGE_NO_INLINE void pack_inner_patches(const Patches& patches, const int8_t* from, Dim count,
-                                        const QGemmScratch& scratch, Dim first_row) {
-  const Dim runs = patches.runs;
-  const Dim length = patches.run_length;
-  const Dim* offsets = patches.run_offsets;
-  const Dim step = patches.axes[2].stride * patches.channels;
-  const Dim stride = packed_row_elements(runs * length);
-  void* rows = scratch.rows;
-  int8_t* one_row = scratch.one_row;
-  for (Dim i = 0; i < count; ++i) {
-    Operand* to = packed_row(rows, stride, first_row + i);
-    const int8_t* patch = from + i * step;
-    if (length % kPackUnit != 0) {
-      for (Dim run = 0; run < runs; ++run) {
-        FORGE_NO_UNROLL
-        for (Dim at = 0; at < length; at += kPanel) {
-          store_bytes(one_row + run * length + at, load_bytes(patch + offsets[run] + at));
-        }
-      }
-      pack_run(to, 0, one_row, runs * length);
-    } else if (length <= kPanel) {
-      FORGE_NO_UNROLL
-      for (Dim run = 0; run < runs; ++run) pack_16(to, run * length, patch + offsets[run]);
-    } else {
-      for (Dim run = 0; run < runs; ++run) pack_run(to, run * length, patch + offsets[run], length);
-    }
+// One row of the window, from `k` on. The input row is null if it is padding.
+FORGE_INLINE void copy_window_row(const Patches& patches, const int8_t* row, const PatchRun& run,
+                                  const PatchTarget& target, Dim k) {
+  const SlidingAxis& across = patches.axes[2];
+  const Dim width = patches.group_channels;
+  const int8_t* from = patches.line;
+  Dim pixel = width;
+  if (row == nullptr) {
+    fill_padding(patches.line, kMinLineBytes, patches.padding);
+    pixel = 0;
+  } else if (run.x < 0 || run.x + run.columns > across.input ||
+             patches.input_end - row < (run.x + run.columns) * patches.channels + kPanel) {
+    copy_to_line(patches, row, run);
+  } else {
+    pixel = patches.channels;
+    from = row + run.x * pixel;
   }
-}
-
-// The output columns whose patches pack_inner_patches() can take.
-Range inner_columns(const Patches& patches, const PatchRow& row) {
-  const auto& [depth, down, across] = patches.axes;
-  if (row.planes.end - row.planes.begin != depth.size || row.rows.end - row.rows.begin != down.size) {
-    return {0, 0};
+  const Dim together = width == patches.channels && across.dilation == 1 ? across.size : 1;
+  for (Dim kx = 0; kx < across.size; kx += together) {
+    copy_to_patches(from + kx * across.dilation * pixel, across.stride * pixel, together * width,
+                    run, target, k + kx * width);
   }
-  const Dim read = patches.run_offsets[patches.runs - 1] + patches.run_length + kPanel;
-  const Dim bytes_left = patches.input_end - patches.input - row.first_pixel * patches.channels;
-  Dim last_start = across.input - 1 - (across.size - 1) * across.dilation;
-  if (bytes_left < read + last_start * patches.channels) {
-    last_start = bytes_left < read ? -1 : (bytes_left - read) / patches.channels;
-  }
-  if (last_start < 0) return {0, 0};
-  if (across.stride == 1) return {across.before, last_start + across.before + 1};
-  return {(across.before + across.stride - 1) / across.stride,
-          (last_start + across.before) / across.stride + 1};
 }
 
 }  // namespace
 
-void pack_patches(const Patches& patches, Range pixels, const QGemmScratch& scratch,
+void pack_patches(const Patches& shared, Range pixels, const QGemmScratch& scratch,
                   PackedRows& packed) {
+  const Patches patches = shared;  // a copy, which no store can change
   const auto& [depth, down, across] = patches.axes;
-  const Dim k = patches.runs * patches.run_length;
-  packed = {scratch.rows, packed_row_elements(k)};
+  const Dim row_k = across.size * patches.group_channels;
+  const Dim k = depth.size * down.size * row_k;
+  const Dim stride = packed_row_elements(k);
+  const Dim rows = pixels.end - pixels.begin;
+  packed = {scratch.rows, stride};
+  // Where it matters, an element is one byte, so half of the memory for the rows is spare.
+  const bool is_packed = patches.group_channels % kPackUnit == 0;
+  int8_t* plain_rows = static_cast<int8_t*>(scratch.rows) + (rows + rows % 2) * stride;
+  const PatchTarget target = {is_packed ? scratch.rows : plain_rows, stride, is_packed};
+
   Dim column = pixels.begin % across.output;
   Dim line = pixels.begin / across.output;
-  for (Dim done = 0; done < pixels.end - pixels.begin; ++line, column = 0) {
-    const Dim plane = line / down.output;
-    const Dim z = plane % depth.output * depth.stride - depth.before;
-    const Dim y = line % down.output * down.stride - down.before;
-    const PatchRow row = {((plane / depth.output * depth.input + z) * down.input + y) * across.input,
-                          positions_inside(depth, z), positions_inside(down, y)};
-    const Range inner = inner_columns(patches, row);
-    const Dim end = smaller(across.output, column + pixels.end - pixels.begin - done);
-    while (column < end) {
-      const Dim x = column * across.stride - across.before;
-      Dim count = 1;
-      if (column >= inner.begin && column < inner.end) {
-        count = smaller(inner.end, end) - column;
-        pack_inner_patches(patches, patches.input + (row.first_pixel + x) * patches.channels, count,
-                           scratch, done);
-      } else {
-        gather_with_padding(patches, row, x, scratch.one_row);
-        pack_run(packed_row(scratch.rows, packed.stride, done), 0, scratch.one_row, k);
+  Dim plane = line / down.output;
+  line %= down.output;
+  for (Dim done = 0; done < rows; column = 0) {
+    const Dim count = smaller(across.output - column, rows - done);
+    const PatchRun run = {done, count, column * across.stride - across.before,
+                          (count - 1) * across.stride + (across.size - 1) * across.dilation + 1};
+    const Dim image = depth.output == 1 ? plane : plane / depth.output;
+    for (Dim kz = 0; kz < depth.size; ++kz) {
+      const Dim z =
+          (plane - image * depth.output) * depth.stride - depth.before + kz * depth.dilation;
+      for (Dim ky = 0; ky < down.size; ++ky) {
+        const Dim y = line * down.stride - down.before + ky * down.dilation;
+        const int8_t* row = nullptr;
+        if (z >= 0 && z < depth.input && y >= 0 && y < down.input) {
+          const Dim index = (image * depth.input + z) * down.input + y;
+          row = patches.input + index * across.input * patches.channels;
+        }
+        copy_window_row(patches, row, run, target, (kz * down.size + ky) * row_k);
       }
-      column += count;
-      done += count;
     }
+    done += count;
+    if (++line == down.output) {
+      line = 0;
+      ++plane;
+    }
+  }
+  if (is_packed) return;
+  for (Dim r = 0; r < rows; ++r) {
+    pack_row(packed_row(scratch.rows, stride, r), plain_rows + r * stride, k);
   }
 }
 

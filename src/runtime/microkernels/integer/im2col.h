@@ -4,6 +4,8 @@
 
 namespace forge::rt {
 
+constexpr Dim kMinLineBytes = 4 * kPanel;
+
 // A convolution's input, as a matrix with a row for each output pixel: its patch.
 struct Patches {
   const int8_t* input;  // at the group's first channel
@@ -12,10 +14,9 @@ struct Patches {
   Dim channels;
   Dim group_channels;
   int8_t padding;
-  // A patch that lies wholly inside is `runs` runs of `run_length` adjacent bytes.
-  Dim runs;
-  Dim run_length;
-  const Dim* run_offsets;  // from its first byte, rising
+  // Working memory: the group's channels of all the columns under one row of the patches, and
+  // kMinLineBytes more.
+  int8_t* line;
 };
 
 // The copies must be those of qgemm_block.

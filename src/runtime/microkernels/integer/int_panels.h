@@ -35,7 +35,8 @@ struct OutputRange {
   int32_t high;
 };
 
-// Accumulators that a tile has not requantized itself: [rows, 16], of which `columns` exist.
+// Accumulators that a tile has not requantized itself: [rows, 16], of which `columns` exist. A GEMV
+// gives one row of several panels, if the output has no scaling.
 struct TileSums {
   const int32_t* sums;
   Dim row;

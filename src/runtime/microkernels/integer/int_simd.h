@@ -6,7 +6,8 @@
 //   Bytes          16 int8, which is one pixel of a panel
 //   Ints           kIntLanes of int32, or as many words
 //   word           the kWordK neighbours along K that one lane multiplies and sums at once: four
-//                  bytes with a dot-product instruction, and otherwise two int16. Neither saturates.
+//                  bytes with a dot-product instruction, and otherwise two int16. Neither
+//                  saturates.
 //   Operand        an element of a GEMM's left matrix, once it is packed
 //   dot            sums + a . b, word by word
 //   to_words       one vector's columns of a panel's four steps along K, as words

@@ -1,6 +1,6 @@
 #pragma once
 
-// For int_simd.h alone. PMADDUBSW would be quicker than PMADDWD on some cores, but it saturates.
+// For int_simd.h alone. PMADDUBSW saturates on whole bytes, so the tiles use PMADDWD.
 
 #include "runtime/microkernels/integer/int_simd_x86.h"
 
@@ -35,6 +35,13 @@ FORGE_INLINE Ints shift_ints_right(Ints x) {
 
 FORGE_INLINE Ints dot(Ints sums, Ints a, Ints b) {
   return add_ints(sums, _mm256_madd_epi16(a, b));
+}
+
+// Adds pairs of products of bytes to int16 sums, with 128 added to each weight.
+#define FORGE_HAS_BYTE_PAIRS
+FORGE_INLINE Ints add_byte_pairs(Ints sums, Ints weights, Ints digits) {
+  const Ints raised = _mm256_xor_si256(weights, _mm256_set1_epi8(-128));
+  return _mm256_add_epi16(sums, _mm256_maddubs_epi16(raised, digits));
 }
 
 FORGE_INLINE void to_words(const int8_t* quads, Ints (&words)[2]) {

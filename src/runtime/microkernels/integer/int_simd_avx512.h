@@ -59,6 +59,14 @@ FORGE_INLINE Ints splat_word(int16_t first, int16_t second) {
 FORGE_INLINE Ints dot(Ints sums, Ints a, Ints b) {
   return add_ints(sums, _mm512_madd_epi16(a, b));
 }
+
+// Adds pairs of products of bytes to int16 sums, with 128 added to each weight.
+#define FORGE_HAS_BYTE_PAIRS
+FORGE_INLINE Ints add_byte_pairs(Ints sums, Ints weights, Ints digits) {
+  const Ints raised = _mm512_xor_si512(weights, _mm512_set1_epi8(-128));
+  return _mm512_add_epi16(sums, _mm512_maddubs_epi16(raised, digits));
+}
+
 FORGE_INLINE void to_words(const int8_t* quads, Ints (&words)[2]) {
   FORGE_UNROLL
   for (int i = 0; i < 2; ++i) {

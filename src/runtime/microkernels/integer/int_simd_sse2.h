@@ -74,10 +74,9 @@ FORGE_INLINE Ints multiply_high(Ints a, Ints b) {
     return _mm_castsi128_ps(_mm_srli_epi64(product, 31));
   };
   const Ints raised = _mm_xor_si128(a, splat_ints(INT32_MIN));
-  const __m128 mixed =
-      _mm_shuffle_ps(of_even_lanes(raised, b),
-                     of_even_lanes(_mm_srli_epi64(raised, 32), _mm_srli_epi64(b, 32)),
-                     _MM_SHUFFLE(2, 0, 2, 0));
+  const __m128 mixed = _mm_shuffle_ps(
+      of_even_lanes(raised, b), of_even_lanes(_mm_srli_epi64(raised, 32), _mm_srli_epi64(b, 32)),
+      _MM_SHUFFLE(2, 0, 2, 0));
   return _mm_sub_epi32(_mm_shuffle_epi32(_mm_castps_si128(mixed), _MM_SHUFFLE(3, 1, 2, 0)), b);
 }
 

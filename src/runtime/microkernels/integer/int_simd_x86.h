@@ -27,9 +27,9 @@ FORGE_INLINE int32_t word_of(int16_t first, int16_t second) {
 
 // Puts two of a quad's bytes, from `first` on, into the high bytes of its two int16.
 FORGE_INLINE Bytes pair_selector(int first) {
-  return _mm_add_epi8(_mm_setr_epi8(-128, 0, -128, 1, -128, 4, -128, 5, -128, 8, -128, 9, -128, 12,
-                                    -128, 13),
-                      splat_bytes(static_cast<int8_t>(first)));
+  return _mm_add_epi8(
+      _mm_setr_epi8(-128, 0, -128, 1, -128, 4, -128, 5, -128, 8, -128, 9, -128, 12, -128, 13),
+      splat_bytes(static_cast<int8_t>(first)));
 }
 
 }  // namespace forge::rt::FORGE_ISA

@@ -22,7 +22,8 @@ class VectorTable {
         _mm256_movepi8_mask(bytes), _mm512_permutex2var_epi16(pairs_[0], pair_indices, pairs_[1]),
         _mm512_permutex2var_epi16(pairs_[2], pair_indices, pairs_[3]));
     const Ints shifts = _mm512_srli_epi16(_mm512_slli_epi16(indices, 15), 12);
-    const Ints entries = _mm512_srai_epi16(_mm512_slli_epi16(_mm512_srlv_epi16(pairs, shifts), 8), 8);
+    const Ints entries =
+        _mm512_srai_epi16(_mm512_slli_epi16(_mm512_srlv_epi16(pairs, shifts), 8), 8);
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), _mm512_cvtsepi16_epi8(entries));
   }
 
@@ -123,7 +124,8 @@ void look_up_bytes(const uint8_t* table, const uint8_t* in, uint8_t* out, Dim co
   const VectorTable vectors(table);
   Dim i = 0;
   FORGE_NO_UNROLL
-  for (; i + VectorTable::kWidth <= count; i += VectorTable::kWidth) vectors.look_up(in + i, out + i);
+  for (; i + VectorTable::kWidth <= count; i += VectorTable::kWidth)
+    vectors.look_up(in + i, out + i);
   FORGE_NO_UNROLL
   for (; i < count; ++i) out[i] = table[in[i]];
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "runtime/microkernels/integer/int_simd.h"
 #include "runtime/microkernels/integer/qgemm.h"
 
@@ -9,18 +11,20 @@ namespace forge::rt::FORGE_ISA {
 
 #ifdef FORGE_ISA_i8mm
 
-// What an element's index must be a multiple of, for pack_16() to start there.
+// What an element's index must be a multiple of, for pack_vectors() to start there.
 constexpr Dim kPackUnit = 8;
 
 FORGE_INLINE Operand* packed_row(void* rows, Dim stride, Dim row) {
   return static_cast<Operand*>(rows) + (row & ~Dim{1}) * stride + (row & 1) * 8;
 }
 
-FORGE_INLINE void pack_16(Operand* row, Dim k, const int8_t* from) {
-  uint64_t halves[2];
-  std::memcpy(halves, from, sizeof halves);
-  std::memcpy(row + 2 * k, &halves[0], 8);
-  std::memcpy(row + 2 * k + 16, &halves[1], 8);
+// Packs 16 elements a vector, as those from `k` on.
+template <int Vectors>
+FORGE_INLINE void pack_vectors(Operand* row, Dim k, const int8_t* from) {
+  uint64_t eights[2 * Vectors];
+  std::memcpy(eights, from, sizeof eights);
+  FORGE_UNROLL
+  for (int i = 0; i < 2 * Vectors; ++i) std::memcpy(row + 2 * k + 16 * i, &eights[i], 8);
 }
 
 #else
@@ -31,22 +35,32 @@ FORGE_INLINE Operand* packed_row(void* rows, Dim stride, Dim row) {
   return static_cast<Operand*>(rows) + row * stride;
 }
 
-FORGE_INLINE void pack_16(Operand* row, Dim k, const int8_t* from) {
-  store_operands(row + k, load_bytes(from));
+template <int Vectors>
+FORGE_INLINE void pack_vectors(Operand* row, Dim k, const int8_t* from) {
+  Bytes bytes[Vectors];
+  FORGE_UNROLL
+  for (int v = 0; v < Vectors; ++v) bytes[v] = load_bytes(from + v * kPanel);
+  FORGE_UNROLL
+  for (int v = 0; v < Vectors; ++v) store_operands(row + k + v * kPanel, bytes[v]);
 }
 
 #endif
 
-// Packs `count` elements as those from `k` on. It reads and writes up to 15 more.
-FORGE_INLINE void pack_run(Operand* row, Dim k, const int8_t* from, Dim count) {
-  Dim i = 0;
+// It reads and writes up to 15 elements more.
+FORGE_INLINE void pack_row(Operand* row, const int8_t* from, Dim count) {
+  Dim k = 0;
   FORGE_NO_UNROLL
-  for (; i + 3 * kPanel < count; i += 4 * kPanel) {
-    FORGE_UNROLL
-    for (Dim at = 0; at < 4 * kPanel; at += kPanel) pack_16(row, k + i + at, from + i + at);
-  }
+  for (; k + 3 * kPanel < count; k += 4 * kPanel) pack_vectors<4>(row, k, from + k);
   FORGE_NO_UNROLL
-  for (; i < count; i += kPanel) pack_16(row, k + i, from + i);
+  for (; k < count; k += kPanel) pack_vectors<1>(row, k, from + k);
+}
+
+// What the filter's zero point adds to each of a row's accumulators. Not for i8mm's layout.
+FORGE_INLINE int32_t row_offset(const QGemm& gemm, const Operand* row) {
+  constexpr int32_t kAddedByPacking = std::is_unsigned_v<Operand> ? 128 : 0;
+  uint32_t sum = 0;
+  for (Dim k = 0; k < gemm.k; ++k) sum += static_cast<uint32_t>(row[k] - kAddedByPacking);
+  return static_cast<int32_t>(sum * static_cast<uint32_t>(-gemm.filter_zero_point));
 }
 
 }  // namespace forge::rt::FORGE_ISA

@@ -63,7 +63,9 @@ class PanelEpilogue {
     constexpr int kLength = Rows / Runs;
     const Dim stride = output_.stride;
     int8_t* first = static_cast<int8_t*>(output_.data) + row * stride + column_;
-    const auto place = [&](int r) { return first + (r / kLength * run_step + r % kLength) * stride; };
+    const auto place = [&](int r) {
+      return first + (r / kLength * run_step + r % kLength) * stride;
+    };
     if (columns_ == kPanel) {
       FORGE_UNROLL
       for (int r = 0; r < Rows; ++r) store_bytes(place(r), results[r]);
@@ -80,7 +82,8 @@ class PanelEpilogue {
   }
 
   FORGE_NO_INLINE void copy_columns(const int8_t* whole, int8_t* to, Dim rows) const {
-    for (Dim r = 0; r < rows; ++r) copy_few_bytes(to + r * output_.stride, whole + r * kPanel, columns_);
+    for (Dim r = 0; r < rows; ++r)
+      copy_few_bytes(to + r * output_.stride, whole + r * kPanel, columns_);
   }
 
   template <int Runs, int Rows, int Vectors>

@@ -33,42 +33,6 @@ FORGE_INLINE void multiply_centered(Bytes a, int8_t a_zero, Bytes b, int8_t b_ze
 }
 #endif
 
-#ifdef FORGE_NEON_64
-FORGE_INLINE Bytes scale_in_float64(const int32_t* sums, const double* scales,
-                                    const OutputRange& range) {
-  const auto two = [&](int i) {
-    const float64x2_t x = vcvtq_f64_s64(vmovl_s32(vld1_s32(sums + i)));
-    return vqmovn_s64(vcvtaq_s64_f64(vmulq_f64(x, vld1q_f64(scales + i))));
-  };
-  const auto four = [&](int i) { return vqmovn_s32(vcombine_s32(two(i), two(i + 2))); };
-  const int16x8_t zero_point = vdupq_n_s16(static_cast<int16_t>(range.zero_point));
-  const auto eight = [&](int i) {
-    return vqmovn_s16(vqaddq_s16(vcombine_s16(four(i), four(i + 4)), zero_point));
-  };
-  const Bytes y = vcombine_s8(eight(0), eight(8));
-  return vminq_s8(vmaxq_s8(y, splat_bytes(static_cast<int8_t>(range.low))),
-                  splat_bytes(static_cast<int8_t>(range.high)));
-}
-#else
-// Written for the compiler to vectorise. Truncating twice the product gives all that the rounding
-// needs: whether the fraction reaches a half.
-FORGE_INLINE Bytes scale_in_float64(const int32_t* sums, const double* scales,
-                                    const OutputRange& range) {
-  const double low = 2.0 * (range.low - range.zero_point);
-  const double high = 2.0 * (range.high - range.zero_point);
-  const int32_t zero_point = range.zero_point;
-  int8_t y[kPanel];
-  FORGE_NO_UNROLL
-  for (int i = 0; i < kPanel; ++i) {
-    const double twice = sums[i] * scales[i] * 2;
-    const double raised = twice > low ? twice : low;
-    const auto halves = static_cast<int32_t>(raised < high ? raised : high);
-    y[i] = static_cast<int8_t>(((halves + 1 + (halves >> 31)) >> 1) + zero_point);
-  }
-  return load_bytes(y);
-}
-#endif
-
 }  // namespace
 
 // A factor has 30 bits, so it is two int16 digits of 15, and each takes a dot product.
@@ -76,7 +40,9 @@ void scaled_sum_rows(const BroadcastRows& piece) {
   constexpr int kDigitBits = 15;
   const auto params = *static_cast<const ScaledSumParams*>(piece.settings);
   const auto high_digit = [](int32_t x) { return static_cast<int16_t>(x >> kDigitBits); };
-  const auto low_digit = [](int32_t x) { return static_cast<int16_t>(x & ((1 << kDigitBits) - 1)); };
+  const auto low_digit = [](int32_t x) {
+    return static_cast<int16_t>(x & ((1 << kDigitBits) - 1));
+  };
   const Ints high = splat_word(high_digit(params.a_factor), high_digit(params.b_factor));
   const Ints low = splat_word(low_digit(params.a_factor), low_digit(params.b_factor));
   int32_t shifts[kPanel];
@@ -109,19 +75,6 @@ void qmul_rows(const BroadcastRows& piece) {
                       static_cast<int8_t>(params.b_zero_point), products);
     return requantizer.apply<true>(products);
   });
-}
-
-void finish_in_float64(const QOutput& output, const TileSums& tile) {
-  const double* scales = static_cast<const double*>(output.settings) + tile.column;
-  for (Dim row = 0; row < tile.rows; ++row) {
-    int8_t* to = static_cast<int8_t*>(output.data) + (tile.row + row) * output.stride + tile.column;
-    const Bytes y = scale_in_float64(tile.sums + row * kPanel, scales, output.range);
-    if (tile.columns == kPanel) {
-      store_bytes(to, y);
-    } else {
-      store_some_bytes(to, y, tile.columns);
-    }
-  }
 }
 
 }  // namespace forge::rt::FORGE_ISA

@@ -227,7 +227,8 @@ void qdepthwise_rows(const QDepthwise& conv, Range channels, const QDepthwiseScr
   for (Dim x = 0; x < across.output; x += kMaxDepthwiseWidth) {
     const Dim width = smaller(kMaxDepthwiseWidth, across.output - x);
     const Dim columns = (width - 1) * across.stride + (across.size - 1) * across.dilation + 1;
-    run_piece(conv, {{x, x + width}, x * across.stride - across.before, columns}, channels, scratch);
+    run_piece(conv, {{x, x + width}, x * across.stride - across.before, columns}, channels,
+              scratch);
   }
 }
 

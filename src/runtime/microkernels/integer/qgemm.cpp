@@ -9,9 +9,6 @@
 namespace forge::rt::FORGE_ISA {
 namespace {
 
-// What packing adds to each element.
-constexpr int32_t kOperandOffset = std::is_unsigned_v<Operand> ? 128 : 0;
-
 struct PanelJob {
   const Operand* a;
   Dim stride;
@@ -20,16 +17,6 @@ struct PanelJob {
   const int32_t* row_offsets;  // null if they are all 0
   Range rows;
 };
-
-// The filter's zero point takes that multiple of each row's sum from its accumulators.
-void find_row_offsets(const QGemm& gemm, const PackedRows& packed, Dim rows, int32_t* offsets) {
-  for (Dim r = 0; r < rows; ++r) {
-    const Operand* row = static_cast<const Operand*>(packed.data) + r * packed.stride;
-    uint32_t sum = 0;
-    for (Dim k = 0; k < gemm.k; ++k) sum += static_cast<uint32_t>(row[k] - kOperandOffset);
-    offsets[r] = static_cast<int32_t>(sum * static_cast<uint32_t>(-gemm.filter_zero_point));
-  }
-}
 
 template <int Rows, int Vectors>
 FORGE_INLINE void start_tile(const PanelJob& job, const PanelEpilogue& epilogue, Dim row,
@@ -50,8 +37,8 @@ FORGE_INLINE void start_tile(const PanelJob& job, const PanelEpilogue& epilogue,
 
 // Whole tiles, from `begin` to `end` of the block's rows.
 template <int Rows, int Vectors>
-FORGE_NO_INLINE void run_gemm_tiles(const PanelJob& shared, const PanelEpilogue& epilogue, Dim begin,
-                                    Dim end) {
+FORGE_NO_INLINE void run_gemm_tiles(const PanelJob& shared, const PanelEpilogue& epilogue,
+                                    Dim begin, Dim end) {
   const PanelJob job = shared;  // a copy, which no store to the output can change
   FORGE_NO_UNROLL
   for (Dim row = begin; row < end; row += Rows) {
@@ -74,7 +61,7 @@ template <int Vectors>
 void run_panel(const PanelJob& job, const PanelEpilogue& epilogue) {
   const Dim rows = job.rows.end - job.rows.begin;
   const Dim tiled = rows / kTileRows * kTileRows;
-  run_gemm_tiles<kTileRows, Vectors>(job, epilogue, 0, tiled);
+  if (tiled != 0) run_gemm_tiles<kTileRows, Vectors>(job, epilogue, 0, tiled);
   if (tiled == rows) return;
   // A row of one vector waits for its own sum, so computing some rows twice is quicker.
   if (kPanelVectors == 1 && tiled != 0 && rows - tiled > 1) {
@@ -82,17 +69,6 @@ void run_panel(const PanelJob& job, const PanelEpilogue& epilogue) {
   }
   run_gemm_tiles<kShortTileRows, Vectors>(job, epilogue, tiled, rows);
 }
-
-#ifndef FORGE_WORD_IS_QUAD
-void run_unprepared_panel(const PanelJob& job, const PanelEpilogue& epilogue) {
-  for (Dim row = 0; row < job.rows.end - job.rows.begin; ++row) {
-    Ints sums[1][kPanelVectors];
-    start_tile(job, epilogue, row, sums);
-    accumulate_unprepared(job.a + row * job.stride, job.weights, job.quads, sums);
-    epilogue.finish<1>(sums, job.rows.begin + row);
-  }
-}
-#endif
 
 #ifdef FORGE_ISA_avx512_vnni
 // Four sums at a time, as each waits for the one before.
@@ -106,7 +82,8 @@ void remove_operand_offset(const int8_t* panel, Dim quads, Ints& bias) {
       sums[i] = dot(sums[i], offsets, load_ints(panel + (quad + i) * kQuadBytes));
     }
   }
-  for (; quad < quads; ++quad) sums[0] = dot(sums[0], offsets, load_ints(panel + quad * kQuadBytes));
+  for (; quad < quads; ++quad)
+    sums[0] = dot(sums[0], offsets, load_ints(panel + quad * kQuadBytes));
   for (const Ints sum : sums) bias = subtract_ints(bias, sum);
 }
 #endif
@@ -130,17 +107,19 @@ void pack_dense_rows(const int8_t* matrix, Dim rows, Dim k, const QGemmScratch& 
       copy_bytes(scratch.one_row, from, k);
       from = scratch.one_row;
     }
-    pack_run(packed_row(to, stride, r), 0, from, k);
+    pack_row(packed_row(to, stride, r), from, k);
   }
 }
 
 void qgemm_block(const QGemm& gemm, const PackedRows& packed, Range rows, Range columns,
                  const QGemmScratch& scratch) {
   const Dim quads = (gemm.k + kQuad - 1) / kQuad;
-  PanelJob job = {static_cast<const Operand*>(packed.data), packed.stride, nullptr, quads, nullptr,
-                  rows};
+  PanelJob job = {
+      static_cast<const Operand*>(packed.data), packed.stride, nullptr, quads, nullptr, rows};
   if (kShortTileRows == 1 && gemm.filter_zero_point != 0) {
-    find_row_offsets(gemm, packed, rows.end - rows.begin, scratch.row_offsets);
+    for (Dim r = 0; r < rows.end - rows.begin; ++r) {
+      scratch.row_offsets[r] = row_offset(gemm, job.a + r * job.stride);
+    }
     job.row_offsets = scratch.row_offsets;
   }
   for (Dim column = columns.begin; column < columns.end; column += kPanel) {
@@ -149,12 +128,6 @@ void qgemm_block(const QGemm& gemm, const PackedRows& packed, Range rows, Range 
     job.weights = gemm.panels + column * quads * kQuad;
 #ifdef FORGE_ISA_avx512_vnni
     remove_operand_offset(job.weights, quads, epilogue.bias[0]);
-#endif
-#ifndef FORGE_WORD_IS_QUAD
-    if (rows.end - rows.begin < kMinPreparedRows) {
-      run_unprepared_panel(job, epilogue);
-      continue;
-    }
 #endif
     job.weights = prepare_panel(job.weights, quads, scratch.panel);
     constexpr int kHalfPanelVectors = (kPanelVectors + 1) / 2;

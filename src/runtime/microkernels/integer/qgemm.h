@@ -32,9 +32,6 @@ struct QGemmScratch {
   int32_t* row_offsets;  // one for each row
 };
 
-// With fewer rows, the weights are read as they lie. The tiles of i8mm and VNNI cannot do that.
-constexpr Dim kMinPreparedRows = 4;
-
 // The rows of the matrix lie `k` apart. It may be its own packed form.
 FORGE_MICROKERNEL(pack_dense_rows, (avx512_vnni, avx512, avx2, i8mm, dotprod), const int8_t* matrix,
                   Dim rows, Dim k, const QGemmScratch& scratch, PackedRows& packed)
