@@ -59,7 +59,7 @@ ValueId table_of_powers(GraphBuilder& out, const rt::QSoftmaxParams& params) {
   return out.constant(Array::of(DType::i32, {256}, powers));
 }
 
-ValueId emit_qsoftmax16(GraphBuilder& out, ValueId x, float step) {
+ValueId emit_qsoftmax16(GraphBuilder& out, ValueId x, double step) {
   const Array powers = unit_interpolation_table(-10, 0, [](double at) { return std::exp(at); });
   const Array inverses = unit_interpolation_table(0, 1, [](double at) { return 1 / (1 + at); });
   rt::QSoftmaxParams params{};
@@ -129,7 +129,7 @@ ValueId emit_qrsqrt(GraphBuilder& out, ValueId x, const QuantizedType& output) {
   }
   constexpr int kFractionBits = 20;
   const rt::Multiplier scale =
-      rt::quantize_multiplier(1.0 / (std::sqrt(input.scale) * output.scale));
+      rt::quantize_multiplier(1.0 / (std::sqrt(double{input.scale}) * output.scale));
   return emit_byte_table(out, x, output, [&](int32_t value) {
     if (value <= input.zero_point) return output.highest();
     const rt::Multiplier root = rt::fixed_inverse_sqrt(value - input.zero_point);
@@ -143,19 +143,18 @@ ValueId emit_qrsqrt(GraphBuilder& out, ValueId x, const QuantizedType& output) {
 ValueId emit_qprelu(GraphBuilder& out, ValueId x, ValueId slope, const QuantizedType& output) {
   const QuantizedType input = quantized_type_of(out, x);
   const QuantizedType slopes = quantized_type_of(out, slope);
-  rt::RescaleParams params = rescale_params(
-      input.zero_point, {input.scale / output.scale, input.scale * slopes.scale / output.scale},
-      requantization(output));
+  const double scale = input.scale;
+  rt::RescaleParams params =
+      rescale_params(input.zero_point, {scale / output.scale, scale * slopes.scale / output.scale},
+                     requantization(output));
   params.slope_zero_point = slopes.zero_point;
   return with_type(out, out.emit(Op::QPRelu, {x, slope}, params), output);
 }
 
 ValueId emit_qsoftmax(GraphBuilder& out, ValueId x, const QuantizedType& output, float beta) {
-  const QuantizedType input = quantized_type_of(out, x);
-  if (input.dtype == DType::i16) {
-    return with_type(out, emit_qsoftmax16(out, x, input.scale * beta), output);
-  }
-  const ValueId powers = table_of_powers(out, byte_softmax_params(double{beta} * input.scale));
+  const double step = double{beta} * quantized_type_of(out, x).scale;
+  if (out.dtype(x) == DType::i16) return with_type(out, emit_qsoftmax16(out, x, step), output);
+  const ValueId powers = table_of_powers(out, byte_softmax_params(step));
   return with_type(out, out.emit_node(Op::QSoftmax, output.dtype, {x, powers}, {output.dtype})[0],
                    output);
 }

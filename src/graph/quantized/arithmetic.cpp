@@ -85,7 +85,7 @@ ValueId emit_qmul(GraphBuilder& out, const QBinary& op) {
   const bool narrows = a.dtype == DType::i16 && op.output.dtype == DType::i8;
   const rt::Multiplier multiplier =
       narrows ? rt::Multiplier{1 << 16, -8}
-              : rt::quantize_multiplier(a.scale * b.scale / op.output.scale);
+              : rt::quantize_multiplier(double{a.scale} * b.scale / op.output.scale);
   const ValueId product = out.emit(
       Op::QMul, {op.a, op.b},
       rt::QMulParams{a.zero_point, b.zero_point, multiplier, requantization(op.output, op.clamp)});
@@ -95,7 +95,8 @@ ValueId emit_qmul(GraphBuilder& out, const QBinary& op) {
 ValueId emit_qdiv(GraphBuilder& out, const QBinary& op) {
   const QuantizedType a = quantized_type_of(out, op.a);
   const QuantizedType b = quantized_type_of(out, op.b);
-  const rt::Multiplier multiplier = rt::quantize_multiplier(a.scale / (b.scale * op.output.scale));
+  const rt::Multiplier multiplier =
+      rt::quantize_multiplier(a.scale / (double{b.scale} * op.output.scale));
   return emit_pair(
       out, Op::QDiv, op,
       rt::QMulParams{a.zero_point, b.zero_point, multiplier, requantization(op.output, op.clamp)});

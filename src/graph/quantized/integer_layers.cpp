@@ -21,12 +21,10 @@ const Quantization& weights_quantization(GraphBuilder& out, const IntegerLayer& 
 }
 
 std::vector<double> real_multipliers(GraphBuilder& out, const IntegerLayer& layer) {
-  const float input = quantized_type_of(out, layer.x).scale;
+  const double input = quantized_type_of(out, layer.x).scale;
   std::vector<double> multipliers;
   for (const float scale : weights_quantization(out, layer).scales) {
-    const double product =
-        layer.multiplies_scales_in_float32 ? input * scale : double{input} * scale;
-    multipliers.push_back(product / layer.output.scale);
+    multipliers.push_back(input * scale / layer.output.scale);
   }
   return multipliers;
 }

@@ -14,7 +14,6 @@ struct IntegerLayer {
   QuantizedType output;
   Interval clamp = {};
   rt::Rounding rounding = rt::Rounding::twice;
-  bool multiplies_scales_in_float32 = false;  // x's and the weights'; all else is float64
 };
 
 // The weights are [window..., input channels in a group, output channels].

@@ -146,7 +146,7 @@ def prelu(d, m):
 
 @written("MAXIMUM", "MINIMUM", "FLOOR_DIV", "FLOOR_MOD")
 def on_the_integers(d, m):
-    kind = q.spanning(d, q.width(d))
+    kind = q.spanning(d, q.width(d, q.SIGNED if d.name.startswith("FLOOR") else q.ALL_WIDTHS))
     a, b = draw_pair(d, kind.dtype)
     return write_pair(d, m, [kind, kind], [a, np.where(b == 0, 3, b)], kind.output(m))
 
@@ -179,7 +179,8 @@ def quantize(d, m):
     values = np.asarray((np.round(steps * 2) / 2 if d.flag() else steps) * kind.scale, np.float32)
     if d.chance(0.3):  # just off the ties
         values = np.nextafter(values, np.float32(d.choice([0, np.inf, -np.inf])))
-    return m.op(d.name, [m.input(values)], per_channel_at_times(d, kind, shape).output(m))
+    output = m.tensor(kind.dtype, shape, **per_channel_at_times(d, kind, shape).fields())
+    return m.op(d.name, [m.input(values)], output)
 
 
 @written("QUANTIZE")

@@ -194,9 +194,8 @@ def hybrid_layer(d, m):
     return layer.write(d, m, x, weights, bias, None)
 
 
-def draw_batch_matmul(d):
+def draw_batch_matmul(d, batches):
     """Gives both shapes, the depth and the options."""
-    batches = d.broadcast_shapes(max_rank=3, limit=8)
     rows, depth, columns = d.size(), q.channels(d), q.channels(d)
     table = options(
         "BatchMatMul", adjX=d.chance(0.3), adjY=d.flag(), asymmetricQuantizeInputs=d.flag()
@@ -208,7 +207,7 @@ def draw_batch_matmul(d):
 
 @written("BATCH_MATMUL")
 def integer_batch_matmul(d, m):
-    a_shape, b_shape, depth, table = draw_batch_matmul(d)
+    a_shape, b_shape, depth, table = draw_batch_matmul(d, d.broadcast_shapes(max_rank=3, limit=8))
     a = q.spanning(d, q.width(d, q.SIGNED))
     b = q.spanning(d, d.choice([a.dtype, a.dtype, np.int8]))
     if a.dtype == np.int16:
@@ -225,7 +224,9 @@ def integer_batch_matmul(d, m):
 
 @written("BATCH_MATMUL")
 def hybrid_batch_matmul(d, m):
-    a_shape, b_shape, _, table = draw_batch_matmul(d)
+    # With two batch axes above 1, LiteRT takes some rows' scales from other rows.
+    batches = d.rng.permutation([d.size(), 1, 1])[: d.integer(0, 3)].tolist()
+    a_shape, b_shape, _, table = draw_batch_matmul(d, [d.broadcastable(batches) for _ in range(2)])
     d.tolerance = 0
     axis = len(b_shape) - 1 - table.adjY
     scales = q.near(d, np.full(b_shape[axis], 0.01) if d.flag() else 0.01)

@@ -20,7 +20,7 @@ struct MetadataField { enum : uint8_t { name, buffer }; };
 struct SignatureField { enum : uint8_t { inputs, outputs, key, subgraph = 4 }; };
 struct TensorMapField { enum : uint8_t { name, tensor }; };
 struct SubgraphField { enum : uint8_t { tensors, inputs, outputs, operators }; };
-struct QuantizationField { enum : uint8_t { scale = 2, zero_point, details_type, dimension = 6 }; };
+struct QuantizationField { enum : uint8_t { scale = 2, zero_point, details_type, details, dimension }; };
 struct TensorField {
   enum : uint8_t { shape, type, buffer, name, quantization, is_variable, sparsity, shape_signature,
                    has_rank, external_buffer = 10 };
@@ -33,6 +33,7 @@ struct OperatorField {
 
 constexpr uint32_t kSchemaVersion = 3;
 constexpr int32_t kCustomCode = 32;
+constexpr uint8_t kBlockwiseDetails = 2;
 
 std::optional<Shape> declared_shape(const std::vector<int32_t>& dims) {
   if (dims.size() > rt::kMaxRank) return std::nullopt;
@@ -43,10 +44,9 @@ std::optional<Shape> declared_shape(const std::vector<int32_t>& dims) {
 
 void read_quantization(const FlatTable& table, Tensor& tensor) {
   // Type 1 is a note for a delegate, beside the usual scales.
-  if (table.scalar<uint8_t>(QuantizationField::details_type) > 1) {
-    tensor.flaw = "is quantized in blocks or along several axes";
-    return;
-  }
+  const auto details = table.scalar<uint8_t>(QuantizationField::details_type);
+  if (details > kBlockwiseDetails) tensor.flaw = "is quantized along several axes";
+  if (details >= kBlockwiseDetails) return;
   Quantization quantization{table.numbers<float>(QuantizationField::scale), {}, 0};
   const std::vector<float>& scales = quantization.scales;
   // Converters write a scale of zero for plain integers.
@@ -194,6 +194,13 @@ class ModelReader {
     return tensor;
   }
 
+  void read_blocks_of(Tensor& tensor, const FlatTable& table, const Subgraph& subgraph) const {
+    if (table.scalar<uint8_t>(QuantizationField::details_type) != kBlockwiseDetails) return;
+    tensor.blocks =
+        read_blocks(table.table(QuantizationField::details), tensor.dims, subgraph, allowance_);
+    if (!tensor.blocks) tensor.flaw = "has blocks or scales that do not fit its shape";
+  }
+
   static void check_tensor_index(int64_t index, const Subgraph& subgraph) {
     if (index < 0 || index >= std::ssize(subgraph.tensors)) {
       refuse_as_damaged(fmt::format("it has no tensor {}", index));
@@ -235,6 +242,9 @@ class ModelReader {
         tensors, [](const FlatTable& tensor) { return tensor.flag(TensorField::has_rank); });
     for (const FlatTable& tensor : tensors)
       subgraph.tensors.push_back(read_tensor(tensor, ranks_are_marked));
+    for (size_t i = 0; i < tensors.size(); ++i) {
+      read_blocks_of(subgraph.tensors[i], tensors[i].table(TensorField::quantization), subgraph);
+    }
     subgraph.inputs = tensor_indices(table, SubgraphField::inputs, subgraph);
     subgraph.outputs = tensor_indices(table, SubgraphField::outputs, subgraph);
     for (const FlatTable& op : table.tables(SubgraphField::operators)) {

@@ -9,6 +9,7 @@
 
 #include "graph/array.h"
 #include "graph/quantization.h"
+#include "import/tflite/format/blocks.h"
 #include "import/tflite/format/flat_table.h"
 #include "import/tflite/format/options.h"
 #include "import/tflite/format/schema.h"
@@ -28,6 +29,7 @@ struct Tensor {
   std::optional<Shape> shape;
   // Only of integers. The scales are finite, not negative, and fit the axis of `dims`.
   std::optional<Quantization> quantization;
+  std::optional<Blocks> blocks;  // in its place
   bool is_variable = false;
   std::string_view data;  // see constants.h
   FlatTable sparsity;
@@ -35,7 +37,7 @@ struct Tensor {
   std::string flaw;
 
   // Biases have scales too, but an op on wide integers alone ignores those.
-  bool is_quantized() const { return quantization && rt::element_size(dtype) <= 2; }
+  bool is_quantized() const { return (quantization || blocks) && rt::element_size(dtype) <= 2; }
 };
 
 // In place of a tensor's index.

@@ -37,7 +37,7 @@ IntegerLayer integer_conv(LiteOp& op, const ConvOperands& at) {
     layer.accumulator = DType::i64;
     layer.rounding = rt::Rounding::multiplier_16;
   }
-  layer.multiplies_scales_in_float32 = is_unsigned(op, at.x);
+
   return layer;
 }
 

@@ -6,6 +6,7 @@
 #include "graph/quantized/hybrid_layers.h"
 #include "graph/quantized/integer_layers.h"
 #include "import/tflite/convert/operands.h"
+#include "import/tflite/quantized/blockwise_ops.h"
 #include "import/tflite/quantized/families.h"
 #include "import/tflite/quantized/quantized_operands.h"
 
@@ -23,9 +24,9 @@ ValueId integer_dense(LiteOp& op, ValueId x, std::optional<ValueId> bias) {
                      clamp_of(op, op.option(Options::kActivation)),
                      rt::Rounding::float64};
   std::optional<Quantization>& quantization = op.graph()[weights].quantization;
-  const bool is_per_channel = quantization && quantization->is_per_channel();
-  if (is_per_channel)
+  if (quantization && quantization->is_per_channel()) {
     std::ranges::fill(quantization->zero_points, 0);  // as LiteRT does not read them
+  }
 
   const bool names_int32 = op.option(Options::kQuantizedBiasType) == TensorType::int32;
   if (op.type() == DType::i16 && (bias ? op.dtype(*bias) == DType::i64 : !names_int32)) {
@@ -35,7 +36,6 @@ ValueId integer_dense(LiteOp& op, ValueId x, std::optional<ValueId> bias) {
     layer.accumulator = DType::i64;
     if (bias) layer.bias = op.cast(*bias, DType::i64);
     layer.rounding = rt::Rounding::multiplier_16;
-    layer.multiplies_scales_in_float32 = !is_per_channel;
   }
   return emit_qmatmul(op, layer);
 }
@@ -65,8 +65,10 @@ void fully_connected(LiteOp& op) {
   op.graph()[x].quantization = op.graph()[op.input(0)].quantization;
   std::optional<ValueId> bias = op.optional_input(2);
   if (bias && op.input_rank(2) != 1) bias = op.reshape(*bias, {-1});
-  op.set_output(
-      from_rows(op, is_float(op.type()) ? hybrid_dense(op, x, bias) : integer_dense(op, x, bias)));
+  const auto dense = op.input_tensor(1).blocks ? blockwise_fully_connected
+                     : is_float(op.type())     ? hybrid_dense
+                                               : integer_dense;
+  op.set_output(from_rows(op, dense(op, x, bias)));
 }
 
 ValueId adjoint_if(LiteOp& op, bool is_adjoint, size_t input, ValueId x) {
@@ -81,6 +83,7 @@ ValueId adjoint_if(LiteOp& op, bool is_adjoint, size_t input, ValueId x) {
 void batch_matmul(LiteOp& op) {
   using Options = BatchMatMulOptions;
   const ValueId a = adjoint_if(op, op.option(Options::kAdjX), 0, op.input(0));
+  if (op.input_tensor(1).blocks) return op.set_output(blockwise_batch_matmul(op, a));
   const ValueId b = adjoint_if(op, op.option(Options::kAdjY), 1, op.input(1));
   if (is_float(op.type())) {
     const bool is_symmetric = !op.option(Options::kAsymmetricQuantizeInputs);
@@ -97,8 +100,7 @@ void batch_matmul(LiteOp& op) {
                                   is_wide ? DType::i64 : DType::i32,
                                   quantized_output(op),
                                   {},
-                                  is_wide ? rt::Rounding::multiplier_16 : rt::Rounding::twice,
-                                  true}));
+                                  is_wide ? rt::Rounding::multiplier_16 : rt::Rounding::twice}));
 }
 
 constexpr Converter kMatMulConverters[] = {

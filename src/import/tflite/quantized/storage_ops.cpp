@@ -6,6 +6,7 @@
 #include "graph/quantized/conversions.h"
 #include "graph/quantized/tables.h"
 #include "import/tflite/convert/converters.h"
+#include "import/tflite/quantized/blockwise_ops.h"
 #include "import/tflite/quantized/families.h"
 #include "import/tflite/quantized/quantized_operands.h"
 
@@ -43,7 +44,9 @@ void quantize(LiteOp& op) {
 
 void dequantize(LiteOp& op) {
   if (!is_float(op.output_type())) op.refuse("its output must hold floats");
-  op.set_output(op.cast(emit_dequantize(op, op.input(0)), op.output_type()));
+  const ValueId y =
+      op.input_tensor(0).blocks ? blockwise_dequantize(op) : emit_dequantize(op, op.input(0));
+  op.set_output(op.cast(y, op.output_type()));
 }
 
 // LiteRT does this in float32, on the unsigned integers.
@@ -77,6 +80,8 @@ void embedding_lookup(LiteOp& op) {
     return op.emit(Op::Gather, {table, op.input(0), op.scalar(DType::i32, 0)});
   };
   if (!is_float(op.output_type())) return op.set_output(rows_of(op.input(1)));
+  if (op.input_tensor(1).blocks)
+    return op.set_output(op.cast(blockwise_embedding_lookup(op), op.output_type()));
   const ValueId table = hybrid_weights(op, 1);
   const std::optional<Quantization> quantization = op.graph()[table].quantization;
   if (!quantization || quantization->axis != 0 || quantization->zero_point() != 0) {

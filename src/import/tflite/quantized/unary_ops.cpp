@@ -14,7 +14,7 @@ namespace {
 
 // `slope` is that below zero.
 void rectify(LiteOp& op, float slope, Interval clamp) {
-  const float scale = quantized_type_of(op, op.input(0)).scale;
+  const double scale = quantized_type_of(op, op.input(0)).scale;
   const QuantizedType output = quantized_output(op);
   op.set_output(emit_rescale(op, op.input(0), output,
                              {scale / output.scale, scale * slope / output.scale}, clamp));
