@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "graph/quantized/conversions.h"
+
 
 namespace forge {
 namespace {
@@ -29,7 +29,6 @@ std::vector<double> real_multipliers(GraphBuilder& out, const IntegerLayer& laye
   return multipliers;
 }
 
-// `channel_axis` is that of the output channels in the weights, from the end.
 ValueId bias_or_zeros(GraphBuilder& out, const IntegerLayer& layer, int channel_axis) {
   if (layer.bias && out.dtype(*layer.bias) != layer.accumulator) {
     throw Error(Fault::model,
@@ -40,12 +39,7 @@ ValueId bias_or_zeros(GraphBuilder& out, const IntegerLayer& layer, int channel_
     const std::optional<Shape>& shape = out.shape(*layer.bias);
     return shape && shape->rank == 1 ? *layer.bias : out.reshape(*layer.bias, {-1});
   }
-  const ValueId sizes = out.emit_as(DType::i32, Op::Shape, {layer.weights});
-  const ValueId channels =
-      out.emit(Op::StridedSlice,
-               {sizes, out.ints({channel_axis}), out.ints({channel_axis - 1}), out.ints({-1})});
-  return out.emit_node(Op::Fill, layer.accumulator, {channels, out.scalar(layer.accumulator, 0)},
-                       {layer.accumulator})[0];
+  return emit_zero_bias(out, layer.weights, channel_axis, layer.accumulator);
 }
 
 std::vector<ValueId> layer_inputs(GraphBuilder& out, const IntegerLayer& layer, int channel_axis) {
@@ -57,20 +51,6 @@ std::vector<ValueId> layer_inputs(GraphBuilder& out, const IntegerLayer& layer, 
 rt::QGemmParams gemm_params(GraphBuilder& out, const IntegerLayer& layer) {
   return {quantized_type_of(out, layer.x).zero_point, weights_quantization(out, layer).zero_point(),
           requantization(layer.output, layer.clamp, layer.rounding)};
-}
-
-ValueId emit_widening_matmul(GraphBuilder& out, const IntegerLayer& layer) {
-  const std::vector<double> multipliers = real_multipliers(out, layer);
-  if (multipliers.size() > 1) {
-    throw Error(Fault::model, "its output is wider than its input, so its weights need one scale");
-  }
-  const rt::QGemmParams params = gemm_params(out, layer);
-  ValueId sums = out.emit_as(DType::i32, Op::MatMulInteger,
-                             {layer.x, layer.weights, out.ints({params.input_zero_point})},
-                             rt::QGemmParams{0, params.filter_zero_point, {}});
-  if (layer.bias) sums = out.emit(Op::Add, {sums, bias_or_zeros(out, layer, -1)});
-  with_type(out, sums, {DType::i32, 1, 0});
-  return emit_rescale(out, sums, layer.output, {multipliers[0], multipliers[0]}, layer.clamp);
 }
 
 }  // namespace
@@ -89,11 +69,48 @@ ValueId emit_qconv_transpose(GraphBuilder& out, const IntegerLayer& layer,
 }
 
 ValueId emit_qmatmul(GraphBuilder& out, const IntegerLayer& layer) {
-  if (out.dtype(layer.x) == DType::i8 && layer.output.dtype != DType::i8) {
-    return emit_widening_matmul(out, layer);
-  }
+  
   const rt::QGemmParams params = gemm_params(out, layer);
-  return with_type(out, out.emit(Op::QMatMul, layer_inputs(out, layer, -1), params), layer.output);
+  std::vector<ValueId> inputs = layer_inputs(out, layer, -1);
+  if (layer.output.dtype == DType::i16) inputs[0] = out.cast(inputs[0], DType::i16);
+  return with_type(out, out.emit(Op::QMatMul, inputs, params), layer.output);
+}
+
+ValueId emit_zero_bias(GraphBuilder& out, ValueId weights, int channel_axis, DType type) {
+  const ValueId sizes = out.emit_as(DType::i32, Op::Shape, {weights});
+  const ValueId channels =
+      out.emit(Op::StridedSlice,
+               {sizes, out.ints({channel_axis}), out.ints({channel_axis - 1}), out.ints({-1})});
+  return out.emit_node(Op::Fill, type, {channels, out.scalar(type, 0)},
+                       {type})[0];
+}
+
+ValueId emit_transposed_weights(GraphBuilder& out, ValueId weights, const std::vector<int64_t>& order) {
+  const ValueId result = out.transpose(weights, order);
+  std::optional<Quantization> quantization = out.graph()[weights].quantization;
+  if (quantization && quantization->is_per_channel()) {
+    quantization->axis =
+        static_cast<int>(std::ranges::find(order, quantization->axis) - order.begin());
+  }
+  out.graph()[result].quantization = std::move(quantization);
+  return result;
+}
+
+ValueId emit_stacked_weights(GraphBuilder& out, std::vector<ValueId> parts) {
+  Quantization stacked;
+  for (const ValueId part : parts) {
+    const Value& value = out.graph()[part];
+    if (!value.quantization || value.quantization->axis != 0 || !value.constant || value.shape->rank != 2 || value.constant->count() == 0) {
+      throw Error(Fault::model, "its gates' weights must be constant matrices, with one scale or one for each row");
+    }
+    const std::vector<float>& scales = value.quantization->scales;
+    for (Dim row = 0; row < (*value.shape)[0]; ++row) stacked.scales.push_back(scales[row % std::ssize(scales)]);
+  }
+  stacked.zero_points.resize(stacked.scales.size());
+  parts.push_back(out.scalar(DType::i32, 0));
+  const ValueId result = out.emit(Op::Concat, parts);
+  out.graph()[result].quantization = std::move(stacked);
+  return result;
 }
 
 ValueId emit_matmul_sums(GraphBuilder& out, ValueId a, int32_t zero_point, ValueId b) {

@@ -24,8 +24,15 @@ ValueId emit_qconv_transpose(GraphBuilder& out, const IntegerLayer& layer,
                              const rt::WindowParams& window, ValueId sizes);
 
 // The weights are [..., K, N], and may be int16 if x is. Batches broadcast. The output may be wider
-// than x, but then there is one scale, which rounds twice.
+// than x.
 ValueId emit_qmatmul(GraphBuilder& out, const IntegerLayer& layer);
+
+// `channel_axis` is that of the output channels in the weights, from the end.
+ValueId emit_zero_bias(GraphBuilder& out, ValueId weights, int channel_axis, DType type);
+
+// These two keep the weights' scales. The second joins symmetric matrices, one below the other.
+ValueId emit_transposed_weights(GraphBuilder& out, ValueId weights, const std::vector<int64_t>& order);
+ValueId emit_stacked_weights(GraphBuilder& out, std::vector<ValueId> parts);
 
 // The int32 sums of (a - zero_point) * b, for int8 operands.
 ValueId emit_matmul_sums(GraphBuilder& out, ValueId a, int32_t zero_point, ValueId b);

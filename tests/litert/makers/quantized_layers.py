@@ -104,7 +104,9 @@ def draw_weights(d, m, layer, dtype, narrow_types, lowest=None):
     return kind.operand(d, m, q.integers(d, dtype, layer.weights_shape, lowest), 0.9), kind
 
 
-def narrow_types(d):
+def narrow_types(d, dtype=np.int8):
+    if d.name == "DEPTHWISE_CONV_2D" and dtype == np.int16:
+        return []  # LiteRT would read the packed bytes as int8
     return {"FULLY_CONNECTED": ["INT4", "INT2"], "TRANSPOSE_CONV": []}.get(d.name, ["INT4"])
 
 
@@ -139,13 +141,13 @@ def integer_layer(d, m):
     weights_dtype = np.uint8 if dtype == np.uint8 else np.int8
     if dtype == np.int16 and d.name == "FULLY_CONNECTED" and d.chance(0.25):
         weights_dtype = np.int16
-    weights, kind = draw_weights(d, m, layer, weights_dtype, narrow_types(d))
+    weights, kind = draw_weights(d, m, layer, weights_dtype, narrow_types(d, dtype))
     bias = None
     sums = q.Quantized(bias_type(d, layer, dtype), x.scale * kind.scale)
     if not may_lack_bias(d):
         steps = d.rng.uniform(-reach, reach, layer.channels) / 4 / sums.scale
         bias = sums.constant(m, np.clip(steps, -(2**30), 2**30))
-    widens = dtype == np.uint8 and d.name == "FULLY_CONNECTED" and d.chance(0.15)
+    widens = dtype == np.uint8 and d.name == "FULLY_CONNECTED" and bias and d.chance(0.4)
     output = q.for_results(d, np.int16 if widens else dtype, reach)
     return layer.write(d, m, source, weights, bias, output.output(m))
 

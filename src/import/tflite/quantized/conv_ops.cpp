@@ -20,7 +20,7 @@ struct ConvOperands {
 };
 
 IntegerLayer integer_conv(LiteOp& op, const ConvOperands& at) {
-  const ValueId filter = transpose_weights(op, op.input(1), at.filter_order);
+  const ValueId filter = emit_transposed_weights(op, op.input(1), at.filter_order);
   IntegerLayer layer{op.input(at.x),
                      filter,
                      op.optional_input(at.bias),
@@ -42,7 +42,7 @@ IntegerLayer integer_conv(LiteOp& op, const ConvOperands& at) {
 }
 
 ValueId hybrid_filter(LiteOp& op, const ConvOperands& at) {
-  return transpose_weights(op, hybrid_weights(op, 1), at.filter_order);
+  return emit_transposed_weights(op, hybrid_weights(op, 1), at.filter_order);
 }
 
 DynamicallyQuantized quantize_images(LiteOp& op, const ConvOperands& at, bool is_symmetric) {

@@ -15,7 +15,7 @@ namespace {
 
 ValueId integer_dense(LiteOp& op, ValueId x, std::optional<ValueId> bias) {
   using Options = FullyConnectedOptions;
-  const ValueId weights = transpose_weights(op, op.input(1), {1, 0});
+  const ValueId weights = emit_transposed_weights(op, op.input(1), {1, 0});
   IntegerLayer layer{x,
                      weights,
                      bias,
@@ -44,7 +44,7 @@ ValueId hybrid_dense(LiteOp& op, ValueId x, std::optional<ValueId> bias) {
   using Options = FullyConnectedOptions;
   const DynamicallyQuantized rows =
       emit_dynamic_quantize(op, x, 1, !op.option(Options::kAsymmetricQuantizeInputs));
-  ValueId y = emit_hybrid_matmul(op, rows, transpose_weights(op, hybrid_weights(op, 1), {1, 0}));
+  ValueId y = emit_hybrid_matmul(op, rows, emit_transposed_weights(op, hybrid_weights(op, 1), {1, 0}));
   if (bias) y = op.emit(Op::Add, {y, *bias});
   return activate(op, y, op.option(Options::kActivation));
 }
@@ -77,7 +77,7 @@ ValueId adjoint_if(LiteOp& op, bool is_adjoint, size_t input, ValueId x) {
   if (rank < 2) op.refuse("its inputs must have at least 2 dimensions");
   Permutation order = identity_permutation(rank);
   std::swap(order[rank - 2], order[rank - 1]);
-  return transpose_weights(op, x, order);
+  return emit_transposed_weights(op, x, order);
 }
 
 void batch_matmul(LiteOp& op) {

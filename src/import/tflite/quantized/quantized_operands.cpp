@@ -1,7 +1,5 @@
 #include "import/tflite/quantized/quantized_operands.h"
 
-#include <algorithm>
-
 #include "graph/quantized/tables.h"
 
 namespace forge::tflite {
@@ -44,17 +42,6 @@ ValueId hybrid_weights(LiteOp& op, size_t i) {
   const ValueId weights = op.emit_as(DType::i8, Op::Bitcast, {stored});
   op.graph()[weights].quantization = op.input_tensor(i).quantization;
   return weights;
-}
-
-ValueId transpose_weights(GraphBuilder& out, ValueId weights, const std::vector<int64_t>& order) {
-  const ValueId result = out.transpose(weights, order);
-  std::optional<Quantization> quantization = out.graph()[weights].quantization;
-  if (quantization && quantization->is_per_channel()) {
-    quantization->axis =
-        static_cast<int>(std::ranges::find(order, quantization->axis) - order.begin());
-  }
-  out.graph()[result].quantization = std::move(quantization);
-  return result;
 }
 
 }  // namespace forge::tflite

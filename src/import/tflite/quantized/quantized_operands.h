@@ -19,7 +19,4 @@ Interval clamp_of(const LiteOp& op, Activation activation);
 // int8.
 ValueId hybrid_weights(LiteOp& op, size_t i);
 
-// It keeps the scales and the zero points.
-ValueId transpose_weights(GraphBuilder& out, ValueId weights, const std::vector<int64_t>& order);
-
 }  // namespace forge::tflite

@@ -21,6 +21,7 @@ inline void for_each_byte_window(const BytePoolRow& row, const Pool& pool) {
 
 template <int kWidth>
 inline void add_short_rows(const int8_t* in, Dim rows, Dim step, int16_t (&sums)[kWidth]) {
+  FORGE_OUTER_LOOP
   for (Dim row = 0; row < rows; ++row, in += step) {
     for (int i = 0; i < kWidth; ++i) sums[i] = static_cast<int16_t>(sums[i] + in[i]);
   }
@@ -40,7 +41,7 @@ template <typename Divide>
 inline int8_t average_byte(const BytePoolRow& row, int32_t sum, int32_t count,
                            const Divide& divide) {
   // From the lowest byte up, a negative average's tie goes down if less than half is added.
-  const int32_t half = (count - (sum < 0 && !row.ties_upwards ? 1 : 0)) / 2;
+  const int32_t half = (count + (sum >> 31 & (row.ties_upwards ? 0 : -1))) >> 1;
   const auto raised = static_cast<uint32_t>(sum + 128 * count + half);
   const auto average = static_cast<int8_t>(static_cast<int32_t>(divide(raised)) - 128);
   return at_most(at_least(average, row.low), row.high);
@@ -55,12 +56,13 @@ inline void average_small_window(const BytePoolRow& row, const int8_t* in, Dim c
   for_each_fixed_block<32, 8, 1>(row.channels, [&](Dim first, auto width) {
     constexpr int kWidth = decltype(width)::kValue;
     int16_t sums[kWidth] = {};
+    FORGE_OUTER_LOOP
     for (Dim y = 0; y < row.rows; ++y) {
       add_short_rows(in + y * row.input_width * row.channels + first, columns, row.channels, sums);
     }
     int8_t results[kWidth];
     for (int i = 0; i < kWidth; ++i) results[i] = average_byte(row, sums[i], count, divide);
-    std::memcpy(out + first, results, kWidth);
+    store_block(results, out + first);
   });
 }
 
@@ -78,8 +80,10 @@ inline void average_large_window(const BytePoolRow& row, const int8_t* in, Dim c
     for (Dim y = 0; y < runs; ++y) {
       sum_byte_columns(in + y * row.input_width * row.channels + first, count / runs, row.channels,
                        width, parts);
+      FORGE_OUTER_LOOP
       for (Dim i = 0; i < kWidth; ++i) sums[i] += parts[i];
     }
+    FORGE_OUTER_LOOP
     for (Dim i = 0; i < width; ++i) out[first + i] = average_byte(row, sums[i], count, divide);
   }
 }
@@ -93,14 +97,16 @@ void max_pool_bytes(const BytePoolRow& given) {
       constexpr int kWidth = decltype(width)::kValue;
       int8_t results[kWidth];
       for (int i = 0; i < kWidth; ++i) results[i] = row.low;
+      FORGE_OUTER_LOOP
       for (Dim y = 0; y < row.rows; ++y) {
         const int8_t* pixel = in + y * row.input_width * row.channels + first;
+        FORGE_OUTER_LOOP
         for (Dim x = 0; x < columns; ++x, pixel += row.channels) {
           for (int i = 0; i < kWidth; ++i) results[i] = at_least(results[i], pixel[i]);
         }
       }
       for (int i = 0; i < kWidth; ++i) results[i] = at_most(results[i], row.high);
-      std::memcpy(out + first, results, kWidth);
+      store_block(results, out + first);
     });
   });
 }

@@ -45,7 +45,7 @@ void prelu_bytes(const BroadcastRows& piece) {
       const int8_t* slopes = operands[1] + first * piece.in[1].step;
       int8_t results[kCount];
       for (int i = 0; i < kCount; ++i) results[i] = prelu_byte(x[i], slopes[i], prelu);
-      std::memcpy(out + first, results, kCount);
+      store_block(results, out + first);
     });
   }
 }

@@ -19,19 +19,25 @@ inline float bits_to_float(uint32_t bits) {
   return x;
 }
 
+// For whole limits. Ties go away from zero, and NaN gives the lower limit.
+inline int32_t round_between(float x, float low, float high) {
+#if defined(__aarch64__) && defined(__GNUC__)  // each is an instruction
+  return static_cast<int32_t>(__builtin_roundf(__builtin_fminf(__builtin_fmaxf(x, low), high)));
+#else
+  // The float before 0.5: with 0.5 itself, the sum with this very number would round up to 1.
+  constexpr uint32_t kAlmostHalf = 0x3EFFFFFF;
+  const float nudged = x + bits_to_float((float_to_bits(x) & kFloatSignBit) | kAlmostHalf);
+  return static_cast<int32_t>(at_most(at_least(nudged, low), high));
+#endif
+}
+
 template <typename Scale>
 inline void round_to_bytes(const float* in, int8_t* out, Dim count, int32_t zero_point,
                            const Scale& scale) {
-  // The float before 0.5: with 0.5 itself, the sum with this very number would round up to 1.
-  constexpr uint32_t kAlmostHalf = 0x3EFFFFFF;
   const auto low = static_cast<float>(INT8_MIN - zero_point);
   const auto high = static_cast<float>(INT8_MAX - zero_point);
   fill_in_fixed_blocks<32, 1>(out, count, [=](Dim i) {
-    const float steps = scale(in[i]);
-    const float nudged =
-        steps + bits_to_float((float_to_bits(steps) & kFloatSignBit) | kAlmostHalf);
-    return static_cast<int8_t>(static_cast<int32_t>(at_most(at_least(nudged, low), high)) +
-                               zero_point);
+    return static_cast<int8_t>(round_between(scale(in[i]), low, high) + zero_point);
   });
 }
 

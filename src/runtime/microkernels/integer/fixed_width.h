@@ -6,6 +6,14 @@
 
 // For microkernels that leave vectorising to the compiler. Their loops have a fixed length, and
 // write to a local array, which no input can overlap.
+
+// Before the loops around those, which Clang would otherwise copy many times over.
+#ifdef __clang__
+#define FORGE_OUTER_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")
+#else
+#define FORGE_OUTER_LOOP
+#endif
+
 namespace forge::rt::FORGE_ISA {
 
 template <int kWidth>
@@ -20,9 +28,15 @@ inline void for_each_fixed_block(Dim count, const Block& block) {
   if constexpr (sizeof...(kNarrower) > 0) {
     if (count < kWidth) return for_each_fixed_block<kNarrower...>(count, block);
   }
+  FORGE_OUTER_LOOP
   for (Dim next = 0; next < count; next += kWidth) {
     block(next < count - kWidth ? next : count - kWidth, FixedWidth<kWidth>());
   }
+}
+
+template <typename T, int kWidth>
+inline void store_block(const T (&results)[kWidth], T* out) {
+  for (int i = 0; i < kWidth; ++i) out[i] = results[i];
 }
 
 // Sets out[i] to element(i), which must not read `out`.
@@ -32,7 +46,7 @@ inline void fill_in_fixed_blocks(T* out, Dim count, const Element& element) {
     constexpr int kWidth = decltype(width)::kValue;
     T results[kWidth];
     for (int i = 0; i < kWidth; ++i) results[i] = element(first + i);
-    std::memcpy(out + first, results, sizeof results);
+    store_block(results, out + first);
   });
 }
 
