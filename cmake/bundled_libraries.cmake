@@ -17,6 +17,7 @@ unpack_library(bzip2 ${bundled} LICENSE *.c *.h)
 unpack_library(cli11 ${bundled} LICENSE include)
 unpack_library(curl ${bundled} COPYING include lib)
 unpack_library(eigen ${bundled} COPYING.* Eigen PATCHES ${eigen_patches})
+unpack_library(flatbuffers ${bundled} LICENSE include)
 unpack_library(fmt ${bundled} LICENSE.rst include src)
 unpack_library(json ${bundled} LICENSE.MIT include/nlohmann)
 unpack_library(libarchive ${bundled} COPYING libarchive/archive* libarchive/filter_fork*)
@@ -51,6 +52,7 @@ endfunction()
 
 bundle_headers(CLI11::CLI11 cli11/include)
 bundle_headers(Eigen3::Eigen eigen)
+bundle_headers(flatbuffers_headers flatbuffers/include)
 bundle_headers(nlohmann_json::nlohmann_json json/include)
 
 file(COPY ${bundled}/mustache/mustache.hpp DESTINATION ${bundled}/mustache/include/kainjow)
@@ -166,10 +168,10 @@ optimise(zstd lightly)
 
 set(sources
   acl check_magic cryptor entry entry_sparse entry_xattr hmac options ppmd7 ppmd8 random rb read
-  read_add_passphrase read_open_filename read_support_filter_bzip2 read_support_filter_gzip
-  read_support_filter_xz read_support_filter_zstd read_support_format_7zip read_support_format_tar
-  read_support_format_zip string string_sprintf util virtual write write_open_fd
-  write_open_filename write_set_format_zip write_set_options write_set_passphrase)
+  read_add_passphrase read_open_filename read_open_memory read_support_filter_bzip2
+  read_support_filter_gzip read_support_filter_xz read_support_filter_zstd read_support_format_7zip
+  read_support_format_tar read_support_format_zip string string_sprintf util virtual write
+  write_open_fd write_open_filename write_set_format_zip write_set_options write_set_passphrase)
 if(WIN32)
   list(APPEND sources windows)
 endif()

@@ -7,31 +7,47 @@ from collections import defaultdict
 from pathlib import Path
 
 FORGE = Path(__file__).resolve().parents[1] / "build" / "forge"
-
 INTRODUCTION = """\
 # Ops
 
-<!-- Written by scripts/ops_page.py from the op table. Do not edit. -->
+<!-- Written by scripts/ops_page.py from the importers' tables. Do not edit. -->
 
-forge supports these {count} TensorFlow ops, which `forge ops` also lists. A model may contain any
-other op if its outputs do not depend on it.
+`forge ops` also lists these ops. A model may contain any other op if its outputs do not depend on
+it."""
+# By their keys in `forge ops --json`.
+FORMATS = {
+    "ops": """\
+## TensorFlow
+
+forge supports these {count} TensorFlow ops.
 [Models](../guides/models.md#types-and-differences-from-tensorflow) lists the supported types and
-the differences from TensorFlow."""
+the differences from TensorFlow.""",
+    "tflite_ops": """\
+## TensorFlow Lite
 
+forge supports these {count} builtin and custom ops of .tflite files, and the TensorFlow ops above
+as Flex ops. [TensorFlow Lite](../guides/tflite.md) lists the differences from LiteRT.""",
+}
 # Families whose own name would make an unclear heading.
-HEADINGS = {"eight_bit": "Quantized (8-bit)", "suppression": "NMS"}
+HEADINGS = {"eight_bit": "Quantized (8-bit)", "stablehlo": "StableHLO", "suppression": "NMS"}
 
 
-def main() -> None:
-    ops = json.loads(subprocess.check_output([FORGE, "ops", "--json"]))["ops"]
+def print_families(ops: list[dict[str, str]]) -> None:
     families: dict[str, list[str]] = defaultdict(list)
     for op in ops:
         heading = HEADINGS.get(op["family"], op["family"].capitalize())
         families[heading].append(op["name"])
-    print(INTRODUCTION.format(count=len(ops)))
     for heading, names in sorted(families.items()):
-        print(f"\n## {heading}\n")
+        print(f"\n### {heading}\n")
         print(textwrap.fill(", ".join(names), 100))
+
+
+def main() -> None:
+    listed = json.loads(subprocess.check_output([FORGE, "ops", "--json"]))
+    print(INTRODUCTION)
+    for key, introduction in FORMATS.items():
+        print("\n" + introduction.format(count=len(listed[key])))
+        print_families(listed[key])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Every op against TensorFlow, on the seeded graphs of tests/differential."""
+"""Every op against its format's runtime, on the cases of tests/differential and tests/litert."""
 
 import os
 import re
@@ -13,13 +13,14 @@ from all_kernels import describe
 from libraries import run
 
 CASES_PER_MAKER = 10
+LITERT_CASES_PER_MAKER = 2
 # Each export starts a process, so a maker of a single op gets few.
 PROGRAMS_PER_OP = 3
 
 
-def run_differential(root, forge, *arguments):
+def run_differential(root, forge, *arguments, generator="tests.differential"):
     # In a process of its own, as TensorFlow takes its settings when it is first imported.
-    command = [sys.executable, "-m", "tests.differential", "--forge", forge.program, *arguments]
+    command = [sys.executable, "-m", generator, "--forge", forge.program, *arguments]
     return subprocess.run(list(map(str, command)), cwd=root, capture_output=True, text=True)
 
 
@@ -46,9 +47,24 @@ def cases(in_process_run, case_folder):
 
 
 @pytest.fixture(scope="module")
-def programs(forge, cases):
+def litert_run(root, forge, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("litert")
+    flags = "--count", LITERT_CASES_PER_MAKER, "--save", folder
+    return run_differential(root, forge, *flags, generator="tests.litert"), folder
+
+
+@pytest.fixture(scope="module")
+def litert_cases(litert_run):
+    result, folder = litert_run
+    folders = sorted(folder.glob("*/*"))
+    assert folders, result.stderr[-2000:]
+    return folders
+
+
+@pytest.fixture(scope="module")
+def programs(forge, cases, litert_cases):
     """A slice of the cases, exported. Gives the kernels of each."""
-    chosen = []
+    chosen = list(litert_cases)
     for maker, folders in cases.items():
         is_single_op = maker.count(".") == 2
         # A case with no inputs may be folded to a constant, so those come last.
@@ -64,9 +80,9 @@ def expect_no_failures(command, programs):
     assert not failures, "\n".join(f"{case}: {reason}" for case, reason in failures.items())
 
 
-def expect_all_reached(ops, reached):
+def expect_all_reached(ops, reached, generator="tests/differential"):
     missing = ", ".join(sorted(ops - reached))
-    assert not missing, f"no case reaches {missing}; add a maker to tests/differential/makers"
+    assert not missing, f"no case reaches {missing}; add a maker to {generator}/makers"
 
 
 def test_each_op_matches_tensorflow_in_process(in_process_run):
@@ -78,6 +94,17 @@ def test_a_case_reaches_every_tensorflow_op(forge, cases):
     reached = {op for folders in cases.values() for case in folders for op in describe(case)["ops"]}
     assert supported
     expect_all_reached(supported, reached)
+
+
+def test_each_tflite_op_matches_litert_in_process(litert_run):
+    expect_success(litert_run[0])
+
+
+def test_a_case_reaches_every_tflite_op(forge, litert_cases):
+    supported = {op["name"] for op in forge.json("ops")["tflite_ops"]}
+    reached = {op for case in litert_cases for op in describe(case)["ops"]}
+    assert supported
+    expect_all_reached(supported, reached, "tests/litert")
 
 
 def test_a_program_reaches_every_op_of_the_op_table(root, programs):
@@ -135,6 +162,12 @@ def test_an_op_that_no_output_needs_is_not_reached(root):
 @pytest.mark.full
 def test_twenty_thousand_cases_match_tensorflow(root, forge):
     expect_success(run_differential(root, forge, "--at-least", "20000", "--seed", "1"))
+
+
+@pytest.mark.full
+def test_ten_thousand_converted_cases_match_litert(root, forge):
+    flags = "--at-least", "10000", "--seed", "1"
+    expect_success(run_differential(root, forge, *flags, generator="tests.litert"))
 
 
 @pytest.mark.full

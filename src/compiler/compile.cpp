@@ -5,6 +5,15 @@
 #include "compiler/passes.h"
 
 namespace forge::compiler {
+namespace {
+
+void add_aliases(std::vector<Port>& ports, const std::map<std::string, std::string>& aliases) {
+  for (Port& port : ports) {
+    if (aliases.contains(port.name)) port.alias = aliases.at(port.name);
+  }
+}
+
+}  // namespace
 
 const char* name_of(Goal goal) {
   return goal == Goal::size ? "size" : "speed";
@@ -57,6 +66,8 @@ CompiledModel link(const std::vector<Part>& parts, bool external) {
     if (!has_weights) continue;
     model.models.push_back({part.name, ports_of(graph, graph.input_names, graph.main.params),
                             ports_of(graph, graph.output_names, graph.main.results)});
+    add_aliases(model.models.back().inputs, graph.metadata.input_aliases);
+    add_aliases(model.models.back().outputs, graph.metadata.output_aliases);
   }
   model.is_external = external;
   model.program = emit(inside, model);

@@ -27,6 +27,7 @@ struct Port {
   std::string name;
   DType dtype = DType::invalid;
   std::optional<Shape> shape;  // none for an unknown rank; see rt::is_known() for free sizes
+  std::string alias = {};      // its other name in the model's file, if any
 };
 
 struct KernelUse {

@@ -46,7 +46,15 @@ Kernels own_kernels(const std::string& name) {
 
 [[noreturn]] void refuse_extra_op(const std::string& name) {
   std::set<std::string> known;
-  for (const auto& [op, family] : importer::supported_ops()) known.emplace(op);
+  for (const auto& [op, family] : importer::supported_ops(importer::Format::tensorflow))
+    known.emplace(op);
+  for (const auto& [op, family] : importer::supported_ops(importer::Format::tflite))
+    known.emplace(op);
+  if (known.contains(name)) {
+    throw Error(Fault::usage,
+                fmt::format("--extra-ops: the kernels of {} depend on how a model uses it", name),
+                "`forge export --for` names the kernels that a model needs");
+  }
   for (const OpInfo& op : all_ops()) known.emplace(op.name);
   const std::string nearest = did_you_mean(name, {known.begin(), known.end()});
   throw Error(Fault::usage, fmt::format("--extra-ops: there is no op or kernel '{}'", name),
@@ -61,9 +69,11 @@ Kernels extra_kernels(const std::vector<std::string>& names) {
   Kernels all;
   for (const std::string& name : names) {
     Kernels kernels = own_kernels(name);
-    // Identity and its like need no kernel.
-    if (kernels.empty() && !importer::supported_ops().contains(name)) refuse_extra_op(name);
     for (const std::string& part : importer::parts_of(name)) append(kernels, own_kernels(part));
+    // Identity and its like need no kernel.
+    if (kernels.empty() && !importer::supported_ops(importer::Format::tensorflow).contains(name))
+      refuse_extra_op(name);
+
     std::set<std::string> added;
     for (const compiler::KernelUse& kernel : kernels) added.insert(kernel.name);
     log::detail(fmt::format("{} adds [{}]", name, join({added.begin(), added.end()}, " ")));

@@ -39,6 +39,14 @@ std::optional<Problem> recognise_other_file(std::string_view bytes) {
   if (is_lfs_pointer(head)) {
     return Problem{"this is a Git LFS pointer, not the model", "run `git lfs pull` to fetch it"};
   }
+  // A flatbuffer begins with a small offset, and then names its schema.
+  if (head.size() >= 8 && head.substr(2, 5) == "\0\0TFL"sv) {
+    return head[7] == '3'
+               ? Problem{"a .tflite model cannot be read from a pipe", "pass the file itself"}
+               : Problem{
+                     "the identifier of this .tflite file is not TFL3, the one that forge reads",
+                     "convert the model again"};
+  }
   if (head.starts_with("\x89HDF\r\n")) {
     return Problem{"this is a Keras HDF5 (.h5) file, which holds no graph", kExportFromKeras};
   }

@@ -22,7 +22,7 @@ std::string first_bytes(const std::filesystem::path& path) {
 
 LoadedGraph load(const Selection& selection) {
   if (tflite::is_model(first_bytes(selection.graph))) {
-    return tflite::load(selection, tensorflow::import_node_def);
+    return tflite::load(selection, {tensorflow::import_node_def, tensorflow::shared_name_of});
   }
   return tensorflow::load(selection);
 }

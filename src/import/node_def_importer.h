@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -7,9 +8,14 @@
 
 namespace forge::importer {
 
-// Emits the nodes for a serialized TensorFlow NodeDef, which other formats embed, and gives its
-// outputs. A node that cannot be imported gives one unsupported value instead.
-using NodeDefImporter = std::vector<ValueId> (*)(GraphBuilder& at, std::string_view node_def,
-                                                 std::vector<ValueId> inputs);
+// For the serialized TensorFlow NodeDefs that other formats embed.
+struct NodeDefImporter {
+  // Emits the nodes, and gives the outputs. A node that cannot be imported gives one unsupported
+  // value instead.
+  std::vector<ValueId> (*import)(GraphBuilder& at, std::string_view node_def,
+                                 std::vector<ValueId> inputs);
+  // The name under which nodes share a table.
+  std::string (*shared_name)(std::string_view node_def);
+};
 
 }  // namespace forge::importer

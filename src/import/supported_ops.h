@@ -10,8 +10,10 @@
 // The ops of the model formats, by the formats' own names.
 namespace forge::importer {
 
-// Every op that forge imports, and its family.
-std::map<std::string_view, std::string_view> supported_ops();
+enum class Format { tensorflow, tflite };
+
+// Every op of the format that forge imports, and its family.
+std::map<std::string_view, std::string_view> supported_ops(Format format);
 
 // What the op is imported as, on operands of `type`: a graph for each way that it can be lowered.
 // Some may use a kernel with types that it does not take.

@@ -622,6 +622,12 @@ FORGE_KERNELS(CombinedNonMaxSuppression, "image/combined_nms", f32)
 FORGE_OP(CropAndResize, "T, f32, index, index -> f32", CropAndResizeParams, crop_and_resize_shape,
          reads(3) | kFreeDims | kFreeSizes | kSmooth, linear)
 FORGE_KERNELS(CropAndResize, "image/crop_and_resize", f32, u8)
+FORGE_OP(DetectionPostProcess, "f32, f32, f32 -> f32, f32, f32, f32", DetectionParams,
+         detection_shape, kFreeDims, superlinear)
+FORGE_KERNELS(DetectionPostProcess, "image/detection", f32)
+FORGE_OP(PaddedNonMaxSuppression, "f32, f32, index, f32, f32, f32 -> index, f32, index", NoParams,
+         padded_nms_shape, reads(2) | kFreeDims, superlinear)
+FORGE_KERNELS(PaddedNonMaxSuppression, "image/padded_nms", f32)
 FORGE_DYNAMIC_OP(NonMaxSuppression, "f32, f32, index, f32, f32 -> index, f32, index", NmsParams, 0,
                  superlinear)
 FORGE_KERNELS(NonMaxSuppression, "image/nms", f32)

@@ -53,4 +53,37 @@ void write_zip(const fs::path& file, const std::vector<ZipEntry>& entries) {
   check(archive_write_close(zip.get()) == ARCHIVE_OK);
 }
 
+std::vector<ZipEntry> read_zip(std::string_view bytes, const std::set<std::string>& paths,
+                               size_t most_bytes) {
+  const std::unique_ptr<archive, decltype(&archive_read_free)> zip(archive_read_new(),
+                                                                   archive_read_free);
+  const auto check = [&](la_ssize_t status) {
+    if (status >= ARCHIVE_WARN) return status;
+    throw Error(Fault::model, "its zip archive is damaged or missing");
+  };
+  check(archive_read_support_format_zip_seekable(zip.get()));
+  check(archive_read_open_memory(zip.get(), bytes.data(), bytes.size()));
+
+  std::vector<ZipEntry> entries;
+  size_t total = 0;
+  archive_entry* header = nullptr;
+  while (check(archive_read_next_header(zip.get(), &header)) != ARCHIVE_EOF) {
+    const char* path = archive_entry_pathname(header);
+    if (path == nullptr || !paths.contains(path)) continue;
+    ZipEntry& entry = entries.emplace_back(ZipEntry{path, {}});
+    char piece[1 << 14];
+    while (const la_ssize_t size = archive_read_data(zip.get(), piece, sizeof piece)) {
+      // A wrong checksum is a mere warning.
+      check(size < 0 ? ARCHIVE_FATAL : ARCHIVE_OK);
+      total += size;
+      if (total > most_bytes) {
+        throw Error(Fault::model, fmt::format("its zip archive unpacks to more than {} MB",
+                                              most_bytes / 1'000'000));
+      }
+      entry.bytes.append(piece, size);
+    }
+  }
+  return entries;
+}
+
 }  // namespace forge

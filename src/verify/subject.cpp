@@ -37,6 +37,8 @@ size_t find_port(const std::vector<compiler::Port>& ports, const std::string& na
     if (is_same_tensor(port.name, name)) return names.size();
     names.push_back(port.name);
   }
+  const auto aliased = std::ranges::find(ports, name, &compiler::Port::alias);
+  if (!name.empty() && aliased != ports.end()) return aliased - ports.begin();
   const std::string nearest = did_you_mean(compiler::without_output_zero(name), names);
   throw Error(
       Fault::usage, fmt::format("{}: the model has no {} '{}'", place, noun, name),

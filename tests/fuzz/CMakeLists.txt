@@ -14,6 +14,7 @@ endfunction()
 
 forge_fuzzer(graph LIBRARIES forge_import forge_compiler)
 forge_fuzzer(saved_model LIBRARIES forge_import forge_compiler)
+forge_fuzzer(tflite LIBRARIES forge_import forge_compiler)
 forge_fuzzer(checkpoint LIBRARIES forge_import)
 forge_fuzzer(npy SOURCES ${PROJECT_SOURCE_DIR}/src/verify/npy.cpp LIBRARIES forge_graph)
 forge_fuzzer(object LIBRARIES forge_builder)

@@ -14,6 +14,7 @@ import tensorflow as tf
 
 from tests.differential.case import Rejected, write_case
 from tests.differential.makers import load_makers
+from tests.litert import samples
 
 ROOT = Path(__file__).resolve().parents[2]
 FORGE = ROOT / "build" / "forge"
@@ -109,6 +110,15 @@ def saved_models(work):
     yield "graph", (work / "parts.meta").read_bytes()
 
 
+def tflite_files(work):
+    command = [sys.executable, "-m", "tests.litert", "--dry-run", "--count=2"]
+    subprocess.run([*command, f"--save={work / 'litert'}"], cwd=ROOT, check=False)
+    for path in sorted(work.glob("litert/*/*/model.tflite")):
+        yield "tflite", path.read_bytes()
+    for content in samples.labelled(), samples.with_signatures(), samples.with_flex_ops():
+        yield "tflite", content
+
+
 def arrays():
     for dtype in ("<f4", ">f8", "<i2", "|b1", ">c8", "<f2"):
         for version in ((1, 0), (2, 0), (3, 0)):
@@ -152,6 +162,7 @@ def main():
         makers = [
             graphs_and_programs(work),
             saved_models(work),
+            tflite_files(work),
             arrays(),
             objects(work),
             settings(),

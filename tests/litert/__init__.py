@@ -1,7 +1,1 @@
-"""Compares forge with LiteRT's reference kernels on seeded random .tflite files.
-
-`python -m tests.litert -h` lists the options.
-"""
-
-# It gives TensorFlow its settings.
-from .. import differential as differential
+"""Compares forge with LiteRT on seeded random .tflite files: `python -m tests.litert -h`."""

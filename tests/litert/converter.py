@@ -5,6 +5,7 @@ import copy
 import dataclasses
 import logging
 import os
+import pathlib
 import sys
 
 import tensorflow as tf
@@ -17,6 +18,7 @@ tf.compat.v1.disable_tensor_equality()
 logging.getLogger("absl").setLevel(logging.ERROR)
 
 INT8 = tf.lite.OpsSet.TFLITE_BUILTINS_INT8
+SPARSITY = tf.lite.Optimize.EXPERIMENTAL_SPARSITY
 INT16X8 = tf.lite.OpsSet.EXPERIMENTAL_TFLITE_BUILTINS_ACTIVATIONS_INT16_WEIGHTS_INT8
 
 
@@ -34,6 +36,7 @@ class Mode:
 MODES = {
     "float": Mode(optimizes=False),
     "float16": Mode(weight_types=(tf.float16,)),
+    "sparse": Mode(optimizes=False, settings=(("optimizations", [SPARSITY]),)),
     "dynamic": Mode(),
     "int8": Mode(ops=(INT8,), is_calibrated=True, port_type=tf.int8),
     "uint8": Mode(ops=(INT8,), is_calibrated=True, port_type=tf.uint8),
@@ -46,7 +49,7 @@ def silenced():
     """The converter and LiteRT write to the process's own streams."""
     sys.stdout.flush()
     saved = {number: os.dup(number) for number in (1, 2)}
-    with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
+    with pathlib.Path(os.devnull).open("w") as nowhere, contextlib.redirect_stdout(nowhere):
         for number in saved:
             os.dup2(nowhere.fileno(), number)
         try:

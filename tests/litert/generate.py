@@ -6,10 +6,10 @@ import itertools
 import zlib
 
 from ..differential.case import Rejected
+from .case import Reference, write_case
 from .converter import convert
 from .draw import LiteDraw
 from .makers import WRITTEN, Maker
-from .reference import Reference, write_case
 from .writer import Writer
 
 CASES_PER_MODEL = 50

@@ -1,16 +1,7 @@
-"""Runs a model on LiteRT's reference kernels, and writes a case's folder for forge."""
-
-import json
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+"""Runs a model on LiteRT's reference kernels."""
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
-
-from ..differential.case import Rejected
-from .converter import silenced
-from .writer import op_names, to_bytes
 
 
 def _as_fed(value, details):
@@ -35,62 +26,3 @@ def run_litert(content, values, delegates=False):
         interpreter.set_tensor(details["index"], value)
     interpreter.invoke()
     return fed, [interpreter.get_tensor(out["index"]) for out in interpreter.get_output_details()]
-
-
-def _run_quietly(*arguments):
-    with silenced():
-        return run_litert(*arguments)
-
-
-class Reference:
-    """LiteRT in a process of its own, as it aborts on some models that it does not take."""
-
-    def __init__(self):
-        self._worker = None
-
-    def run(self, *arguments):
-        self._worker = self._worker or ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
-        try:
-            return self._worker.submit(_run_quietly, *arguments).result()
-        except BrokenProcessPool as error:
-            self._worker = None
-            raise Rejected("LiteRT crashed") from error
-        except (RuntimeError, ValueError) as error:
-            raise Rejected(f"LiteRT says: {error}") from error
-
-
-def _name_ports(subgraph):
-    """An output may also be an input, or another output."""
-    for prefix, indices in ("out", subgraph.outputs), ("in", subgraph.inputs):
-        for place, index in enumerate(indices):
-            subgraph.tensors[index].name = f"{prefix}{place}"
-    return [
-        [subgraph.tensors[i].name for i in ports] for ports in (subgraph.inputs, subgraph.outputs)
-    ]
-
-
-def _save(folder, names, arrays):
-    for name, array in zip(names, arrays, strict=True):
-        np.save(folder / f"{name}.npy", array)
-    return {name: f"{name}.npy" for name in names}
-
-
-def write_case(case, reference, folder):
-    ops = op_names(case.model)
-    if not ops or (case.maker.op and case.maker.op not in ops):
-        raise Rejected(f"the model's ops are {sorted(ops)}")
-    input_names, output_names = _name_ports(case.model.subgraphs[0])
-    content = to_bytes(case.model)
-    fed, expected = reference.run(content, case.values, case.draw.delegates)
-
-    folder.mkdir(parents=True)
-    (folder / "model.tflite").write_bytes(content)
-    description = {
-        "graph": "model.tflite",
-        "inputs": _save(folder, input_names, fed),
-        "outputs": _save(folder, output_names, expected),
-        "tolerance": case.draw.tolerance,
-        "ops": sorted(ops),
-        "mode": case.maker.mode,
-    }
-    (folder / "case.json").write_text(json.dumps(description, indent=2))

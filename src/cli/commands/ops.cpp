@@ -7,13 +7,19 @@
 namespace forge::cli {
 namespace {
 
-int list_ops(const Settings& settings) {
+Json list_format(const Settings& settings, importer::Format format, std::string_view label) {
   Json ops = Json::array();
-  for (const auto& [name, family] : importer::supported_ops()) {
+  for (const auto& [name, family] : importer::supported_ops(format)) {
     ops.push_back({{"name", name}, {"family", family}});
-    if (!wants_json(settings)) fmt::print("{:<40} {}\n", name, family);
+    if (!wants_json(settings)) fmt::print("{:<40} {:<12} {}\n", name, family, label);
   }
-  if (wants_json(settings)) print_json({{"ops", ops}});
+  return ops;
+}
+
+int list_ops(const Settings& settings) {
+  const Json ops = list_format(settings, importer::Format::tensorflow, "tensorflow");
+  const Json tflite_ops = list_format(settings, importer::Format::tflite, "tflite");
+  if (wants_json(settings)) print_json({{"ops", ops}, {"tflite_ops", tflite_ops}});
   return 0;
 }
 
@@ -22,7 +28,7 @@ int list_ops(const Settings& settings) {
 Subcommand ops_command() {
   return {
       .name = "ops",
-      .summary = "List the TensorFlow ops that forge takes",
+      .summary = "List the ops that forge takes, for each model format",
       .examples = {"forge ops", "forge ops --json"},
       .flags = {},
       .run = list_ops,

@@ -15,7 +15,8 @@ Flags project_flags() {
 
 Flags model_flags() {
   return {
-      Flag("--graph", Takes::text, "PATH", "A .pb, .pbtxt or .meta file, or a SavedModel folder")
+      Flag("--graph", Takes::text, "PATH",
+           "A .pb, .pbtxt, .meta or .tflite file, or a SavedModel folder")
           .key("models.graph")
           .path()
           .required(),
@@ -25,7 +26,7 @@ Flags model_flags() {
       Flag("--output", Takes::pairs, "[ALIAS=]NAME", "A tensor to compute").key("models.outputs"),
       Flag("--set", Takes::pairs, "NAME=VALUE", "Fix an input, such as is_training")
           .key("models.set"),
-      Flag("--signature", Takes::text, "KEY", "Which of a SavedModel's signatures")
+      Flag("--signature", Takes::text, "KEY", "Which of the model's signatures")
           .key("models.signature"),
       Flag("--checkpoint", Takes::text, "PREFIX", "The variables of a graph that is not frozen")
           .key("models.checkpoint")

@@ -130,6 +130,16 @@ std::optional<ValueId> CountedLoop::sequence_from(const Node& node) {
     return out_.emit(Op::FitRows, {rows_like(list->inputs[0], node.outputs[0]), *trip_count_},
                      rt::FitRowsParams{rt::FitRowsParams::Mode::cut});
   }
+  if (node.op == Op::Gather) {
+    const std::optional<ValueId> rows = fixed(node.inputs[0]);
+    const std::optional<Array>& axis = graph_[node.inputs[2]].constant;
+    if (!rows || !is_counter(node.inputs[1]) || !axis ||
+        axis->integers() != std::vector<int64_t>{0}) {
+      return std::nullopt;
+    }
+    return out_.emit(Op::FitRows, {*rows, *trip_count_},
+                     rt::FitRowsParams{rt::FitRowsParams::Mode::cut});
+  }
   if (node.op == Op::MatMul) {
     auto params = node.params.as<rt::MatMulParams>();
     const std::optional<ValueId> rows = sequence(node.inputs[0]);

@@ -1,6 +1,8 @@
-// Each variable of a recurrent loop is a counter, a state, or a list that collects a result.
+// Each variable of a recurrent loop is a counter, a state, or a list or a tensor that
+// collects a result.
 #include "compiler/fusion/cell.h"
 #include "compiler/fusion/fuse.h"
+#include "compiler/fusion/row_writes.h"
 
 namespace forge::compiler {
 namespace {
@@ -9,8 +11,9 @@ using ResultKind = rt::CellResult::Kind;
 
 struct Collector {
   size_t variable;
-  const Node* reserve;
-  bool may_grow;
+  const Node* reserve = nullptr;  // of a list
+  bool may_grow = false;
+  bool keeps_other_rows = false;  // of a tensor
 };
 
 class Fusion {
@@ -33,8 +36,10 @@ class Fusion {
     std::vector<ValueId> outputs(node_.outputs.size(), count);
     auto result = results->begin();
     for (const size_t variable : states_) outputs[variable] = *result++;
-    for (const auto& [variable, reserve, may_grow] : collectors_) {
-      outputs[variable] = emit_list_of_rows(out_, *reserve, *result++, may_grow);
+    for (const auto& [variable, reserve, may_grow, keeps_other_rows] : collectors_) {
+      ValueId& rows = outputs[variable] = *result++;
+      if (reserve != nullptr) rows = emit_list_of_rows(out_, *reserve, rows, may_grow);
+      if (keeps_other_rows) rows = with_other_rows(rows, node_.inputs[variable]);
     }
     return outputs;
   }
@@ -44,10 +49,24 @@ class Fusion {
     return graph_[node_.inputs[variable]].dtype == DType::list;
   }
 
+  bool is_collector(size_t variable) const {
+    return is_list(variable) || graph_.rank(node_.inputs[variable]) == 3;
+  }
+
+  // The rows of the collector's first value that the loop does not reach stay.
+  ValueId with_other_rows(ValueId rows, ValueId first_value) {
+    const ValueId zero = out_.scalar(DType::i32, 0);
+    if (out_.shape(rows) == out_.shape(first_value)) return rows;
+    const ValueId begin = out_.emit(Op::Pack, {emit_size(out_, rows, 0), zero, zero});
+    return out_.emit(
+        Op::Concat,
+        {rows, out_.emit(Op::Slice, {first_value, begin, out_.ints({-1, -1, -1})}), zero});
+  }
+
   bool add_states() {
     bool fits = true;
     for (size_t i = 0; fits && i < node_.inputs.size(); ++i) {
-      if (is_list(i) || loop_.is_counter(body_.params[i])) continue;
+      if (is_collector(i) || loop_.is_counter(body_.params[i])) continue;
       states_.push_back(i);
       fits = cell_.add_state(body_.params[i], node_.inputs[i]);
     }
@@ -58,13 +77,24 @@ class Fusion {
 
   bool add_collectors() {
     for (size_t i = 0; i < node_.inputs.size(); ++i) {
-      if (is_list(i) && !add_collector(i)) return false;
+      if (is_collector(i) && !(is_list(i) ? add_list(i) : add_tensor(i))) return false;
     }
     return true;
   }
 
+  bool add_tensor(size_t variable) {
+    const ValueId next = body_.results[variable];
+    if (const auto matrix = written_at_counter(graph_, loop_, body_.params[variable], next)) {
+      collectors_.push_back({.variable = variable, .keeps_other_rows = true});
+      return cell_.add_result(ResultKind::every_timestep, *matrix);
+    }
+    const std::optional<ValueId> matrix = written_to_only_row(graph_, loop_, next);
+    collectors_.push_back({variable});
+    return matrix && cell_.add_result(ResultKind::last_timestep, *matrix);
+  }
+
   // Keras keeps the last timestep's output alone by always writing item 0.
-  bool add_collector(size_t variable) {
+  bool add_list(size_t variable) {
     const Node* reserve = graph_.producer(node_.inputs[variable], Op::ListReserve);
     const Node* set = loop_.producer(body_.results[variable]);
     if (reserve == nullptr || set == nullptr || set->op != Op::ListSet ||

@@ -108,4 +108,10 @@ std::vector<ValueId> import_node_def(GraphBuilder& at, std::string_view node_def
   return outputs;
 }
 
+std::string shared_name_of(std::string_view node_def) {
+  const TfNode node = parse_node_def(node_def);
+  const auto* name = find_attr<std::string>(node, "shared_name");
+  return name != nullptr ? *name : "";
+}
+
 }  // namespace forge::tensorflow

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "import/tflite/convert/importer.h"
+#include "import/tflite/format/metadata.h"
 #include "import/tflite/ports.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/text.h"
 
 namespace forge::tflite {
@@ -40,6 +42,28 @@ void import_between(Importer& importer, const Ports& ports) {
   }
 }
 
+ModelMetadata describe_ports(const Model& model, const Ports& ports,
+                             const std::map<int32_t, TensorMetadata>& notes) {
+  const std::vector<Tensor>& tensors = model.subgraphs[ports.subgraph].tensors;
+  ModelMetadata metadata;
+  const auto describe = [&](const Port& port, const std::map<int32_t, std::string>& keys,
+                            auto& aliases) {
+    const std::string& tensor_name = tensors[port.tensor].name;
+    if (port.name != tensor_name) {
+      aliases[port.name] = tensor_name;
+    } else if (keys.contains(port.tensor) && keys.at(port.tensor) != port.name) {
+      aliases[port.name] = keys.at(port.tensor);
+    }
+    const auto note = notes.find(port.tensor);
+    if (note == notes.end()) return;
+    if (note->second.normalization) metadata.normalization[port.name] = *note->second.normalization;
+    if (!note->second.labels.empty()) metadata.labels[port.name] = note->second.labels;
+  };
+  for (const Port& port : ports.inputs) describe(port, ports.input_keys, metadata.input_aliases);
+  for (const Port& port : ports.outputs) describe(port, ports.output_keys, metadata.output_aliases);
+  return metadata;
+}
+
 importer::LoadedGraph load_from(std::string_view file, const importer::Selection& selection,
                                 importer::NodeDefImporter import_node_def) {
   if (selection.leaves_weights_out) {
@@ -56,6 +80,14 @@ importer::LoadedGraph load_from(std::string_view file, const importer::Selection
   importer::LoadedGraph loaded;
   Importer importer(model, allowance, loaded.graph, import_node_def);
   import_between(importer, ports);
+  std::map<int32_t, TensorMetadata> notes;
+  try {
+    notes = read_metadata(model, ports.subgraph, file, allowance);
+  } catch (const Error& error) {
+    log::warning(fmt::format("{}: its metadata is left out, as {}", selection.graph.string(),
+                             error.problems().front().message));
+  }
+  loaded.graph.metadata = describe_ports(model, ports, notes);
   loaded.graph.source = selection.graph.string();
   loaded.graph.training_ops = selection.training_ops;
   loaded.files = {selection.graph};

@@ -48,6 +48,20 @@ struct NmsParams {
   FORGE_FIELDS(pads_to_limit)
 };
 
+struct DetectionParams {
+  int32_t classes;
+  int32_t max_detections;
+  int32_t classes_per_detection;  // the outputs have this many places for each detection
+  int32_t suppresses_by_class;    // otherwise a box suppresses those of any class
+  int32_t detections_per_class;
+  float score_threshold;
+  float iou_threshold;
+  float scales[4];  // by which a box's encoding is divided
+
+  FORGE_FIELDS(classes, max_detections, classes_per_detection, suppresses_by_class,
+               detections_per_class, score_threshold, iou_threshold, scales)
+};
+
 struct CombinedNmsParams {
   int32_t pads_per_class;
   int32_t clips_boxes;

@@ -1,4 +1,4 @@
-"""Every public test model matches TensorFlow, and every file that must be refused is."""
+"""Every public test model matches its format's runtime, and every file that must be refused is."""
 
 import json
 
@@ -7,16 +7,17 @@ from libraries import TARGETS, VARIED_CASES
 from public_models import cases_in
 
 MAIN_TARGETS = ["linux-x64", "ios-arm64", "win-arm64", "rpi"]
+MATCHING = cases_in("real", "scenarios", "wrong", "formats/tflite")
 
 
-@pytest.mark.parametrize("case", cases_in("real", "scenarios", "wrong"))
+@pytest.mark.parametrize("case", MATCHING)
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_model_matches_in_process(forge, shared_models, case, threads):
     forge("verify", "--case", shared_models / case, "--threads", threads)
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("case", cases_in("real", "scenarios", "wrong"))
+@pytest.mark.parametrize("case", MATCHING)
 @pytest.mark.parametrize("target", MAIN_TARGETS)
 def test_a_model_matches_as_an_archive(forge, shared_models, case, target):
     forge("verify", "--case", shared_models / case, "--target", target, "--threads", 2)

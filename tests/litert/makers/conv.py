@@ -103,6 +103,19 @@ def dense(d):
     return finished(d, tf.matmul(x, d.constant([shape[-1], units])), units)
 
 
+@converted("DENSIFY", modes=["sparse"])
+def pruned(d):
+    depth, units = 4 * d.integer(4, 12), 4 * d.integer(4, 12)
+    kernel = d.constant([depth, units]) * (d.constant([depth, units]) > 0.7)
+    return tf.nn.conv2d(d.tensor(tf.float32, [1, 3, 3, depth]), kernel[None, None], 1, "SAME")
+
+
+@converted("DEQUANTIZE", modes=["float16"])
+def half_constant(d):
+    shape = d.shape(1, 3)
+    return d.tensor(tf.float32, shape) * d.constant(shape)
+
+
 @written("FULLY_CONNECTED")
 def flattening_dense(d, m):
     shape, units, keeps_rank = d.shape(1, 4, limit=600), d.size(), d.flag()

@@ -1,8 +1,8 @@
 // Random ops. A sampler's kernel takes a key and a counter, and its kinds of op differ only in
 // where those come from: the session, a variable, a seed, or inputs of their own.
+#include "graph/random.h"
 #include "import/tensorflow/convert/tf_op.h"
 #include "runtime/params/random_params.h"
-#include "runtime/params/variable_params.h"
 
 namespace forge::tensorflow {
 namespace {
@@ -32,28 +32,16 @@ std::vector<ValueId> with_generator(TfOp& op, std::vector<ValueId> inputs, Value
   return inputs;
 }
 
-ValueId words(TfOp& op, const std::vector<int64_t>& elements) {
-  return op.constant(Array::of(DType::u64, {static_cast<Dim>(elements.size())}, elements));
-}
-
 template <RandomUse kUse>
 void stateful(TfOp& op) {
-  const int64_t key = op.integer("seed", 0);
-  const int64_t stream = op.integer("seed2", 0);
-  if (key == 0 && stream == 0) {
-    const std::vector<ValueId> state =
-        op.emit_node(Op::RandomSeed, DType::u64, {}, {DType::u64, DType::u64});
-    op.set_output(sample(op, with_generator(op, op.inputs(), state[0], state[1])));
-    return;
-  }
-  const rt::VariableParams variable{static_cast<int32_t>(op.graph().variables.size())};
-  op.graph().variables.push_back(words(op, {0, stream}));
-
-  const ValueId counter = op.emit_node(Op::ReadVariable, DType::u64, {}, {DType::u64}, variable)[0];
-  const ValueId drawn = sample(op, with_generator(op, op.inputs(), words(op, {key}), counter));
-  const ValueId next = op.emit(Op::RandomAdvance, {counter, drawn}, rt::RandomAdvanceParams{kUse});
-  op.emit_node(Op::AssignVariable, DType::u64, {next}, {}, variable);
-  op.set_output(drawn);
+  const auto draw = [&](ValueId key, ValueId counter) {
+    return sample(op, with_generator(op, op.inputs(), key, counter));
+  };
+  const auto advance = [&](ValueId counter, ValueId drawn) {
+    return op.emit(Op::RandomAdvance, {counter, drawn}, rt::RandomAdvanceParams{kUse});
+  };
+  const int64_t seed = op.integer("seed", 0);
+  op.set_output(emit_draw(op, seed, op.integer("seed2", 0), draw, advance));
 }
 
 std::vector<ValueId> key_and_counter(TfOp& op, ValueId seed) {

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <span>
 
-#include "import/tflite/quantized/converters.h"
-
 namespace forge::tflite {
 
 // Each file ops/NAME.cpp defines NAME_ops(), and the build lists them.
 #define FAMILY(name) std::span<const Converter> name##_ops();
 #include "tflite_families.inc"
 #undef FAMILY
+
+// Defined in quantized/, which builds on this folder as ops/ does.
+std::span<const Converter> quantized_converters();
 
 namespace {
 

@@ -48,16 +48,9 @@ std::vector<ValueId> Importer::import(std::vector<Node>& nodes, const Cut& cut) 
   return import_subgraph(*this, nodes, cut);
 }
 
-const Subgraph& Importer::subgraph_at(int32_t index) const {
-  if (index < 0 || index >= std::ssize(model_.subgraphs)) {
-    refuse_as_damaged(fmt::format("it has no subgraph {}", index));
-  }
-  return model_.subgraphs[index];
-}
-
 std::vector<ValueId> Importer::call(GraphBuilder& at, int32_t subgraph,
                                     const std::vector<ValueId>& arguments) {
-  const Subgraph& callee = subgraph_at(subgraph);
+  const Subgraph& callee = model_.subgraph_at(subgraph);
   if (arguments.size() != callee.inputs.size()) {
     throw Error(Fault::model, fmt::format("subgraph {} takes {} inputs, not {}", subgraph,
                                           callee.inputs.size(), arguments.size()));

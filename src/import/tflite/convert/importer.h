@@ -45,7 +45,6 @@ class Importer {
   std::vector<ValueId> import(std::vector<Node>& nodes, const Cut& cut);
   std::vector<ValueId> call(GraphBuilder& at, int32_t subgraph,
                             const std::vector<ValueId>& arguments);
-  const Subgraph& subgraph_at(int32_t index) const;
   // Whether flags can name the tensors that are being imported.
   bool is_outermost() const { return call_stack_.size() == 1 && !is_initializing_; }
 

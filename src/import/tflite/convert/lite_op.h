@@ -16,10 +16,11 @@ namespace forge::tflite {
 // gives the outputs theirs.
 class LiteOp : public GraphBuilder {
  public:
-  LiteOp(GraphBuilder& out, const Subgraph& subgraph, const Operator& source,
+  LiteOp(GraphBuilder& out, const Model& model, const Subgraph& subgraph, const Operator& source,
          std::vector<std::optional<ValueId>> inputs, Op target)
       : GraphBuilder(out),
         values_(out.graph()),
+        model_(model),
         subgraph_(subgraph),
         source_(source),
         inputs_(std::move(inputs)),
@@ -27,6 +28,7 @@ class LiteOp : public GraphBuilder {
 
   const Operator& source() const { return source_; }
   const std::string& name() const { return source_.name; }
+  const Model& model() const { return model_; }
   // The op that the Converter names.
   Op target() const { return target_; }
 
@@ -86,6 +88,7 @@ class LiteOp : public GraphBuilder {
                           std::string_view kind) const;
 
   const Graph& values_;
+  const Model& model_;
   const Subgraph& subgraph_;
   const Operator& source_;
   std::vector<std::optional<ValueId>> inputs_;

@@ -164,7 +164,7 @@ class SubgraphImporter {
       }
     }
 
-    LiteOp op(at, subgraph_, source, std::move(inputs),
+    LiteOp op(at, importer_.model(), subgraph_, source, std::move(inputs),
               rule != nullptr ? Op::unsupported : converter->target);
     const size_t first_node = nodes_.size();
     if (rule != nullptr) {

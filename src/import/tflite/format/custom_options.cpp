@@ -33,18 +33,28 @@ flexbuffers::Reference flexbuffer_root(const std::vector<uint8_t>& verified) {
 
 }  // namespace
 
-std::map<std::string, double> read_option_map(std::string_view options) {
+OptionMap::OptionMap(std::string_view options) {
   if (options.size() > kMaxOptionMapBytes) refuse_as_damaged("a custom op's options are too long");
   const std::vector<uint8_t> bytes = verified_flexbuffer(options);
   const flexbuffers::Map map = flexbuffer_root(bytes).AsMap();
   const flexbuffers::TypedVector keys = map.Keys();
   const flexbuffers::Vector values = map.Values();
-  std::map<std::string, double> numbers;
   for (size_t i = 0; i < keys.size() && i < values.size(); ++i) {
     if (values[i].IsNumeric() || values[i].IsBool())
-      numbers[keys[i].AsKey()] = values[i].AsDouble();
+      numbers_[keys[i].AsKey()] = values[i].AsDouble();
   }
-  return numbers;
+}
+
+int32_t OptionMap::integer(const std::string& key, int32_t fallback) const {
+  if (!numbers_.contains(key)) return fallback;
+  const double number = numbers_.at(key);
+  if (!(number >= INT32_MIN && number <= INT32_MAX))
+    refuse_as_damaged("a custom op's option is out of range");
+  return static_cast<int32_t>(number);
+}
+
+float OptionMap::real(const std::string& key) const {
+  return numbers_.contains(key) ? static_cast<float>(numbers_.at(key)) : 0;
 }
 
 std::string read_flex_node(std::string_view options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -7,8 +8,17 @@
 // The options of custom ops, which are FlexBuffers. Damage is thrown as an Error.
 namespace forge::tflite {
 
-// The numbers and bools of a map, by their keys.
-std::map<std::string, double> read_option_map(std::string_view options);
+// The numbers and bools of a map.
+class OptionMap {
+ public:
+  explicit OptionMap(std::string_view options);
+
+  int32_t integer(const std::string& key, int32_t fallback = 0) const;
+  float real(const std::string& key) const;
+
+ private:
+  std::map<std::string, double> numbers_;
+};
 
 // The serialized NodeDef of a Flex op.
 std::string read_flex_node(std::string_view options);

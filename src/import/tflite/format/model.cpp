@@ -269,6 +269,13 @@ class ModelReader {
 
 }  // namespace
 
+const Subgraph& Model::subgraph_at(int32_t index) const {
+  if (index < 0 || index >= std::ssize(subgraphs)) {
+    refuse_as_damaged(fmt::format("it has no subgraph {}", index));
+  }
+  return subgraphs[index];
+}
+
 Model read_model(std::string_view file, Allowance& allowance) {
   return ModelReader(file, allowance).read();
 }

@@ -89,6 +89,9 @@ struct Model {
   std::vector<Subgraph> subgraphs;  // at least one
   std::map<std::string, Signature> signatures;
   std::map<std::string, std::string_view> metadata;
+
+  // For an index from an op's options, which may be out of range.
+  const Subgraph& subgraph_at(int32_t index) const;
 };
 
 // The file's bytes and the allowance must outlive the model.

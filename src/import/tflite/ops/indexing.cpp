@@ -1,5 +1,6 @@
 // Ops that move elements to places that data names, or that find such places.
 
+#include <algorithm>
 #include <span>
 
 #include "import/tflite/convert/operands.h"
@@ -20,6 +21,58 @@ void gather_nd(LiteOp& op) {
 
 void embedding_lookup(LiteOp& op) {
   op.lower_for(op.dtype(op.input(1)), {op.input(1), op.input(0), op.scalar(DType::i32, 0)});
+}
+
+// Its inputs are the keys to find, the sorted keys, and a row for each. A miss gives zeros.
+void hashtable_lookup(LiteOp& op) {
+  const ValueId zero = op.scalar(DType::i32, 0);
+  const ValueId count = op.emit_as(DType::i32, Op::Size, {op.input(1)});
+  const ValueId places = op.emit(Op::Range, {zero, count, op.scalar(DType::i32, 1)});
+  const ValueId found =
+      op.emit_as(DType::i32, Op::TableFind, {op.input(1), places, op.input(0), count});
+  const ValueId rows =
+      op.emit(Op::FitRows, {op.input(2), op.emit(Op::Add, {count, op.scalar(DType::i32, 1)})},
+              rt::FitRowsParams{rt::FitRowsParams::Mode::extend});
+  const ValueId hits = op.emit_as(DType::boolean, Op::Less, {found, count});
+  op.set_outputs({op.emit(Op::Gather, {rows, found, zero}), op.cast(hits, DType::u8)});
+}
+
+// Its inputs are a sparse tensor's ids, coordinates and shape, the ids' weights, and the table. The
+// rows along the sparse tensor's last axis are combined.
+void embedding_lookup_sparse(LiteOp& op) {
+  enum Combiner : int8_t { kSum, kMean };
+  const ValueId zero = op.scalar(DType::i32, 0);
+  const ValueId one = op.scalar(DType::i32, 1);
+  const ValueId leading =
+      op.emit(Op::StridedSlice, {op.input(2), op.ints({0}), op.ints({-1}), op.ints({1})});
+  const ValueId places =
+      op.emit(Op::StridedSlice, {op.input(1), op.ints({0, 0}), op.ints({0, -1}), op.ints({1, 1})},
+              rt::StridedSliceParams{0, 1, 0, 0, 0});
+  const auto summed = [&](ValueId rows) {
+    const ValueId sizes = op.emit(Op::Concat, {leading, sizes_along(op, rows, 1, 2), zero});
+    const ValueId zeros =
+        op.emit_node(Op::Fill, DType::f32, {sizes, op.scalar(DType::f32, 0)}, {DType::f32})[0];
+    return op.emit(Op::ScatterAdd, {zeros, places, rows});
+  };
+
+  const ValueId flat_sizes =
+      op.emit(Op::Concat, {sizes_along(op, op.input(4), 0, 1), op.ints({-1}), zero});
+  const ValueId rows =
+      op.emit(Op::Gather, {op.emit(Op::Reshape, {op.input(4), flat_sizes}), op.input(0), zero});
+  const ValueId weights = op.emit(Op::ExpandDims, {op.input(3), one});
+  ValueId result = summed(op.emit(Op::Mul, {rows, weights}));
+  if (const int8_t combiner = op.option(EmbeddingLookupSparseOptions::kCombiner);
+      combiner != kSum) {
+    const ValueId total = combiner == kMean
+                              ? summed(weights)
+                              : op.emit(Op::Sqrt, {summed(op.emit(Op::Mul, {weights, weights}))});
+    const ValueId is_empty =
+        op.emit(Op::LogicalNot, {op.cast(summed(op.emit(Op::Abs, {weights})), DType::boolean)});
+    result =
+        op.emit(Op::RealDiv, {result, op.emit(Op::Add, {total, op.cast(is_empty, DType::f32)})});
+  }
+  const ValueId row_shape = sizes_along(op, op.input(4), 1, std::max(op.input_rank(4), 1));
+  op.set_output(op.emit(Op::Reshape, {result, op.emit(Op::Concat, {leading, row_shape, zero})}));
 }
 
 // Updates to one place add up, which for bools means "or".
@@ -70,8 +123,10 @@ void dynamic_update_slice(LiteOp& op) {
 constexpr Converter kIndexingConverters[] = {
     {"DYNAMIC_UPDATE_SLICE", dynamic_update_slice, Op::StridedSliceUpdate, kAlsoQuantized},
     {"EMBEDDING_LOOKUP", embedding_lookup, Op::Gather, kAlsoQuantized},
+    {"EMBEDDING_LOOKUP_SPARSE", embedding_lookup_sparse},
     {"GATHER", gather, Op::Gather, kAlsoQuantized},
     {"GATHER_ND", gather_nd, Op::GatherNd, kAlsoQuantized},
+    {"HASHTABLE_LOOKUP", hashtable_lookup, {}, kAlsoQuantized},
     {"ONE_HOT", one_hot, Op::OneHot},
     {"SCATTER_ND", scatter_nd, Op::ScatterAdd, kAlsoQuantized},
     {"SELECT", select, Op::Select, kAlsoQuantized},

@@ -5,6 +5,7 @@
 
 #include "import/tflite/convert/operands.h"
 #include "runtime/params/elementwise_params.h"
+#include "runtime/params/quantized_params.h"
 
 namespace forge::tflite {
 namespace {
@@ -44,6 +45,16 @@ void bucketize(LiteOp& op) {
       {op.input(0), op.constant(Array::of(DType::f32, {std::ssize(boundaries)}, boundaries))});
 }
 
+void fake_quant(LiteOp& op) {
+  const int32_t bits = op.option(FakeQuantOptions::kNumBits);
+  if (bits < 2 || bits > 16) op.refuse("num_bits must be from 2 to 16");
+  if (op.option(FakeQuantOptions::kNarrowRange))
+    op.refuse("it has a narrow range, which LiteRT does not run either");
+  const ValueId min = op.scalar(DType::f32, op.option(FakeQuantOptions::kMin));
+  const ValueId max = op.scalar(DType::f32, op.option(FakeQuantOptions::kMax));
+  op.lower_for(op.type(), {op.input(0), min, max}, rt::FakeQuantParams{0, (1 << bits) - 1, 0});
+}
+
 constexpr Converter kUnaryConverters[] = {
     {"ABS", direct, Op::Abs},
     {"BUCKETIZE", bucketize, Op::Bucketize},
@@ -54,6 +65,7 @@ constexpr Converter kUnaryConverters[] = {
     {"DEQUANTIZE", widen_half},
     {"ELU", direct, Op::Elu},
     {"EXP", direct, Op::Exp},
+    {"FAKE_QUANT", fake_quant, Op::FakeQuant},
     {"FLOOR", direct, Op::Floor},
     {"GELU", gelu},
     {"HARD_SWISH", direct, Op::HardSwish},

@@ -20,6 +20,7 @@ class Heap {
 
   bool empty() const { return count_ == 0; }
   void push(Item item) { rise(count_++, 0, item); }
+  void replace_top(Item item) { sink(0, item); }
 
   Item pop() {
     const Item top = items_[0];

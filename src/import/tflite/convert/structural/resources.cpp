@@ -7,6 +7,7 @@
 #include "import/tflite/convert/importer.h"
 #include "import/tflite/convert/operands.h"
 #include "import/tflite/format/constants.h"
+#include "import/tflite/format/custom_options.h"
 
 namespace forge::tflite {
 namespace {
@@ -47,6 +48,13 @@ rt::VariableParams used_variable(Importer& importer, LiteOp& op, Tensor like) {
 void import_handle(Importer& importer, LiteOp& op) {
   importer.initialize();
   op.set_output(importer.handle_for(resource_name(op.source())));
+}
+
+// The converter leaves tables of numbers to TensorFlow's ops.
+void import_flex_table(Importer& importer, LiteOp& op) {
+  importer.initialize();
+  const std::string node = read_flex_node(op.source().custom_options);
+  op.set_output(importer.handle_for("table " + importer.node_def_importer().shared_name(node)));
 }
 
 void import_read(Importer& importer, LiteOp& op) {
@@ -104,15 +112,23 @@ void import_find(Importer& importer, LiteOp& op) {
 }
 
 void import_size(Importer& importer, LiteOp& op) {
-  op.set_output(
-      op.reshape(op.emit_as(DType::i64, Op::Size, {table_contents(importer, op)[0]}), {1}));
+  const ValueId size = op.emit_as(DType::i64, Op::Size, {table_contents(importer, op)[0]});
+  op.set_output(op.source().is_custom ? size : op.reshape(size, {1}));
 }
 
 constexpr StructuralRule kResourceRules[] = {
-    {"VAR_HANDLE", import_handle},      {"READ_VARIABLE", import_read},
-    {"ASSIGN_VARIABLE", import_assign}, {"HASHTABLE", import_handle},
-    {"HASHTABLE_IMPORT", import_fill},  {"HASHTABLE_FIND", import_find},
+    {"VAR_HANDLE", import_handle},
+    {"READ_VARIABLE", import_read},
+    {"ASSIGN_VARIABLE", import_assign},
+    {"HASHTABLE", import_handle},
+    {"HASHTABLE_IMPORT", import_fill},
+    {"HASHTABLE_FIND", import_find},
     {"HASHTABLE_SIZE", import_size},
+    {"FlexHashTableV2", import_flex_table},
+    {"FlexLookupTableImportV2", import_fill},
+    {"FlexInitializeTableV2", import_fill},
+    {"FlexLookupTableFindV2", import_find},
+    {"FlexLookupTableSizeV2", import_size},
 };
 
 }  // namespace

@@ -14,13 +14,13 @@ void import_flex(Importer& importer, LiteOp& op) {
   const std::vector<ValueId> inputs = op.input_count() > 0 ? op.inputs() : std::vector<ValueId>();
   if (std::ranges::any_of(inputs,
                           [&](ValueId input) { return importer.resource_of(input) != nullptr; })) {
-    op.refuse("a Flex op cannot take a variable or a table",
+    op.refuse("this Flex op cannot take a variable or a table",
               "export the model with its variables frozen");
   }
   if (std::ranges::any_of(inputs, [&](ValueId input) { return importer.is_unsupported(input); })) {
     return op.set_output(op.emit_unsupported(inputs, {}));
   }
-  op.set_outputs(importer.node_def_importer()(op, node, inputs));
+  op.set_outputs(importer.node_def_importer().import(op, node, inputs));
 }
 
 constexpr StructuralRule kFlexRule = {"Flex", import_flex};
@@ -28,18 +28,19 @@ constexpr StructuralRule kFlexRule = {"Flex", import_flex};
 }  // namespace
 
 const StructuralRule* find_structural_rule(const Operator& op) {
-  if (op.is_custom) return op.name.starts_with(kFlexRule.op) ? &kFlexRule : nullptr;
   for (const auto family : {control_rules(), resource_rules()}) {
     const auto found = std::ranges::find(family, op.name, &StructuralRule::op);
     if (found != family.end()) return &*found;
   }
-  return nullptr;
+  return op.name.starts_with(kFlexRule.op) ? &kFlexRule : nullptr;
 }
 
 std::map<std::string_view, std::string_view> supported_ops() {
   std::map<std::string_view, std::string_view> ops = converted_ops();
   for (const StructuralRule& rule : control_rules()) ops[rule.op] = "control";
-  for (const StructuralRule& rule : resource_rules()) ops[rule.op] = "resource";
+  for (const StructuralRule& rule : resource_rules()) {
+    if (!rule.op.starts_with(kFlexRule.op)) ops[rule.op] = "resource";
+  }
   return ops;
 }
 
