@@ -171,7 +171,7 @@ class SubgraphImporter {
       if (signs_bytes && input) input = signed_bytes_.to_signed(at, *input);
     }
 
-    LiteOp op(at, subgraph_, source, std::move(inputs),
+    LiteOp op(at, importer_.model(), subgraph_, source, std::move(inputs),
               rule != nullptr ? Op::unsupported : converter->target, signs_bytes);
     const size_t first_node = nodes_.size();
     if (rule != nullptr) {
