@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-
-
 namespace forge {
 namespace {
 
@@ -69,7 +67,6 @@ ValueId emit_qconv_transpose(GraphBuilder& out, const IntegerLayer& layer,
 }
 
 ValueId emit_qmatmul(GraphBuilder& out, const IntegerLayer& layer) {
-  
   const rt::QGemmParams params = gemm_params(out, layer);
   std::vector<ValueId> inputs = layer_inputs(out, layer, -1);
   if (layer.output.dtype == DType::i16) inputs[0] = out.cast(inputs[0], DType::i16);
@@ -81,11 +78,11 @@ ValueId emit_zero_bias(GraphBuilder& out, ValueId weights, int channel_axis, DTy
   const ValueId channels =
       out.emit(Op::StridedSlice,
                {sizes, out.ints({channel_axis}), out.ints({channel_axis - 1}), out.ints({-1})});
-  return out.emit_node(Op::Fill, type, {channels, out.scalar(type, 0)},
-                       {type})[0];
+  return out.emit_node(Op::Fill, type, {channels, out.scalar(type, 0)}, {type})[0];
 }
 
-ValueId emit_transposed_weights(GraphBuilder& out, ValueId weights, const std::vector<int64_t>& order) {
+ValueId emit_transposed_weights(GraphBuilder& out, ValueId weights,
+                                const std::vector<int64_t>& order) {
   const ValueId result = out.transpose(weights, order);
   std::optional<Quantization> quantization = out.graph()[weights].quantization;
   if (quantization && quantization->is_per_channel()) {
@@ -97,14 +94,19 @@ ValueId emit_transposed_weights(GraphBuilder& out, ValueId weights, const std::v
 }
 
 ValueId emit_stacked_weights(GraphBuilder& out, std::vector<ValueId> parts) {
+  constexpr Dim kMaxRows = 1 << 20;
   Quantization stacked;
   for (const ValueId part : parts) {
     const Value& value = out.graph()[part];
-    if (!value.quantization || value.quantization->axis != 0 || !value.constant || value.shape->rank != 2 || value.constant->count() == 0) {
-      throw Error(Fault::model, "its gates' weights must be constant matrices, with one scale or one for each row");
+    if (!value.quantization || value.quantization->axis != 0 || !value.shape ||
+        value.shape->rank != 2 || !value.shape->is_known() || (*value.shape)[0] > kMaxRows) {
+      throw Error(Fault::model,
+                  "its gates' weights must be matrices of fixed shapes, with one scale or one for "
+                  "each row");
     }
     const std::vector<float>& scales = value.quantization->scales;
-    for (Dim row = 0; row < (*value.shape)[0]; ++row) stacked.scales.push_back(scales[row % std::ssize(scales)]);
+    for (Dim row = 0; row < (*value.shape)[0]; ++row)
+      stacked.scales.push_back(scales[row % std::ssize(scales)]);
   }
   stacked.zero_points.resize(stacked.scales.size());
   parts.push_back(out.scalar(DType::i32, 0));

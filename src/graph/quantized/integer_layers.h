@@ -31,7 +31,8 @@ ValueId emit_qmatmul(GraphBuilder& out, const IntegerLayer& layer);
 ValueId emit_zero_bias(GraphBuilder& out, ValueId weights, int channel_axis, DType type);
 
 // These two keep the weights' scales. The second joins symmetric matrices, one below the other.
-ValueId emit_transposed_weights(GraphBuilder& out, ValueId weights, const std::vector<int64_t>& order);
+ValueId emit_transposed_weights(GraphBuilder& out, ValueId weights,
+                                const std::vector<int64_t>& order);
 ValueId emit_stacked_weights(GraphBuilder& out, std::vector<ValueId> parts);
 
 // The int32 sums of (a - zero_point) * b, for int8 operands.

@@ -22,8 +22,8 @@ rt::QLstmParams::Gate gate_multipliers(GraphBuilder& out, const IntegerLstm& lst
   result.recurrent =
       float_multiplier(scale_of(gate.recurrent_weights) * lstm.output.scale / gate.sum_scale);
   if (gate.peephole) {
-    result.peephole =
-        float_multiplier(std::ldexp(double{scale_of(*gate.peephole)}, cell_exponent) / gate.sum_scale);
+    result.peephole = float_multiplier(std::ldexp(double{scale_of(*gate.peephole)}, cell_exponent) /
+                                       gate.sum_scale);
   }
   if (gate.norm_weights) {
     const float scale = scale_of(*gate.norm_weights);
@@ -38,7 +38,9 @@ rt::QLstmParams::Gate gate_multipliers(GraphBuilder& out, const IntegerLstm& lst
 IntegerLstmCell::IntegerLstmCell(GraphBuilder& out, IntegerLstm lstm) : lstm_(std::move(lstm)) {
   const int cell_exponent = exact_log2(lstm_.cell.scale).value_or(0);
   if (lstm_.cell.dtype != DType::i16 || cell_exponent < -15 || cell_exponent > -9) {
-    throw Error(Fault::model, "its cell state must be int16, with a scale from 2^-15 to 2^-9 that is a power of two");
+    throw Error(
+        Fault::model,
+        "its cell state must be int16, with a scale from 2^-15 to 2^-9 that is a power of two");
   }
   std::vector<ValueId> weights;
   std::vector<ValueId> recurrent_weights;
@@ -66,11 +68,14 @@ IntegerLstmCell::IntegerLstmCell(GraphBuilder& out, IntegerLstm lstm) : lstm_(st
   }
 
   const Dim cells = (*out.shape(weights[0]))[0];
-  if (has_peepholes) params_.peephole_width = static_cast<int32_t>(std::min(lstm_.peephole_width.value_or(cells), cells));
+  if (has_peepholes)
+    params_.peephole_width =
+        static_cast<int32_t>(std::min(lstm_.peephole_width.value_or(cells), cells));
   params_.has_layer_norm = lstm_.gates[0].norm_weights ? 1 : 0;
   params_.cell_integer_bits = 15 + cell_exponent;
   if (lstm_.cell_clip > 0) {
-    params_.cell_clip = static_cast<int32_t>(std::min<float>(lstm_.cell_clip / lstm_.cell.scale, INT16_MAX));
+    params_.cell_clip =
+        static_cast<int32_t>(std::min<float>(lstm_.cell_clip / lstm_.cell.scale, INT16_MAX));
   }
   params_.hidden = float_multiplier(std::ldexp(1.0 / lstm_.hidden.scale, -30));
   params_.hidden_zero_point = lstm_.hidden.zero_point;
@@ -84,9 +89,10 @@ ValueId IntegerLstmCell::step(GraphBuilder& out, ValueId input_sums,
                               std::vector<ValueId>& states) const {
   const ValueId recurrent_sums =
       emit_matmul_sums(out, states[0], lstm_.output.zero_point, recurrent_weights_);
-  states = out.emit_node(Op::QLstmCell, DType::i16,
-                         {input_sums, recurrent_sums, states[1], biases_, peepholes_, norm_weights_},
-                         {DType::i8, DType::i16}, params_);
+  states =
+      out.emit_node(Op::QLstmCell, DType::i16,
+                    {input_sums, recurrent_sums, states[1], biases_, peepholes_, norm_weights_},
+                    {DType::i8, DType::i16}, params_);
   if (lstm_.projection) states[0] = project(out, states[0]);
   return states[0];
 }
@@ -100,8 +106,10 @@ ValueId IntegerLstmCell::project(GraphBuilder& out, ValueId hidden) const {
     params.output.low = -projection.limit;
     params.output.high = projection.limit;
   }
-  const ValueId bias = projection.bias ? *projection.bias : emit_zero_bias(out, projection.weights, -1, DType::i32);
-  return out.emit(Op::QMatMul, {hidden, projection.weights, bias, out.scalar(DType::f64, scale)}, params);
+  const ValueId bias =
+      projection.bias ? *projection.bias : emit_zero_bias(out, projection.weights, -1, DType::i32);
+  return out.emit(Op::QMatMul, {hidden, projection.weights, bias, out.scalar(DType::f64, scale)},
+                  params);
 }
 
 }  // namespace forge

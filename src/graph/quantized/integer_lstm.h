@@ -11,10 +11,10 @@ struct IntegerLstm {
   struct Gate {
     ValueId weights;
     ValueId recurrent_weights;
-    ValueId bias;                          // int32
-    std::optional<ValueId> peephole = {};  // int16
+    ValueId bias;                              // int32
+    std::optional<ValueId> peephole = {};      // int16
     std::optional<ValueId> norm_weights = {};  // int16; every gate has them, or none
-    float sum_scale = 1.F / 4096;          // another is for the input of a layer norm
+    float sum_scale = 1.F / 4096;              // another is for the input of a layer norm
   };
   struct Projection {
     ValueId weights;

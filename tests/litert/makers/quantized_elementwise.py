@@ -1,5 +1,9 @@
 """Elementwise ops on quantized tensors, and conversions between types, written op by op."""
 
+import ctypes
+import ctypes.util
+import math
+
 import numpy as np
 
 from .. import quantized as q
@@ -25,6 +29,40 @@ UNARY = {
 }
 
 
+def gelu_steps(x, output, is_approximate, in_float32):
+    """At the points of an int16 table, with the C library's float32 functions or exact ones."""
+    name = "tanh" if is_approximate else "erfc"
+    function = getattr(math, name)
+    if in_float32:
+        function = ctypes.CFUNCTYPE(ctypes.c_float, ctypes.c_float)(
+            (f"{name}f", ctypes.CDLL(ctypes.util.find_library("m")))
+        )
+    first, last = np.float32([-32768, 32767]) * x.scale
+    starts = first + np.arange(513, dtype=np.float32) * ((last - first) / 512)
+    points = np.concatenate([starts, starts + (last - first) / 1024])
+    if is_approximate:
+        arguments = np.float32(math.sqrt(2 / math.pi)) * (
+            points + np.float32(0.044715) * points * points * points
+        )
+    else:
+        arguments = points * np.float32(-math.sqrt(0.5))
+    results = (
+        points
+        / 2
+        * (np.float32([function(each) for each in arguments]) + np.float32(is_approximate))
+    )
+    steps = results * (
+        65536 / (output.scale * np.float32(32767) + output.scale * np.float32(32768))
+    )
+    return np.round([*steps, *((np.round(steps[:512]) + steps[1:513]) / 2)])
+
+
+def depends_on_the_c_library(x, output, table):
+    """LiteRT's int16 GELU then differs from one system to the next."""
+    both = [gelu_steps(x, output, table.approximate, in_float32) for in_float32 in (False, True)]
+    return not np.array_equal(*both)
+
+
 @written(*UNARY)
 def function(d, m):
     types, largest = UNARY[d.name]
@@ -38,6 +76,8 @@ def function(d, m):
     if d.name == "LEAKY_RELU":
         table = options("LeakyRelu", alpha=d.choice([0.2, 0.01, 0.5, 0, -0.7, 3.1]))
     output = x if d.chance(0.1) else q.for_results(d, x.dtype, largest(x.reach))
+    while d.name == "GELU" and x.dtype == np.int16 and depends_on_the_c_library(x, output, table):
+        output = q.spanning(d, x.dtype, x.reach * d.real(1, 4))
     return m.op(d.name, [x.input(m, values)], output.output(m), table)
 
 

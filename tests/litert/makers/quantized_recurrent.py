@@ -5,7 +5,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from .. import quantized as q
 from ..writer import options
-from . import converted, recurrent, written
+from . import recurrent, written
 
 RELU, TANH = 1, 4
 
@@ -41,19 +41,30 @@ def integer_lstm(d, m):
     cell = q.Quantized(np.int16, 2.0 ** d.integer(-15, -9))
 
     def for_each_gate(dtype, shape, reach, present=True):
-        return [symmetric(d, m, dtype, shape, reach) if on and present else (None, 0) for on in gates]
+        return [
+            symmetric(d, m, dtype, shape, reach) if on and present else (None, 0) for on in gates
+        ]
 
-    weights = for_each_gate(np.int8, [cells, layer.depth], d.choice([2, 2, 20]) / x.reach / np.sqrt(layer.depth))
+    weights = for_each_gate(
+        np.int8, [cells, layer.depth], d.choice([2, 2, 20]) / x.reach / np.sqrt(layer.depth)
+    )
     recurrent_weights = for_each_gate(np.int8, [cells, width], 2 / np.sqrt(width))
     peepholes = for_each_gate(np.int16, [cells], 1, has_peepholes)[:3]
     norms = for_each_gate(np.int16, [cells], 2, has_norms)
-    scales = [scale / 1024 for _, scale in norms] if has_norms else [scale * x.scale for _, scale in weights]
+    scales = (
+        [scale / 1024 for _, scale in norms]
+        if has_norms
+        else [scale * x.scale for _, scale in weights]
+    )
     biases = [bias_of(d, m, cells, scale) if scale else None for scale in scales]
     projection = [None, None]
     if projects:
         projection[0], scale = symmetric(d, m, np.int8, [width, cells], 2 / np.sqrt(cells))
         projection[1] = bias_of(d, m, width, scale * hidden.scale, 0.3) if d.flag() else None
-    states = [m.state([layer.batch, size], kind.dtype, **kind.fields()) for size, kind in ((width, output), (cells, cell))]
+    states = [
+        m.state([layer.batch, size], kind.dtype, **kind.fields())
+        for size, kind in ((width, output), (cells, cell))
+    ]
     operands = [tensor for tensor, _ in weights + recurrent_weights + peepholes]
     operands += [*biases, *projection, *states, *(tensor for tensor, _ in norms)]
 
@@ -62,9 +73,20 @@ def integer_lstm(d, m):
     if d.name == "LSTM":
         table = recurrent.lstm_options(layer, "LSTM")
     else:
-        table = recurrent.lstm_options(layer, "UnidirectionalSequenceLSTM", timeMajor=layer.is_time_major)
+        table = recurrent.lstm_options(
+            layer, "UnidirectionalSequenceLSTM", timeMajor=layer.is_time_major
+        )
     shape = [*layer.leading, layer.depth]
-    return on_one_state(d, m, x, shape, operands, lambda: [output.output(m)], table, intermediates=[*sums, hidden.output(m)])
+    return on_one_state(
+        d,
+        m,
+        x,
+        shape,
+        operands,
+        lambda: [output.output(m)],
+        table,
+        intermediates=[*sums, hidden.output(m)],
+    )
 
 
 @written("LSTM")
@@ -80,12 +102,23 @@ def basic_integer_lstm(d, m):
     ]
     outputs = [each.output(m) for each in (x, cell, x, q.Quantized(np.int16, 2**-12))]
     source = x.input(m, q.integers(d, np.uint8, [batch, depth]))
-    return m.op(d.name, [source, *operands], outputs, options("LSTM", kernelType=1, fusedActivationFunction=TANH))[:2]
+    return m.op(
+        d.name,
+        [source, *operands],
+        outputs,
+        options("LSTM", kernelType=1, fusedActivationFunction=TANH),
+    )[:2]
 
 
 @written("SVDF")
 def integer_svdf(d, m):
-    batch, depth, units, rank, memory = d.integer(1, 3), q.channels(d), d.size(), d.integer(1, 3), d.integer(1, 6)
+    batch, depth, units, rank, memory = (
+        d.integer(1, 3),
+        q.channels(d),
+        d.size(),
+        d.integer(1, 3),
+        d.integer(1, 6),
+    )
     x = q.spanning(d, np.int8)
     features, _ = symmetric(d, m, np.int8, [units * rank, depth], 1 / x.reach / np.sqrt(depth))
     state = q.for_results(d, np.int16, 4)
@@ -108,7 +141,9 @@ def quantize_in_place(m, index, declared_type):
     values = m.model.buffers[tensor.buffer].data.view(np.float32)
     scale = np.abs(values).max() / 127
     steps = np.round(values / scale).astype(np.int8).reshape(tensor.shape)
-    m.graph.tensors[index] = m.graph.tensors[q.Quantized(declared_type, scale).constant(m, steps.view(declared_type))]
+    m.graph.tensors[index] = m.graph.tensors[
+        q.Quantized(declared_type, scale).constant(m, steps.view(declared_type))
+    ]
     m.graph.tensors.pop()
 
 

@@ -5,8 +5,12 @@
 #include <span>
 
 #include "graph/layers.h"
-#include "graph/scan.h"
+#include "graph/quantized/conversions.h"
+#include "graph/quantized/hybrid_layers.h"
+#include "graph/quantized/integer_layers.h"
 #include "import/tflite/convert/operands.h"
+#include "import/tflite/convert/recurrence.h"
+#include "import/tflite/quantized/quantized_operands.h"
 #include "runtime/params/reduction_params.h"
 
 namespace forge::tflite {
@@ -39,9 +43,57 @@ ValueId cell_activation(GraphBuilder& out, ValueId x, Activation activation) {
   throw Error(Fault::model, "its activation is unknown");
 }
 
+// Of floats, or else quantized, which makes its products hybrid ones.
+ValueId matrix(LiteOp& op, size_t input) {
+  return op.input_tensor(input).is_quantized() ? hybrid_weights(op, input) : op.input(input);
+}
+
+ValueId as_floats(LiteOp& op, size_t input) {
+  return op.input_tensor(input).is_quantized() ? emit_dequantize(op, hybrid_weights(op, input))
+                                               : op.input(input);
+}
+
+// An op has at most one of these options.
+bool quantizes_asymmetrically(const LiteOp& op) {
+  return op.option(LstmOptions::kAsymmetricQuantizeInputs) ||
+         op.option(UnidirectionalSequenceLstmOptions::kAsymmetricQuantizeInputs) ||
+         op.option(BidirectionalSequenceLstmOptions::kAsymmetricQuantizeInputs) ||
+         op.option(RnnOptions::kAsymmetricQuantizeInputs) ||
+         op.option(SequenceRnnOptions::kAsymmetricQuantizeInputs) ||
+         op.option(BidirectionalSequenceRnnOptions::kAsymmetricQuantizeInputs) ||
+         op.option(SvdfOptions::kAsymmetricQuantizeInputs);
+}
+
 // Weights are [units, depth].
-ValueId times(GraphBuilder& out, ValueId x, ValueId weights) {
-  return emit_matmul(out, x, weights, {.transposes_b = true});
+ValueId times(const LiteOp& op, GraphBuilder& out, ValueId x, ValueId weights) {
+  if (is_float(out.dtype(weights))) return emit_matmul(out, x, weights, {.transposes_b = true});
+  return emit_hybrid_matmul(out, emit_dynamic_quantize(out, x, 1, !quantizes_asymmetrically(op)),
+                            emit_transposed_weights(out, weights, {1, 0}));
+}
+
+// A direction whose cell takes the products of its inputs and their weights.
+struct WeightedDirection {
+  Direction direction;
+  std::vector<ValueId> weights;
+};
+
+// Hybrid products are made for all timesteps at once. The compiler does that for floats.
+ValueId run_weighted(LiteOp& op, const WeightedDirection& layer, bool is_time_major) {
+  const auto products = [&](GraphBuilder& out, std::vector<ValueId> inputs) {
+    for (size_t i = 0; i < inputs.size(); ++i)
+      inputs[i] = times(op, out, inputs[i], layer.weights[i]);
+    return inputs;
+  };
+  Direction direction = layer.direction;
+  if (is_float(op.dtype(layer.weights[0]))) {
+    direction.cell = [&](GraphBuilder& out, const std::vector<ValueId>& items,
+                         std::vector<ValueId>& states) {
+      return layer.direction.cell(out, products(out, items), states);
+    };
+  } else {
+    direction.inputs = products(op, direction.inputs);
+  }
+  return run_direction(op, direction, is_time_major);
 }
 
 std::vector<ValueId> split_columns(GraphBuilder& out, ValueId x, size_t parts) {
@@ -49,89 +101,56 @@ std::vector<ValueId> split_columns(GraphBuilder& out, ValueId x, size_t parts) {
                        std::vector(parts, DType::f32));
 }
 
-// One direction of a layer. The cell is a ScanStep whose first state is its output.
-struct Direction {
-  std::vector<ValueId> inputs;
-  std::vector<size_t> state_inputs;
-  ScanStep cell;
-  bool is_backward = false;
-};
-
-ValueId run_direction(LiteOp& op, const Direction& direction, bool is_time_major) {
-  const bool is_one_step = op.input_rank(0) == 2;
-  const auto time_first = [&](ValueId x) { return is_time_major ? x : op.transpose(x, {1, 0, 2}); };
-  const auto in_order = [&](ValueId x) {
-    return direction.is_backward ? op.emit(Op::Reverse, {x, op.ints({0})}) : x;
-  };
-  const int batch_axis = is_time_major && !is_one_step ? 1 : 0;
-  const ValueId batch = sizes_along(op, op.input(0), batch_axis, batch_axis + 1);
-
-  std::vector<ValueId> states;
-  for (const size_t input : direction.state_inputs) {
-    // A file may store a state flat.
-    const bool is_matrix = op.input_rank(input) == 2;
-    states.push_back(is_matrix
-                         ? op.input(input)
-                         : op.emit(Op::Reshape, {op.input(input),
-                                                 op.emit(Op::Concat, {batch, op.ints({-1}),
-                                                                      op.scalar(DType::i32, 0)})}));
-  }
-  ValueId output = 0;
-  if (is_one_step) {
-    output = direction.cell(op, direction.inputs, states);
-  } else {
-    std::vector<ValueId> sequences;
-    for (const ValueId input : direction.inputs) sequences.push_back(in_order(time_first(input)));
-    output = time_first(in_order(emit_scan(op, sequences, states, direction.cell)));
-  }
-  for (size_t i = 0; i < states.size(); ++i) op.assign(direction.state_inputs[i], states[i]);
-  return output;
-}
-
 // An auxiliary input goes to both directions if it has weights. Otherwise it is the backward
 // direction's own input.
-void run_both_directions(LiteOp& op, std::array<Direction, 2> both, size_t auxiliary,
+void run_both_directions(LiteOp& op, std::array<WeightedDirection, 2> both, size_t auxiliary,
                          bool is_time_major, bool merges) {
-  both[1].is_backward = true;
-  if (op.has_input(auxiliary) && both[1].inputs.size() == 1) both[1].inputs = {op.input(auxiliary)};
-  const ValueId forward = run_direction(op, both[0], is_time_major);
-  const ValueId backward = run_direction(op, both[1], is_time_major);
+  Direction& second = both[1].direction;
+  second.is_backward = true;
+  if (op.has_input(auxiliary) && second.inputs.size() == 1) second.inputs = {op.input(auxiliary)};
+  const ValueId forward = run_weighted(op, both[0], is_time_major);
+  const ValueId backward = run_weighted(op, both[1], is_time_major);
   if (merges)
     return op.set_output(op.emit(Op::Concat, {forward, backward, op.scalar(DType::i32, -1)}));
   op.set_outputs({forward, backward});
 }
 
 // From `first` on, the inputs are the weights, the recurrent weights, the bias and the state.
-Direction rnn_direction(LiteOp& op, size_t first, Activation activation,
-                        std::optional<ValueId> auxiliary_weights = {}) {
+WeightedDirection rnn_direction(LiteOp& op, size_t first, Activation activation,
+                                std::optional<size_t> auxiliary_weights = {}) {
   constexpr size_t kAuxiliaryInput = 9;
   Direction direction{{op.input(0)}, {first + 3}, {}};
-  if (auxiliary_weights) direction.inputs.push_back(op.input(kAuxiliaryInput));
-  direction.cell = [=, &op](GraphBuilder& out, const std::vector<ValueId>& items,
+  std::vector<ValueId> weights = {matrix(op, first)};
+  if (auxiliary_weights && op.has_input(*auxiliary_weights)) {
+    direction.inputs.push_back(op.input(kAuxiliaryInput));
+    weights.push_back(matrix(op, *auxiliary_weights));
+  }
+  const ValueId recurrent_weights = matrix(op, first + 1);
+  direction.cell = [=, &op](GraphBuilder& out, const std::vector<ValueId>& products,
                             std::vector<ValueId>& states) {
-    ValueId sum = out.emit(Op::Add, {times(out, items[0], op.input(first)), op.input(first + 2)});
-    if (auxiliary_weights) sum = out.emit(Op::Add, {sum, times(out, items[1], *auxiliary_weights)});
-    sum = out.emit(Op::Add, {sum, times(out, states[0], op.input(first + 1))});
+    ValueId sum = out.emit(Op::Add, {products[0], op.input(first + 2)});
+    if (products.size() > 1) sum = out.emit(Op::Add, {sum, products[1]});
+    sum = out.emit(Op::Add, {sum, times(op, out, states[0], recurrent_weights)});
     return states[0] = cell_activation(out, sum, activation);
   };
-  return direction;
+  return {direction, weights};
 }
 
 void rnn(LiteOp& op) {
-  op.set_output(run_direction(op, rnn_direction(op, 1, op.option(RnnOptions::kActivation)), true));
+  op.set_output(run_weighted(op, rnn_direction(op, 1, op.option(RnnOptions::kActivation)), true));
 }
 
 void sequence_rnn(LiteOp& op) {
-  const Direction direction = rnn_direction(op, 1, op.option(SequenceRnnOptions::kActivation));
-  op.set_output(run_direction(op, direction, op.option(SequenceRnnOptions::kTimeMajor)));
+  const WeightedDirection direction =
+      rnn_direction(op, 1, op.option(SequenceRnnOptions::kActivation));
+  op.set_output(run_weighted(op, direction, op.option(SequenceRnnOptions::kTimeMajor)));
 }
 
 void bidirectional_rnn(LiteOp& op) {
   using Options = BidirectionalSequenceRnnOptions;
   const Activation activation = op.option(Options::kActivation);
   run_both_directions(op,
-                      {rnn_direction(op, 1, activation, op.optional_input(10)),
-                       rnn_direction(op, 5, activation, op.optional_input(11))},
+                      {rnn_direction(op, 1, activation, 10), rnn_direction(op, 5, activation, 11)},
                       9, op.option(Options::kTimeMajor), op.option(Options::kMergeOutputs));
 }
 
@@ -161,11 +180,19 @@ class LstmCell {
         recurrent_weights_(stacked(inputs.weights + 4)),
         bias_(stacked(inputs.weights + 11)) {
     if (inputs.auxiliary_weights) weights_.push_back(stacked(*inputs.auxiliary_weights));
+    if (op.has_input(inputs.weights + 15)) projection_ = matrix(op, inputs.weights + 15);
+    for (const Gate gate : {kInput, kForget, kOutput}) {
+      const size_t peephole = inputs.weights + 8 + (gate == kOutput ? 2 : gate);
+      if (op.has_input(peephole)) peepholes_[gate] = as_floats(op, peephole);
+    }
   }
 
-  ValueId operator()(GraphBuilder& out, const std::vector<ValueId>& items,
+  // For each input.
+  const std::vector<ValueId>& weights() const { return weights_; }
+
+  ValueId operator()(GraphBuilder& out, const std::vector<ValueId>& products,
                      std::vector<ValueId>& states) const {
-    const std::vector<ValueId> sums = gate_sums(out, items, states[0]);
+    const std::vector<ValueId> sums = gate_sums(out, products, states[0]);
     const auto gate = [&](Gate which, ValueId cell) {
       return finished_gate(out, which, sums[which - first_gate_], cell);
     };
@@ -180,8 +207,8 @@ class LstmCell {
 
     const ValueId shown = out.emit(Op::Sigmoid, {gate(kOutput, cell)});
     ValueId output = out.emit(Op::Mul, {shown, cell_activation(out, cell, settings_.activation)});
-    if (const std::optional<ValueId> projection = op_->optional_input(inputs_.weights + 15)) {
-      output = times(out, output, *projection);
+    if (projection_) {
+      output = times(*op_, out, output, *projection_);
       if (const auto bias = op_->optional_input(inputs_.weights + 16))
         output = out.emit(Op::Add, {output, *bias});
       output = clipped(out, output, settings_.projection_clip);
@@ -196,31 +223,30 @@ class LstmCell {
   ValueId stacked(size_t first) const {
     std::vector<ValueId> parts;
     for (size_t gate = first_gate_; gate <= kOutput; ++gate)
-      parts.push_back(op_->input(first + gate));
+      parts.push_back(matrix(*op_, first + gate));
+    if (!is_float(op_->dtype(parts[0]))) return emit_stacked_weights(*op_, parts);
     parts.push_back(op_->scalar(DType::i32, 0));
     return op_->emit(Op::Concat, parts);
   }
 
-  std::vector<ValueId> gate_sums(GraphBuilder& out, const std::vector<ValueId>& items,
+  std::vector<ValueId> gate_sums(GraphBuilder& out, const std::vector<ValueId>& products,
                                  ValueId output) const {
     const int gates = 4 - first_gate_;
-    ValueId sum = times(out, items[0], weights_[0]);
+    ValueId sum = products[0];
     if (!inputs_.norm_scales) sum = out.emit(Op::Add, {sum, bias_});
-    if (weights_.size() > 1) sum = out.emit(Op::Add, {sum, times(out, items[1], weights_[1])});
+    if (products.size() > 1) sum = out.emit(Op::Add, {sum, products[1]});
     const ValueId recurrent =
         settings_.is_diagonal
             ? out.emit(Op::Mul,
                        {out.emit(Op::Tile, {output, out.ints({1, gates})}), recurrent_weights_})
-            : times(out, output, recurrent_weights_);
+            : times(*op_, out, output, recurrent_weights_);
     return split_columns(out, out.emit(Op::Add, {sum, recurrent}), gates);
   }
 
   // Up to its activation.
   ValueId finished_gate(GraphBuilder& out, Gate gate, ValueId sum, ValueId cell) const {
-    const size_t peephole = inputs_.weights + 8 + (gate == kOutput ? 2 : gate);
-    if (gate != kCell && op_->has_input(peephole)) {
-      sum = out.emit(Op::Add, {sum, out.emit(Op::Mul, {cell, op_->input(peephole)})});
-    }
+    if (peepholes_[gate])
+      sum = out.emit(Op::Add, {sum, out.emit(Op::Mul, {cell, *peepholes_[gate]})});
     if (!inputs_.norm_scales) return sum;
     const auto mean = [&](ValueId x) {
       return out.emit(Op::Mean, {x, out.ints({1})}, rt::ReduceParams{1});
@@ -238,9 +264,11 @@ class LstmCell {
   Inputs inputs_;
   Settings settings_;
   Gate first_gate_;
-  std::vector<ValueId> weights_;  // for each input
+  std::vector<ValueId> weights_;
   ValueId recurrent_weights_;
   ValueId bias_;
+  std::optional<ValueId> projection_;
+  std::array<std::optional<ValueId>, 4> peepholes_;
 };
 
 template <typename Options>
@@ -256,14 +284,14 @@ std::optional<size_t> if_gates_have(const LiteOp& op, size_t first) {
 
 void run_lstm(LiteOp& op, const LstmCell::Settings& settings, bool is_time_major) {
   const LstmCell cell(op, {1, {}, if_gates_have(op, 20)}, settings);
-  op.set_output(run_direction(op, {{op.input(0)}, {18, 19}, cell}, is_time_major));
+  op.set_output(run_weighted(op, {{{op.input(0)}, {18, 19}, cell}, cell.weights()}, is_time_major));
 }
 
 // Its inputs are x, the output so far, the weights, the bias and the cell. Its gates are in the
 // order input, cell, forget, output, and its last two outputs are scratch.
 void basic_lstm(LiteOp& op) {
   const ValueId joined = op.emit(Op::Concat, {op.input(0), op.input(1), op.scalar(DType::i32, 1)});
-  const ValueId sums = op.emit(Op::Add, {times(op, joined, op.input(2)), op.input(3)});
+  const ValueId sums = op.emit(Op::Add, {times(op, op, joined, op.input(2)), op.input(3)});
   const std::vector<ValueId> gates = split_columns(op, sums, 4);
   const auto gated = [&](size_t gate, ValueId x) {
     return op.emit(Op::Mul, {op.emit(Op::Sigmoid, {gates[gate]}), x});
@@ -293,10 +321,10 @@ void bidirectional_lstm(LiteOp& op) {
   constexpr size_t kAuxiliaryInput = 39;
   const auto direction = [&](size_t weights, size_t state, size_t auxiliary_weights) {
     const LstmCell::Inputs inputs{weights, if_gates_have(op, auxiliary_weights), {}};
-    Direction one{
-        {op.input(0)}, {state, state + 1}, LstmCell(op, inputs, lstm_settings<Options>(op))};
+    const LstmCell cell(op, inputs, lstm_settings<Options>(op));
+    Direction one{{op.input(0)}, {state, state + 1}, cell};
     if (inputs.auxiliary_weights) one.inputs.push_back(op.input(kAuxiliaryInput));
-    return one;
+    return WeightedDirection{one, cell.weights()};
   };
   run_both_directions(op, {direction(1, 35, 40), direction(18, 37, 44)}, kAuxiliaryInput,
                       op.option(Options::kTimeMajor), op.option(Options::kMergeOutputs));
@@ -305,25 +333,8 @@ void bidirectional_lstm(LiteOp& op) {
 // Its inputs are x, the filters over features and over time, the bias, and each filter's last
 // outputs. A unit is the sum of `rank` filters.
 void svdf(LiteOp& op) {
-  const Shape time_weights = op.input_shape(2, 2);
-  const int32_t rank = op.option(SvdfOptions::kRank);
-  if (!time_weights.is_known() || time_weights.count() == 0 || rank < 1 ||
-      time_weights[0] % rank != 0) {
-    op.refuse("its filters must be a fixed multiple of its rank");
-  }
-  const Dim filters = time_weights[0];
-  const Dim memory = time_weights[1];
-  const ValueId last_axis = op.scalar(DType::i32, 2);
-  const ValueId older = op.emit(Op::Slice, {op.reshape(op.input(4), {-1, filters, memory}),
-                                            op.ints({0, 0, 1}), op.ints({-1, -1, -1})});
-  const ValueId newest = op.emit(Op::ExpandDims, {times(op, op.input(0), op.input(1)), last_axis});
-  const ValueId history = op.emit(Op::Concat, {older, newest, last_axis});
-  op.assign(4, op.reshape(history, {-1, filters * memory}));
-
-  const ValueId terms =
-      op.reshape(op.emit(Op::Mul, {history, op.input(2)}), {-1, filters / rank, rank * memory});
-  ValueId sum = op.emit(Op::Sum, {terms, last_axis});
-  if (op.has_input(3)) sum = op.emit(Op::Add, {sum, op.input(3)});
+  const ValueId features = times(op, op, op.input(0), matrix(op, 1));
+  const ValueId sum = filter_over_time(op, features, as_floats(op, 2));
   op.set_output(cell_activation(op, sum, op.option(SvdfOptions::kActivation)));
 }
 

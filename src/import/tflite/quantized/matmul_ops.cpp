@@ -44,7 +44,8 @@ ValueId hybrid_dense(LiteOp& op, ValueId x, std::optional<ValueId> bias) {
   using Options = FullyConnectedOptions;
   const DynamicallyQuantized rows =
       emit_dynamic_quantize(op, x, 1, !op.option(Options::kAsymmetricQuantizeInputs));
-  ValueId y = emit_hybrid_matmul(op, rows, emit_transposed_weights(op, hybrid_weights(op, 1), {1, 0}));
+  ValueId y =
+      emit_hybrid_matmul(op, rows, emit_transposed_weights(op, hybrid_weights(op, 1), {1, 0}));
   if (bias) y = op.emit(Op::Add, {y, *bias});
   return activate(op, y, op.option(Options::kActivation));
 }

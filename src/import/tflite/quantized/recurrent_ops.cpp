@@ -45,7 +45,8 @@ void add_projection(LiteOp& op, IntegerLstm& lstm, float clip, bool is_time_majo
   // LiteRT's peepholes take the projection's size for the number of cells.
   const Shape shape = op.input_shape(16, 2);
   if (!shape.is_known() || shape[0] == shape[1] || !op.has_input(11)) return;
-  if (shape[0] > shape[1]) op.refuse("it has peepholes, and projects to more outputs than it has cells");
+  if (shape[0] > shape[1])
+    op.refuse("it has peepholes, and projects to more outputs than it has cells");
   if (is_time_major) {
     lstm.peephole_width = shape[0];
     return;
@@ -91,14 +92,18 @@ void run_integer_lstm(LiteOp& op, bool is_time_major) {
 void basic_integer_lstm(LiteOp& op) {
   const std::optional<Quantization>& sums = op.input_tensor(3).quantization;
   if (!is_unsigned(op, 0) || !sums || exact_log2(quantized_type_of(op, op.input(4)).scale) != -11) {
-    op.refuse("its input must be uint8, its bias needs a scale, and its cell's scale must be 2^-11");
+    op.refuse(
+        "its input must be uint8, its bias needs a scale, and its cell's scale must be 2^-11");
   }
   const ValueId joined = op.emit(Op::Concat, {op.input(0), op.input(1), op.scalar(DType::i32, 1)});
   // Only the bias's scale counts.
   const ValueId weights = with_type(op, op.transpose(op.input(2), {1, 0}),
                                     {DType::i8, 1, quantized_type_of(op, op.input(2)).zero_point});
-  const ValueId gates = emit_qmatmul(op, {with_type(op, joined, {DType::i8, sums->scale(), 0}), weights,
-                                          op.input(3), DType::i32, {DType::i16, 1.F / 4096, 0}});
+  const ValueId gates = emit_qmatmul(op, {with_type(op, joined, {DType::i8, sums->scale(), 0}),
+                                          weights,
+                                          op.input(3),
+                                          DType::i32,
+                                          {DType::i16, 1.F / 4096, 0}});
   const std::vector<ValueId> states =
       op.emit_node(Op::QBasicLstmCell, DType::i16, {gates, op.input(4)}, {DType::i8, DType::i16});
   if (op.input_tensor(1).is_variable) op.assign(1, states[0]);
@@ -119,13 +124,16 @@ void integer_sequence_lstm(LiteOp& op) {
 // LiteRT wants a ReLU in the options, but leaves it to the output's range.
 void integer_svdf(LiteOp& op) {
   const auto rescaled = [&](ValueId sums, ValueId a, ValueId b, const QuantizedType& output) {
-    const double scale = double{quantized_type_of(op, a).scale} * quantized_type_of(op, b).scale / output.scale;
+    const double scale =
+        double{quantized_type_of(op, a).scale} * quantized_type_of(op, b).scale / output.scale;
     return emit_rescale(op, with_type(op, sums, {DType::i32, 1, 0}), output, {scale, scale});
   };
   const QuantizedType state = quantized_type_of(op, op.input(4));
-  if (state.dtype != DType::i16 || state.zero_point != 0) op.refuse("its state must be int16, with a zero point of 0");
-  const ValueId features = emit_matmul_sums(op, op.input(0), quantized_type_of(op, op.input(0)).zero_point,
-                                            op.transpose(op.input(1), {1, 0}));
+  if (state.dtype != DType::i16 || state.zero_point != 0)
+    op.refuse("its state must be int16, with a zero point of 0");
+  const ValueId features =
+      emit_matmul_sums(op, op.input(0), quantized_type_of(op, op.input(0)).zero_point,
+                       op.transpose(op.input(1), {1, 0}));
   const ValueId sums = filter_over_time(op, rescaled(features, op.input(0), op.input(1), state),
                                         op.cast(op.input(2), DType::i32));
   op.set_output(rescaled(sums, op.input(4), op.input(2), quantized_output(op)));
