@@ -32,7 +32,10 @@ class Case:
 
 def _write(case):
     writer = Writer()
-    writer.finish(case.maker.make(case.draw, writer))
+    try:
+        writer.finish(case.maker.make(case.draw, writer))
+    except Rejected as rejection:
+        case.rejection = rejection
     case.model, case.values = writer.model, writer.values
 
 

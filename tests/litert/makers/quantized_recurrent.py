@@ -3,6 +3,7 @@
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
+from ...differential.case import Rejected
 from .. import quantized as q
 from ..writer import options
 from . import recurrent, written
@@ -174,6 +175,8 @@ def hybrid(d, m):
     make, peepholes = HYBRIDS[d.name]
     outputs = make(d, m)
     table = m.graph.operators[0].builtinOptions
+    if d.name == "BIDIRECTIONAL_SEQUENCE_RNN" and table.timeMajor and len(m.values[0]) > 1:
+        raise Rejected("LiteRT goes through the whole sequence once for each timestep")
     table.asymmetricQuantizeInputs = d.flag()
     declared_type = np.uint8 if d.chance(0.15) else np.int8
     for place, index in enumerate(m.graph.operators[0].inputs):

@@ -1,5 +1,6 @@
 add_library(microkernel_cases OBJECT
-  cases.cpp conv_test.cpp harness.cpp integer_test.cpp matmul_pool_test.cpp)
+  cases.cpp conv_test.cpp harness.cpp integer_layers_test.cpp integer_test.cpp
+  matmul_pool_test.cpp)
 target_link_libraries(microkernel_cases PUBLIC forge_runtime forge_test_main)
 
 add_executable(microkernel_tests elementwise_test.cpp native.cpp sequence_test.cpp)

@@ -103,7 +103,9 @@ void basic_integer_lstm(LiteOp& op) {
                                           weights,
                                           op.input(3),
                                           DType::i32,
-                                          {DType::i16, 1.F / 4096, 0}});
+                                          {DType::i16, 1.F / 4096, 0},
+                                          {},
+                                          rt::Rounding::float64});
   const std::vector<ValueId> states =
       op.emit_node(Op::QBasicLstmCell, DType::i16, {gates, op.input(4)}, {DType::i8, DType::i16});
   if (op.input_tensor(1).is_variable) op.assign(1, states[0]);
