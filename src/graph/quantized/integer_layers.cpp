@@ -115,8 +115,11 @@ ValueId emit_stacked_weights(GraphBuilder& out, std::vector<ValueId> parts) {
   return result;
 }
 
-ValueId emit_matmul_sums(GraphBuilder& out, ValueId a, int32_t zero_point, ValueId b) {
-  return out.emit_as(DType::i32, Op::MatMulInteger, {a, b, out.ints({zero_point})});
+ValueId emit_matmul_sums(GraphBuilder& out, ValueId a, int32_t zero_point, ValueId b,
+                         int32_t b_zero_point) {
+  rt::QGemmParams params{};
+  params.filter_zero_point = b_zero_point;
+  return out.emit_as(DType::i32, Op::MatMulInteger, {a, b, out.ints({zero_point})}, params);
 }
 
 }  // namespace forge

@@ -35,7 +35,8 @@ ValueId emit_transposed_weights(GraphBuilder& out, ValueId weights,
                                 const std::vector<int64_t>& order);
 ValueId emit_stacked_weights(GraphBuilder& out, std::vector<ValueId> parts);
 
-// The int32 sums of (a - zero_point) * b, for int8 operands.
-ValueId emit_matmul_sums(GraphBuilder& out, ValueId a, int32_t zero_point, ValueId b);
+// The int32 sums of (a - zero_point) * (b - b_zero_point), for int8 operands.
+ValueId emit_matmul_sums(GraphBuilder& out, ValueId a, int32_t zero_point, ValueId b,
+                         int32_t b_zero_point = 0);
 
 }  // namespace forge

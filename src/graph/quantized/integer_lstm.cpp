@@ -112,4 +112,19 @@ ValueId IntegerLstmCell::project(GraphBuilder& out, ValueId hidden) const {
                   params);
 }
 
+ValueId emit_basic_lstm_gates(GraphBuilder& out, ValueId sums, float scale) {
+  const rt::Multiplier multiplier = rt::quantize_multiplier(4096.0 * scale);
+  const auto apply = [&](Op op, ValueId x, int64_t y) {
+    return out.emit_as(DType::i64, op, {x, out.scalar(DType::i64, static_cast<double>(y))});
+  };
+  const auto divide = [&](ValueId x, int bits) {
+    const int64_t divisor = int64_t{1} << bits;
+    return apply(Op::FloorDiv, apply(Op::Add, x, divisor / 2), divisor);
+  };
+  const ValueId product = apply(Op::Mul, out.cast(sums, DType::i64), multiplier.significand);
+  const ValueId gates = divide(divide(product, std::clamp(31 - multiplier.exponent, 0, 31)),
+                               std::max(-multiplier.exponent, 0));
+  return out.cast(apply(Op::Minimum, apply(Op::Maximum, gates, INT16_MIN), INT16_MAX), DType::i16);
+}
+
 }  // namespace forge

@@ -54,4 +54,7 @@ class IntegerLstmCell {
   ValueId norm_weights_;
 };
 
+// The Q3.12 gates of QBasicLstmCell, from int32 sums of that scale. It rounds twice, ties upwards.
+ValueId emit_basic_lstm_gates(GraphBuilder& out, ValueId sums, float scale);
+
 }  // namespace forge

@@ -96,16 +96,11 @@ void basic_integer_lstm(LiteOp& op) {
         "its input must be uint8, its bias needs a scale, and its cell's scale must be 2^-11");
   }
   const ValueId joined = op.emit(Op::Concat, {op.input(0), op.input(1), op.scalar(DType::i32, 1)});
+  const ValueId products = emit_matmul_sums(op, joined, 0, op.transpose(op.input(2), {1, 0}),
+                                            quantized_type_of(op, op.input(2)).zero_point);
   // Only the bias's scale counts.
-  const ValueId weights = with_type(op, op.transpose(op.input(2), {1, 0}),
-                                    {DType::i8, 1, quantized_type_of(op, op.input(2)).zero_point});
-  const ValueId gates = emit_qmatmul(op, {with_type(op, joined, {DType::i8, sums->scale(), 0}),
-                                          weights,
-                                          op.input(3),
-                                          DType::i32,
-                                          {DType::i16, 1.F / 4096, 0},
-                                          {},
-                                          rt::Rounding::float64});
+  const ValueId gates =
+      emit_basic_lstm_gates(op, op.emit(Op::Add, {products, op.input(3)}), sums->scale());
   const std::vector<ValueId> states =
       op.emit_node(Op::QBasicLstmCell, DType::i16, {gates, op.input(4)}, {DType::i8, DType::i16});
   if (op.input_tensor(1).is_variable) op.assign(1, states[0]);
