@@ -6,10 +6,10 @@ import itertools
 import zlib
 
 from ..differential.case import Rejected
+from .case import Reference, write_case
 from .converter import convert
 from .draw import LiteDraw
 from .makers import WRITTEN, Maker
-from .reference import Reference, write_case
 from .writer import Writer
 
 CASES_PER_MODEL = 50
@@ -32,7 +32,10 @@ class Case:
 
 def _write(case):
     writer = Writer()
-    writer.finish(case.maker.make(case.draw, writer))
+    try:
+        writer.finish(case.maker.make(case.draw, writer))
+    except Rejected as rejection:
+        case.rejection = rejection
     case.model, case.values = writer.model, writer.values
 
 

@@ -20,7 +20,7 @@ struct ConvOperands {
 };
 
 IntegerLayer integer_conv(LiteOp& op, const ConvOperands& at) {
-  const ValueId filter = transpose_weights(op, op.input(1), at.filter_order);
+  const ValueId filter = emit_transposed_weights(op, op.input(1), at.filter_order);
   IntegerLayer layer{op.input(at.x),
                      filter,
                      op.optional_input(at.bias),
@@ -37,12 +37,12 @@ IntegerLayer integer_conv(LiteOp& op, const ConvOperands& at) {
     layer.accumulator = DType::i64;
     layer.rounding = rt::Rounding::multiplier_16;
   }
-  layer.multiplies_scales_in_float32 = is_unsigned(op, at.x);
+
   return layer;
 }
 
 ValueId hybrid_filter(LiteOp& op, const ConvOperands& at) {
-  return transpose_weights(op, hybrid_weights(op, 1), at.filter_order);
+  return emit_transposed_weights(op, hybrid_weights(op, 1), at.filter_order);
 }
 
 DynamicallyQuantized quantize_images(LiteOp& op, const ConvOperands& at, bool is_symmetric) {
