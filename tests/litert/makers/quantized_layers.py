@@ -104,7 +104,9 @@ def draw_weights(d, m, layer, dtype, narrow_types, lowest=None):
     return kind.operand(d, m, q.integers(d, dtype, layer.weights_shape, lowest), 0.9), kind
 
 
-def narrow_types(d):
+def narrow_types(d, dtype=np.int8):
+    if d.name == "DEPTHWISE_CONV_2D" and dtype == np.int16:
+        return []  # LiteRT would read the packed bytes as int8
     return {"FULLY_CONNECTED": ["INT4", "INT2"], "TRANSPOSE_CONV": []}.get(d.name, ["INT4"])
 
 
@@ -139,13 +141,13 @@ def integer_layer(d, m):
     weights_dtype = np.uint8 if dtype == np.uint8 else np.int8
     if dtype == np.int16 and d.name == "FULLY_CONNECTED" and d.chance(0.25):
         weights_dtype = np.int16
-    weights, kind = draw_weights(d, m, layer, weights_dtype, narrow_types(d))
+    weights, kind = draw_weights(d, m, layer, weights_dtype, narrow_types(d, dtype))
     bias = None
     sums = q.Quantized(bias_type(d, layer, dtype), x.scale * kind.scale)
     if not may_lack_bias(d):
         steps = d.rng.uniform(-reach, reach, layer.channels) / 4 / sums.scale
         bias = sums.constant(m, np.clip(steps, -(2**30), 2**30))
-    widens = dtype == np.uint8 and d.name == "FULLY_CONNECTED" and d.chance(0.15)
+    widens = dtype == np.uint8 and d.name == "FULLY_CONNECTED" and bias and d.chance(0.4)
     output = q.for_results(d, np.int16 if widens else dtype, reach)
     return layer.write(d, m, source, weights, bias, output.output(m))
 
@@ -194,9 +196,8 @@ def hybrid_layer(d, m):
     return layer.write(d, m, x, weights, bias, None)
 
 
-def draw_batch_matmul(d):
+def draw_batch_matmul(d, batches):
     """Gives both shapes, the depth and the options."""
-    batches = d.broadcast_shapes(max_rank=3, limit=8)
     rows, depth, columns = d.size(), q.channels(d), q.channels(d)
     table = options(
         "BatchMatMul", adjX=d.chance(0.3), adjY=d.flag(), asymmetricQuantizeInputs=d.flag()
@@ -208,7 +209,7 @@ def draw_batch_matmul(d):
 
 @written("BATCH_MATMUL")
 def integer_batch_matmul(d, m):
-    a_shape, b_shape, depth, table = draw_batch_matmul(d)
+    a_shape, b_shape, depth, table = draw_batch_matmul(d, d.broadcast_shapes(max_rank=3, limit=8))
     a = q.spanning(d, q.width(d, q.SIGNED))
     b = q.spanning(d, d.choice([a.dtype, a.dtype, np.int8]))
     if a.dtype == np.int16:
@@ -225,7 +226,9 @@ def integer_batch_matmul(d, m):
 
 @written("BATCH_MATMUL")
 def hybrid_batch_matmul(d, m):
-    a_shape, b_shape, _, table = draw_batch_matmul(d)
+    # With two batch axes above 1, LiteRT takes some rows' scales from other rows.
+    batches = d.rng.permutation([d.size(), 1, 1])[: d.integer(0, 3)].tolist()
+    a_shape, b_shape, _, table = draw_batch_matmul(d, [d.broadcastable(batches) for _ in range(2)])
     d.tolerance = 0
     axis = len(b_shape) - 1 - table.adjY
     scales = q.near(d, np.full(b_shape[axis], 0.01) if d.flag() else 0.01)
