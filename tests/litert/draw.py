@@ -17,7 +17,7 @@ class LiteDraw(Draw):
         self.mode = mode
         # A maker may set these.
         self.tolerance = 1e-4  # of float outputs, as a share of the largest; integers are exact
-        self.delegates = False  # LiteRT needs XNNPACK for an op that has no reference kernel
+        self.delegates = False  # LiteRT runs its default kernels, with XNNPACK
         self.expected = None  # TensorFlow's outputs, for types that LiteRT has no kernel for
         self._forms = self.choice([["full"], ["full", "partial", "constant"]])
 

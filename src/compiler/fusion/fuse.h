@@ -54,7 +54,7 @@ void lower_channels_first_bias(Rewriter& graph, const Node& node);
 // Moves Transposes past the ops that do not mind them, until they meet and cancel.
 Rewriter::Rule transpose_sinker();
 
-// A Conv between an ExpandDims and a Squeeze loses the axis that they add and remove.
+// Convs on a single row, between the views that add and remove it, lose that axis.
 void drop_unit_conv_axis(Rewriter& graph, const Node& node);
 
 // A Conv between SpaceToBatchND and BatchToSpaceND becomes a dilated one.

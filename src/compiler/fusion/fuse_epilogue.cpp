@@ -98,8 +98,20 @@ class Chain {
         graph_[other].shape != graph_[end()].shape) {
       return false;
     }
-    residual_ = other;
+    residual_ = without_offset(other);
     return true;
+  }
+
+  // A converter may fold a norm's offset into the layers that follow, and leave it to be added on
+  // the residual's way alone. The bias can do that.
+  ValueId without_offset(ValueId residual) {
+    const Node* sum = graph_.producer(residual, Op::Add);
+    if (sum == nullptr || graph_.producer(sum->inputs[0], Op::LayerNorm) == nullptr ||
+        !is_per_channel(sum->inputs[1]) || graph_[sum->inputs[0]].shape != graph_[residual].shape) {
+      return residual;
+    }
+    steps_.push_back({Op::Add, sum->inputs[1], false});
+    return sum->inputs[0];
   }
 
   bool may_activate() const {

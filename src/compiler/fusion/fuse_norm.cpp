@@ -6,6 +6,8 @@
 // becomes a LayerNorm of x. All but the last of them are usually left unused.
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "compiler/fusion/algebra.h"
 #include "compiler/fusion/fuse.h"
@@ -27,6 +29,7 @@ struct Norms {
   std::vector<Norm> found;
   // For each value that is arithmetic on the root of a norm, the place of that norm.
   std::unordered_map<ValueId, size_t> behind;
+  std::unordered_set<ValueId> fused;
 };
 
 // The last axes of its input, if the node is the mean over those, and keeps them.
@@ -128,7 +131,8 @@ ValueId emit_row(GraphBuilder& out, const Polynomial& constants, const Shape& ro
   return out.reshape(sum, {row.begin(), row.end()});
 }
 
-void rewrite(Rewriter& graph, const Node& node, const Norm& norm) {
+// True if it does.
+bool rewrite(Rewriter& graph, const Node& node, const Norm& norm) {
   Polynomial scale;
   Polynomial mean_scale;
   Polynomial offset;
@@ -142,17 +146,18 @@ void rewrite(Rewriter& graph, const Node& node, const Norm& norm) {
     } else if (norm.mean && take(factors, *norm.mean)) {
       mean_scale[factors] = -coefficient;
     } else {
-      return;
+      return false;
     }
     const auto is_fixed = [&](ValueId id) { return is_row_constant(graph, id, norm); };
-    if (!std::ranges::all_of(factors, is_fixed)) return;
+    if (!std::ranges::all_of(factors, is_fixed)) return false;
   }
-  if (scale.empty() || (norm.mean && !matches(mean_scale, scale))) return;
+  if (scale.empty() || (norm.mean && !matches(mean_scale, scale))) return false;
   GraphBuilder out = graph.builder_at(node, node);
   const std::vector<ValueId> inputs = {norm.x, emit_row(out, scale, norm.row),
                                        emit_row(out, offset, norm.row)};
   const rt::LayerNormParams params{norm.epsilon, norm.mean ? 1 : 0};
   graph.replace(node, {out.emit(Op::LayerNorm, inputs, params)});
+  return true;
 }
 
 void follow(Rewriter& graph, const Node& node, Norms& norms) {
@@ -167,9 +172,13 @@ void follow(Rewriter& graph, const Node& node, Norms& norms) {
     for (const ValueId input : node.inputs) {
       if (norms.behind.contains(input)) latest = std::max(latest.value_or(0), norms.behind[input]);
     }
-    if (!latest) return;
+    // A norm that others need too would be computed twice.
+    const auto is_shared_norm = [&](ValueId id) {
+      return norms.fused.contains(id) && !graph.has_one_use(id);
+    };
+    if (!latest || std::ranges::any_of(node.inputs, is_shared_norm)) return;
     norms.behind[node.outputs[0]] = *latest;
-    rewrite(graph, node, norms.found[*latest]);
+    if (rewrite(graph, node, norms.found[*latest])) norms.fused.insert(node.outputs[0]);
   }
 }
 

@@ -20,20 +20,14 @@ bool is_unpadded(const rt::WindowParams& window) {
   return window.same == 0 && std::ranges::all_of(window.axes, has_none);
 }
 
-// True if the node adds or removes only axis 1 of a tensor with `rank` axes.
-bool names_axis_1(const Rewriter& graph, const Node& node, int rank) {
-  const std::optional<Array>& axes = graph[node.inputs[1]].constant;
-  return axes && axes->count() == 1 && (axes->integers()[0] + rank) % rank == 1;
-}
-
 const Node* exclusive_conv(const Rewriter& graph, ValueId value) {
   return graph.has_one_use(value) ? graph.producer(value, Op::Conv) : nullptr;
 }
 
 // Adds the padding of the node's input to its window, and gives the input without it. The padding
 // must be the value that stands for zero.
-std::optional<ValueId> absorb_pad(const Rewriter& graph, const Node& node,
-                                  rt::WindowParams& window, double zero = 0) {
+std::optional<ValueId> absorb_pad(const Rewriter& graph, const Node& node, rt::WindowParams& window,
+                                  double zero = 0) {
   const Node* pad = graph.producer(node.inputs[0], Op::Pad);
   if (pad == nullptr || !is_unpadded(window)) return std::nullopt;
   const std::optional<Array>& fill = graph[pad->inputs[2]].constant;
@@ -50,32 +44,6 @@ std::optional<ValueId> absorb_pad(const Rewriter& graph, const Node& node,
 }
 
 }  // namespace
-
-void drop_unit_conv_axis(Rewriter& graph, const Node& node) {
-  const Node* conv = node.op == Op::Squeeze ? exclusive_conv(graph, node.inputs[0]) : nullptr;
-  if (conv == nullptr) return;
-  auto params = conv->params.as<rt::ConvParams>();
-  rt::WindowParams& window = params.window;
-  const int rank = window.rank + 2;
-  const std::optional<Shape>& input = graph[conv->inputs[0]].shape;
-  const std::optional<Shape>& filter = graph[conv->inputs[1]].shape;
-  if (!input || !filter || input->rank != rank || filter->rank != rank || window.rank == 1 ||
-      (*input)[1] != 1 || (*filter)[0] != 1 || window.axes[0].before != 0 ||
-      window.axes[0].after != 0 || !names_axis_1(graph, node, rank)) {
-    return;
-  }
-  std::shift_left(std::begin(window.axes), std::end(window.axes), 1);
-  window.axes[rt::kMaxWindowRank - 1] = {};
-  --window.rank;
-
-  GraphBuilder out = graph.builder_at(node, *conv);
-  const Node* expand = graph.producer(conv->inputs[0], Op::ExpandDims);
-  const ValueId x = expand != nullptr && names_axis_1(graph, *expand, rank)
-                        ? expand->inputs[0]
-                        : out.emit(Op::Squeeze, {conv->inputs[0], out.ints({1})});
-  const ValueId weights = out.emit(Op::Squeeze, {conv->inputs[1], out.ints({0})});
-  graph.replace(node, {out.emit(Op::Conv, {x, weights}, params)});
-}
 
 void fuse_dilation(Rewriter& graph, const Node& node) {
   const Node* conv =

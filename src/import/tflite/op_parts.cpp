@@ -35,6 +35,7 @@ std::vector<std::string> parts_of(std::string_view op) {
       {"REDUCE_ALL", {"All"}},
       {"REDUCE_ANY", {"Any"}},
       {"RESIZE_BILINEAR", {"ResizeBilinear"}},
+      {"RFFT2D", {"RFFT", "Pad"}},
       {"SCATTER_ND", {"ScatterNd"}},
       {"SOFTMAX", {"Softmax", "Mul"}},
       {"SQUARE", {"Mul"}},

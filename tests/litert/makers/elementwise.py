@@ -29,6 +29,22 @@ def cast(d):
     return tf.cast(d.tensor(source, d.shape(), low, 120, ties=True), target)
 
 
+@converted("DIV")
+def divide(d):
+    """Not by zero, as LiteRT's reference kernel clamps an infinity."""
+    dtype = d.dtype((tf.float32, tf.int32))
+    x, y = (d.values(dtype, shape) for shape in d.broadcast_shapes(max_rank=5))
+    return tf.raw_ops.Div(x=d.input(x), y=d.input(np.where(y == 0, np.ones_like(y), y)))
+
+
+@converted("LOCAL_RESPONSE_NORMALIZATION")
+def local_response(d):
+    """LiteRT's reference kernel alone leaves the last channel of each window out."""
+    d.delegates = True
+    x = d.tensor(tf.float32, d.shape(rank=4))
+    return tf.nn.lrn(x, d.integer(0, 5), d.real(1, 2), d.real(0.1, 1), d.choice([0.5, 0.75, 1]))
+
+
 @converted("FLOOR_DIV")
 def quotients_near_whole_numbers(d):
     divisors = d.values(tf.float32, [200], 0.01, 1)

@@ -1,5 +1,6 @@
 // FFTs and audio.
 
+#include <algorithm>
 #include <span>
 
 #include "import/tflite/convert/operands.h"
@@ -9,8 +10,17 @@
 namespace forge::tflite {
 namespace {
 
+// LiteRT pads an input that is shorter than the transform.
 void rfft_2d(LiteOp& op) {
-  op.lower(rt::FftParams{2});
+  const int rank = std::max(op.input_rank(0), 2);
+  const ValueId zero = op.scalar(DType::i32, 0);
+  const ValueId lacking =
+      op.emit(Op::Sub, {op.input(1), sizes_along(op, op.input(0), rank - 2, rank)});
+  const ValueId column = op.reshape(op.emit(Op::Maximum, {lacking, zero}), {2, 1});
+  const ValueId widths = op.emit(
+      Op::Pad, {column, op.constant(Array::ints({rank - 2, 0, 1, 0}).reshaped({2, 2})), zero});
+  const ValueId padded = op.emit(Op::Pad, {op.input(0), widths, op.scalar(op.type(), 0)});
+  op.lower_for(op.type(), {padded, op.input(1)}, rt::FftParams{2});
 }
 
 void spectrogram(LiteOp& op) {

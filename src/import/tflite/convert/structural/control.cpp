@@ -37,6 +37,8 @@ void require_type(Importer& importer, const LiteOp& op, ValueId value, DType typ
 
 void emit_branches(Importer& importer, LiteOp& op, ValueId selector,
                    const std::vector<int32_t>& subgraphs) {
+  if (subgraphs.size() == 1)
+    return op.set_outputs(importer.call(op, subgraphs[0], inputs_from(op, 1)));
   CaseBuilder node(op, selector, subgraphs.size());
   std::vector<std::vector<ValueId>> results(op.output_count());
   for (size_t branch = 0; branch < subgraphs.size(); ++branch) {
@@ -49,8 +51,7 @@ void emit_branches(Importer& importer, LiteOp& op, ValueId selector,
   std::vector<ValueId> outputs;
   for (size_t i = 0; i < results.size(); ++i) {
     // So a handle may pass through.
-    if (std::ranges::count(results[i], results[i][0]) == std::ssize(subgraphs) &&
-        subgraphs.size() > 1) {
+    if (std::ranges::count(results[i], results[i][0]) == std::ssize(subgraphs)) {
       outputs.push_back(results[i][0]);
       continue;
     }
