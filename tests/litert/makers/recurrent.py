@@ -17,7 +17,8 @@ class Layer:
         timesteps = d.integer(1, 6)
         self.leading = [timesteps, self.batch] if self.is_time_major else [self.batch, timesteps]
         self.leading = self.leading if is_sequence else [self.batch]
-        self.activation = d.choice([TANH, TANH, TANH, 0, 1, 2, 3])
+        # With no activation, LiteRT's LSTM reads a stale buffer in place of the cell.
+        self.activation = d.choice([TANH, TANH, TANH, 1, 2, 3])
 
     def input(self):
         return self.m.input(self.d.values(tf.float32, [*self.leading, self.depth]))
@@ -125,7 +126,8 @@ def bidirectional_rnn(d, m):
     layer, merges = Layer(d, m), d.flag()
     units, operands = zip(layer.rnn(), layer.rnn(), strict=True)
     auxiliary = [layer.input() if d.flag() else None, None, None]
-    if auxiliary[0] is not None and d.flag():
+    # Batch-major, LiteRT passes over an auxiliary input that has no weights.
+    if auxiliary[0] is not None and (d.flag() or not layer.is_time_major):
         auxiliary[1:] = [layer.weights(count, layer.depth) for count in units]
     table = options(
         "BidirectionalSequenceRNN",
