@@ -1,10 +1,27 @@
 #include "compiler/compile.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "compiler/passes.h"
 
 namespace forge::compiler {
+namespace {
+
+std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
+                           const std::vector<ValueId>& values,
+                           const std::map<std::string, Quantization>& quantized) {
+  std::vector<Port> ports;
+  ports.reserve(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    ports.push_back({names[i], graph[values[i]].dtype, graph[values[i]].shape});
+    if (quantized.contains(names[i])) ports.back().quantization = quantized.at(names[i]);
+  }
+  return ports;
+}
+
+}  // namespace
 
 const char* name_of(Goal goal) {
   return goal == Goal::size ? "size" : "speed";
@@ -23,7 +40,16 @@ DType dtype_named(std::string_view name) {
 }
 
 std::string describe(const Port& port) {
-  return port.name + ' ' + rt::dtype_name(port.dtype) + ' ' + to_string(port.shape);
+  return port.name + ' ' + rt::dtype_name(port.dtype) + ' ' + to_string(port.shape) +
+         describe_quantization(port);
+}
+
+std::string describe_quantization(const Port& port) {
+  if (!port.quantization) return "";
+  const Quantization& quantization = *port.quantization;
+  if (quantization.is_per_channel())
+    return fmt::format(", quantized along axis {}", quantization.axis);
+  return fmt::format(", scale {}, zero point {}", quantization.scale(), quantization.zero_point());
 }
 
 std::string_view without_output_zero(std::string_view name) {
@@ -34,12 +60,16 @@ bool is_same_tensor(std::string_view a, std::string_view b) {
   return without_output_zero(a) == without_output_zero(b);
 }
 
-std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
-                           const std::vector<ValueId>& values) {
-  std::vector<Port> ports;
-  ports.reserve(names.size());
-  for (size_t i = 0; i < names.size(); ++i) {
-    ports.push_back({names[i], graph[values[i]].dtype, graph[values[i]].shape});
+std::vector<Port> input_ports(const Graph& graph) {
+  return ports_of(graph, graph.input_names, graph.main.params, graph.input_quantization);
+}
+
+std::vector<Port> output_ports(const Graph& graph) {
+  std::vector<Port> ports =
+      ports_of(graph, graph.output_names, graph.main.results, graph.output_quantization);
+  for (Port& port : ports) {
+    const auto labels = graph.metadata.labels.find(port.name);
+    if (labels != graph.metadata.labels.end()) port.labels = labels->second;
   }
   return ports;
 }
@@ -55,8 +85,7 @@ CompiledModel link(const std::vector<Part>& parts, bool external) {
     model.takes_graphdefs |= !has_weights;
     model.takes_images |= part.image.fit != rt::ImageRecord::Fit::no_images;
     if (!has_weights) continue;
-    model.models.push_back({part.name, ports_of(graph, graph.input_names, graph.main.params),
-                            ports_of(graph, graph.output_names, graph.main.results)});
+    model.models.push_back({part.name, input_ports(graph), output_ports(graph)});
   }
   model.is_external = external;
   model.program = emit(inside, model);

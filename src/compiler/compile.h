@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,11 @@ struct Port {
   std::string name;
   DType dtype = DType::invalid;
   std::optional<Shape> shape;  // none for an unknown rank; see rt::is_known() for free sizes
+  std::optional<Quantization> quantization = {};
+  std::vector<std::string> labels = {};  // of classes, from the model's metadata
+
+  // Whether one scale and zero point serve the whole tensor, which is all that the C API tells.
+  bool has_one_scale() const { return quantization && !quantization->is_per_channel(); }
 };
 
 struct KernelUse {
@@ -74,6 +80,7 @@ struct Part {
   std::string name;
   Graph graph;
   rt::ImageRecord image = {};
+  std::map<std::string, rt::ImageRecord> own_images = {};  // for the inputs that need another
 };
 
 // As flags and manifests spell them: "speed", "fp16".
@@ -83,15 +90,17 @@ const char* name_of(Weights weights);
 // The inverse of rt::dtype_name(). DType::invalid if no tensor has a type of that name.
 DType dtype_named(std::string_view name);
 
-// "image float32 [?,8,8,1]"
+// "image float32 [?,8,8,1]", or "x int8 [1,4], scale 0.5, zero point -3"
 std::string describe(const Port& port);
+// The end of that, from the comma. It is empty for a port that is not quantized.
+std::string describe_quantization(const Port& port);
 
 // `name` and `name:0` are the same tensor.
 std::string_view without_output_zero(std::string_view name);
 bool is_same_tensor(std::string_view a, std::string_view b);
 
-std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
-                           const std::vector<ValueId>& values);
+std::vector<Port> input_ports(const Graph& graph);
+std::vector<Port> output_ports(const Graph& graph);
 
 // Rewrites a graph into the steps that will run. Throws one Error with all of its problems.
 void lower(Graph& graph, const Options& options = {});

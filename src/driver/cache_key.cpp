@@ -22,8 +22,8 @@ void add_flags(const ImageSpec& image, Words& flags) {
                                                  : "stretch";
   flags.push_back(fmt::format("--image-fit {}", fit_name));
   flags.push_back(fmt::format("--image-order {}", is_bgr ? "bgr" : "rgb"));
-  flags.push_back(fmt::format("--image-mean {}", fmt::join(mean, ",")));
-  flags.push_back(fmt::format("--image-scale {}", fmt::join(scale, ",")));
+  if (mean) flags.push_back(fmt::format("--image-mean {}", fmt::join(*mean, ",")));
+  if (scale) flags.push_back(fmt::format("--image-scale {}", fmt::join(*scale, ",")));
 }
 
 void add_flags(const ModelSpec& model, Words& flags) {

@@ -16,21 +16,17 @@ using compiler::Weights;
 // As a share of an output's largest value.
 constexpr double kDefaultMaxError = 0.05;
 
-std::vector<compiler::Port> inputs_of(const Graph& graph) {
-  return compiler::ports_of(graph, graph.input_names, graph.main.params);
-}
-
 // Among several models, each takes the samples that it has an input for.
 std::vector<Array> sample_inputs(const Graph& graph, const ModelSpec& model,
                                  const InputNames& input_names,
                                  const std::vector<compiler::Part>& library) {
-  const std::vector<compiler::Port> ports = inputs_of(graph);
+  const std::vector<compiler::Port> ports = compiler::input_ports(graph);
   verify::Feeds feeds;
   InputNames names;
   for (const auto& feed : read_feeds(model.samples)) {
     const std::string& name = feed.first;
     const auto takes_it = [&](const compiler::Part& part) {
-      return verify::has_port(inputs_of(part.graph), name);
+      return verify::has_port(compiler::input_ports(part.graph), name);
     };
     if (!verify::has_port(ports, name) && std::ranges::any_of(library, takes_it)) continue;
     const std::string& in_graph = input_names.contains(name) ? input_names.at(name) : name;
@@ -109,6 +105,13 @@ Rounding round_weights(std::vector<compiler::Part>& parts, const std::vector<Mod
     const size_t index = next_index++;
     const ModelSpec& model = models[index];
     if (model.weights == Weights::f32) continue;
+    if (std::ranges::any_of(part.graph.values,
+                            [](const Value& v) { return v.quantization.has_value(); })) {
+      log::info(fmt::format(
+          "{} is quantized already, and --weights {} {}", part.graph.source, name_of(model.weights),
+          compiler::find_weights(part.graph).empty() ? "changes nothing"
+                                                     : "changes only its float32 weights"));
+    }
     Rounder rounder(part.graph, index, model, result);
     try {
       rounder.measure(sample_inputs(part.graph, model, input_names[index], parts));

@@ -13,10 +13,10 @@ namespace {
 void log_ports(const importer::LoadedGraph& loaded) {
   const Graph& graph = loaded.graph;
   if (!loaded.signature.empty()) log::info("using signature " + loaded.signature);
-  for (const auto& port : compiler::ports_of(graph, graph.input_names, graph.main.params)) {
+  for (const auto& port : compiler::input_ports(graph)) {
     log::info("using input  " + describe(port));
   }
-  for (const auto& port : compiler::ports_of(graph, graph.output_names, graph.main.results)) {
+  for (const auto& port : compiler::output_ports(graph)) {
     log::info("using output " + describe(port));
   }
 }
@@ -54,15 +54,16 @@ Compilation compile_library(const LibrarySpec& library) {
     options.weights = compiler::Weights::f32;  // until it is known what rounding them costs
     compiler::lower(loaded.graph, options);
     if (loaded.chose_ports) log_ports(loaded);
-    const rt::ImageRecord image = image_record(library.image_input, model.image, loaded.graph);
-    parts.push_back({model.name, std::move(loaded.graph), image});
+    parts.push_back({model.name, std::move(loaded.graph)});
+    add_image_records(library.image_input, model.image, parts.back());
     append(result.files, loaded.files);
     result.input_names.push_back(loaded.input_names);
 
     if (!library.graphdef_loader) continue;
     importer::Selection without_weights = model.selection;
     without_weights.leaves_weights_out = true;
-    parts.push_back({model.name, importer::load(without_weights).graph, image});
+    parts.push_back({model.name, importer::load(without_weights).graph, parts.back().image,
+                     parts.back().own_images});
     compiler::lower(parts.back().graph, options);
   }
   if (library.image_input == ImageInput::required) require_image_model(parts);

@@ -5,6 +5,7 @@
 #include "compiler/emit/update_interface.h"
 #include "driver/compact_weights.h"
 #include "driver/compile_library.h"
+#include "package/labels.h"
 #include "package/manifest.h"
 #include "support/scratch.h"
 
@@ -25,6 +26,22 @@ void add_missing_kernels(const package::ShippedLibrary& library, compiler::Goal 
   problems.push_back({"it has no kernel for " + join(missing, ", "), hint});
 }
 
+// A Program holds no labels, so only this check can tell.
+const compiler::Port* relabelled_output(const compiler::Interface& declared,
+                                        const compiler::Interface& update) {
+  for (const compiler::Port& before : declared.outputs) {
+    for (const compiler::Port& after : update.outputs) {
+      const bool both_have = !before.labels.empty() && !after.labels.empty();
+      // As the manifest has them, which holds only UTF-8.
+      if (both_have && compiler::is_same_tensor(before.name, after.name) &&
+          package::labels_text(before) != package::labels_text(after)) {
+        return &before;
+      }
+    }
+  }
+  return nullptr;
+}
+
 // The app's code was written for what its header says.
 void add_other_interfaces(const package::ShippedLibrary& library,
                           const compiler::CompiledModel& update, std::vector<Problem>& problems) {
@@ -39,7 +56,10 @@ void add_other_interfaces(const package::ShippedLibrary& library,
       problems.push_back(
           {fmt::format("the app was built for {}, and this is {}",
                        package::interface_text(declared), package::interface_text(*model)),
-           std::string("give the model those names, types and shapes") + kOrAny});
+           std::string("give the model those names, types, shapes and scales") + kOrAny});
+    } else if (const compiler::Port* output = relabelled_output(declared, *model)) {
+      problems.push_back({fmt::format("the app was built with other labels for '{}'", output->name),
+                          std::string("keep the classes and their order") + kOrAny});
     }
   }
 }

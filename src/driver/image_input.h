@@ -4,9 +4,9 @@
 
 namespace forge::driver {
 
-// What a Program stores for a lowered graph. One that takes no images gets no settings.
-rt::ImageRecord image_record(ImageInput image_input, const std::optional<ImageSpec>& image,
-                             const Graph& graph);
+// Gives a part what its Program stores for set_image. One that takes no images gets no settings.
+void add_image_records(ImageInput image_input, const std::optional<ImageSpec>& image,
+                       compiler::Part& part);
 
 // A usage error if none of them takes images.
 void require_image_model(const std::vector<compiler::Part>& parts);

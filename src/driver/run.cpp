@@ -43,6 +43,7 @@ std::vector<compiler::Port> with_layouts_of(const std::vector<Array>& arrays,
   for (size_t i = 0; i < ports.size(); ++i) {
     ports[i].dtype = arrays[i].dtype();
     ports[i].shape = arrays[i].shape();
+    ports[i].labels.clear();
   }
   return ports;
 }

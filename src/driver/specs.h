@@ -24,8 +24,9 @@ struct FeedFile {
 struct ImageSpec {
   rt::ImageRecord::Fit fit = rt::ImageRecord::Fit::stretch;
   bool is_bgr = false;
-  std::array<float, 3> mean = {0, 0, 0};
-  std::array<float, 3> scale = {1, 1, 1};
+  // None for what the model's metadata says, or else for 0 and 1.
+  std::optional<std::array<float, 3>> mean = {};
+  std::optional<std::array<float, 3>> scale = {};
 };
 
 // One model, and how to compile it.

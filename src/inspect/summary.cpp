@@ -59,8 +59,9 @@ Summary summarise(Graph graph, const compiler::Options& options) {
   compiler::drop_unused_inputs(graph);
   if (graph.training_ops == TrainingOps::strip) compiler::settle_training_ops(graph, false);
   count_work(graph, summary);
-  summary.inputs = compiler::ports_of(graph, graph.input_names, graph.main.params);
-  summary.outputs = compiler::ports_of(graph, graph.output_names, graph.main.results);
+  summary.normalization = graph.metadata.normalization;
+  summary.inputs = compiler::input_ports(graph);
+  summary.outputs = compiler::output_ports(graph);
 
   try {
     compiler::lower(graph, options);

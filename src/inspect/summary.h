@@ -16,6 +16,7 @@ struct StepSummary {
 struct Summary {
   std::vector<compiler::Port> inputs;
   std::vector<compiler::Port> outputs;
+  std::map<std::string, Normalization> normalization;  // by input, from the metadata
   std::map<std::string, size_t> ops;  // how many nodes of each of the format's ops the outputs need
   size_t parameter_bytes = 0;
   // In convolutions and matmuls, with a free batch taken as 1.

@@ -7,6 +7,7 @@
 
 #include "package/c_api.h"
 #include "package/contents.h"
+#include "package/labels.h"
 #include "package/library.h"
 #include "package/manifest.h"
 #include "package/output_folder.h"
@@ -86,6 +87,7 @@ OutputFiles target_files(const Library& library, const Model& model, const Targe
   const std::string example = folder.is_taken("example/main.c") ? "example-" + name : "example";
   files[example + "/main.c"] = OutputFile::of_text(example_program(name, model.compiled));
   files[example + "/CMakeLists.txt"] = OutputFile::of_text(render("example.cmake", data));
+  files.merge(label_files(name, model.compiled));
   if (model.compiled.is_external) {
     files[program_file(name)] = OutputFile::of_text(model.compiled.external_program);
   }

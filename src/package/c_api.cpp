@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "package/labels.h"
 #include "package/names.h"
 #include "runtime/api.h"
 #include "runtime/status.h"
@@ -79,6 +80,33 @@ void add_example_shape(const Port& port, TemplateData& data) {
   data.sections["has_dims"].resize(shape.rank > 0 ? 1 : 0);
 }
 
+std::string float_literal(float value) {
+  const std::string digits = fmt::to_string(value);
+  return digits + (digits.find_first_of(".e") == std::string::npos ? ".0f" : "f");
+}
+
+// The macros that follow a port's index. `taken` has the names of all others, which come first.
+std::string port_macros(const Port& port, const std::string& constant,
+                        std::set<std::string>& taken) {
+  std::string lines;
+  const auto define = [&](const char* suffix, const std::string& value) {
+    std::string macro = constant + suffix;
+    for (int number = 2; !taken.insert(macro).second; ++number) {
+      macro = fmt::format("{}{}_{}", constant, suffix, number);
+    }
+    lines += fmt::format("\n#define {} {}", macro, value);
+  };
+  if (port.has_one_scale()) {
+    define("_SCALE", float_literal(port.quantization->scale()));
+    define("_ZERO_POINT", fmt::format("({})", port.quantization->zero_point()));
+  }
+  if (!port.labels.empty()) {
+    define("_NUM_LABELS", std::to_string(port.labels.size()));
+    define("_LABELS", labels_initialiser(port));
+  }
+  return lines;
+}
+
 std::vector<TemplateData> port_data(const std::string& name, std::string_view side,
                                     const std::vector<Port>& ports) {
   std::vector<std::string> names(ports.size());
@@ -94,10 +122,16 @@ std::vector<TemplateData> port_data(const std::string& name, std::string_view si
         {"constant", upper_case(fmt::format("{}_{}_{}", name, side, suffixes[index]))},
         {"short_constant", upper_case(fmt::format("{}_{}", side, suffixes[index]))},
         {"dtype_constant", upper_case(fmt::format("{}_{}", name, dtype))},
-        {"description", fmt::format("{}: {} {}", quoted_for_comment(port.name), dtype,
-                                    port.shape ? to_string(*port.shape) : "of any rank")},
+        {"description", fmt::format("{}: {} {}{}", quoted_for_comment(port.name), dtype,
+                                    port.shape ? to_string(*port.shape) : "of any rank",
+                                    describe_quantization(port))},
     };
     add_example_shape(port, items[index]);
+  }
+  std::set<std::string> taken;
+  for (const TemplateData& item : items) taken.insert(item.text.at("constant"));
+  for (size_t index = 0; index < ports.size(); ++index) {
+    items[index].text["macros"] = port_macros(ports[index], items[index].text["constant"], taken);
   }
   return items;
 }

@@ -48,17 +48,13 @@ Json describe(const Verification& verification) {
   return json;
 }
 
-std::string interface_text(const Json& model) {
-  std::vector<std::string> sides;
-  for (const char* side : {"inputs", "outputs"}) {
-    std::vector<std::string> ports;
-    for (const Json& port : model.at(side)) {
-      ports.push_back(fmt::format("{} {} {}", port.at("name").get<std::string>(),
-                                  port.at("dtype").get<std::string>(), port.at("shape").dump()));
-    }
-    sides.push_back(join(ports, ", "));
+std::string ports_text(const std::vector<compiler::Port>& ports) {
+  Words texts;
+  for (const compiler::Port& port : ports) {
+    texts.push_back(fmt::format("{} {} {}{}", port.name, rt::dtype_name(port.dtype),
+                                to_json(port).at("shape").dump(), describe_quantization(port)));
   }
-  return join(sides, " -> ");
+  return join(texts, ", ");
 }
 
 std::string link_line(const Library& library) {
@@ -174,7 +170,7 @@ ShippedLibrary read_manifest(const fs::path& path) {
 }
 
 std::string interface_text(const compiler::Interface& model) {
-  return interface_text(to_json(model));
+  return ports_text(model.inputs) + " -> " + ports_text(model.outputs);
 }
 
 }  // namespace forge::package

@@ -61,6 +61,8 @@ typedef struct forge_tensor_info {
   int32_t dtype;
   int32_t rank;        /* -1 when any rank will do */
   const int64_t* dims; /* -1 for a free dimension */
+  float scale;         /* 0 unless it is quantized, with one scale for the whole tensor */
+  int32_t zero_point;
 } forge_tensor_info;
 
 enum {

@@ -16,24 +16,10 @@ bool is_same_name(const char* a, const char* b) {
   return (*a == '\0' || *b == '\0') && rest[0] == ':' && rest[1] == '0' && rest[2] == '\0';
 }
 
-// An input or an output.
-struct Port {
-  const char* name;
-  DType dtype;
-  int32_t rank;
-  const int64_t* dims;
-};
+using Port = forge_tensor_info;
 
 uint32_t count_of(const Program& program, bool is_input) {
   return (is_input ? program.model().inputs : program.model().outputs).count;
-}
-
-Port port_of(const Program& program, bool is_input, uint32_t place) {
-  const ModelRecord& model = program.model();
-  const PortRecord& record = program[is_input ? model.inputs : model.outputs][place];
-  const uint32_t value = program[is_input ? model.main.params : model.main.results][place];
-  return {program.at(record.name), program[model.values][value].dtype, record.rank,
-          program[record.dims].begin()};
 }
 
 // For a rank or a size. An input must take all that the header allows, whereas an output may be
@@ -43,7 +29,10 @@ bool fits(int64_t given, int64_t declared, bool is_input) {
 }
 
 bool fits(const Port& given, const Port& declared, bool is_input) {
-  bool all_fit = given.dtype == declared.dtype && fits(given.rank, declared.rank, is_input);
+  // An app may have compiled the header's scale and zero point in.
+  bool all_fit = given.dtype == declared.dtype && given.scale == declared.scale &&
+                 given.zero_point == declared.zero_point &&
+                 fits(given.rank, declared.rank, is_input);
   for (int32_t axis = 0; all_fit && axis < given.rank && axis < declared.rank; ++axis) {
     all_fit = fits(given.dims[axis], declared.dims[axis], is_input);
   }
@@ -58,14 +47,14 @@ const char* bind_side(const Program& declared, const Program& actual, bool is_in
   for (uint32_t index = 0; index < count; ++index) order[index] = index;
   const char* different = nullptr;
   for (uint32_t index = 0; index < declared_count; ++index) {
-    const Port wanted = port_of(declared, is_input, index);
+    const Port wanted = port_info(declared, is_input, index);
     bool is_bound = false;
     // The search starts where the port usually is. It goes round only if an earlier place is free.
     const uint32_t steps = index >= count ? 0 : different != nullptr ? count : count - index;
     for (uint32_t step = 0; step < steps; ++step) {
       uint32_t& entry = order[index + step < count ? index + step : index + step - count];
       const uint32_t place = entry;
-      const Port given = port_of(actual, is_input, place);
+      const Port given = port_info(actual, is_input, place);
       if (!is_same_name(given.name, wanted.name)) continue;
       entry = order[index];
       order[index] = place;
@@ -75,14 +64,29 @@ const char* bind_side(const Program& declared, const Program& actual, bool is_in
     if (!is_bound && different == nullptr) different = wanted.name;
   }
   if (different != nullptr || count == declared_count) return different;
-  return port_of(actual, is_input, order[declared_count]).name;
+  return port_info(actual, is_input, order[declared_count]).name;
 }
 
 }  // namespace
 
+forge_tensor_info port_info(const Program& program, bool is_input, uint32_t place) {
+  const ModelRecord& model = program.model();
+  const PortRecord& port = program[is_input ? model.inputs : model.outputs][place];
+  const ValueRecord& value =
+      program[model.values][program[is_input ? model.main.params : model.main.results][place]];
+  const QuantizationRecord quantization =
+      value.is_constant == 0 ? value.quantization : QuantizationRecord{};
+  return {program.at(port.name),
+          static_cast<int32_t>(value.dtype),
+          port.rank,
+          program[port.dims].begin(),
+          quantization.scale,
+          quantization.zero_point};
+}
+
 bool has_shape(const Program& program, const PortRecord& port, int32_t rank, const int64_t* dims) {
-  return fits({nullptr, {}, rank, dims}, {nullptr, {}, port.rank, program[port.dims].begin()},
-              false);
+  return fits({nullptr, 0, rank, dims, 0, 0},
+              {nullptr, 0, port.rank, program[port.dims].begin(), 0, 0}, false);
 }
 
 Difference bind_ports(const Program& declared, const Program& actual, uint32_t* order) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/api.h"
 #include "runtime/program.h"
 
 // An app is compiled against the inputs and outputs that its library's header declares. An update
@@ -11,6 +12,9 @@ struct Difference {
   const char* what;  // such as "input"; null if there is none
   const char* name;
 };
+
+// The input or output at that place in the Program.
+forge_tensor_info port_info(const Program& program, bool is_input, uint32_t place);
 
 // Whether the port allows a tensor of that shape.
 bool has_shape(const Program& program, const PortRecord& port, int32_t rank, const int64_t* dims);

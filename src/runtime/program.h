@@ -32,14 +32,29 @@ struct Slice {
   uint32_t count;
 };
 
+// real = scale * (integer - zero_point). The scale is 0 for a tensor that is not quantized.
+struct QuantizationRecord {
+  float scale;
+  int32_t zero_point;
+};
+
+// The first member of each union is a constant's. The second is for a value that is an input or an
+// output and no constant. It is zero in any other, and in Programs from before it was added, whose
+// readers pass over it.
 struct ValueRecord {
   DType dtype;
-  uint16_t is_constant;  // the remaining fields describe constants alone
+  uint16_t is_constant;  // the next two fields describe constants alone
   // For a variable's first value. Models whose variables have one number, not 0, share their state.
   uint16_t shared_variable;
   Slice<int64_t> dims;
-  uint64_t data_offset;
-  uint64_t data_bytes;
+  union {
+    uint64_t data_offset;
+    QuantizationRecord quantization;
+  };
+  union {
+    uint64_t data_bytes;
+    uint64_t image;  // the offset of an input's own ImageRecord, or 0 for the model's
+  };
 };
 
 struct BlockRecord;
@@ -69,6 +84,7 @@ struct PortRecord {
 };
 
 // How a picture becomes an input. Each channel is (pixel - mean) * scale, in the model's order.
+// For an input of integers that is then rounded, so it includes any scale and zero point.
 struct ImageRecord {
   enum class Fit : int32_t { no_images, stretch, crop, letterbox };
   Fit fit;

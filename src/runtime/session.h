@@ -45,6 +45,8 @@ struct forge_session {
   const char* error() const { return resources_.error.text(); }
 
   const forge::rt::ModelRecord& model() const { return current_->executor.program().model(); }
+  // Where the Program has the input with that index, which must be valid.
+  uint32_t input_place(int32_t index) const { return current_->order[index]; }
   forge::rt::Resources& resources() { return resources_; }
   // What may hold the Program. The session lets go of both when it ends.
   forge::rt::MappedFile& file() { return file_; }
@@ -66,7 +68,6 @@ struct forge_session {
   void activate(forge::rt::LoadedModel* model);
   void unload_newest();
   Status check_index(int32_t index, uint32_t count, const void* argument, const char* kind);
-  void describe(const forge::rt::PortRecord& port, uint32_t value, forge_tensor_info& info);
   Status check_input(const forge_tensor_info& wanted, const forge_tensor& given,
                      forge::rt::Tensor& checked);
   Status plan();

@@ -104,8 +104,9 @@ Status forge_session::bind() {
   if (difference.what != nullptr) {
     return resources_.fail(
         Status::invalid_program,
-        "{} '{}' is new, missing, or of another type or shape than this library "
-        "was built for; only an app that sets the option any_interface takes that",
+        "{} '{}' is new, missing, or of another type or shape than this library was built for, or "
+        "has another scale or zero point; only an app that sets the option any_interface takes "
+        "that",
         {difference.what, difference.name});
   }
   if (origin_ != Origin::linked) {

@@ -24,25 +24,15 @@ Status forge_session::check_index(int32_t index, uint32_t count, const void* arg
   return Status::ok;
 }
 
-void forge_session::describe(const PortRecord& port, uint32_t value, forge_tensor_info& info) {
-  const Program& program = executor().program();
-  info = {program.at(port.name), static_cast<int32_t>(program[model().values][value].dtype),
-          port.rank, program[port.dims].begin()};
-}
-
 Status forge_session::input_info(int32_t index, forge_tensor_info* info) {
   FORGE_TRY(check_index(index, model().inputs.count, info, "input"));
-  const Program& program = executor().program();
-  const uint32_t place = current_->order[index];
-  describe(program[model().inputs][place], program[model().main.params][place], *info);
+  *info = port_info(executor().program(), true, input_place(index));
   return Status::ok;
 }
 
 Status forge_session::output_info(int32_t index, forge_tensor_info* info) {
   FORGE_TRY(check_index(index, model().outputs.count, info, "output"));
-  const Program& program = executor().program();
-  const uint32_t place = current_->order[model().inputs.count + index];
-  describe(program[model().outputs][place], program[model().main.results][place], *info);
+  *info = port_info(executor().program(), false, current_->order[model().inputs.count + index]);
   return Status::ok;
 }
 
@@ -91,7 +81,7 @@ Status forge_session::reserve_input(int32_t index, const forge_tensor& tensor, T
   Tensor checked;
   FORGE_TRY(check_input(wanted, tensor, checked));
 
-  const uint32_t place = current_->order[index];
+  const uint32_t place = input_place(index);
   input = &executor().value(executor().program()[model().main.params][place]);
   if (input->shape != checked.shape) current_->planned = false;
   resources_.share(*input, checked);

@@ -101,6 +101,7 @@ class NodeSearch {
     Graph cut = graph_;
     cut.main.results.clear();
     cut.output_names.clear();
+    cut.output_quantization.clear();
     for (const size_t probe : watched) {
       cut.main.results.push_back(probes_[probe].value);
       cut.output_names.push_back(std::to_string(probe));

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "support/log.h"
+#include "verify/quantized_values.h"
 
 namespace forge::verify {
 namespace {
@@ -33,16 +34,40 @@ Array seeded_array(const compiler::Port& port, std::mt19937& random) {
                 fmt::format("pass --feed {0}=FILE, or a smaller --input {0}=SHAPE", port.name));
   }
 
+  const std::optional<QuantizedValues> quantized = quantized_values(port);
   std::string bytes;
   for (Dim i = 0; i < shape.count(); ++i) {
     const double fraction = static_cast<double>(random() >> 8) / (1 << 24);
-    // Bytes are pixels, other integers are often indices, and a flag is usually is_training.
-    double value = fraction;
-    if (!is_float(port.dtype) && port.dtype != DType::c64)
-      value *= port.dtype == DType::u8 ? 256 : 2;
+    // Other integers are often indices, and a flag is usually is_training.
+    double value = is_float(port.dtype) || port.dtype == DType::c64 ? fraction : 2 * fraction;
+    if (quantized) {
+      value =
+          quantized->lowest + std::floor(fraction * (quantized->highest - quantized->lowest + 1));
+    }
     bytes += Array::scalar(port.dtype, port.dtype == DType::boolean ? 0 : value).bytes();
   }
   return {port.dtype, shape, std::move(bytes)};
+}
+
+// Floats for a quantized input are the real numbers that it stands for.
+Array quantized_if_real(const Array& array, const compiler::Port& port) {
+  const std::optional<QuantizedValues> values = quantized_values(port);
+  if (!values || !port.has_one_scale() || !is_float(array.dtype())) return array;
+  std::string bytes;
+  Dim beyond = 0;
+  for (Dim i = 0; i < array.count(); ++i) {
+    const double integer = values->quantize(array.number(i));
+    if (!(std::abs(integer - values->zero_point - array.number(i) / values->scale) <= 1)) ++beyond;
+    bytes += Array::scalar(port.dtype, integer).bytes();
+  }
+  log::info(fmt::format("the floats for input '{}' are quantized to {}{}", port.name,
+                        rt::dtype_name(port.dtype), describe_quantization(port)));
+  if (beyond > 0) {
+    log::warning(fmt::format("{} of them lie outside its range of {:g} to {:g}", beyond,
+                             values->scale * (values->lowest - values->zero_point),
+                             values->scale * (values->highest - values->zero_point)));
+  }
+  return {port.dtype, array.shape(), std::move(bytes)};
 }
 
 }  // namespace
@@ -76,7 +101,7 @@ std::vector<Array> arrange_inputs(const std::vector<compiler::Port>& ports,
       problems.push_back(
           {fmt::format("input '{}' has no value", port.name),
            fmt::format("pass --feed {0}=FILE, or fix it with --set {0}=VALUE", port.name)});
-    } else if (const Array& array = feed->second;
+    } else if (const Array array = quantized_if_real(feed->second, port);
                array.dtype() != port.dtype ||
                (port.shape && !may_equal(*port.shape, array.shape()))) {
       problems.push_back(

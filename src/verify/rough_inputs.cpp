@@ -6,6 +6,8 @@
 #include <cmath>
 #include <random>
 
+#include "verify/quantized_values.h"
+
 namespace forge::verify {
 namespace {
 
@@ -124,9 +126,9 @@ bool compares_elements(const Trial& trial, size_t output) {
 
 }  // namespace
 
-Array roughened(const Array& array, double peak) {
-  const bool holds_pixels = array.dtype() == DType::u8;
-  if ((!is_float(array.dtype()) && !holds_pixels) || array.count() < kMinElements) return array;
+Array roughened(const Array& array, const compiler::Port& port, double peak) {
+  const std::optional<QuantizedValues> quantized = quantized_values(port);
+  if ((!is_float(array.dtype()) && !quantized) || array.count() < kMinElements) return array;
   const Shape& shape = array.shape();
   int axis = shape.rank > 2 ? 1 : 0;
   while (axis + 1 < shape.rank && shape[axis] < kMinAxisLength) ++axis;
@@ -135,8 +137,10 @@ Array roughened(const Array& array, double peak) {
   return mapped(array, [&](double x, Dim i) {
     // The runs start off the grid of any tile.
     const Dim place = std::max<Dim>(i / stride % shape[axis] - (shape[axis] > 32 ? 1 : 0), 0);
-    const double value = x * bands[place * std::ssize(bands) / shape[axis]];
-    return holds_pixels ? std::min(value, 255.0) : value;
+    const double factor = bands[place * std::ssize(bands) / shape[axis]];
+    if (!quantized) return x * factor;
+    return quantized->clamp(quantized->zero_point +
+                            std::trunc((x - quantized->zero_point) * factor));
   });
 }
 

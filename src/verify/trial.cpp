@@ -92,7 +92,7 @@ void add_rough_run(const Feeds& feeds, Trial& trial) {
     bool any_changed = false;
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (is_fed[i]) continue;
-      inputs[i] = roughened(inputs[i], peak);
+      inputs[i] = roughened(inputs[i], trial.subject->inputs()[i], peak);
       any_changed |= inputs[i].bytes() != trial.inputs[i].bytes();
     }
     if (any_changed) trial.rough_expected = trial.try_reference(inputs);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands/commands.h"
 #include "cli/commands/output.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr size_t kLineWidth = 100;
 constexpr size_t kLabelWidth = 12;
+constexpr size_t kLabelsShown = 5;
 
 // A label, and then the items, wrapped.
 void print_row(std::string_view label, const std::vector<std::string>& items) {
@@ -28,13 +30,31 @@ void print_row(std::string_view label, const std::vector<std::string>& items) {
   fmt::print("{}\n", line);
 }
 
+// In quotes and with escapes, as a terminal might obey a model's text. -v shows all of them.
+Words shown_labels(const Words& labels) {
+  const size_t count = log::is_verbose() ? labels.size() : std::min(labels.size(), kLabelsShown);
+  Words shown;
+  for (size_t i = 0; i < count; ++i) shown.push_back(fmt::format("{:?}", labels[i]));
+  if (count < labels.size()) shown.push_back(fmt::format("and {} more", labels.size() - count));
+  return shown;
+}
+
 void print_summary(const driver::InspectReport& report) {
   const inspect::Summary& summary = report.summary;
   std::vector<std::string> signatures = report.signatures;
   for (std::string& key : signatures) key += key == report.signature ? " (shown)" : "";
   print_row("signatures", signatures);
-  for (const compiler::Port& port : summary.inputs) print_row("input", {describe(port)});
-  for (const compiler::Port& port : summary.outputs) print_row("output", {describe(port)});
+  for (const compiler::Port& port : summary.inputs) {
+    print_row("input", {describe(port)});
+    if (!summary.normalization.contains(port.name)) continue;
+    const Normalization& pixels = summary.normalization.at(port.name);
+    print_row("  pixels", {fmt::format("mean {}", fmt::join(pixels.mean, ",")),
+                           fmt::format("std {}", fmt::join(pixels.std, ","))});
+  }
+  for (const compiler::Port& port : summary.outputs) {
+    print_row("output", {describe(port)});
+    print_row("  labels", shown_labels(port.labels));
+  }
 
   std::vector<std::string> ops;
   ops.reserve(summary.ops.size());
@@ -64,9 +84,15 @@ Json summary_json(const driver::InspectReport& report) {
     for (Json& output : outputs) output.erase("name");
     steps.push_back({{"node", step.node}, {"kernel", step.kernel}, {"outputs", outputs}});
   }
+  Json inputs = package::to_json(summary.inputs);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const auto pixels = summary.normalization.find(summary.inputs[i].name);
+    if (pixels == summary.normalization.end()) continue;
+    inputs[i]["normalization"] = {{"mean", pixels->second.mean}, {"std", pixels->second.std}};
+  }
   return {{"signatures", report.signatures},
           {"signature", report.signature.empty() ? Json() : Json(report.signature)},
-          {"inputs", package::to_json(summary.inputs)},
+          {"inputs", inputs},
           {"outputs", package::to_json(summary.outputs)},
           {"ops", summary.ops},
           {"kernels", summary.kernels},

@@ -12,11 +12,11 @@ namespace {
 
 constexpr Dim kMaxElementsShown = 10;
 
-std::string preview(const Array& array) {
+std::string preview(const Array& array, double scale = 1, int32_t zero_point = 0) {
   if (array.dtype() == DType::string || array.dtype() == DType::c64) return "";
   std::string text;
   for (Dim i = 0; i < std::min(array.count(), kMaxElementsShown); ++i) {
-    text += fmt::format(" {:.6g}", array.number(i));
+    text += fmt::format(" {:.6g}", scale * (array.number(i) - zero_point));
   }
   return array.count() > kMaxElementsShown ? text + " ..." : text;
 }
@@ -49,6 +49,10 @@ int run_model(const Settings& settings) {
   for (size_t i = 0; i < report.outputs.size(); ++i) {
     fmt::print("{}:{}\n", describe(report.outputs[i]),
                saved.empty() ? preview(report.result.outputs[i]) : ' ' + saved[i].string());
+    if (!saved.empty() || !report.outputs[i].has_one_scale()) continue;
+    const Quantization& quantization = *report.outputs[i].quantization;
+    fmt::print("  as real numbers:{}\n",
+               preview(report.result.outputs[i], quantization.scale(), quantization.zero_point()));
   }
   return 0;
 }

@@ -1,19 +1,50 @@
 // Turns lowered graphs into a Program's records.
 
 #include <algorithm>
+#include <set>
 
 #include "compiler/emit/liveness.h"
 #include "compiler/emit/program_writer.h"
 #include "compiler/passes.h"
+#include "graph/builder.h"
 #include "graph/kernel_registry.h"
 #include "runtime/program_check.h"
 
 namespace forge::compiler {
 namespace {
 
+std::optional<Quantization> one_scale_of(const Port& port) {
+  return port.has_one_scale() ? port.quantization : std::nullopt;
+}
+
+// A port's scale is stored with its value. So where that is a constant, or another port's too and
+// has another scale there, the output gets a step that makes it a value of its own.
+Graph with_scales_on_values(Graph graph) {
+  for (Value& value : graph.values) value.quantization.reset();
+  std::set<ValueId> taken(graph.main.params.begin(), graph.main.params.end());
+  const std::vector<Port> inputs = input_ports(graph);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    graph[graph.main.params[i]].quantization = one_scale_of(inputs[i]);
+  }
+  const std::vector<Port> outputs = output_ports(graph);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    ValueId& id = graph.main.results[i];
+    const std::optional<Quantization> wanted = one_scale_of(outputs[i]);
+    if ((graph[id].constant || taken.contains(id)) && graph[id].quantization != wanted) {
+      id = GraphBuilder(graph, graph.main.nodes, {outputs[i].name, "output"})
+               .emit(Op::Bitcast, {id});
+      graph[id].shape = outputs[i].shape;
+    }
+    graph[id].quantization = wanted;
+    taken.insert(id);
+  }
+  return graph;
+}
+
 class ModelWriter {
  public:
-  ModelWriter(const Part& part, ProgramWriter& out) : part_(part), graph_(part.graph), out_(out) {}
+  ModelWriter(const Part& part, ProgramWriter& out)
+      : part_(part), graph_(with_scales_on_values(part.graph)), out_(out) {}
 
   rt::ModelRecord write() {
     rt::ModelRecord model{};
@@ -21,8 +52,8 @@ class ModelWriter {
     model.prepare = write_block(graph_.prepare);
     model.main = write_block(graph_.main);
     model.variables = write_ids(graph_.variables);
-    model.inputs = write_ports(ports_of(graph_, graph_.input_names, graph_.main.params));
-    model.outputs = write_ports(ports_of(graph_, graph_.output_names, graph_.main.results));
+    model.inputs = write_ports(input_ports(graph_));
+    model.outputs = write_ports(output_ports(graph_));
     std::vector<uint32_t> kernel_names;
     kernel_names.reserve(kernels_.size());
     for (const KernelUse& kernel : kernels_) kernel_names.push_back(out_.write_text(kernel.name));
@@ -111,6 +142,15 @@ class ModelWriter {
       const auto shared = graph_.shared_variables.find(id);
       if (shared != graph_.shared_variables.end()) record.shared_variable = shared->second;
       record.data_bytes = value.constant ? value.constant->bytes().size() : 0;
+      if (value.quantization) {
+        record.quantization = {value.quantization->scale(), value.quantization->zero_point()};
+      }
+    }
+    for (size_t i = 0; i < graph_.input_names.size(); ++i) {
+      const auto own = part_.own_images.find(graph_.input_names[i]);
+      if (own == part_.own_images.end()) continue;
+      records[numbers_.at(graph_.main.params[i])].image =
+          out_.write_array(std::vector{own->second}).offset;
     }
     const rt::Slice<rt::ValueRecord> slice = out_.write_array(records);
     for (size_t i = 0; i < values_.size(); ++i) {
@@ -140,7 +180,7 @@ class ModelWriter {
   }
 
   const Part& part_;
-  const Graph& graph_;
+  const Graph graph_;
   ProgramWriter& out_;
   std::vector<KernelUse> kernels_;
   size_t step_count_ = 0;
@@ -155,10 +195,12 @@ rt::ModelRecord write_interface(const Interface& model, ProgramWriter& out) {
   Graph& graph = part.graph;
   for (const Port& port : model.inputs) {
     graph.input_names.push_back(port.name);
+    if (port.quantization) graph.input_quantization[port.name] = *port.quantization;
     graph.main.params.push_back(graph.add_value(port.dtype, port.shape));
   }
   for (const Port& port : model.outputs) {
     graph.output_names.push_back(port.name);
+    if (port.quantization) graph.output_quantization[port.name] = *port.quantization;
     graph.main.results.push_back(graph.add_value(port.dtype, port.shape));
   }
   return ModelWriter(part, out).write();

@@ -10,6 +10,7 @@ namespace {
 // An input must take all that the declared one does. An output must not contradict it.
 bool fits(const Port& port, const Port& declared, bool is_input) {
   if (!is_same_tensor(port.name, declared.name) || port.dtype != declared.dtype) return false;
+  if (port.quantization != declared.quantization) return false;
   if (!port.shape) return true;
   if (!declared.shape) return !is_input;
   return std::ranges::equal(*port.shape, *declared.shape, [&](Dim size, Dim wanted) {

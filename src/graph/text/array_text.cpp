@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "graph/op.h"
@@ -120,6 +121,44 @@ Array parse_array(Tokens& tokens) {
     tokens.fail(fmt::format("the shape {} takes {} elements", to_string(shape), shape.count()));
   }
   return {dtype, shape, std::move(bytes)};
+}
+
+std::string print_quantization(const std::optional<Quantization>& quantization, Dim max_elements) {
+  if (!quantization) return "";
+  const bool is_per_channel = quantization->is_per_channel();
+  const Shape shape = is_per_channel ? Shape{std::ssize(quantization->scales)} : Shape{};
+  max_elements = std::max<Dim>(max_elements, 1);
+  return fmt::format(
+      " quantized({}, {}{})",
+      print_array(Array::of(DType::f32, shape, quantization->scales), max_elements),
+      print_array(Array::of(DType::i32, shape, quantization->zero_points), max_elements),
+      is_per_channel ? fmt::format(", axis {}", quantization->axis) : "");
+}
+
+std::optional<Quantization> parse_quantization(Tokens& tokens) {
+  if (!tokens.accept("quantized")) return std::nullopt;
+  tokens.expect("(");
+  const Array scales = parse_array(tokens);
+  tokens.expect(",");
+  const Array zero_points = parse_array(tokens);
+  if (scales.dtype() != DType::f32 || zero_points.dtype() != DType::i32 || scales.count() == 0 ||
+      scales.count() != zero_points.count()) {
+    tokens.fail("expected f32 scales, and as many i32 zero points");
+  }
+  Quantization quantization;
+  // Elements that were not printed are arbitrary, and may be negative.
+  for (const float scale : scales.elements<float>())
+    quantization.scales.push_back(std::fabs(scale));
+  for (const int32_t point : zero_points.elements<int32_t>())
+    quantization.zero_points.push_back(point);
+  if (tokens.accept(",")) {
+    tokens.expect("axis");
+    const int64_t axis = tokens.integer();
+    if (axis < 0 || axis >= rt::kMaxRank) tokens.fail("no tensor has that axis");
+    quantization.axis = static_cast<int>(axis);
+  }
+  tokens.expect(")");
+  return quantization;
 }
 
 }  // namespace forge

@@ -16,11 +16,12 @@ namespace {
 // The parser is recursive.
 constexpr int kMaxBlockDepth = 100;
 
-// "%name", "%name: f32" or "%name: f32[?1,3]".
+// "%name", "%name: f32" or "%name: f32[?1,3]". A quantization may follow a type.
 struct Declaration {
   std::string_view name;
   std::optional<DType> dtype = {};
   std::optional<Shape> shape = {};
+  std::optional<Quantization> quantization = {};
 };
 
 class Parser {
@@ -43,7 +44,9 @@ class Parser {
       const std::string_view name = parse_declaration().name;
       tokens_.expect("=");
       const bool is_packed = tokens_.accept("packed");
-      graph_[bind(name, graph_.add_constant(parse_array(tokens_)))].is_packed = is_packed;
+      Value& constant = graph_[bind(name, graph_.add_constant(parse_array(tokens_)))];
+      constant.is_packed = is_packed;
+      constant.quantization = parse_quantization(tokens_);
     } else if (tokens_.accept("variable")) {
       graph_.variables.push_back(parse_operand());
     } else if (tokens_.accept("prepare")) {
@@ -52,6 +55,9 @@ class Parser {
       const std::string_view name = tokens_.peek();
       graph_.main.results.push_back(parse_operand());
       graph_.output_names.push_back(parse_port_name(name));
+      if (const std::optional<Quantization> quantization = parse_quantization(tokens_)) {
+        graph_.output_quantization[graph_.output_names.back()] = *quantization;
+      }
     } else {
       parse_node(graph_.main);
     }
@@ -60,8 +66,9 @@ class Parser {
   ValueId parse_input() {
     const Declaration input = parse_declaration();
     if (!input.dtype) tokens_.fail(fmt::format("{} needs a type", input.name));
-    return bind(input.name,
-                graph_.add_input(parse_port_name(input.name), *input.dtype, input.shape));
+    const std::string name = parse_port_name(input.name);
+    if (input.quantization) graph_.input_quantization[name] = *input.quantization;
+    return declare(input, graph_.add_input(name, *input.dtype, input.shape));
   }
 
   // Without one, a port is named as its value is.
@@ -95,7 +102,7 @@ class Parser {
     tokens_.list_until(")", [&] {
       const Declaration param = parse_declaration();
       if (!param.dtype) tokens_.fail(fmt::format("{} needs a type", param.name));
-      block.params.push_back(bind(param.name, graph_.add_value(*param.dtype, param.shape)));
+      block.params.push_back(declare(param, graph_.add_value(*param.dtype, param.shape)));
     });
     tokens_.expect("{");
     while (!tokens_.accept("yield")) parse_node(block);
@@ -139,7 +146,7 @@ class Parser {
 
     for (const Declaration& output : outputs) {
       const DType dtype = output.dtype ? *output.dtype : next_output_type(node, output.name);
-      node.outputs.push_back(bind(output.name, graph_.add_value(dtype)));
+      node.outputs.push_back(declare(output, graph_.add_value(dtype)));
     }
     GraphBuilder(graph_, block.nodes, node.origin).append(node);
     for (size_t i = 0; i < outputs.size(); ++i) {
@@ -206,15 +213,21 @@ class Parser {
       tokens_.fail(fmt::format("expected a %name, not '{}'", declared.name));
     if (!tokens_.accept(":")) return declared;
     declared.dtype = parse_type_tag(tokens_);
-    if (!tokens_.accept("[")) return declared;
+    if (tokens_.accept("[")) declared.shape = parse_shape();
+    declared.quantization = parse_quantization(tokens_);
+    return declared;
+  }
+
+  // After the opening bracket.
+  std::optional<Shape> parse_shape() {
     if (tokens_.accept("*")) {
       tokens_.expect("]");
-      return declared;
+      return std::nullopt;
     }
-    declared.shape.emplace();
-    tokens_.list_until("]", [&] { declared.shape->push(parse_dim()); });
-    if (declared.shape->too_many_dims) tokens_.fail(fmt::format("more than {} axes", rt::kMaxRank));
-    return declared;
+    Shape shape;
+    tokens_.list_until("]", [&] { shape.push(parse_dim()); });
+    if (shape.too_many_dims) tokens_.fail(fmt::format("more than {} axes", rt::kMaxRank));
+    return shape;
   }
 
   // Each "?" is a size of its own. "?name" is one size wherever it stands.
@@ -228,6 +241,11 @@ class Parser {
     if (name == "?" || !dims_.contains(name))
       dims_[name] = name_free_dims(graph_, {rt::kFreeDim})[0];
     return dims_[name];
+  }
+
+  ValueId declare(const Declaration& declared, ValueId id) {
+    graph_[id].quantization = declared.quantization;
+    return bind(declared.name, id);
   }
 
   ValueId bind(std::string_view name, ValueId id) {

@@ -36,8 +36,12 @@ class Printer {
     }
     for (const Node& node : graph_.main.nodes) print_node(node, "");
     for (size_t i = 0; i < graph_.main.results.size(); ++i) {
-      text_ +=
-          fmt::format("output {} {}\n", use(graph_.main.results[i]), quote(graph_.output_names[i]));
+      const std::string& output = graph_.output_names[i];
+      text_ += fmt::format("output {} {}", use(graph_.main.results[i]), quote(output));
+      if (graph_.output_quantization.contains(output)) {
+        text_ += print_quantization(graph_.output_quantization.at(output), options_.max_elements);
+      }
+      text_ += '\n';
     }
     return head_ + text_;
   }
@@ -54,21 +58,27 @@ class Printer {
     return fmt::format("?{}", dim_numbers_.try_emplace(dim, dim_numbers_.size() + 1).first->second);
   }
 
+  std::string quantization_of(ValueId id) const {
+    return print_quantization(graph_[id].quantization, options_.max_elements);
+  }
+
   std::string define(ValueId id) {
     const Value& value = graph_[id];
     const std::string start = fmt::format("{}: {}", name(id), type_tag(value.dtype));
-    if (!value.shape) return start + "[*]";
+    if (!value.shape) return start + "[*]" + quantization_of(id);
     std::vector<std::string> dims;
     for (const Dim dim : *value.shape) dims.push_back(dim_text(dim));
-    return fmt::format("{}[{}]", start, join(dims, ","));
+    return fmt::format("{}[{}]{}", start, join(dims, ","), quantization_of(id));
   }
 
   std::string use(ValueId id) {
     const std::optional<Array>& constant = graph_[id].constant;
     if (!constant || numbers_.contains(id)) return name(id);
-    if (constant->count() <= kMaxInlineElements) return print_array(*constant, kMaxInlineElements);
-    head_ += fmt::format("const {} = {}{}\n", name(id), graph_[id].is_packed ? "packed " : "",
-                         print_array(*constant, options_.max_elements));
+    if (constant->count() <= kMaxInlineElements && !graph_[id].quantization) {
+      return print_array(*constant, kMaxInlineElements);
+    }
+    head_ += fmt::format("const {} = {}{}{}\n", name(id), graph_[id].is_packed ? "packed " : "",
+                         print_array(*constant, options_.max_elements), quantization_of(id));
     return name(id);
   }
 

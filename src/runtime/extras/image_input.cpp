@@ -1,6 +1,8 @@
 // Rotates, resizes and normalises a picture straight into an input tensor.
 
 #include <cmath>
+#include <cstring>
+#include <limits>
 
 #include "runtime/extras/image_layout.h"
 #include "runtime/extras/picture.h"
@@ -60,8 +62,13 @@ Stretch fit_axis(Fit fit, Dim from, Dim to, Dim other_from, Dim other_to) {
 
 template <typename T>
 T to_element(float value) {
-  if constexpr (std::is_same_v<T, u8>) {
-    return static_cast<u8>(value > 0 ? (value < 255 ? value + 0.5F : 255) : 0);
+  if constexpr (std::is_integral_v<T>) {
+    // Counted from the lowest value, so that truncation rounds down.
+    constexpr int kLowest = std::numeric_limits<T>::min();
+    constexpr float kSpan = std::numeric_limits<T>::max() - kLowest;
+    const float above = value - kLowest;
+    return static_cast<T>(static_cast<int>(above > 0 ? (above < kSpan ? above + 0.5F : kSpan) : 0) +
+                          kLowest);
   } else {
     return value;
   }
@@ -117,9 +124,7 @@ class ImageResampler {
         } else {
           fill_black(block);
         }
-        const Dim pixel = row * width_ + first;
-        tensor_.dtype == DType::u8 ? store<u8>(block, pixel, count)
-                                   : store<f32>(block, pixel, count);
+        store(block, row * width_ + first, count);
       }
       first += count;
     }
@@ -131,8 +136,21 @@ class ImageResampler {
     }
   }
 
-  template <typename T>
   void store(const PixelBlock& block, Dim pixel, int count) const {
+    switch (tensor_.dtype) {
+      case DType::u8:
+        return store_as<u8>(block, pixel, count);
+      case DType::i8:
+        return store_as<i8>(block, pixel, count);
+      case DType::i16:
+        return store_as<i16>(block, pixel, count);
+      default:
+        return store_as<f32>(block, pixel, count);
+    }
+  }
+
+  template <typename T>
+  void store_as(const PixelBlock& block, Dim pixel, int count) const {
     if (is_planar_) {
       for (int k = 0; k < transform_.channels; ++k) {
         T* out = tensor_.as<T>() + k * height_ * width_ + pixel;
@@ -157,6 +175,21 @@ class ImageResampler {
   Stretch across_;
 };
 
+// The loader does not check an input's own record, as only libraries that take images read it.
+Status find_settings(forge_session& session, int32_t index, ImageRecord& settings) {
+  const Program& program = session.executor().program();
+  const ModelRecord& model = program.model();
+  const uint64_t own =
+      program[model.values][program[model.main.params][session.input_place(index)]].image;
+  settings = model.image;
+  if (own == 0) return Status::ok;
+  if (own > program.header().total_bytes - sizeof settings) {
+    return session.resources().fail(Status::invalid_program, "the Program is malformed");
+  }
+  std::memcpy(&settings, program.at(own), sizeof settings);
+  return Status::ok;
+}
+
 Status set_image(forge_session& session, int32_t index, const forge_image* image) {
   Resources& resources = session.resources();
   const auto refuse = [&](const char* format, Message::Parts parts) {
@@ -165,14 +198,16 @@ Status set_image(forge_session& session, int32_t index, const forge_image* image
   forge_tensor_info wanted;
   FORGE_TRY(session.input_info(index, &wanted));
   if (image == nullptr) return refuse("the argument for the image is NULL", {});
-  const ImageRecord& settings = session.model().image;
+  ImageRecord settings{};
+  FORGE_TRY(find_settings(session, index, settings));
   if (settings.fit == Fit::no_images) {
     return refuse("the model has no settings for images; export it --with image-input", {});
   }
   ImageLayout layout{};
   if (!find_image_layout(wanted, layout)) {
-    return refuse("input '{}' is not one image of float32 or uint8, with 1 or 3 channels",
-                  {wanted.name});
+    return refuse(
+        "input '{}' is not one image of float32, uint8 or quantized values, with 1 or 3 channels",
+        {wanted.name});
   }
   Picture picture;
   FORGE_TRY(picture.open(*image, resources));

@@ -11,10 +11,13 @@ struct ImageLayout {
   int channels;  // before the rows, or after the columns
 };
 
-// False unless the input is float32 or uint8, has 1 or 3 channels, and has room for just one image.
+// False unless the input is float32, uint8, or quantized int8 or int16, has 1 or 3 channels, and
+// has room for just one image.
 inline bool find_image_layout(const forge_tensor_info& input, ImageLayout& layout) {
   const auto dtype = static_cast<DType>(input.dtype);
-  if ((dtype != DType::f32 && dtype != DType::u8) || input.rank < 3 || input.rank > 4) return false;
+  const bool is_quantized = (dtype == DType::i8 || dtype == DType::i16) && input.scale != 0;
+  if (dtype != DType::f32 && dtype != DType::u8 && !is_quantized) return false;
+  if (input.rank < 3 || input.rank > 4) return false;
   const int first = input.rank - 3;
   const int last = input.rank - 1;
   if (first > 0 && input.dims[0] != 1 && input.dims[0] != -1) return false;

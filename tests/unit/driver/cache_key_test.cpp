@@ -60,8 +60,11 @@ TEST_CASE_METHOD(KeyedLibrary, "each field of the specs changes the cache key") 
   CHECK(gives_new_key(image.fit, rt::ImageRecord::Fit::crop));
   CHECK(gives_new_key(image.fit, rt::ImageRecord::Fit::letterbox));
   CHECK(gives_new_key(image.is_bgr, true));
-  CHECK(gives_new_key(image.mean[2], 127.5F));
-  CHECK(gives_new_key(image.scale[2], 1.0000001F));
+  // A flag that gives the default still overrides a model's metadata.
+  CHECK(gives_new_key(image.mean, std::array{0.0F, 0.0F, 0.0F}));
+  CHECK(gives_new_key(image.scale, std::array{1.0F, 1.0F, 1.0F}));
+  CHECK(gives_new_key((*image.mean)[2], 127.5F));
+  CHECK(gives_new_key((*image.scale)[2], 1.0000001F));
 
   CHECK(gives_new_key(library.image_input, ImageInput::required));
   CHECK(gives_new_key(library.image_input, ImageInput::if_usable));

@@ -38,11 +38,17 @@ class ModelError(RuntimeError):
 
 @dataclass(frozen=True)
 class TensorInfo:
-    """An input or an output. None stands for a size, or a whole shape, that is not fixed."""
+    """An input or an output. None stands for a size, or a whole shape, that is not fixed.
+
+    A quantized tensor's integers stand for scale * (integer - zero_point). Any other has a scale
+    of 0.
+    """
 
     name: str
     dtype: str
     shape: tuple[int | None, ...] | None
+    scale: float = 0.0
+    zero_point: int = 0
 
 
 class Session:
@@ -198,9 +204,8 @@ class Session:
             self._check(ask(self._handle, index, info))
             sizes = (size if size >= 0 else None for size in info.dims[: max(info.rank, 0)])
             shape = tuple(sizes) if info.rank >= 0 else None
-            found.append(
-                TensorInfo(info.name.decode(errors="replace"), c.DTYPES[info.dtype], shape)
-            )
+            name = info.name.decode(errors="replace")
+            found.append(TensorInfo(name, c.DTYPES[info.dtype], shape, info.scale, info.zero_point))
         return tuple(found)
 
     def _prepare(self, name: str, value: ArrayLike) -> tuple[int, NDArray[Any]]:

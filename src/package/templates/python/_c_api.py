@@ -2,7 +2,7 @@
 
 import ctypes
 import json
-from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_uint64, c_void_p
+from ctypes import POINTER, c_char_p, c_float, c_int32, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +55,8 @@ class TensorInfo(ctypes.Structure):
         ("dtype", c_int32),
         ("rank", c_int32),
         ("dims", POINTER(c_int64)),
+        ("scale", c_float),
+        ("zero_point", c_int32),
     )
 
 
