@@ -1,28 +1,37 @@
 #!/usr/bin/env python3
-"""Runs a model in TensorFlow on your inputs, and writes cases for `forge verify`.
+"""Runs a model in TensorFlow or LiteRT on your inputs, and writes cases for `forge verify`.
 
     record_cases.py --graph saved_model --feed image=samples/
     record_cases.py --graph model.pb --output scores --feed image=cat.npy --set is_training=false
+    record_cases.py --graph model.tflite --feed audio=frames.npy --stream
 
-It needs only TensorFlow 2, so it can be copied to wherever the model is made.
+It needs only TensorFlow 2, or ai-edge-litert for a .tflite file, so it can be copied to wherever
+the model is made.
 """
 
 import argparse
+import importlib.metadata
+import importlib.util
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 import numpy as np
-import tensorflow as tf
-from google.protobuf import message, text_format
-from tensorflow.core.protobuf import saved_model_pb2
 
-v1 = tf.compat.v1
+if importlib.util.find_spec("tensorflow"):
+    import tensorflow as tf
+    from google.protobuf import message, text_format
+    from tensorflow.core.protobuf import saved_model_pb2
+
+    v1 = tf.compat.v1
+
+# Inputs, outputs or other tensors by name. A string is bytes, and anything else an array.
+Values = dict[str, Any]
 
 CASE_FORMAT_VERSION = 1
 VARIABLES = {"Variable", "VariableV2", "VarHandleOp"}
@@ -38,6 +47,15 @@ HARMLESS = (
 
 class UsageError(Exception):
     """What is wrong, and the way out."""
+
+
+class RunError(Exception):
+    """Why TensorFlow or LiteRT cannot run the model."""
+
+
+def require(module: str, package: str) -> None:
+    if not importlib.util.find_spec(module):
+        raise UsageError(f"this model needs {package}; run: pip install {package}")
 
 
 def parse_proto(path: Path, kinds: Iterable[Any]) -> Any:
@@ -303,19 +321,25 @@ def list_samples(feeds: dict[str, Path]) -> dict[str, dict[str, Path]]:
     return {case: feeds | {name: folders[name][case] for name in folders} for case in cases}
 
 
-def save(
-    folder: Path, stem: str, tensors: dict[str, Any], values: dict[str, Any]
-) -> dict[str, str]:
+def as_stored(tensors: dict[str, Any], values: Values) -> Values:
+    return {
+        name: values[name]
+        if tensor.dtype == tf.string
+        else np.asarray(values[name]).astype(storage_type(tensor))
+        for name, tensor in tensors.items()
+    }
+
+
+def save(folder: Path, stem: str, values: Values) -> dict[str, str]:
     files = {}
-    for number, (name, tensor) in enumerate(tensors.items()):
-        value = values[name]
-        files[name] = f"{stem}{number}.{'bin' if tensor.dtype == tf.string else 'npy'}"
-        if tensor.dtype != tf.string:
-            np.save(folder / files[name], np.asarray(value).astype(storage_type(tensor)))
-        elif np.ndim(value) == 0:
+    for number, (name, value) in enumerate(values.items()):
+        files[name] = f"{stem}{number}.{'bin' if isinstance(value, bytes) else 'npy'}"
+        if isinstance(value, bytes):
             (folder / files[name]).write_bytes(value)
-        else:
+        elif value.dtype.kind in "OS":
             raise UsageError(f"'{name}' holds several strings; choose others with --output")
+        else:
+            np.save(folder / files[name], value)
     return files
 
 
@@ -329,64 +353,233 @@ def choose_outputs(model: Model, asked_for: list[str]) -> dict[str, Any]:
     }
 
 
-def describe_model(model: Model, arguments: argparse.Namespace, folder: Path) -> dict[str, Any]:
+# Runs one session on some inputs. It gives the outputs, and the tensors on the way.
+Run = Callable[[Values], tuple[Values, Values]]
+
+
+class TensorFlowRecorder:
+    def __init__(
+        self, arguments: argparse.Namespace, fed: list[str], fixed: dict[str, str]
+    ) -> None:
+        self.runtime = f"TensorFlow {tf.__version__}"
+        self.model = Model(arguments.graph, arguments.checkpoint, arguments.signature)
+        self.signature = self.model.signature_key
+        self.inputs = {name: self.model.tensor(name, "inputs") for name in fed}
+        self.outputs = choose_outputs(self.model, arguments.output)
+        self.fixed = {}
+        for name, text in fixed.items():
+            tensor = self.model.tensor(name, "inputs")
+            self.fixed[tensor] = parse_setting(name, text, tensor)
+        inputs = list(self.inputs.values())
+        self.ops = needed_ops(self.outputs.values(), [*inputs, *self.fixed])
+        watched = tensors_on_the_way(self.ops, inputs) if arguments.tensors else []
+        self.tensors = {tensor.name.removesuffix(":0"): tensor for tensor in watched}
+        self.keeps_state = self.model.keeps_state(self.ops)
+        self.session: Any = None
+
+    def read(self, name: str, path: Path) -> Any:
+        return read_input(path, self.inputs[name])
+
+    def new_session(self) -> Run:
+        if self.session is None or self.keeps_state:
+            # TensorFlow's optimiser may fuse away a tensor that is asked for.
+            self.session = self.model.new_session(self.ops, optimise=not self.tensors)
+        return self.run
+
+    def run(self, fed: Values) -> tuple[Values, Values]:
+        feeds = self.fixed | {self.inputs[name]: value for name, value in fed.items()}
+        results, on_the_way = self.session.run((self.outputs, self.tensors), feeds)
+        return as_stored(self.outputs, results), as_stored(self.tensors, on_the_way)
+
+
+class LiteRecorder:
+    """On the reference kernels, whose integers forge gives exactly. XNNPACK's differ."""
+
+    def __init__(
+        self, arguments: argparse.Namespace, fed: list[str], fixed: dict[str, str]
+    ) -> None:
+        require("ai_edge_litert", "ai-edge-litert")
+        if arguments.checkpoint or arguments.tensors:
+            raise UsageError("--checkpoint and --tensors are not for a .tflite file")
+        self.runtime = f"LiteRT {importlib.metadata.version('ai-edge-litert')}, reference kernels"
+        self.content = arguments.graph.read_bytes()
+        interpreter = self.new_interpreter()
+        self.signature = self.choose_signature(interpreter, arguments.signature)
+        if self.signature is None:
+            self.inputs = {port["name"]: port for port in interpreter.get_input_details()}
+            self.outputs = {port["name"]: port for port in interpreter.get_output_details()}
+        else:
+            runner = interpreter.get_signature_runner(self.signature)
+            self.inputs, self.outputs = runner.get_input_details(), runner.get_output_details()
+        names = [text.partition("=")[2] or text for text in arguments.output] or self.outputs
+        self.chosen = {name: self.key_of(name, self.outputs, "output") for name in names}
+        self.keys = {name: self.key_of(name, self.inputs, "input") for name in [*fed, *fixed]}
+        if unfed := [key for key in self.inputs if key not in self.keys.values()]:
+            raise UsageError(f"input '{unfed[0]}' has no value; pass --feed {unfed[0]}=FILE")
+        self.fixed = {name: self.parse_setting(name, text) for name, text in fixed.items()}
+
+    def new_interpreter(self) -> Any:
+        from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+        return Interpreter(
+            model_content=self.content, experimental_op_resolver_type=OpResolverType.BUILTIN_REF
+        )
+
+    @staticmethod
+    def choose_signature(interpreter: Any, key: str | None) -> str | None:
+        keys: list[str] = sorted(interpreter.get_signature_list())
+        if key is None and len(keys) <= 1:
+            return keys[0] if keys else None
+        if (key or "serving_default") not in keys:
+            raise UsageError(f"pass --signature with one that the model has: {keys or 'none'}")
+        return key or "serving_default"
+
+    @staticmethod
+    def key_of(name: str, ports: dict[str, Any], noun: str) -> str:
+        """A port answers to its key in the signature, and to its tensor's name."""
+        for key, port in ports.items():
+            if name in (key, port["name"], port["name"].removesuffix(":0")):
+                return key
+        raise UsageError(f"there is no {noun} '{name}'; the model has {list(ports)}")
+
+    def parse_setting(self, name: str, text: str) -> Any:
+        port = self.inputs[self.keys[name]]
+        if port["dtype"] is np.bytes_:
+            return text.encode()
+        try:
+            return np.array(json.loads(f"[{text.lower()}]"), port["dtype"]).reshape(port["shape"])
+        except (ValueError, OverflowError):
+            raise UsageError(f"--set {name}={text}: this does not fit the input") from None
+
+    def read(self, name: str, path: Path) -> Any:
+        """Floats for a quantized input are quantized, as forge would do it."""
+        port = self.inputs[self.keys[name]]
+        dtype, (scale, zero_point) = np.dtype(port["dtype"]), port["quantization"]
+        if dtype.kind == "S":
+            return path.read_bytes()
+        try:
+            array = np.load(path)
+            if scale and dtype.kind in "iu" and array.dtype.kind == "f":
+                steps = (array.astype(np.float32) / np.float32(scale)).astype(np.float64)
+                rounded = np.trunc(steps + np.copysign(0.5, steps)) + zero_point
+                return np.clip(rounded, np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
+            if dtype.kind in "iu" and np.array_equal(array, array.astype(dtype)):
+                return array.astype(dtype)
+            return array.astype(dtype, casting="safe" if dtype.kind in "iu" else "same_kind")
+        except (ValueError, TypeError, AttributeError, EOFError):
+            raise UsageError(f"{path} is not a .npy file that fits {dtype}") from None
+
+    def new_session(self) -> Run:
+        interpreter = self.new_interpreter()
+        runner = self.signature and interpreter.get_signature_runner(self.signature)
+
+        def invoke(**feeds: Any) -> Values:
+            # Allocating again would reset the state.
+            shapes = {port["index"]: port["shape"] for port in interpreter.get_input_details()}
+            for key, value in feeds.items():
+                if value.shape != tuple(shapes[self.inputs[key]["index"]]):
+                    interpreter.resize_tensor_input(self.inputs[key]["index"], value.shape)
+                    interpreter.allocate_tensors()
+            for key, value in feeds.items():
+                interpreter.set_tensor(self.inputs[key]["index"], value)
+            interpreter.invoke()
+            return {
+                key: interpreter.get_tensor(port["index"]) for key, port in self.outputs.items()
+            }
+
+        def run(fed: Values) -> tuple[Values, Values]:
+            feeds = {self.keys[name]: np.asarray(v) for name, v in (self.fixed | fed).items()}
+            results = (runner or invoke)(**feeds)
+            return {name: results[key] for name, key in self.chosen.items()}, {}
+
+        if not runner:
+            interpreter.allocate_tensors()
+        return run
+
+
+def is_tflite(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(8)[4:] == b"TFL3"
+
+
+def split_runs(stacked: Values) -> list[Values]:
+    counts = {0 if isinstance(v, bytes) or v.ndim == 0 else len(v) for v in stacked.values()}
+    if len(counts) != 1 or 0 in counts:
+        raise UsageError(
+            "with --stream, each input is an array with the same runs on its first axis"
+        )
+    return [{name: v[run] for name, v in stacked.items()} for run in range(counts.pop())]
+
+
+def record_case(run: Run, fed: Values, is_stream: bool, folder: Path) -> dict[str, Any]:
+    """A stream's first run is the case's own."""
+    runs = split_runs(fed) if is_stream else [fed]
+    outputs, on_the_way = zip(*map(run, runs), strict=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    files: dict[str, Any] = {
+        "inputs": save(folder, "input", runs[0]),
+        "outputs": save(folder, "output", outputs[0]),
+        "tensors": save(folder, "tensor", on_the_way[0]),
+        "stream": {},
+    }
+    if is_stream:
+        stacked = {name: np.stack([each[name] for each in outputs]) for name in outputs[0]}
+        files["stream"]["inputs"] = save(folder, "stream_input", fed)
+        files["stream"]["outputs"] = save(folder, "stream_output", stacked)
+    return files
+
+
+def describe_model(arguments: argparse.Namespace, folder: Path) -> dict[str, Any]:
     def relative(path: Path) -> str:
         return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
 
     return {
-        "format_version": CASE_FORMAT_VERSION,
-        "recorded_with": f"TensorFlow {tf.__version__}",
         "graph": relative(arguments.graph),
         "checkpoint": arguments.checkpoint and relative(arguments.checkpoint),
-        "signature": model.signature_key,
         "training_ops": arguments.training_ops,
         "set": dict(split_pair(text, "--set") for text in arguments.set),
     }
 
 
-def record(arguments: argparse.Namespace) -> None:
+def record(arguments: argparse.Namespace, kind: "type[TensorFlowRecorder | LiteRecorder]") -> None:
     feeds = dict(split_pair(text, "--feed") for text in arguments.feed)
     samples = list_samples({name: Path(path) for name, path in feeds.items()})
     for case in samples:
         if (arguments.out / case).exists() and not arguments.force:
             raise UsageError(f"{arguments.out / case} is already there; --force records it again")
 
-    model = Model(arguments.graph, arguments.checkpoint, arguments.signature)
-    inputs = {name: model.tensor(name, "inputs") for name in feeds}
-    outputs = choose_outputs(model, arguments.output)
-    fixed = {}
-    for name, text in (split_pair(text, "--set") for text in arguments.set):
-        tensor = model.tensor(name, "inputs")
-        fixed[tensor] = parse_setting(name, text, tensor)
-    ops = needed_ops(outputs.values(), [*inputs.values(), *fixed])
-    watched = tensors_on_the_way(ops, list(inputs.values())) if arguments.tensors else []
-    tensors = {tensor.name.removesuffix(":0"): tensor for tensor in watched}
-
-    keeps_state = model.keeps_state(ops)
-    session = None
-    for case, files in samples.items():
-        # forge runs each case in a new session.
-        if session is None or keeps_state:
-            # TensorFlow's optimiser may fuse away a tensor that is asked for.
-            session = model.new_session(ops, optimise=not tensors)
-        fed = {name: read_input(files[name], inputs[name]) for name in inputs}
-        results, on_the_way = session.run(
-            (outputs, tensors), fixed | {inputs[name]: fed[name] for name in inputs}
-        )
-
+    recorder = kind(arguments, list(feeds), dict(split_pair(t, "--set") for t in arguments.set))
+    for case, inputs in samples.items():
         folder = arguments.out / case
-        folder.mkdir(parents=True, exist_ok=True)
+        fed = {name: recorder.read(name, path) for name, path in inputs.items()}
+        # forge runs each case in a new session.
+        files = record_case(recorder.new_session(), fed, arguments.stream, folder)
+
         file = folder / "case.json"
         # Limits and notes that were added to an earlier recording stay.
         description = json.loads(file.read_bytes()) if file.exists() else {}
-        description |= describe_model(model, arguments, folder) | {
-            "inputs": save(folder, "input", inputs, fed),
-            "outputs": save(folder, "output", outputs, results),
-            "tensors": save(folder, "tensor", tensors, on_the_way),
-        }
+        description |= {"format_version": CASE_FORMAT_VERSION, "recorded_with": recorder.runtime}
+        description |= describe_model(arguments, folder) | {"signature": recorder.signature} | files
         filled = {key: value for key, value in description.items() if value not in (None, {})}
         file.write_text(json.dumps(filled, indent=2) + "\n")
         print(folder)
+
+
+def record_any_format(arguments: argparse.Namespace) -> None:
+    if is_tflite(arguments.graph):
+        try:
+            return record(arguments, LiteRecorder)
+        except (RuntimeError, ValueError) as error:
+            raise RunError(f"LiteRT cannot run this: {error}") from None
+    require("tensorflow", "tensorflow")
+    try:
+        return record(arguments, TensorFlowRecorder)
+    except (tf.errors.OpError, ValueError) as error:
+        # A session's error wraps the cause in pages of its own stack.
+        cause = error.__context__ if isinstance(error.__context__, tf.errors.OpError) else error
+        raise RunError(f"TensorFlow cannot run this: {cause}") from None
 
 
 def main() -> int:
@@ -410,17 +603,13 @@ def main() -> int:
     )
     add("--out", type=Path, default=Path("cases"), metavar="DIR", help="default: cases")
     add("--tensors", action="store_true", help="also record each node, to find where errors start")
+    add("--stream", action="store_true", help="the feeds' first axis is runs of one session")
     add("--force", action="store_true", help="record cases that are there again")
     try:
-        record(parser.parse_args())
-    except (UsageError, OSError) as error:
+        record_any_format(parser.parse_args())
+    except (UsageError, OSError, RunError) as error:
         print(f"error: {error}", file=sys.stderr)
-        return 2
-    except (tf.errors.OpError, ValueError) as error:
-        # A session's error wraps the cause in pages of its own stack.
-        cause = error.__context__ if isinstance(error.__context__, tf.errors.OpError) else error
-        print(f"error: TensorFlow cannot run this: {cause}", file=sys.stderr)
-        return 1
+        return 1 if isinstance(error, RunError) else 2
     return 0
 
 

@@ -23,6 +23,16 @@ TEST_CASE("a library's sources are the core, the chosen ones, and those beside t
   CHECK(std::ranges::includes(arithmetic, core));
 }
 
+TEST_CASE("a microkernel's source has the copies that its header declares") {
+  using Sets = std::set<std::string>;
+  CHECK(declared_copies("\n// FORGE_MICROKERNEL(a, (avx512), int)\n"
+                        "FORGE_MICROKERNEL(b,\n  (avx512_vnni,\n i8mm), void (*f)(int))\n"
+                        "FORGE_MICROKERNEL(c, (avx2), int)") ==
+        Sets{"avx2", "avx512_vnni", "i8mm"});
+  CHECK(copies_of("runtime/microkernels/gemm.cpp") == Sets{"avx2", "avx512"});
+  CHECK(copies_of("runtime/api.cpp").empty());
+}
+
 // Steps that join their inputs, and note in a journal that they ran.
 class JournalledSteps {
  public:

@@ -36,6 +36,20 @@ TEST_CASE("a graph's text is parsed and printed back unchanged") {
   CHECK(print_graph(parse_graph(kEveryConstruct)) == kEveryConstruct);
 }
 
+TEST_CASE("quantized values and ports are parsed and printed back unchanged") {
+  const std::string text = R"(input %0: i8[2,2] quantized(f32{0.1}, i32{-3}) "x"
+const %1 = i8[2]{1, 2} quantized(f32[2]{0.5, 1e-05}, i32[2]{1, 2}, axis 0)
+%2: i8[2,2] quantized(f32{2}, i32{0}) = Gather(%0, i32[2]{1, 0}) from "GATHER" "g"
+output %2 "y" quantized(f32{2}, i32{0})
+output %1 "w"
+)";
+  const Graph graph = parse_graph(text);
+  CHECK(print_graph(graph) == text);
+  CHECK(graph.input_quantization.at("x") == Quantization{{0.1F}, {-3}});
+  CHECK_THROWS_WITH(parse_graph("input %x: i8 quantized(f32[2]{1}, i32{0})"),
+                    Catch::Contains("as many i32 zero points"));
+}
+
 TEST_CASE("types, shapes and port names that the text leaves out are inferred") {
   const Graph graph = parse_graph(R"(
     input %scores: f32[?batch,10]  # a comment
