@@ -11,12 +11,14 @@ namespace {
 
 std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
                            const std::vector<ValueId>& values,
-                           const std::map<std::string, Quantization>& quantized) {
+                           const std::map<std::string, Quantization>& quantized,
+                           const std::map<std::string, std::string>& aliases) {
   std::vector<Port> ports;
   ports.reserve(names.size());
   for (size_t i = 0; i < names.size(); ++i) {
     ports.push_back({names[i], graph[values[i]].dtype, graph[values[i]].shape});
     if (quantized.contains(names[i])) ports.back().quantization = quantized.at(names[i]);
+    if (aliases.contains(names[i])) ports.back().alias = aliases.at(names[i]);
   }
   return ports;
 }
@@ -61,12 +63,13 @@ bool is_same_tensor(std::string_view a, std::string_view b) {
 }
 
 std::vector<Port> input_ports(const Graph& graph) {
-  return ports_of(graph, graph.input_names, graph.main.params, graph.input_quantization);
+  return ports_of(graph, graph.input_names, graph.main.params, graph.input_quantization,
+                  graph.metadata.input_aliases);
 }
 
 std::vector<Port> output_ports(const Graph& graph) {
-  std::vector<Port> ports =
-      ports_of(graph, graph.output_names, graph.main.results, graph.output_quantization);
+  std::vector<Port> ports = ports_of(graph, graph.output_names, graph.main.results,
+                                     graph.output_quantization, graph.metadata.output_aliases);
   for (Port& port : ports) {
     const auto labels = graph.metadata.labels.find(port.name);
     if (labels != graph.metadata.labels.end()) port.labels = labels->second;
