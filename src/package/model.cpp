@@ -14,8 +14,11 @@ Json encode(const std::vector<compiler::Port>& ports) {
   for (const compiler::Port& port : ports) {
     const Json dims =
         port.shape ? Json(std::vector<Dim>(port.shape->begin(), port.shape->end())) : Json();
-    list.push_back(
-        {{"name", port.name}, {"dtype", port.dtype}, {"shape", dims}, {"labels", port.labels}});
+    list.push_back({{"name", port.name},
+                    {"dtype", port.dtype},
+                    {"shape", dims},
+                    {"alias", port.alias},
+                    {"labels", port.labels}});
     if (!port.quantization) continue;
     const auto& [scales, zero_points, axis] = *port.quantization;
     list.back()["quantization"] = Json::array({scales, zero_points, axis});
@@ -29,6 +32,7 @@ std::vector<compiler::Port> decode_ports(const Json& list) {
     compiler::Port& port = ports.emplace_back();
     item.at("name").get_to(port.name);
     item.at("dtype").get_to(port.dtype);
+    item.at("alias").get_to(port.alias);
     item.at("labels").get_to(port.labels);
     if (const auto found = item.find("quantization"); found != item.end()) {
       port.quantization = Quantization{found->at(0), found->at(1), found->at(2)};
