@@ -105,10 +105,10 @@ def test_outputs_that_are_constant_or_share_a_value_keep_their_own_scales(forge,
 
 def test_a_scales_macro_leaves_another_ports_name_alone(forge, tmp_path):
     inputs = {"x": (np.int8, 2.0, 0), "x_scale": (np.int8, 0.5, 0)}
-    library = build(forge, write_identities(tmp_path / "m.tflite", inputs), "host", tmp_path)
-    header = (library["host"].include / "m.h").read_text()
-    assert "#define M_INPUT_X_SCALE 1 " in header
-    assert "#define M_INPUT_X_SCALE_2 2.0f\n" in header
+    library = build(forge, write_identities(tmp_path / "net.tflite", inputs), "host", tmp_path)
+    header = (library["host"].include / "net.h").read_text()
+    assert "#define NET_INPUT_X_SCALE 1 " in header
+    assert "#define NET_INPUT_X_SCALE_2 2.0f\n" in header
 
 
 def test_run_quantizes_floats_and_shows_real_numbers(forge, case, tmp_path):
