@@ -1,5 +1,7 @@
 #include "compiler/compile.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "compiler/passes.h"
@@ -7,10 +9,18 @@
 namespace forge::compiler {
 namespace {
 
-void add_aliases(std::vector<Port>& ports, const std::map<std::string, std::string>& aliases) {
-  for (Port& port : ports) {
-    if (aliases.contains(port.name)) port.alias = aliases.at(port.name);
+std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
+                           const std::vector<ValueId>& values,
+                           const std::map<std::string, Quantization>& quantized,
+                           const std::map<std::string, std::string>& aliases) {
+  std::vector<Port> ports;
+  ports.reserve(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    ports.push_back({names[i], graph[values[i]].dtype, graph[values[i]].shape});
+    if (quantized.contains(names[i])) ports.back().quantization = quantized.at(names[i]);
+    if (aliases.contains(names[i])) ports.back().alias = aliases.at(names[i]);
   }
+  return ports;
 }
 
 }  // namespace
@@ -32,7 +42,16 @@ DType dtype_named(std::string_view name) {
 }
 
 std::string describe(const Port& port) {
-  return port.name + ' ' + rt::dtype_name(port.dtype) + ' ' + to_string(port.shape);
+  return port.name + ' ' + rt::dtype_name(port.dtype) + ' ' + to_string(port.shape) +
+         describe_quantization(port);
+}
+
+std::string describe_quantization(const Port& port) {
+  if (!port.quantization) return "";
+  const Quantization& quantization = *port.quantization;
+  if (quantization.is_per_channel())
+    return fmt::format(", quantized along axis {}", quantization.axis);
+  return fmt::format(", scale {}, zero point {}", quantization.scale(), quantization.zero_point());
 }
 
 std::string_view without_output_zero(std::string_view name) {
@@ -43,12 +62,17 @@ bool is_same_tensor(std::string_view a, std::string_view b) {
   return without_output_zero(a) == without_output_zero(b);
 }
 
-std::vector<Port> ports_of(const Graph& graph, const std::vector<std::string>& names,
-                           const std::vector<ValueId>& values) {
-  std::vector<Port> ports;
-  ports.reserve(names.size());
-  for (size_t i = 0; i < names.size(); ++i) {
-    ports.push_back({names[i], graph[values[i]].dtype, graph[values[i]].shape});
+std::vector<Port> input_ports(const Graph& graph) {
+  return ports_of(graph, graph.input_names, graph.main.params, graph.input_quantization,
+                  graph.metadata.input_aliases);
+}
+
+std::vector<Port> output_ports(const Graph& graph) {
+  std::vector<Port> ports = ports_of(graph, graph.output_names, graph.main.results,
+                                     graph.output_quantization, graph.metadata.output_aliases);
+  for (Port& port : ports) {
+    const auto labels = graph.metadata.labels.find(port.name);
+    if (labels != graph.metadata.labels.end()) port.labels = labels->second;
   }
   return ports;
 }
@@ -64,10 +88,7 @@ CompiledModel link(const std::vector<Part>& parts, bool external) {
     model.takes_graphdefs |= !has_weights;
     model.takes_images |= part.image.fit != rt::ImageRecord::Fit::no_images;
     if (!has_weights) continue;
-    model.models.push_back({part.name, ports_of(graph, graph.input_names, graph.main.params),
-                            ports_of(graph, graph.output_names, graph.main.results)});
-    add_aliases(model.models.back().inputs, graph.metadata.input_aliases);
-    add_aliases(model.models.back().outputs, graph.metadata.output_aliases);
+    model.models.push_back({part.name, input_ports(graph), output_ports(graph)});
   }
   model.is_external = external;
   model.program = emit(inside, model);
