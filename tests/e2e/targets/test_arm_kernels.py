@@ -26,19 +26,26 @@ class Arm:
     triple: str
     qemu: list[str]
     tile_sums: int  # the registers that the largest tile should fill with sums, at least
+    copies: dict[str, str]  # the flag for each instruction set beyond the baseline
 
 
 TARGETS = {
-    "rpi64": Arm("aarch64-linux-gnu", ["qemu-aarch64", "-cpu", "cortex-a53"], 24),
-    "rpi": Arm("arm-linux-gnueabihf", ["qemu-arm", "-cpu", "cortex-a7"], 8),
+    # This core has every feature, and the tests try each set of them.
+    "rpi64": Arm(
+        "aarch64-linux-gnu",
+        ["qemu-aarch64", "-cpu", "max,sve=off,pauth=off"],
+        24,
+        {"dotprod": "-mcpu=cortex_a53+dotprod", "i8mm": "-mcpu=cortex_a53+dotprod+i8mm"},
+    ),
+    "rpi": Arm("arm-linux-gnueabihf", ["qemu-arm", "-cpu", "cortex-a7"], 8, {}),
 }
 
 RECIPE = """
 dependencies: [eigen, nsync]
 build:
   include_paths: [.]
-  defines: [FORGE_IN_DRIVER, FORGE_ISA=base]
-  flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics]
+  defines: [FORGE_IN_DRIVER, FORGE_DETECT_ARM_FEATURES, FORGE_ISA={isa}, FORGE_ISA_{isa}]
+  flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics, {flag}]
 when:
   - if: {{arch: [arm64, arm]}}
     library: {{sources: {sources}}}
@@ -46,7 +53,7 @@ when:
 
 
 def runtime_files():
-    """Every microkernel file, the kernels that the unit tests name, and all that those need."""
+    """Every float32 microkernel file, the kernels that the unit tests name, and all that those need."""
     tests = "".join(file.read_text() for file in (ROOT / "tests/unit/microkernels").glob("*.*"))
     ops = "|".join(set(re.findall(r"\bforge_kernel_(\w+)_", tests)))
     kernels = (SOURCES / "runtime/kernels").rglob("*.cpp")
@@ -73,12 +80,17 @@ def target(request):
 
 @pytest.fixture(scope="module")
 def libraries(forge, target, tmp_path_factory):
-    """The kernels with their reference loops, and nsync."""
-    files = runtime_files()
-    recipe = RECIPE.format(sources=[name for name in files if name.endswith(".cpp")])
-    config = write_recipe(tmp_path_factory.mktemp("config"), "kernels", files, recipe)
-    report = forge.json("deps", "--target", target, "--config", config, "kernels", "nsync")
-    return [Path(report["target"]["recipes"][name]["library"]) for name in ("kernels", "nsync")]
+    """The kernels with their reference loops, the other copies of the microkernels, and nsync."""
+    files, config = runtime_files(), tmp_path_factory.mktemp("config")
+    sets = {"base": "", **TARGETS[target].copies}
+    for isa, flag in sets.items():
+        sources = [name for name in files if name.endswith(".cpp")]
+        if isa != "base":
+            declares_it = re.compile(rf"FORGE_MICROKERNEL\(\w+, \([^)]*\b{isa}\b")
+            sources = [name for name in sources if declares_it.search(files.get(f"{name[:-3]}h", ""))]
+        write_recipe(config, isa, files, RECIPE.format(sources=sources, isa=isa, flag=flag))
+    report = forge.json("deps", "--target", target, "--config", config, *sets, "nsync")
+    return [Path(report["target"]["recipes"][name]["library"]) for name in (*sets, "nsync")]
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +149,8 @@ void sum(Vector* out, const Vector* in, int count) {
 
 def test_a_loop_with_more_sums_than_registers_is_seen_to_spill(target, tmp_path):
     arm, output = TARGETS[target], tmp_path / "sum.o"
-    flags = [f"--target={arm.triple}", f"-mcpu={arm.qemu[-1]}", "-O2"]
+    cpu = "cortex-a53" if arm.copies else "cortex-a7"
+    flags = [f"--target={arm.triple}", f"-mcpu={cpu}", "-O2"]
     run("clang-19", *flags, "-xc", "-c", "-", "-o", output, input=TOO_MANY_SUMS)
     (loop,) = find_loops(output)
     assert loop.spills

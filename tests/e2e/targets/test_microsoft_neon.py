@@ -19,11 +19,12 @@ def check(forge, forge_home_with_zig, tmp_path_factory):
     neon = write_arm_neon(tmp_path_factory.mktemp("neon"))
     eigen = forge.json("deps", "--target", "win-arm64", "eigen")["target"]["recipes"]["eigen"]
 
-    def command(source, folder=eigen["include_paths"][0]):
+    def command(source, folder=eigen["include_paths"][0], isa="base"):
         return [
             *("clang-cl-19", "--target=aarch64-pc-windows-msvc", f"/winsysroot{studio.folder}"),
             *(f"/I{neon}", studio.as_cl, *studio.header_flags, f"/I{folder}", f"/I{ROOT}/src"),
-            *(f"/D{name}" for name in [*eigen["defines"], "FORGE_ISA=base", "NOMINMAX", "NDEBUG"]),
+            *(f"/D{name}" for name in [*eigen["defines"], "NOMINMAX", "NDEBUG"]),
+            *(f"/DFORGE_ISA={isa}", f"/DFORGE_ISA_{isa}"),
             *("/std:c++17", "/permissive-", "/Zs", "-Wno-everything"),
             *("-Werror=c++11-narrowing", "-Werror=global-constructors", "--", source),
         ]
@@ -37,7 +38,12 @@ def test_the_packet_functions_compile_with_no_static_constructor(check):
 
 @pytest.mark.full
 def test_every_microkernel_file_compiles(check):
-    run_all([check(source) for source in MICROKERNELS.glob("*.cpp")])
+    run_all([check(source) for source in MICROKERNELS.rglob("*.cpp")])
+
+
+@pytest.mark.parametrize("isa", ["base", "dotprod", "i8mm"])
+def test_the_integer_gemm_compiles(check, isa):
+    run_all([check(MICROKERNELS / "integer/qgemm.cpp", isa=isa)])
 
 
 @pytest.mark.full
