@@ -69,7 +69,9 @@ void refuse_leftovers(const CLI::App& app) {
 
 std::optional<Invocation> parse_command_line(int argc, char** argv,
                                              const std::vector<Subcommand>& commands) {
-  CLI::App app("Turns a TensorFlow model into one small static library for a target.", "forge");
+  CLI::App app(
+      "Turns a TensorFlow or TensorFlow Lite model into one small static library for a target.",
+      "forge");
   app.set_version_flag("--version", "forge " FORGE_VERSION);
   app.require_subcommand(0, 1);
   app.footer(

@@ -1,6 +1,5 @@
 #include "support/file_lock.h"
 
-#include <fmt/format.h>
 #include <uv.h>
 
 #ifndef _WIN32
@@ -8,6 +7,7 @@
 #endif
 
 #include "support/error.h"
+#include "support/files.h"
 
 namespace forge {
 
@@ -17,8 +17,7 @@ FileLock::FileLock(const fs::path& file) {
                            0666, nullptr);
   uv_fs_req_cleanup(&request);
   if (descriptor_ < 0) {
-    throw Error(Fault::tool,
-                fmt::format("cannot write {}: {}", file.string(), uv_strerror(descriptor_)));
+    throw write_error(file, uv_strerror(descriptor_));
   }
 }
 

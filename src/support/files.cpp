@@ -11,6 +11,10 @@
 
 namespace forge {
 
+Error write_error(const fs::path& path, std::string_view reason) {
+  return {Fault::tool, fmt::format("cannot write {}: {}", path.string(), reason)};
+}
+
 std::string read_file(const fs::path& path) {
   std::error_code error;
   const auto size = fs::file_size(path, error);
@@ -37,8 +41,7 @@ void write_file_of_pieces(const fs::path& path, const std::vector<std::string_vi
   for (const std::string_view piece : pieces) file << piece;
   file.close();
   if (!file) {
-    throw Error(Fault::tool,
-                fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+    throw write_error(path, std::strerror(errno));
   }
 }
 
@@ -51,8 +54,7 @@ void write_copy(const fs::path& path, const fs::path& original) {
                                     path.string().c_str(), UV_FS_COPYFILE_FICLONE, nullptr);
   uv_fs_req_cleanup(&request);
   if (status != 0) {
-    throw Error(Fault::tool,
-                fmt::format("cannot write {}: {}", path.string(), uv_strerror(status)));
+    throw write_error(path, uv_strerror(status));
   }
   // The original may lie in a cache that was made read-only.
   fs::permissions(path, fs::perms::owner_write, fs::perm_options::add);

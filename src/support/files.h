@@ -5,9 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "support/error.h"
+
 namespace forge {
 
 namespace fs = std::filesystem;
+
+Error write_error(const fs::path& path, std::string_view reason);
 
 // The whole file. One that cannot be read is a usage error.
 std::string read_file(const fs::path& path);

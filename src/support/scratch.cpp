@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 
 namespace forge {
@@ -98,8 +99,7 @@ void publish(const fs::path& finished, const fs::path& destination) {
     if (!is_retryable(error, is_folder, waited)) break;
     std::this_thread::sleep_for(kPause);
   }
-  throw Error(Fault::tool,
-              fmt::format("cannot write {}: {}", destination.string(), error.message()));
+  throw write_error(destination, error.message());
 }
 
 void replace_file(const fs::path& path, std::string_view contents) {

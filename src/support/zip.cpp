@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "support/error.h"
+#include "support/files.h"
 
 namespace forge {
 namespace {
@@ -43,8 +44,7 @@ void write_zip(const fs::path& file, const std::vector<ZipEntry>& entries) {
                                                                     archive_write_free);
   const auto check = [&](bool succeeded) {
     if (succeeded) return;
-    throw Error(Fault::tool, fmt::format("cannot write {}: {}", file.string(),
-                                         std::strerror(archive_errno(zip.get()))));
+    throw write_error(file, std::strerror(archive_errno(zip.get())));
   };
   check(archive_write_set_format_zip(zip.get()) == ARCHIVE_OK);
   check(archive_write_set_options(zip.get(), "zip:compression-level=1") == ARCHIVE_OK);

@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "support/error.h"
+#include "support/files.h"
 #include "support/host.h"
 #include "support/interrupt.h"
 #include "support/log.h"
@@ -102,8 +103,7 @@ std::optional<TransferFailure> attempt_download(const std::string& url, const fs
   InterruptGuard::throw_if_interrupted();
   out.close();
   if (!out) {
-    throw Error(Fault::tool,
-                fmt::format("cannot write {}: {}", file.string(), std::strerror(errno)));
+    throw write_error(file, std::strerror(errno));
   }
   if (code == CURLE_OK) return std::nullopt;
   // libcurl's detailed message may quote the URL, and so its password.

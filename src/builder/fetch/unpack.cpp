@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "support/error.h"
+#include "support/files.h"
 #include "support/hash.h"
 #include "support/host.h"
 #include "support/interrupt.h"
@@ -122,8 +123,7 @@ class Extractor {
     }
     out.close();
     if (out) return;
-    throw Error(Fault::tool,
-                fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+    throw write_error(path, std::strerror(errno));
   }
 
   // For those whom the umask lets read it.

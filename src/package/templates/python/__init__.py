@@ -1,4 +1,4 @@
-"""A TensorFlow model, compiled by forge. It needs NumPy alone.
+"""A model, compiled by forge. It needs NumPy alone.
 
 with Session(threads=2) as session:
     print(session.inputs, session.outputs)
