@@ -188,7 +188,8 @@ def prelu(d, m):
 def on_the_integers(d, m):
     kind = q.spanning(d, q.width(d, q.SIGNED if d.name.startswith("FLOOR") else q.ALL_WIDTHS))
     a, b = draw_pair(d, kind.dtype)
-    return write_pair(d, m, [kind, kind], [a, np.where(b == 0, 3, b)], kind.output(m))
+    is_undefined = (b == 0) | (b == -1)  # the lowest value over -1 overflows
+    return write_pair(d, m, [kind, kind], [a, np.where(is_undefined, 3, b)], kind.output(m))
 
 
 @written("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL")
