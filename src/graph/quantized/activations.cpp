@@ -24,7 +24,10 @@ ValueId emit_sigmoid_family(GraphBuilder& out, Op op, ValueId x, const Quantized
     params.factor = 3 << doublings;
   } else {
     double factor = input.scale * 12288.0;
-    for (; factor <= INT16_MAX / 2.0 && params.shift < 31; factor *= 2) ++params.shift;
+    while (factor <= INT16_MAX / 2.0 && params.shift < 31) {
+      factor *= 2;
+      ++params.shift;
+    }
     params.factor = static_cast<int32_t>(std::min<double>(factor, INT32_MAX));
   }
   return with_type(out, out.emit(op, {x}, params), output);

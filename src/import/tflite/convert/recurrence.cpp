@@ -27,8 +27,8 @@ ValueId run_direction(LiteOp& op, const Direction& direction, bool is_time_major
   if (is_one_step) {
     output = direction.cell(op, direction.inputs, states);
   } else {
-    std::vector<ValueId> sequences;
-    for (const ValueId input : direction.inputs) sequences.push_back(in_order(time_first(input)));
+    std::vector<ValueId> sequences = direction.inputs;
+    for (ValueId& sequence : sequences) sequence = in_order(time_first(sequence));
     output = time_first(in_order(emit_scan(op, sequences, states, direction.cell)));
   }
   for (size_t i = 0; i < states.size(); ++i) op.assign(direction.state_inputs[i], states[i]);

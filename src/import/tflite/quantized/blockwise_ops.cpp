@@ -19,8 +19,8 @@ ValueId expand_block_table(LiteOp& op, const Tensor& weights, const Array& table
     const Dim size = weights.dims[axis] / (axis == block_axis ? weights.blocks->shape[axis] : 1);
     const Dim repeats = size / table.shape()[axis];
     if (repeats == 1) continue;
-    std::vector<int64_t> sources;
-    for (Dim i = 0; i < size; ++i) sources.push_back(i / repeats);
+    std::vector<int64_t> sources(size);
+    for (Dim i = 0; i < size; ++i) sources[i] = i / repeats;
     result = op.emit(Op::Gather, {result, op.ints(sources), op.scalar(DType::i32, axis)});
   }
   return result;

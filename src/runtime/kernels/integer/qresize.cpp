@@ -122,7 +122,8 @@ Status resize_unsigned_bytes(Context& c) {
                         float y, float x) {
     const float sum = top_left * (1 - y) * (1 - x) + bottom_left * y * (1 - x) +
                       top_right * (1 - y) * x + bottom_right * y * x;
-    return static_cast<u8>(static_cast<int32_t>(sum + 0.5F));
+    const float raised = sum + 0.5F;  // may itself round up, as it does in LiteRT
+    return static_cast<u8>(static_cast<int32_t>(raised));
   };
   return blend_each_pixel<u8>(c, FloatResizeAxis{{c, 1}}, FloatResizeAxis{{c, 2}}, blend);
 }
