@@ -103,6 +103,24 @@ void add_program_objects(const Build& build, const Model& model, OutputFiles& fi
   }
 }
 
+// For each configuration, as Visual Studio reads no other conditions.
+std::vector<TemplateData> wide_settings(const WidePart& part, const TemplateData& solution) {
+  std::vector<TemplateData> settings;
+  for (const TemplateData& configuration : solution.sections.at("configurations")) {
+    const auto add = [&](const char* setting, const std::string& value) {
+      settings.push_back({{{"setting", setting},
+                           {"condition", configuration.text.at("condition")},
+                           {"value", value}}});
+    };
+    if ((configuration.text.at("platform") == "ARM64") != (part.extension.arch == "arm64")) {
+      add("ExcludedFromBuild", "true");
+    } else if (!part.cl_arch().empty()) {
+      add("EnableEnhancedInstructionSet", "AdvancedVectorExtensions" + part.cl_arch());
+    }
+  }
+  return settings;
+}
+
 OutputFiles library_from_sources(const Build& build, const Model& model, TemplateData data) {
   SourceTree tree = source_tree(build, model, {build.profiles().at(0).with_toolchain("msvc")});
   OutputFiles& files = tree.files;
@@ -115,11 +133,7 @@ OutputFiles library_from_sources(const Build& build, const Model& model, Templat
   for (const std::string& unit : tree.units) items.add("units", "ClCompile", unit);
   for (const WidePart& part : tree.wide) {
     for (const std::string& unit : part.units) {
-      TemplateData& item = items.add("wide_units", "ClCompile", unit);
-      item.text["own_platform"] = part.extension.arch == "arm64" ? "ARM64" : "x64";
-      item.text["clang_flags"] = "/clang:" + join(part.gnu_flags, " /clang:");
-      item.set_list("extensions", "width",
-                    part.cl_arch().empty() ? Words{} : Words{part.cl_arch()});
+      items.add("wide_units", "ClCompile", unit).sections["settings"] = wide_settings(part, data);
     }
   }
   for (const std::string& path : keys_of(files)) {
