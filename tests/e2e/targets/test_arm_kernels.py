@@ -26,19 +26,24 @@ class Arm:
     triple: str
     qemu: list[str]
     tile_sums: int  # the registers that the largest tile should fill with sums, at least
+    extensions: dict[str, str]  # zig's flag for each further copy
 
 
+ARM64_EXTENSIONS = {
+    "dotprod": "-mcpu=cortex_a53+dotprod",
+    "i8mm": "-mcpu=cortex_a53+dotprod+i8mm",
+}
 TARGETS = {
-    "rpi64": Arm("aarch64-linux-gnu", ["qemu-aarch64", "-cpu", "cortex-a53"], 24),
-    "rpi": Arm("arm-linux-gnueabihf", ["qemu-arm", "-cpu", "cortex-a7"], 8),
+    "rpi64": Arm("aarch64-linux-gnu", ["qemu-aarch64", "-cpu", "cortex-a53"], 24, ARM64_EXTENSIONS),
+    "rpi": Arm("arm-linux-gnueabihf", ["qemu-arm", "-cpu", "cortex-a7"], 8, {}),
 }
 
 RECIPE = """
 dependencies: [eigen, nsync]
 build:
   include_paths: [.]
-  defines: [FORGE_IN_DRIVER, FORGE_ISA=base]
-  flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics]
+  defines: [FORGE_IN_DRIVER, FORGE_DETECT_ARM_FEATURES, FORGE_ISA={isa}, FORGE_ISA_{isa}]
+  flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics{flags}]
 when:
   - if: {{arch: [arm64, arm]}}
     library: {{sources: {sources}}}
@@ -73,12 +78,18 @@ def target(request):
 
 @pytest.fixture(scope="module")
 def libraries(forge, target, tmp_path_factory):
-    """The kernels with their reference loops, and nsync."""
-    files = runtime_files()
-    recipe = RECIPE.format(sources=[name for name in files if name.endswith(".cpp")])
-    config = write_recipe(tmp_path_factory.mktemp("config"), "kernels", files, recipe)
-    report = forge.json("deps", "--target", target, "--config", config, "kernels", "nsync")
-    return [Path(report["target"]["recipes"][name]["library"]) for name in ("kernels", "nsync")]
+    """The kernels with their reference loops, the microkernels' further copies, and nsync."""
+    files, config = runtime_files(), tmp_path_factory.mktemp("config")
+    sources = [name for name in files if name.endswith(".cpp")]
+    recipes = {"kernels": RECIPE.format(sources=sources, isa="base", flags="")}
+    for isa, flag in TARGETS[target].extensions.items():
+        declares = re.compile(rf"^FORGE_MICROKERNEL\([^(]*\([^)]*\b{isa}\b", re.MULTILINE)
+        copies = [name for name in sources if declares.search(files.get(f"{name[:-4]}.h", ""))]
+        recipes[isa] = RECIPE.format(sources=copies, isa=isa, flags=f", {flag}")
+    for name, recipe in recipes.items():
+        write_recipe(config, name, files, recipe)
+    report = forge.json("deps", "--target", target, "--config", config, *recipes, "nsync")
+    return [Path(report["target"]["recipes"][name]["library"]) for name in (*recipes, "nsync")]
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +109,14 @@ def unit_tests(target, libraries, tmp_path_factory):
 def test_each_microkernel_equals_its_reference_between_guard_pages(unit_tests, seed_step):
     environment = os.environ | {"FORGE_TEST_SEED_STEP": str(seed_step)}
     assert "All tests passed" in run(*unit_tests, env=environment)
+
+
+@pytest.mark.parametrize("seed_step", [5, pytest.param(1, marks=pytest.mark.full)])
+@pytest.mark.parametrize("target", ["rpi64"], indirect=True)
+def test_each_integer_path_equals_its_reference_between_guard_pages(unit_tests, seed_step):
+    environment = os.environ | {"FORGE_TEST_SEED_STEP": str(seed_step)}
+    command = [word.replace("cortex-a53", "max") for word in map(str, unit_tests)]
+    assert "All tests passed" in run(*command, "*int8*", env=environment)
 
 
 def check_loops(library, arm):
