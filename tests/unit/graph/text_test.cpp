@@ -38,10 +38,10 @@ TEST_CASE("a graph's text is parsed and printed back unchanged") {
 
 TEST_CASE("quantized values and ports are parsed and printed back unchanged") {
   const std::string text = R"(input %0: i8[2,2] quantized(f32{0.1}, i32{-3}) "x"
-const %1 = i8[2]{1, 2} quantized(f32[2]{0.5, 1e-05}, i32[2]{1, 2}, axis 0)
-%2: i8[2,2] quantized(f32{2}, i32{0}) = Gather(%0, i32[2]{1, 0}) from "GATHER" "g"
-output %2 "y" quantized(f32{2}, i32{0})
-output %1 "w"
+const %2 = i8[2]{1, 2} quantized(f32[2]{0.5, 1e-05}, i32[2]{1, 2}, axis 0)
+%1: i8[2,2] quantized(f32{2}, i32{0}) = Gather(%0, i32[2]{1, 0}) from "GATHER" "g"
+output %1 "y" quantized(f32{2}, i32{0})
+output %2 "w"
 )";
   const Graph graph = parse_graph(text);
   CHECK(print_graph(graph) == text);
