@@ -26,15 +26,17 @@ class Arm:
     triple: str
     qemu: list[str]
     tile_sums: int  # the registers that the largest tile should fill with sums, at least
-    extensions: dict[str, str]  # zig's flag for each further copy
+    copies: dict[str, str]  # the flag for each instruction set beyond the baseline
 
 
-ARM64_EXTENSIONS = {
-    "dotprod": "-mcpu=cortex_a53+dotprod",
-    "i8mm": "-mcpu=cortex_a53+dotprod+i8mm",
-}
 TARGETS = {
-    "rpi64": Arm("aarch64-linux-gnu", ["qemu-aarch64", "-cpu", "cortex-a53"], 24, ARM64_EXTENSIONS),
+    # This core has every feature, and the tests try each set of them.
+    "rpi64": Arm(
+        "aarch64-linux-gnu",
+        ["qemu-aarch64", "-cpu", "max,sve=off,pauth=off"],
+        24,
+        {"dotprod": "-mcpu=cortex_a53+dotprod", "i8mm": "-mcpu=cortex_a53+dotprod+i8mm"},
+    ),
     "rpi": Arm("arm-linux-gnueabihf", ["qemu-arm", "-cpu", "cortex-a7"], 8, {}),
 }
 
@@ -43,7 +45,7 @@ dependencies: [eigen, nsync]
 build:
   include_paths: [.]
   defines: [FORGE_IN_DRIVER, FORGE_DETECT_ARM_FEATURES, FORGE_ISA={isa}, FORGE_ISA_{isa}]
-  flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics{flags}]
+  flags: [-std=c++17, -fno-exceptions, -fno-rtti, -fno-threadsafe-statics, {flag}]
 when:
   - if: {{arch: [arm64, arm]}}
     library: {{sources: {sources}}}
@@ -51,7 +53,7 @@ when:
 
 
 def runtime_files():
-    """Every microkernel file, the kernels that the unit tests name, and all that those need."""
+    """Every float32 microkernel file, the kernels that the unit tests name, and all that those need."""
     tests = "".join(file.read_text() for file in (ROOT / "tests/unit/microkernels").glob("*.*"))
     ops = "|".join(set(re.findall(r"\bforge_kernel_(\w+)_", tests)))
     kernels = (SOURCES / "runtime/kernels").rglob("*.cpp")
@@ -78,18 +80,17 @@ def target(request):
 
 @pytest.fixture(scope="module")
 def libraries(forge, target, tmp_path_factory):
-    """The kernels with their reference loops, the microkernels' further copies, and nsync."""
+    """The kernels with their reference loops, the other copies of the microkernels, and nsync."""
     files, config = runtime_files(), tmp_path_factory.mktemp("config")
-    sources = [name for name in files if name.endswith(".cpp")]
-    recipes = {"kernels": RECIPE.format(sources=sources, isa="base", flags="")}
-    for isa, flag in TARGETS[target].extensions.items():
-        declares = re.compile(rf"^FORGE_MICROKERNEL\([^(]*\([^)]*\b{isa}\b", re.MULTILINE)
-        copies = [name for name in sources if declares.search(files.get(f"{name[:-4]}.h", ""))]
-        recipes[isa] = RECIPE.format(sources=copies, isa=isa, flags=f", {flag}")
-    for name, recipe in recipes.items():
-        write_recipe(config, name, files, recipe)
-    report = forge.json("deps", "--target", target, "--config", config, *recipes, "nsync")
-    return [Path(report["target"]["recipes"][name]["library"]) for name in (*recipes, "nsync")]
+    sets = {"base": "", **TARGETS[target].copies}
+    for isa, flag in sets.items():
+        sources = [name for name in files if name.endswith(".cpp")]
+        if isa != "base":
+            declares_it = re.compile(rf"FORGE_MICROKERNEL\(\w+, \([^)]*\b{isa}\b")
+            sources = [name for name in sources if declares_it.search(files.get(f"{name[:-3]}h", ""))]
+        write_recipe(config, isa, files, RECIPE.format(sources=sources, isa=isa, flag=flag))
+    report = forge.json("deps", "--target", target, "--config", config, *sets, "nsync")
+    return [Path(report["target"]["recipes"][name]["library"]) for name in (*sets, "nsync")]
 
 
 @pytest.fixture(scope="module")
@@ -109,14 +110,6 @@ def unit_tests(target, libraries, tmp_path_factory):
 def test_each_microkernel_equals_its_reference_between_guard_pages(unit_tests, seed_step):
     environment = os.environ | {"FORGE_TEST_SEED_STEP": str(seed_step)}
     assert "All tests passed" in run(*unit_tests, env=environment)
-
-
-@pytest.mark.parametrize("seed_step", [5, pytest.param(1, marks=pytest.mark.full)])
-@pytest.mark.parametrize("target", ["rpi64"], indirect=True)
-def test_each_integer_path_equals_its_reference_between_guard_pages(unit_tests, seed_step):
-    environment = os.environ | {"FORGE_TEST_SEED_STEP": str(seed_step)}
-    command = [word.replace("cortex-a53", "max") for word in map(str, unit_tests)]
-    assert "All tests passed" in run(*command, "*int8*", env=environment)
 
 
 def check_loops(library, arm):
@@ -156,7 +149,8 @@ void sum(Vector* out, const Vector* in, int count) {
 
 def test_a_loop_with_more_sums_than_registers_is_seen_to_spill(target, tmp_path):
     arm, output = TARGETS[target], tmp_path / "sum.o"
-    flags = [f"--target={arm.triple}", f"-mcpu={arm.qemu[-1]}", "-O2"]
+    cpu = "cortex-a53" if arm.copies else "cortex-a7"
+    flags = [f"--target={arm.triple}", f"-mcpu={cpu}", "-O2"]
     run("clang-19", *flags, "-xc", "-c", "-", "-o", output, input=TOO_MANY_SUMS)
     (loop,) = find_loops(output)
     assert loop.spills
