@@ -13,7 +13,7 @@ LIBRARIES = FOLDER / "libraries"
 
 
 def install_libraries():
-    if list(LIBRARIES.glob("conda-meta/yaml-cpp-*")):
+    if list(LIBRARIES.glob("conda-meta/flatbuffers-*")):
         return
     if not shutil.which("micromamba"):
         pytest.skip("without micromamba, conda-forge's libraries cannot be installed")
@@ -24,6 +24,7 @@ def install_libraries():
         *flags,
         "cli11",
         "eigen>=5",
+        "flatbuffers",
         "fmt>=12.2",
         "libprotobuf>=7",
         "yaml-cpp",

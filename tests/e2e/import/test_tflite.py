@@ -101,7 +101,7 @@ def test_feeds_outputs_and_cases_take_a_key_or_a_tensors_name(forge, bank, tmp_p
     assert outputs_of(forge, bank, {"scale_x:0": X}, "--output=scale_call:1") == [[1, 4, 9]]
     np.save(tmp_path / "x.npy", X)
     np.save(tmp_path / "y.npy", X * X)
-    (tmp_path / "forge.yaml").write_text("models: {m: {graph: model.tflite, signature: scale}}")
+    (tmp_path / "forge.yaml").write_text("models: {bank: {graph: model.tflite, signature: scale}}")
     for x, y in ("x", "y"), ("scale_x:0", "scale_call:1"):
         case = {"graph": bank.name, "inputs": {x: "x.npy"}, "outputs": {y: "y.npy"}}
         (tmp_path / "case.json").write_text(json.dumps(case | {"signature": "scale"}))
@@ -174,9 +174,7 @@ int main(int count, char** names) {
     const int64_t dims[] = {1, 1, 3};
     const int rank = names[i][0] == 'r' ? 3 : 1;
     lib_tensor x = {.dtype = LIB_FLOAT32, .rank = rank, .dims = dims + 3 - rank, .data = values}, y;
-    const int signature = names[i][0] == 'a' ? LIB_MODEL_ADD : LIB_MODEL_SCALE;
-    const int model = rank == 3 ? LIB_MODEL_RNN : signature;
-    if (lib_select_model(session, model) || lib_set_input(session, 0, &x)) return 2;
+    if (lib_select_model(session, names[i]) || lib_set_input(session, 0, &x)) return 2;
     if (lib_run(session) || lib_get_output(session, 0, &y)) return 3;
     for (int at = 0; at < 3; ++at) printf("%.9g ", (double)((const float*)y.data)[at]);
   }
@@ -224,7 +222,7 @@ def test_signatures_share_their_variables_and_an_rnn_keeps_its_state(forge, bank
 
 
 def test_extra_ops_takes_the_formats_own_names(forge, tmp_path):
-    flags = "build", "--target=host", "--graph", saved(tmp_path, samples.with_flex_ops())
+    flags = "run", "--graph", saved(tmp_path, samples.with_flex_ops())
     log = forge(*flags, "-v", "--extra-ops=CONV_2D,LOGISTIC", cwd=tmp_path).stderr
     assert "PackedConv.f32" in log
     assert "Sigmoid.f32" in log

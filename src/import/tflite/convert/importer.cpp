@@ -57,7 +57,14 @@ std::vector<ValueId> Importer::call(GraphBuilder& at, int32_t subgraph,
   }
   allowance_.spend((arguments.size() + callee.outputs.size()) * sizeof(Value));
   Cut whole{static_cast<size_t>(subgraph), {}, callee.outputs};
-  for (size_t i = 0; i < arguments.size(); ++i) whole.feeds[callee.inputs[i]] = arguments[i];
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const DType type = at.dtype(arguments[i]);
+    if (type != callee.tensors[callee.inputs[i]].dtype && type != DType::invalid) {
+      throw Error(Fault::model, fmt::format("subgraph {} does not take {} as input {}", subgraph,
+                                            rt::dtype_name(type), i));
+    }
+    whole.feeds[callee.inputs[i]] = arguments[i];
+  }
   return import(at.nodes(), whole);
 }
 
@@ -83,9 +90,21 @@ Resource* Importer::resource_of(ValueId value) {
   return found != resources_.end() ? &found->second : nullptr;
 }
 
-// Those of every signature, so that the models of a library agree on the state that they share.
 void Importer::initialize() {
-  if (std::exchange(is_initialized_, true)) return;
+  if (!std::exchange(is_initialized_, true)) {
+    is_initializing_ = true;
+    try {
+      run_initializers();
+    } catch (const Error& error) {
+      initializer_problem_ = error.problems().front();
+    }
+    is_initializing_ = false;
+  }
+  if (initializer_problem_) throw Error(Fault::model, {*initializer_problem_});
+}
+
+// Those of every signature, so that the models of a library agree on the state that they share.
+void Importer::run_initializers() {
   std::set<int32_t> initializers;
   for (const Subgraph& subgraph : model_.subgraphs) {
     for (const Operator& op : subgraph.operators) {
@@ -96,9 +115,6 @@ void Importer::initialize() {
 
   std::vector<Node> nodes;
   GraphBuilder at(graph_, nodes, {});
-  is_initializing_ = true;
-  const auto finish = [](bool* flag) { *flag = false; };
-  const std::unique_ptr<bool, decltype(finish)> scope(&is_initializing_, finish);
   for (const int32_t subgraph : initializers) call(at, subgraph, {});
   fold(nodes);
 }
@@ -107,6 +123,8 @@ void Importer::initialize() {
 void Importer::fold(const std::vector<Node>& nodes) {
   Evaluator evaluator(graph_);
   for (const Node& node : nodes) {
+    if (!node.blocks.empty())
+      throw Error(Fault::model, "the model's initializer holds a loop or a branch");
     if (node.refusal && !node.refusal->problem.message.empty()) {
       throw Error(
           Fault::model,

@@ -46,7 +46,7 @@ class Importer {
   std::vector<ValueId> call(GraphBuilder& at, int32_t subgraph,
                             const std::vector<ValueId>& arguments);
   // Whether flags can name the tensors that are being imported.
-  bool is_outermost() const { return call_stack_.size() == 1 && !is_initializing_; }
+  bool is_outermost() const { return call_stack_.size() == 1 && !is_initializing(); }
 
   // Of a constant, or the first value of a variable tensor. Each is made once.
   ValueId stored_value(const Tensor& tensor);
@@ -67,6 +67,7 @@ class Importer {
   rt::VariableParams variable_of(Resource& resource, ValueId first_value);
 
  private:
+  void run_initializers();
   void fold(const std::vector<Node>& nodes);
 
   const Model& model_;
@@ -80,6 +81,7 @@ class Importer {
   size_t inlined_ = 0;  // operators and tensors
   bool is_initialized_ = false;
   bool is_initializing_ = false;
+  std::optional<Problem> initializer_problem_;
 };
 
 // A line of the table of ops that need more than LiteOp offers: they take handles or unsupported

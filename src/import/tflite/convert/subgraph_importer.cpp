@@ -155,6 +155,11 @@ class SubgraphImporter {
       return refuse(at, source, {.problem = problem, .missing_kernel = true});
     }
 
+    const auto holds_no_numbers = [](const Tensor& it) { return rt::element_size(it.dtype) == 0; };
+    if (const Tensor* other = rule == nullptr ? find_operand(source, holds_no_numbers) : nullptr) {
+      throw Error(Fault::model, fmt::format("'{}' is not a tensor of numbers", other->name));
+    }
+
     std::vector<std::optional<ValueId>> inputs;
     for (const int32_t index : source.inputs) {
       inputs.push_back(index == kAbsent ? std::nullopt : std::optional(read(at, index)));
@@ -182,18 +187,17 @@ class SubgraphImporter {
     for (size_t i = first_node; i < nodes_.size() && !op.warning().empty(); ++i) {
       nodes_[i].origin.warning = op.warning();
     }
+    if (source.is_custom && nodes_.size() > first_node && nodes_.back().refusal) {
+      // TensorFlow's importer has refused it.
+      const Refusal refusal = *nodes_.back().refusal;
+      nodes_.pop_back();
+      return refuse(at, source, refusal);
+    }
     take_results(op);
   }
 
   void take_results(LiteOp& op) {
     const std::vector<ValueId>& outputs = op.outputs();
-    if (op.source().is_custom && !nodes_.empty() && nodes_.back().refusal &&
-        nodes_.back().outputs == outputs) {
-      // TensorFlow's importer has refused it.
-      const Refusal refusal = *nodes_.back().refusal;
-      nodes_.pop_back();
-      return refuse(op, op.source(), refusal);
-    }
     if (outputs.size() != op.output_count()) {
       op.refuse(fmt::format("the op has {} outputs, not {}", outputs.size(), op.output_count()));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "support/error.h"
 
@@ -42,6 +43,13 @@ std::optional<Shape> declared_shape(const std::vector<int32_t>& dims) {
   return shape;
 }
 
+bool can_hold(DType type, int64_t zero_point) {
+  if (type == DType::i8) return std::in_range<int8_t>(zero_point);
+  if (type == DType::u8) return std::in_range<uint8_t>(zero_point);
+  return type == DType::u16 ? std::in_range<uint16_t>(zero_point)
+                            : std::in_range<int16_t>(zero_point);
+}
+
 void read_quantization(const FlatTable& table, Tensor& tensor) {
   // Type 1 is a note for a delegate, beside the usual scales.
   const auto details = table.scalar<uint8_t>(QuantizationField::details_type);
@@ -58,8 +66,7 @@ void read_quantization(const FlatTable& table, Tensor& tensor) {
   }
 
   for (const int64_t zero_point : table.numbers<int64_t>(QuantizationField::zero_point)) {
-    if (zero_point < INT16_MIN || zero_point > UINT16_MAX)
-      tensor.flaw = "has a zero point out of range";
+    if (!can_hold(tensor.dtype, zero_point)) tensor.flaw = "has a zero point out of range";
     quantization.zero_points.push_back(static_cast<int32_t>(zero_point));
   }
   if (quantization.zero_points.size() <= 1) {

@@ -17,9 +17,6 @@ void import_flex(Importer& importer, LiteOp& op) {
     op.refuse("this Flex op cannot take a variable or a table",
               "export the model with its variables frozen");
   }
-  if (std::ranges::any_of(inputs, [&](ValueId input) { return importer.is_unsupported(input); })) {
-    return op.set_output(op.emit_unsupported(inputs, {}));
-  }
   op.set_outputs(importer.node_def_importer().import(op, node, inputs));
 }
 
