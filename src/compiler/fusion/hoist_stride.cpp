@@ -121,7 +121,7 @@ void hoist(Rewriter& graph, const std::vector<const Node*>& readers, const Strid
   if (!kept) return;
   for (const Node* reader : readers) {
     rt::WindowParams dense = window_of(*reader);
-    for (rt::WindowParams::Axis& axis : dense.axes) axis.stride = 1;
+    for (rt::WindowParams::Axis& axis : std::span(dense.axes, dense.rank)) axis.stride = 1;
     std::vector<ValueId> inputs = reader->inputs;
     inputs[0] = *kept;
     GraphBuilder out = graph.builder_at(*reader, *reader);

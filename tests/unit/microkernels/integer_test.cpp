@@ -90,7 +90,7 @@ class Layer {
 
   template <typename Params>
   Values reference(const Kernel& kernel, const Params& all_params, const Values& x) const {
-    const Values y = Call(kernel, all_params, {x, filter_, bias_, scales_}, DType::i8).run();
+    Values y = Call(kernel, all_params, {x, filter_, bias_, scales_}, DType::i8).run();
     if (!table_) return y;
     return Call(forge_kernel_Lookup_b1, NoAttributes{}, {y, *table_}, DType::i8).run();
   }

@@ -38,7 +38,8 @@ struct FloatLink : ChainLink {
     }
     IndirectionBuffer indirection = conv_indirection(size);
     indirection.use_scratch(scratch);
-    indirection.read_from(input.data, first_pixel(0, rows.begin));
+    const float* batch = input.data - image * down().input * input.row_elements;
+    indirection.read_from(batch, first_pixel(image, rows.begin));
     const Gemm gemm{&indirection, nullptr, indirection.positions(), indirection.kc(), panels, band};
     blocked_gemm(cpu, gemm, pixels, columns, 0);
   }
