@@ -59,11 +59,12 @@ Array Array::scalar(DType dtype, double value) {
       return of<T>(dtype, {}, {rt::to_f16(static_cast<float>(value))});
     } else if constexpr (std::is_same_v<T, rt::bf16>) {
       return of<T>(dtype, {}, {rt::to_bf16(static_cast<float>(value))});
-    } else if constexpr (std::is_unsigned_v<T>) {
-      // Through a signed type, so that -1 wraps.
-      return of<T>(
-          dtype, {},
-          {value < 0 ? static_cast<T>(static_cast<int64_t>(value)) : static_cast<T>(value)});
+    } else if constexpr (std::is_integral_v<T>) {
+      // Through 64 bits, so that what the type cannot hold wraps, as -1 does if it is unsigned.
+      uint64_t bits = 0;
+      if (value >= -0x1p63 && value < 0) bits = static_cast<int64_t>(value);
+      if (value >= 0 && value < 0x1p64) bits = static_cast<uint64_t>(value);
+      return of<T>(dtype, {}, {static_cast<T>(bits)});
     } else {
       return of<T>(dtype, {}, {static_cast<T>(value)});
     }

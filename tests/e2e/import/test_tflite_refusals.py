@@ -114,6 +114,14 @@ def test_a_wrong_field_is_named(attempt, part, field, value, message):
     assert message in attempt(m)
 
 
+def test_a_handle_is_no_key_for_a_table(attempt):
+    m = Writer()
+    table = m.op("HASHTABLE", [], m.tensor("RESOURCE"))
+    m.op("HASHTABLE_IMPORT", [table, m.constant([1], np.int64), m.constant(X[:1])], [])
+    m.finish(m.op("HASHTABLE_FIND", [table, table, m.constant(X[0])]))
+    assert "the keys must be int32 or int64" in attempt(m)
+
+
 def nested_calls(depth, calls_each=1, last_callee=None):
     """Each subgraph calls the next."""
     writers = [Writer()]

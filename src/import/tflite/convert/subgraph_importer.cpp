@@ -107,6 +107,8 @@ class SubgraphImporter {
     if (tensor(index).dtype == DType::u8) value = signed_bytes_.to_unsigned(at, value);
     if (!is_state(index)) {
       values_[index] = value;
+    } else if (importer_.resource_of(value) != nullptr) {
+      throw Error(Fault::model, fmt::format("state '{}' is given a handle", tensor(index).name));
     } else if (at.dtype(value) == DType::invalid) {
       at.emit_unsupported({value}, {.problem = {}, .has_effect = true});
     } else {

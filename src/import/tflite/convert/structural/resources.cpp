@@ -103,10 +103,13 @@ std::vector<ValueId> table_contents(Importer& importer, LiteOp& op) {
 
 void import_find(Importer& importer, LiteOp& op) {
   std::vector<ValueId> inputs = table_contents(importer, op);
-  if (op.dtype(op.input(1)) == DType::invalid || op.dtype(op.input(2)) == DType::invalid) {
+  if (importer.is_unsupported(op.input(1)) || importer.is_unsupported(op.input(2))) {
     return op.set_output(op.emit_unsupported({op.input(1), op.input(2)}, {}));
   }
-  if (!is_index(op.dtype(inputs[0]))) op.refuse("the keys must be int32 or int64");
+  if (!is_index(op.dtype(inputs[0])) || op.dtype(op.input(1)) != op.dtype(inputs[0]) ||
+      op.dtype(op.input(2)) != op.dtype(inputs[1])) {
+    op.refuse("the keys must be int32 or int64, and the types must be the table's");
+  }
   inputs.insert(inputs.end(), {op.input(1), scalar_input(op, 2)});
   op.set_output(op.emit_as(op.dtype(inputs[1]), Op::TableFind, inputs));
 }
