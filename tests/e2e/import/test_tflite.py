@@ -222,7 +222,7 @@ def test_signatures_share_their_variables_and_an_rnn_keeps_its_state(forge, bank
 
 
 def test_extra_ops_takes_the_formats_own_names(forge, tmp_path):
-    flags = "run", "--graph", saved(tmp_path, samples.with_flex_ops())
+    flags = "run", "--set=x=1,2,3", "--graph", saved(tmp_path, samples.with_flex_ops())
     log = forge(*flags, "-v", "--extra-ops=CONV_2D,LOGISTIC", cwd=tmp_path).stderr
     assert "PackedConv.f32" in log
     assert "Sigmoid.f32" in log

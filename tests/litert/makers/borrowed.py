@@ -12,7 +12,6 @@ SINGLE_OPS = {
     "ADD_N": "add_n.AddN",
     "ARG_MAX": "arg_extreme.ArgMax",
     "ARG_MIN": "arg_extreme.ArgMin",
-    "ATAN2": "atan2.Atan2",
     "BITCAST": "bitcast.Bitcast",
     "BITWISE_XOR": "bitwise.BitwiseXor",
     "BROADCAST_ARGS": "broadcast_args.BroadcastArgs",

@@ -29,6 +29,13 @@ def cast(d):
     return tf.cast(d.tensor(source, d.shape(), low, 120, ties=True), target)
 
 
+@converted("ATAN2")
+def atan2(d):
+    """Of one shape, as LiteRT's kernel does not broadcast."""
+    dtype, shape = d.dtype((tf.float32, tf.float64)), d.shape()
+    return tf.atan2(d.tensor(dtype, shape), d.tensor(dtype, shape))
+
+
 @converted("DIV")
 def divide(d):
     """Not by zero, as LiteRT's reference kernel clamps an infinity."""
