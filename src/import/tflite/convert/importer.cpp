@@ -139,6 +139,7 @@ void Importer::fold(const std::vector<Node>& nodes) {
       continue;
     }
     std::vector<rt::Tensor> inputs;
+    inputs.reserve(node.inputs.size());
     for (const ValueId id : node.inputs) inputs.push_back(tensor_of(graph_[id]));
     const std::optional<std::vector<Shape>> shapes = evaluator.shapes(node, inputs);
     if (!shapes) continue;

@@ -88,6 +88,7 @@ class Densifier {
             std::ranges::is_permutation(order, identity_permutation(dimensions.size())));
 
     std::vector<Level> axes;
+    axes.reserve(dimensions.size());
     for (int axis = 0; axis < shape.rank; ++axis)
       axes.push_back({shape[axis], shape.count(axis + 1, shape.rank)});
     for (const int32_t axis : blocked_axes) {

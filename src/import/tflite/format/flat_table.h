@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -41,7 +40,7 @@ class FlatTable {
   template <typename T>
   T scalar(int field, T fallback = {}) const {
     const std::string_view stored = scalar_bytes(field, sizeof(T));
-    if (!stored.empty()) std::memcpy(&fallback, stored.data(), sizeof(T));
+    stored.copy(reinterpret_cast<char*>(&fallback), stored.size());
     return fallback;
   }
   bool flag(int field, bool fallback = false) const {

@@ -57,7 +57,7 @@ std::vector<std::string> label_lines(const std::string& text, Allowance& allowan
   std::istringstream stream(text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text);
   for (std::string line; std::getline(stream, line);) {
     if (line.ends_with('\r')) line.pop_back();
-    allowance.spend(sizeof line + line.size());
+    allowance.spend(sizeof(std::string) + line.size());
     lines.push_back(line);
   }
   while (!lines.empty() && lines.back().empty()) lines.pop_back();

@@ -11,6 +11,7 @@ namespace forge::tflite {
 
 // Those that forge's own types do not tell apart, or lack.
 enum class TensorType : uint8_t {
+  float32 = 0,
   int32 = 2,
   uint8 = 3,
   string = 5,
