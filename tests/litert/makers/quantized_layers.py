@@ -196,6 +196,17 @@ def hybrid_layer(d, m):
     return layer.write(d, m, x, weights, bias, None)
 
 
+@written("CONV_2D")
+def hybrid_layer_with_fed_weights(d, m):
+    layer = draw_layer(d)
+    d.tolerance = 0
+    x = m.input(q.floats(d, layer.input_shape))
+    scales = q.near(d, np.full(layer.channels, 1 / 128))
+    values = q.integers(d, np.int8, layer.weights_shape, -127)
+    weights = q.Quantized(np.int8, scales, 0, layer.channel_axis).input(m, values)
+    return layer.write(d, m, x, weights, m.constant(d.constant([layer.channels])), None)
+
+
 def draw_batch_matmul(d, batches):
     """Gives both shapes, the depth and the options."""
     rows, depth, columns = d.size(), q.channels(d), q.channels(d)
