@@ -102,5 +102,5 @@ def test_inspect_prints_the_graph_after_any_pass(forge, root):
     assert "Relu" not in after("fuse-epilogues")
     assert "PackedMatMul(" in after("pack")
     assert 'from "Conv2D" "sequential/conv2d/convolution"' in after("pack", "-v")
-    error = forge("inspect", "--graph=any.pb", "--after=fuse", status=2).stderr
+    error = forge("inspect", "--graph=any.pb", "--after=fuse-activation", status=2).stderr
     assert "did you mean 'fuse-activations'" in error
