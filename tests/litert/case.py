@@ -47,7 +47,8 @@ def _name_ports(subgraph):
 
 def _save(folder, names, arrays):
     for name, array in zip(names, arrays, strict=True):
-        np.save(folder / f"{name}.npy", array)
+        stored = array.astype(np.float32) if array.dtype.name == "bfloat16" else array
+        np.save(folder / f"{name}.npy", stored)
     return {name: f"{name}.npy" for name in names}
 
 

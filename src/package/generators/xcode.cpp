@@ -104,7 +104,7 @@ class ProjectWriter {
     }
     for (const WidePart& part : tree.wide) {
       const std::string only = fmt::format("-Xarch_{} ", part.extension.arch);
-      const std::string flags = only + join(part.gnu_flags, ' ' + only);
+      const std::string flags = fmt::format("{}{}", only, join(part.gnu_flags, ' ' + only));
       for (const std::string& unit : part.units) sources.push_back(build_file(unit, flags));
     }
     sources.push_back(build_file(program_unit, "-fno-lto"));

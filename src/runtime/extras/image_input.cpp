@@ -64,7 +64,7 @@ template <typename T>
 T to_element(float value) {
   if constexpr (std::is_integral_v<T>) {
     // Counted from the lowest value, so that truncation rounds down.
-    constexpr int kLowest = std::numeric_limits<T>::min();
+    constexpr int kLowest = std::is_signed_v<T> ? -std::numeric_limits<T>::max() - 1 : 0;
     constexpr float kSpan = std::numeric_limits<T>::max() - kLowest;
     const float above = value - kLowest;
     return static_cast<T>(static_cast<int>(above > 0 ? (above < kSpan ? above + 0.5F : kSpan) : 0) +

@@ -53,7 +53,7 @@ when:
 
 
 def runtime_files():
-    """Every float32 microkernel file, the kernels that the unit tests name, and all that those need."""
+    """Every float32 microkernel file, the kernels that the unit tests name, and what they need."""
     tests = "".join(file.read_text() for file in (ROOT / "tests/unit/microkernels").glob("*.*"))
     ops = "|".join(set(re.findall(r"\bforge_kernel_(\w+)_", tests)))
     kernels = (SOURCES / "runtime/kernels").rglob("*.cpp")
@@ -87,7 +87,9 @@ def libraries(forge, target, tmp_path_factory):
         sources = [name for name in files if name.endswith(".cpp")]
         if isa != "base":
             declares_it = re.compile(rf"FORGE_MICROKERNEL\(\w+, \([^)]*\b{isa}\b")
-            sources = [name for name in sources if declares_it.search(files.get(f"{name[:-3]}h", ""))]
+            sources = [
+                name for name in sources if declares_it.search(files.get(f"{name[:-3]}h", ""))
+            ]
         write_recipe(config, isa, files, RECIPE.format(sources=sources, isa=isa, flag=flag))
     report = forge.json("deps", "--target", target, "--config", config, *sets, "nsync")
     return [Path(report["target"]["recipes"][name]["library"]) for name in (*sets, "nsync")]

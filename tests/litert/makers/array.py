@@ -90,6 +90,16 @@ def ends_as_offsets(d, m):
     return m.op(d.name, inputs, table=options("StridedSlice", offset=True))
 
 
+@written("STRIDED_SLICE")
+def begin_mask_on_a_removed_axis(d, m):
+    shape = [d.integer(2, 5), d.integer(2, 5)]
+    begin = np.array([size - 1 for size in shape], np.int32)
+    inputs = [m.input(d.values(tf.float32, shape)), m.input(begin)]
+    inputs += [m.constant(shape, np.int32), m.constant([1, 1], np.int32)]
+    mask = d.integer(1, 2)
+    return m.op(d.name, inputs, table=options("StridedSlice", beginMask=mask, shrinkAxisMask=mask))
+
+
 @written("EMBEDDING_LOOKUP")
 def embedding(d, m):
     table = d.constant(d.shape(2, 3))

@@ -2,6 +2,9 @@
 
 import fnmatch
 
+import tensorflow as tf
+
+from ...differential.case import Rejected
 from ...differential.makers import load_makers
 from . import converted
 
@@ -128,7 +131,12 @@ def borrow(pattern, ops):
 
     def make(d):
         d.name = name.rpartition(".")[2]
-        return makers[name](d)
+        result = makers[name](d)
+        if d.name == "Mean" and result.dtype in (tf.int8, tf.uint8, tf.int16):
+            raise Rejected("LiteRT takes these for quantized, with a scale of 0")
+        if d.name == "Transpose" and all(value.size <= 1 for value in d.feeds.values()):
+            raise Rejected("LiteRT leaves the transpose of a scalar unwritten")
+        return result
 
     make.__name__ = name.split(".")[1]
     converted(*ops)(make)

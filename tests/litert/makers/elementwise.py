@@ -18,8 +18,10 @@ ACTIVATIONS = {
 
 @converted(*ACTIVATIONS)
 def activation(d):
-    shape = d.shape(2, 4)
-    return ACTIVATIONS[d.name](d, d.input(d.values(tf.float32, shape, -5, 5), form="full"))
+    values = d.values(tf.float32, d.shape(2, 4), -5, 5)
+    # Far below zero, LiteRT's GELU is mostly rounding error, which must not set the case's scale.
+    values.flat[0] = abs(values.flat[0])
+    return ACTIVATIONS[d.name](d, d.input(values, form="full"))
 
 
 @converted("CAST")

@@ -38,6 +38,19 @@ void split_v(LiteOp& op) {
   op.lower_for(op.type(), {op.input(0), op.input(1), scalar_input(op, 2)});
 }
 
+// LiteRT heeds the begin mask also on an axis that it removes, where TensorFlow reads `begin`.
+ValueId masked_begin(LiteOp& op, const rt::StridedSliceParams& masks) {
+  const auto from_start = static_cast<uint32_t>(masks.begin_mask & masks.shrink_axis_mask);
+  if (from_start == 0) return op.input(1);
+  const std::optional<Shape> shape = op.shape(op.input(1));
+  if (!shape || !shape->is_known() || shape->count() > 32) {
+    op.refuse("with these masks, its begin must have a fixed length");
+  }
+  std::vector<int64_t> kept;
+  for (Dim i = 0; i < shape->count(); ++i) kept.push_back((from_start >> i & 1) != 0 ? 0 : 1);
+  return op.emit(Op::Mul, {op.input(1), op.cast(op.ints(kept), op.dtype(op.input(1)))});
+}
+
 void strided_slice(LiteOp& op) {
   using Options = StridedSliceOptions;
   const rt::StridedSliceParams masks{op.option(Options::kBeginMask), op.option(Options::kEndMask),
@@ -46,7 +59,7 @@ void strided_slice(LiteOp& op) {
                                      op.option(Options::kShrinkAxisMask)};
   const ValueId end =
       op.option(Options::kOffset) ? op.emit(Op::Add, {op.input(1), op.input(2)}) : op.input(2);
-  op.lower_for(op.type(), {op.input(0), op.input(1), end, op.input(3)}, masks);
+  op.lower_for(op.type(), {op.input(0), masked_begin(op, masks), end, op.input(3)}, masks);
 }
 
 void pad(LiteOp& op) {
