@@ -52,10 +52,20 @@ def _save(folder, names, arrays):
     return {name: f"{name}.npy" for name in names}
 
 
+def _has_degenerate_scale(model):
+    """The converter writes such scales around an int16 layer whose calibration gave only zeros."""
+    tables = (tensor.quantization for subgraph in model.subgraphs for tensor in subgraph.tensors)
+    scales = [np.asarray(table.scale) for table in tables if table and table.scale is not None]
+    tiny = np.finfo(np.float32).tiny
+    return any((np.isinf(each) | (each > 0) & (each < tiny)).any() for each in scales)
+
+
 def write_case(case, reference, folder):
     ops = op_names(case.model)
     if not ops or (case.maker.op and case.maker.op not in ops):
         raise Rejected(f"the model's ops are {sorted(ops)}")
+    if _has_degenerate_scale(case.model):
+        raise Rejected("a scale is subnormal or infinite")
     input_names, output_names = _name_ports(case.model.subgraphs[0])
     content = to_bytes(case.model)
     fed, expected = case.values, case.draw.expected

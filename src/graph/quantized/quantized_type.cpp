@@ -29,6 +29,9 @@ QuantizedType quantized_type(DType dtype, const std::optional<Quantization>& qua
   if (!quantization) refuse("has no scale, though others of the op are quantized");
   if (quantization->is_per_channel()) refuse("has a scale for each channel, but needs just one");
   const QuantizedType type{dtype, quantization->scale(), quantization->zero_point()};
+  if (type.scale > 0 && std::fpclassify(type.scale) == FP_SUBNORMAL) {
+    refuse("has a scale of almost 0; calibrate the model on data for which it is not always 0");
+  }
   if (!std::isnormal(type.scale) || type.scale < 0) refuse("has a scale that is not positive");
   if (type.zero_point < type.lowest() || type.zero_point > type.highest()) {
     refuse("has a zero point out of range");
