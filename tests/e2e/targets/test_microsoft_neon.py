@@ -1,11 +1,10 @@
 """The microkernels and the patched Eigen, as cl.exe for ARM64 would see them."""
 
 import subprocess
-import tarfile
 
 import pytest
 from foreign_programs import run_all
-from libraries import ROOT
+from libraries import ROOT, run
 from microsoft_neon import write_arm_neon
 from vendor_stand_ins import VisualStudio
 
@@ -49,8 +48,8 @@ def test_the_integer_gemm_compiles(check, isa):
 @pytest.mark.full
 def test_eigen_without_the_patch_does_not_compile(forge, check, tmp_path):
     files = forge.json("deps", "--download", tmp_path / "mirror")["files"]
-    with tarfile.open(next(file["path"] for file in files if "eigen" in file["path"])) as archive:
-        archive.extractall(tmp_path, filter="data")
+    archive = next(file["path"] for file in files if "eigen" in file["path"])
+    run("tar", "-xf", archive, "-C", tmp_path)
     command = check(MICROKERNELS / "vector_math.cpp", next(tmp_path.glob("eigen*")))
     errors = subprocess.run(command, capture_output=True, text=True).stderr
     assert "no matching constructor for initialization of 'Packet4f'" in errors
