@@ -46,8 +46,8 @@ ValueId masked_begin(LiteOp& op, const rt::StridedSliceParams& masks) {
   if (!shape || !shape->is_known() || shape->count() > 32) {
     op.refuse("with these masks, its begin must have a fixed length");
   }
-  std::vector<int64_t> kept;
-  for (Dim i = 0; i < shape->count(); ++i) kept.push_back((from_start >> i & 1) != 0 ? 0 : 1);
+  std::vector<int64_t> kept(shape->count());
+  for (size_t i = 0; i < kept.size(); ++i) kept[i] = (from_start >> i & 1) != 0 ? 0 : 1;
   return op.emit(Op::Mul, {op.input(1), op.cast(op.ints(kept), op.dtype(op.input(1)))});
 }
 
