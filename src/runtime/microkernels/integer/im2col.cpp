@@ -67,9 +67,7 @@ FORGE_INLINE void fill_padding(int8_t* to, Dim count, int8_t padding) {
 // Copies a run's columns of one input row to the line, with their padding.
 FORGE_INLINE void copy_to_line(const Patches& patches, const int8_t* row, const PatchRun& run) {
   const Dim width = patches.group_channels;
-  const Dim begin = run.x < 0 ? smaller(-run.x, run.columns) : 0;
-  Dim end = smaller(patches.axes[2].input - run.x, run.columns);
-  if (end < begin) end = begin;
+  const auto [begin, end] = columns_inside(patches.axes[2], run.x, run.columns);
   fill_padding(patches.line, begin * width, patches.padding);
   const Dim together = width == patches.channels ? end - begin : 1;
   for (Dim i = begin; i < end; i += together) {

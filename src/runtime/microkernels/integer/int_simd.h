@@ -44,6 +44,13 @@ FORGE_INLINE Dim smaller(Dim a, Dim b) {
   return a < b ? a : b;
 }
 
+// Of `count` columns from `first` on, those that are not padding, counted from `first`.
+FORGE_INLINE Range columns_inside(const SlidingAxis& axis, Dim first, Dim count) {
+  const Dim begin = first < 0 ? smaller(-first, count) : 0;
+  const Dim end = smaller(axis.input - first, count);
+  return {begin, end < begin ? begin : end};
+}
+
 // Copies exactly `count` bytes, up to 16.
 FORGE_INLINE void copy_few_bytes(int8_t* to, const int8_t* from, Dim count) {
   if (count >= 8) {

@@ -64,8 +64,7 @@ FORGE_INLINE void fill_slots(Slot* slots, Dim count, int8_t padding) {
 FORGE_NO_INLINE void interleave_layer(const QDepthwise& conv, const int8_t* const (&rows)[kWordK],
                                       Dim channel, const Piece& piece, Slot* slots) {
   const Dim channels = conv.output.stride;
-  const Dim begin = piece.first < 0 ? smaller(-piece.first, piece.count) : 0;
-  const Dim end = smaller(conv.across.input - piece.first, piece.count);
+  const auto [begin, end] = columns_inside(conv.across, piece.first, piece.count);
   if (begin >= end) return;
 
   int8_t padding[kPanel];
@@ -179,9 +178,7 @@ void interleave_window(const QDepthwise& conv, Dim row, int output_rows, Dim cha
 // No row writes over the columns that are padding, so they are filled once.
 void lay_out_piece(const QDepthwise& conv, const Piece& piece, Dim layers,
                    const QDepthwiseScratch& scratch) {
-  const Dim begin = piece.first < 0 ? smaller(-piece.first, piece.count) : 0;
-  Dim end = smaller(conv.across.input - piece.first, piece.count);
-  if (end < begin) end = begin;
+  const auto [begin, end] = columns_inside(conv.across, piece.first, piece.count);
   for (Dim layer = 0; layer < layers; ++layer) {
     Slot* slots = static_cast<Slot*>(scratch.input) + layer * piece.count;
     fill_slots(slots, begin, conv.padding);
