@@ -9,7 +9,8 @@ from pathlib import Path
 ITERATIONS = 50
 INSTRUCTION_DIGITS = 8
 # llvm-mca takes a call to last 100 cycles, but the callee's blocks are counted by themselves.
-CALL_OR_RETURN = re.compile(r"(?:blr?|ret)\b")
+# Its models also lack the atomic swap, which an allocator's lock may use.
+UNPRICED = re.compile(r"(?:blr?|ret|swp\w*)\b")
 
 
 def split_instructions(code: str) -> list[str]:
@@ -34,7 +35,7 @@ def disassemble(blocks: Iterable[str]) -> dict[str, list[str]]:
 def simulate(blocks: list[str], pipeline: str) -> list[float]:
     source = []
     for lines in disassemble(blocks).values():
-        body = ("nop" if CALL_OR_RETURN.match(line) else line for line in lines)
+        body = ("nop" if UNPRICED.match(line) else line for line in lines)
         source += ["# LLVM-MCA-BEGIN", *body, "# LLVM-MCA-END"]
     flags = [f"--mcpu={pipeline}", "--mattr=+all", f"--iterations={ITERATIONS}"]
     report = subprocess.check_output(

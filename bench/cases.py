@@ -42,6 +42,16 @@ class Case:
     def arrays(self, side: str) -> dict[str, NDArray[Any]]:
         return {name: np.load(file) for name, file in self.files(side).items()}
 
+    def places(self, side: str, ports: list[str]) -> list[int]:
+        """Where each of the case's tensors is among an engine's ports.
+
+        A converter may rename the ports, and then keeps the order that it was given.
+        """
+        names = list(self.files(side))
+        if set(names) <= set(ports):
+            return [ports.index(name) for name in names]
+        return list(range(len(names)))
+
     def model_flags(self) -> list[str]:
         return [
             f"--graph={self.graph}",
@@ -50,14 +60,17 @@ class Case:
         ]
 
     def disagreement(self, outputs: list[NDArray[Any]]) -> str | None:
-        """How outputs differ from the expected ones. Only floats have a tolerance."""
-        tolerance = self.description.get("tolerance", DEFAULT_TOLERANCE)
+        """How outputs differ from the expected ones. Integers must be equal, or close on average."""
+        mean_tolerance = self.description.get("mean_tolerance")
+        tolerance = mean_tolerance or self.description.get("tolerance", DEFAULT_TOLERANCE)
         for actual, (name, expected) in zip(outputs, self.arrays("outputs").items(), strict=True):
             if actual.shape != expected.shape:
                 return f"{name} has the shape {actual.shape}, not {expected.shape}"
-            error = np.abs(actual.astype(float) - expected).max(initial=0)
+            errors = np.abs(actual.astype(float) - expected)
+            error = errors.mean() if mean_tolerance else errors.max(initial=0)
             largest = np.abs(expected.astype(float)).max(initial=0)
-            if not error <= (tolerance * largest if expected.dtype.kind == "f" else 0):
+            is_exact = expected.dtype.kind != "f" and not mean_tolerance
+            if not error <= (0 if is_exact else tolerance * largest):
                 return f"{name} is off by {error:.1e}, where its largest value is {largest:.1e}"
         return None
 

@@ -10,12 +10,14 @@ COLOURS = {
     "forge": "#d9480f",
     "LiteRT": "#1c64a8",
     "ONNX Runtime": "#74b3e0",
+    "OpenVINO": "#2b8a3e",
+    "ncnn": "#8ce99a",
     "TensorFlow": "#adb5bd",
 }
 INK, GRID = "#212529", "#dee2e6"
 NAMES_WIDTH, PANEL_WIDTH, PANEL_GAP = 115, 300, 45
 TOP, BOTTOM = 68, 50
-BAR_HEIGHT, ROW_HEIGHT = 9, 48
+BAR_HEIGHT, ROW_HEIGHT = 8, 60
 
 
 def add(svg: Element, tag: str, text: str | None = None, **attributes: str | float) -> None:
@@ -70,7 +72,7 @@ def speed_chart(panels: list[list[Result]]) -> str:
     add(svg, "rect", width=width, height=height, fill="white")
     draw_legend(svg)
     for row, result in enumerate(panels[0]):
-        y = TOP + row * ROW_HEIGHT + 22
+        y = TOP + row * ROW_HEIGHT + 28
         add(svg, "text", result.model, x=NAMES_WIDTH - 8, y=y, text_anchor="end")
 
     longest = max(1, *(result.ratio or 0 for results in panels for result in results))

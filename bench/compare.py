@@ -1,4 +1,4 @@
-"""Times forge's host archive beside LiteRT, ONNX Runtime and TensorFlow.
+"""Times forge's host archive beside LiteRT, ONNX Runtime, OpenVINO, ncnn and TensorFlow.
 
 They take turns, so that all meet the same load. Each is given its fastest run in its best setting,
 if its outputs are right. The exit status is 1 if forge's are not.
@@ -13,7 +13,7 @@ from pathlib import Path
 from cases import DEFAULT_FORGE, Case
 from footprint import footprint_table, memory_table
 from prepare import build_library, count_macs, list_entrants, make_cases
-from processor import measure_processor
+from processor import build_avx512_hider, measure_processor
 from report import Result, failures, speed_table
 from turns import Referee
 
@@ -29,7 +29,9 @@ MAIN_MODELS = [
 ]
 # To show whether what is tuned on those carries over.
 OTHER_MODELS = [
+    "MobileNetV3Small",
     "MobileNetV3Large",
+    "RegNet",
     "DenseNet121",
     "Xception",
     "ConvNeXtTiny",
@@ -40,7 +42,13 @@ OTHER_MODELS = [
     "TCN",
 ]
 SETS = {"main": MAIN_MODELS, "others": OTHER_MODELS}
-PEERS = {"litert": "LiteRT", "onnxruntime": "ONNX Runtime", "tensorflow": "TensorFlow"}
+PEERS = {
+    "litert": "LiteRT",
+    "onnxruntime": "ONNX Runtime",
+    "openvino": "OpenVINO",
+    "ncnn": "ncnn",
+    "tensorflow": "TensorFlow",
+}
 
 
 def positive(text: str) -> int:
@@ -77,10 +85,15 @@ def prepare(arguments: argparse.Namespace, models: list[str], peers: list[str]) 
 
 
 def time_cases(
-    arguments: argparse.Namespace, cases: list[Case], peers: list[str], threads: int
+    arguments: argparse.Namespace,
+    cases: list[Case],
+    peers: list[str],
+    threads: int,
+    avx2: bool = False,
 ) -> list[Result]:
     results = []
-    with contextlib.closing(Referee(threads)) as referee:
+    hider = build_avx512_hider(arguments.work) if avx2 else None
+    with contextlib.closing(Referee(threads, hider)) as referee:
         for case in cases:
             entrants = list_entrants(case, build_library(arguments.forge, case), peers)
             referee.race(case, entrants, arguments.rounds, arguments.seconds)
@@ -103,6 +116,7 @@ def main() -> int:
         help="main (the default), others, a name for make_case.py, or a case's path with a /",
     )
     add("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="default: all")
+    add("--avx2", action="store_true", help="hide AVX-512 from every engine, forge included")
     add("--footprint", action="store_true", help="also give code size, arena and time to create")
     arguments = parse_arguments(parser)
     peers = [PEERS[peer] for peer in arguments.peers]
@@ -115,8 +129,9 @@ def main() -> int:
     print(processor)
     results: list[Result] = []
     for threads in arguments.threads:
-        results += time_cases(arguments, cases, peers, threads)
-        print(f"\n{speed_table(results[-len(cases) :], peers, processor.peak_gflops)}", flush=True)
+        results += time_cases(arguments, cases, peers, threads, arguments.avx2)
+        peak = 0 if arguments.avx2 else processor.peak_gflops
+        print(f"\n{speed_table(results[-len(cases) :], peers, peak)}", flush=True)
     if lines := failures(results):
         print("", *lines, sep="\n")
     if arguments.footprint:

@@ -1,17 +1,24 @@
-"""Converts a frozen case for the peers, in every form that their converters offer.
+"""Converts a case for the peers, in every form that their converters offer.
 
-A case gets FORM.tflite and FORM.onnx, or FORM.tflite.failed and FORM.onnx.failed with the reason.
+A frozen graph gets FORM.tflite and FORM.onnx, or FORM.tflite.failed and FORM.onnx.failed with the
+reason. A .tflite or .onnx file is taken as it is. Each .onnx file then gives ncnn a FORM.ncnn.
 A recurrent model has three forms: its own loop, the peer's fused op, and unrolled.
 """
 
 import argparse
+import functools
+import importlib.metadata
 import math
+import shutil
+import subprocess
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
+import onnxruntime
 import tensorflow as tf
 import tf2onnx
 import tf_keras
@@ -52,6 +59,14 @@ def with_erf_in_gelu(graph: Any) -> Any:
     return result
 
 
+def without_xla(graph: Any) -> Any:
+    """Keras gives grouped convolutions to XLA, in functions that tf2onnx would then not inline."""
+    for marked in (*graph.node, *graph.library.function):
+        for mark in ("_XlaMustCompile", "_noinline"):
+            marked.attr.pop(mark, None)
+    return graph
+
+
 def graph_to_litert(case: Case) -> bytes:
     shapes = {name.removesuffix(":0"): x.shape for name, x in case.arrays("inputs").items()}
     outputs = [name.removesuffix(":0") for name in case.files("outputs")]
@@ -62,14 +77,35 @@ def graph_to_litert(case: Case) -> bytes:
 
 
 def graph_to_onnx(case: Case) -> bytes:
+    graph = tf.compat.v1.GraphDef.FromString(case.graph.read_bytes())
     model, _ = tf2onnx.convert.from_graph_def(
-        with_erf_in_gelu(tf.compat.v1.GraphDef.FromString(case.graph.read_bytes())),
+        with_erf_in_gelu(without_xla(graph)),
         input_names=list(case.files("inputs")),
         output_names=list(case.files("outputs")),
         shape_override={name: list(x.shape) for name, x in case.arrays("inputs").items()},
         opset=OPSET,
     )
     return bytes(model.SerializeToString())
+
+
+def onnx_to_ncnn(case: Case, model: Path) -> bytes:
+    """Gives the graph, and leaves the weights beside the model."""
+    pnnx = importlib.metadata.distribution("pnnx").locate_file("pnnx/pnnx")
+    shapes = ",".join(
+        f"[{','.join(map(str, x.shape))}]{x.dtype.kind}{8 * x.itemsize}"
+        for x in case.arrays("inputs").values()
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        # pnnx would leave the batch norms that tf2onnx writes as separate layers.
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        options.optimized_model_filepath = f"{folder}/model.onnx"
+        onnxruntime.InferenceSession(model, options)
+        command = [str(pnnx), "model.onnx", "fp16=0", f"inputshape={shapes}"]
+        if subprocess.run(command, cwd=folder, capture_output=True, check=False).returncode:
+            raise RuntimeError("pnnx cannot convert it")
+        shutil.move(f"{folder}/model.ncnn.bin", model.with_suffix(".bin"))
+        return Path(folder, "model.ncnn.param").read_bytes()
 
 
 def rebuild(case: Case, library: Any, unroll: bool) -> Any:
@@ -119,10 +155,15 @@ def convert_recurrent(case: Case, out: Path) -> None:
 
 def convert_case(case: Case) -> None:
     case.work.mkdir(parents=True, exist_ok=True)
-    attempt(case.work / "frozen.tflite", lambda: graph_to_litert(case))
-    attempt(case.work / "frozen.onnx", lambda: graph_to_onnx(case))
+    if case.graph.suffix == ".pb":
+        attempt(case.work / "frozen.tflite", lambda: graph_to_litert(case))
+        attempt(case.work / "frozen.onnx", lambda: graph_to_onnx(case))
+    else:
+        shutil.copyfile(case.graph, case.work / f"given{case.graph.suffix}")
     if (case.folder / "weights.npz").exists():
         convert_recurrent(case, case.work)
+    for model in case.work.glob("*.onnx"):
+        attempt(model.with_suffix(".ncnn"), functools.partial(onnx_to_ncnn, case, model))
     (case.work / "converted").touch()
 
 

@@ -89,22 +89,27 @@ class LiteRT:
         )
         self.interpreter.allocate_tensors()
         self.inputs = case.arrays("inputs").values()
+        self.input_indices = self.indices(case, "inputs", self.interpreter.get_input_details())
+        self.output_indices = self.indices(case, "outputs", self.interpreter.get_output_details())
         self.set_inputs()
+
+    @staticmethod
+    def indices(case: Case, side: str, ports: list[dict[str, Any]]) -> list[int]:
+        return [ports[i]["index"] for i in case.places(side, [port["name"] for port in ports])]
 
     def run(self) -> None:
         self.interpreter.invoke()
 
     def set_inputs(self) -> None:
-        for port, array in zip(self.interpreter.get_input_details(), self.inputs, strict=True):
-            self.interpreter.set_tensor(port["index"], array)
+        for index, array in zip(self.input_indices, self.inputs, strict=True):
+            self.interpreter.set_tensor(index, array)
 
     def outputs(self) -> Arrays:
         # The fused LSTM carries its state from one run to the next.
         self.interpreter.reset_all_variables()
         self.set_inputs()
         self.run()
-        ports = self.interpreter.get_output_details()
-        return [self.interpreter.get_tensor(port["index"]) for port in ports]
+        return [self.interpreter.get_tensor(index) for index in self.output_indices]
 
 
 class OnnxRuntime:
@@ -118,16 +123,83 @@ class OnnxRuntime:
         self.session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
         self.binding = self.session.io_binding()
         self.inputs = case.arrays("inputs").values()
-        for port, array in zip(self.session.get_inputs(), self.inputs, strict=True):
-            self.binding.bind_cpu_input(port.name, array)
-        for port in self.session.get_outputs():
-            self.binding.bind_output(port.name)
+        names = [port.name for port in self.session.get_inputs()]
+        for place, array in zip(case.places("inputs", names), self.inputs, strict=True):
+            self.binding.bind_cpu_input(names[place], array)
+        names = [port.name for port in self.session.get_outputs()]
+        for place in case.places("outputs", names):
+            self.binding.bind_output(names[place])
 
     def run(self) -> None:
         self.session.run_with_iobinding(self.binding)
 
     def outputs(self) -> Arrays:
         return list(self.binding.copy_outputs_to_cpu())
+
+
+class OpenVino:
+    """It reads every format itself, and compiles the model for the case's shapes."""
+
+    def __init__(self, case: Case, file: Path, threads: int) -> None:
+        import openvino
+
+        core = openvino.Core()
+        model = core.read_model(file)
+        if file.suffix == ".pb":
+            outputs = [port.node for port in model.add_outputs(list(case.files("outputs")))]
+            model = openvino.Model(outputs, model.get_sinks(), model.get_parameters())
+        places = self.places(case, "inputs", model.inputs)
+        self.inputs = dict(zip(places, case.arrays("inputs").values(), strict=True))
+        model.reshape({place: list(array.shape) for place, array in self.inputs.items()})
+        settings = {
+            "PERFORMANCE_HINT": "LATENCY",
+            "INFERENCE_NUM_THREADS": threads,
+            "INFERENCE_PRECISION_HINT": "f32",  # it would take bfloat16 where there is any
+            "CPU_DENORMALS_OPTIMIZATION": True,
+        }
+        self.request = core.compile_model(model, "CPU", settings).create_infer_request()
+        for place, array in self.inputs.items():
+            self.request.set_input_tensor(place, openvino.Tensor(array))
+        self.output_places = self.places(case, "outputs", model.outputs)
+        # Its base class's call skips the Python that sorts inputs and copies outputs.
+        self.infer = openvino._pyopenvino.InferRequest.infer
+
+    @staticmethod
+    def places(case: Case, side: str, ports: list[Any]) -> list[int]:
+        wanted = set(case.files(side))
+        return case.places(side, [min(port.names & wanted, default="") for port in ports])
+
+    def run(self) -> None:
+        self.infer(self.request, {}, share_outputs=True, decode_strings=False)
+
+    def outputs(self) -> Arrays:
+        return [self.request.get_output_tensor(place).data for place in self.output_places]
+
+
+class Ncnn:
+    """The file holds the graph, and the weights are beside it. pnnx numbers the ports."""
+
+    def __init__(self, case: Case, file: Path, threads: int) -> None:
+        import ncnn
+
+        self.net = ncnn.Net()
+        self.net.opt.num_threads = threads
+        for narrowing in ("fp16_packed", "fp16_storage", "fp16_arithmetic", "bf16_storage"):
+            setattr(self.net.opt, f"use_{narrowing}", False)
+        if self.net.load_param(str(file)) or self.net.load_model(str(file.with_suffix(".bin"))):
+            raise RuntimeError("it lacks one of the model's layers")
+        self.inputs = [ncnn.Mat(x, batch_index=0).clone() for x in case.arrays("inputs").values()]
+        self.expected = case.arrays("outputs").values()
+
+    def run(self) -> None:
+        with self.net.create_extractor() as extractor:
+            for index, array in enumerate(self.inputs):
+                extractor.input(f"in{index}", array)
+            self.results = [extractor.extract(f"out{i}")[1] for i in range(len(self.expected))]
+
+    def outputs(self) -> Arrays:
+        pairs = zip(self.results, self.expected, strict=True)
+        return [np.array(result).reshape(expected.shape) for result, expected in pairs]
 
 
 class TensorFlow:

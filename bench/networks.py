@@ -137,6 +137,30 @@ def tiny_yolo(keras: Any) -> Any:
     return keras.Model(image, layers.Conv2D(75, 1)(x))
 
 
+def grouped_convolutions(keras: Any) -> Any:
+    """Like RegNetY-800MF: groups of 16 channels, and squeeze-and-excite in each block."""
+    layers = keras.layers
+
+    def convolve(x: Any, channels: int, size: int, stride: int = 1, groups: int = 1) -> Any:
+        convolution = layers.Conv2D(channels, size, stride, "same", groups=groups, use_bias=False)
+        return layers.BatchNormalization()(convolution(x))
+
+    def block(x: Any, channels: int, stride: int) -> Any:
+        y = layers.ReLU()(convolve(x, channels, 1))
+        y = layers.ReLU()(convolve(y, channels, 3, stride, groups=channels // 16))
+        gate = layers.GlobalAveragePooling2D(keepdims=True)(y)
+        gate = layers.Conv2D(x.shape[-1] // 4, 1, activation="relu")(gate)
+        y = convolve(y * layers.Conv2D(channels, 1, activation="sigmoid")(gate), channels, 1)
+        return layers.ReLU()(y + (x if stride == 1 else convolve(x, channels, 1, stride)))
+
+    image = keras.Input((224, 224, 3))
+    x = layers.ReLU()(convolve(image, 32, 3, 2))
+    for channels, blocks in ((64, 1), (128, 3), (320, 8), (768, 2)):
+        for index in range(blocks):
+            x = block(x, channels, stride=2 if index == 0 else 1)
+    return keras.Model(image, layers.Dense(1000, "softmax")(layers.GlobalAveragePooling2D()(x)))
+
+
 def temporal_convolutions(keras: Any) -> Any:
     """Six residual blocks of causal, dilated 1-D convolutions over 512 steps."""
     layers = keras.layers
@@ -156,5 +180,6 @@ NETWORKS: dict[str, Callable[..., Any]] = RECURRENT | {
     "U-Net": u_net,
     "SmallVGG": small_vgg,
     "TinyYOLO": tiny_yolo,
+    "RegNet": grouped_convolutions,
     "TCN": temporal_convolutions,
 }

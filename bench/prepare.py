@@ -7,7 +7,16 @@ import sys
 from pathlib import Path
 
 from cases import Case, run_forge
-from engines import Engine, Forge, LiteRT, OnnxRuntime, TensorFlow, TensorFlowWithOneDnn
+from engines import (
+    Engine,
+    Forge,
+    LiteRT,
+    Ncnn,
+    OnnxRuntime,
+    OpenVino,
+    TensorFlow,
+    TensorFlowWithOneDnn,
+)
 from turns import Entrant
 
 BENCH = Path(__file__).resolve().parent
@@ -40,7 +49,7 @@ def make_cases(models: list[str], work: Path, convert: bool) -> list[Case]:
 
     for case in cases:
         if not case.graph.is_file():
-            sys.exit(f"{case.folder} is not a frozen graph's case, which the converters need")
+            sys.exit(f"{case.folder} does not have its model in one file, which the peers need")
         source = case.work / "source"
         identity = f"{case.graph} {case.graph.stat().st_mtime_ns}"
         if not source.exists() or source.read_text() != identity:
@@ -84,13 +93,17 @@ def list_entrants(case: Case, library: Path, peers: list[str]) -> list[Entrant]:
     converted: list[tuple[str, type[Engine], str]] = [
         ("LiteRT", LiteRT, "tflite"),
         ("ONNX Runtime", OnnxRuntime, "onnx"),
+        ("OpenVINO", OpenVino, "onnx"),
+        ("ncnn", Ncnn, "ncnn"),
     ]
     for engine, kind, suffix in converted:
         for file in sorted(case.work.glob(f"*.{suffix}*")):
             failure = file.read_text() if file.suffix == ".failed" else None
             entrants.append(Entrant(engine, file.name.split(".")[0], kind, file, failure=failure))
+    if case.graph.suffix != ".onnx":
+        entrants.append(Entrant("OpenVINO", case.graph.suffix, OpenVino, case.graph))
     for form, file in {"frozen": case.graph, "unrolled": case.work / "unrolled/model.pb"}.items():
-        if file.exists():
+        if file.suffix == ".pb" and file.exists():
             entrants.append(Entrant("TensorFlow", form, TensorFlow, file))
             entrants.append(Entrant("TensorFlow", f"{form}, oneDNN", TensorFlowWithOneDnn, file))
     return [entrant for entrant in entrants if entrant.engine in ("forge", *peers)]

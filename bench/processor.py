@@ -32,3 +32,10 @@ def measure_processor(work: Path) -> Processor:
     gflops, instruction_set = subprocess.check_output([program], text=True).split()
     program.unlink()
     return Processor(processor_name(), instruction_set, float(gflops))
+
+
+def build_avx512_hider(work: Path) -> Path:
+    library = work / "hide_avx512.so"
+    source = Path(__file__).with_name("hide_avx512.c")
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
+    return library

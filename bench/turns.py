@@ -4,6 +4,7 @@ Idle thread pools spin for a while, and would otherwise take a core from whoever
 """
 
 import contextlib
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -37,7 +38,9 @@ class Entrant:
 _loaded: dict[Path, Engine] = {}  # in a worker
 
 
-def _start(threads: int) -> int:
+def _start(threads: int, avx512_hider: Path | None) -> int:
+    if avx512_hider and not ctypes.CDLL(avx512_hider).hide_avx512():
+        raise RuntimeError("holding the engines to AVX2 needs a processor that can trap CPUID")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
     # The peers greet on standard error. Their failures come back as exceptions.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
@@ -74,9 +77,9 @@ def _time(file: Path, seconds: float) -> float:
 class Worker:
     """A process that is held to as many cores as it may use threads."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, avx512_hider: Path | None) -> None:
         self.pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-        self.pid = self.pool.submit(_start, threads).result()
+        self.pid = self.pool.submit(_start, threads, avx512_hider).result()
 
     def call(self, function: Callable[..., Any], *arguments: object) -> Any:
         os.kill(self.pid, signal.SIGCONT)
@@ -93,8 +96,9 @@ class Worker:
 class Referee:
     """Keeps the workers from one case to the next, as importing TensorFlow takes seconds."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, avx512_hider: Path | None = None) -> None:
         self.threads = threads
+        self.avx512_hider = avx512_hider
         self.workers: dict[tuple[type[Engine], str], Worker] = {}
 
     def close(self) -> None:
@@ -105,7 +109,7 @@ class Referee:
     def worker_for(self, entrant: Entrant) -> Iterator[Worker]:
         key = (entrant.kind, entrant.setting)
         if key not in self.workers:
-            self.workers[key] = Worker(self.threads)
+            self.workers[key] = Worker(self.threads, self.avx512_hider)
         try:
             yield self.workers[key]
         except BrokenProcessPool:
