@@ -10,9 +10,11 @@ import bisect
 import collections
 import hashlib
 import json
+import shlex
 import statistics
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,10 +69,13 @@ def digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()[:16]
 
 
-def link_program(forge: Path, model: Path, target: str, work: Path) -> Path:
+def link_program(
+    forge: Path, model: Path, target: str, work: Path, flags: Sequence[str] = ()
+) -> Path:
     """At a fixed address, so that its symbols name the blocks."""
     out = work / f"forge-{digest(model)}"
-    run_forge(forge, "build", "--graph", model, "--target", target, "--name=model", "--out", out)
+    library = ["--graph", model, "--target", target, "--name=model", "--out", out]
+    run_forge(forge, "build", *library, *flags)
     folder = out / target
     sources = [BENCH / "marked_run.c", f"-I{folder}/include", folder / "lib/libmodel.a"]
     call("aarch64-linux-gnu-gcc", "-O2", "-no-pie", *sources, "-lm", "-o", folder / "run")
@@ -144,11 +149,17 @@ def name_of(model: Path) -> str:
 
 
 def estimate(
-    forge: Path, models: list[Path], core: str, work: Path, target: str = DEFAULT_TARGET
+    forge: Path,
+    models: list[Path],
+    core: str,
+    work: Path,
+    target: str = DEFAULT_TARGET,
+    flags: Sequence[str] = (),
 ) -> list[Estimate]:
+    """`flags` are further ones for `forge build`."""
     work.mkdir(parents=True, exist_ok=True)
     peer = litert_cycles(models, core, work)
-    programs = [link_program(forge, model, target, work) for model in models]
+    programs = [link_program(forge, model, target, work, flags) for model in models]
     return [
         Estimate(name_of(model), profile_forge(program, core, work).cycles, peer.get(model))
         for model, program in zip(models, programs, strict=True)
@@ -170,7 +181,7 @@ def show_hot_spots(arguments: argparse.Namespace, model: Path, core: str, work: 
     if arguments.litert:
         (profile,) = profile_litert([model], core, work)
     else:
-        program = link_program(arguments.forge, model, arguments.target, work)
+        program = link_program(arguments.forge, model, arguments.target, work, arguments.flags)
         profile = profile_forge(program, core, work)
     print(f"{name_of(model)} on {core}: {profile.cycles:,} cycles, estimated")
     print(hot_spots(profile, Symbols(program), arguments.hot), end="\n\n", flush=True)
@@ -184,6 +195,7 @@ def main() -> None:
     add("--hot", type=int, metavar="N", help="show the N hottest functions and blocks instead")
     add("--litert", action="store_true", help="leave forge out")
     add("--target", choices=["rpi64", "linux-arm64"], default=DEFAULT_TARGET)
+    add("--flags", type=shlex.split, default=[], help="for forge, as in --flags='--precision fp16'")
     add("--forge", type=Path, default=DEFAULT_FORGE)
     add("--work", type=Path, default=DEFAULT_FORGE.parent / "bench", help="keeps what is made")
     arguments = parser.parse_args()
@@ -202,7 +214,8 @@ def main() -> None:
             peer = litert_cycles(models, core, work)
             estimates = [Estimate(name_of(model), None, peer.get(model)) for model in models]
         else:
-            estimates = estimate(arguments.forge.resolve(), models, core, work, arguments.target)
+            forge = arguments.forge.resolve()
+            estimates = estimate(forge, models, core, work, arguments.target, arguments.flags)
         print(cycles_table(estimates, core), end="\n\n", flush=True)
 
 
