@@ -51,6 +51,11 @@ const char* name_of(Weights weights) {
   return weights == Weights::f16 ? "fp16" : "int8";
 }
 
+const char* name_of(Precision precision) {
+  if (precision == Precision::f32) return "fp32";
+  return precision == Precision::f16 ? "fp16" : "int8";
+}
+
 DType dtype_named(std::string_view name) {
   for (auto number = static_cast<int>(DType::string); number > 0; --number) {
     if (name == rt::dtype_name(static_cast<DType>(number))) return static_cast<DType>(number);

@@ -16,11 +16,15 @@ enum class Goal { speed, size };
 // How weights are stored. They are float32 again before anything is computed.
 enum class Weights { f32, f16, i8 };
 
+// The arithmetic of the layers. Inputs and outputs keep their types.
+enum class Precision { f32, f16, i8 };
+
 struct Options {
   // Off, no steps are fused, so that the result can serve as a reference for one that is.
   bool optimize = true;
   Goal goal = Goal::speed;
   Weights weights = Weights::f32;
+  Precision precision = Precision::f32;
 };
 
 // An input or output of a compiled model.
@@ -92,6 +96,7 @@ struct Part {
 // As flags and manifests spell them: "speed", "fp16".
 const char* name_of(Goal goal);
 const char* name_of(Weights weights);
+const char* name_of(Precision precision);
 
 // The inverse of rt::dtype_name(). DType::invalid if no tensor has a type of that name.
 DType dtype_named(std::string_view name);

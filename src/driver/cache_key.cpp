@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "builder/engine/cache_entry.h"
+#include "feed/sample_files.h"
 #include "import/fingerprint.h"
 #include "package/features.h"
 #include "support/hash.h"
@@ -27,12 +28,18 @@ void add_flags(const ImageSpec& image, Words& flags) {
 }
 
 void add_flags(const ModelSpec& model, Words& flags) {
-  const auto& [name, selection, goal, weights, max_error, samples, image, streams_samples] = model;
+  const auto& [name, selection, goal, weights, precision, calibration, max_error, samples, image,
+               streams_samples] = model;
   if (!name.empty()) flags.push_back("--model " + name);
   append(flags, importer::to_words(selection));
   flags.push_back(fmt::format("--optimize {}", name_of(goal)));
   if (weights != compiler::Weights::f32)
     flags.push_back(fmt::format("--weights {}", name_of(weights)));
+  if (precision != compiler::Precision::f32)
+    flags.push_back(fmt::format("--precision {}", name_of(precision)));
+  for (const auto& [input, path] : calibration) {
+    flags.push_back(fmt::format("--calibrate {}={}", input, path.string()));
+  }
   if (max_error) flags.push_back(fmt::format("--max-error {}", *max_error));
   for (const auto& [input, file] : samples) {
     flags.push_back(fmt::format("--feed {}={}", input, file.string()));
@@ -67,6 +74,7 @@ std::vector<fs::path> input_files(const LibrarySpec& library) {
   for (const ModelSpec& model : library.models) {
     append(files, importer::files_in_reach(model.selection));
     for (const FeedFile& sample : model.samples) files.push_back(sample.file);
+    for (const FeedFile& source : model.calibration) append(files, feed::sample_files(source.file));
   }
   return files;
 }

@@ -65,6 +65,7 @@ package::Model compile_model(const LibrarySpec& library, const builder::Provenan
           .source = source_of(result.files, provenance),
           .goal = library.models[0].goal,
           .weights = library.models[0].weights,
+          .precision = library.models[0].precision,
           .weight_errors = result.weight_errors,
           .messages = log.lines()};
 }

@@ -36,15 +36,23 @@ struct ModelSpec {
   importer::Selection selection = {};
   compiler::Goal goal = compiler::Goal::speed;
   compiler::Weights weights = compiler::Weights::f32;
-  // How far compact weights may move an output, as a share of its largest value. With no limit,
-  // the layers that would move one too far stay wider.
+  compiler::Precision precision = compiler::Precision::f32;
+  std::vector<FeedFile> calibration = {};  // files of samples, and folders of them
+  // How far compact weights or a lower precision may move an output, as a share of its largest
+  // value. With no limit, the layers that would move one too far stay wider.
   std::optional<double> max_error = {};
   std::vector<FeedFile> samples = {};   // what that error is measured on; other inputs are seeded
   std::optional<ImageSpec> image = {};  // none for the defaults
   bool streams_samples = false;         // they hold consecutive runs, as for `run --stream`
 
   // Every command compiles with these, so that what is verified is what is built.
-  compiler::Options compiler_options() const { return {.goal = goal, .weights = weights}; }
+  compiler::Options compiler_options() const {
+    return {.goal = goal, .weights = weights, .precision = precision};
+  }
+  // Whether its results differ from the graph's by design.
+  bool is_approximate() const {
+    return weights != compiler::Weights::f32 || precision != compiler::Precision::f32;
+  }
 };
 
 enum class ImageInput {

@@ -84,6 +84,7 @@ void write_model(const fs::path& file, const Model& model) {
                  {"source_sha256", model.source.sha256},
                  {"goal", model.goal},
                  {"weights", model.weights},
+                 {"precision", model.precision},
                  {"weight_errors", errors},
                  {"messages", model.messages}},
                 description);
@@ -115,6 +116,7 @@ Model read_model(const fs::path& file) {
   json.at("source_sha256").get_to(model.source.sha256);
   json.at("goal").get_to(model.goal);
   json.at("weights").get_to(model.weights);
+  json.at("precision").get_to(model.precision);
   for (const Json& item : json.at("weight_errors")) {
     model.weight_errors.push_back({item.at(0), item.at(1), item.at(2)});
   }

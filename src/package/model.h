@@ -30,6 +30,7 @@ struct Model {
   // The default model's.
   compiler::Goal goal = compiler::Goal::speed;
   compiler::Weights weights = compiler::Weights::f32;
+  compiler::Precision precision = compiler::Precision::f32;
   std::vector<WeightError> weight_errors = {};
   std::vector<std::string> messages = {};  // what was logged while it was compiled
 };

@@ -80,9 +80,17 @@ Flags program_flags() {
       Flag("--weights", Takes::text, "fp32|fp16|int8", "How to store them (default fp32)")
           .key("models.weights")
           .one_of({"fp32", "fp16", "int8"}),
+      Flag("--precision", Takes::text, "fp32|fp16|int8",
+           "The arithmetic of the layers (default fp32); int8 needs --calibrate")
+          .key("models.precision")
+          .one_of({"fp32", "fp16", "int8"}),
+      Flag("--calibrate", Takes::pairs, "[NAME=]PATH",
+           "Real inputs: a folder of what --feed takes, or a .npy file with one in each row")
+          .key("models.calibrate")
+          .path(),
       Flag("--max-error", Takes::text, "X",
-           "Fail if --weights moves an output by more than this share of its largest value, "
-           "rather than keep some layers wider")
+           "Fail if --weights or --precision moves an output by more than this share of its "
+           "largest value, rather than keep some layers wider")
           .key("models.max_error"),
       with_flag(),
       Flag("--image-fit", Takes::text, "stretch|crop|letterbox",

@@ -108,9 +108,14 @@ driver::ModelSpec model_spec(const Settings& model) {
   if (model.text("--optimize") == "size") spec.goal = compiler::Goal::size;
   if (model.text("--weights") == "fp16") spec.weights = compiler::Weights::f16;
   if (model.text("--weights") == "int8") spec.weights = compiler::Weights::i8;
+  if (model.text("--precision") == "fp16") spec.precision = compiler::Precision::f16;
+  if (model.text("--precision") == "int8") spec.precision = compiler::Precision::i8;
   if (!model.text("--max-error").empty())
     spec.max_error = driver::parse_number(model.values("--max-error").back());
-  if (spec.weights != compiler::Weights::f32) spec.samples = feed_files(model);
+  if (spec.is_approximate()) {
+    spec.samples = feed_files(model);
+    spec.calibration = parse_each(model.values("--calibrate"), driver::parse_feed);
+  }
   return spec;
 }
 
