@@ -28,6 +28,8 @@ variables:
     - -ffp-contract=off
     - -fno-math-errno
     - -fno-stack-protector
+    - -U_FORTIFY_SOURCE
+    - -D_FORTIFY_SOURCE=0 # or Apple's headers have C call checks that abort
     - -ffile-prefix-map=$home=forge
     - $profile_flags
   source_flags: [$flags, -D$defines, -I$include_paths]

@@ -1,4 +1,5 @@
 threads: none
 files: read
+lacks_setjmp: true
 packages: [npm]
 runners: [node]

@@ -76,14 +76,6 @@ std::string describe_quantization(const Port& port) {
   return fmt::format(", scale {}, zero point {}", quantization.scale(), quantization.zero_point());
 }
 
-std::string_view without_output_zero(std::string_view name) {
-  return name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
-}
-
-bool is_same_tensor(std::string_view a, std::string_view b) {
-  return without_output_zero(a) == without_output_zero(b);
-}
-
 std::vector<Port> input_ports(const Graph& graph) {
   return ports_of(graph, graph.input_names, graph.main.params, graph.input_quantization,
                   graph.metadata.input_aliases);

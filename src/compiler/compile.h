@@ -106,10 +106,6 @@ std::string describe(const Port& port);
 // The end of that, from the comma. It is empty for a port that is not quantized.
 std::string describe_quantization(const Port& port);
 
-// `name` and `name:0` are the same tensor.
-std::string_view without_output_zero(std::string_view name);
-bool is_same_tensor(std::string_view a, std::string_view b);
-
 std::vector<Port> input_ports(const Graph& graph);
 std::vector<Port> output_ports(const Graph& graph);
 

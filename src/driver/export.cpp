@@ -6,6 +6,7 @@
 #include "driver/compact_weights.h"
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
+#include "graph/tensor_name.h"
 #include "package/manifest.h"
 #include "support/scratch.h"
 
@@ -32,8 +33,7 @@ const compiler::Port* relabelled_output(const compiler::Interface& declared,
   for (const compiler::Port& before : declared.outputs) {
     for (const compiler::Port& after : update.outputs) {
       const bool both_have = !before.labels.empty() && !after.labels.empty();
-      if (both_have && compiler::is_same_tensor(before.name, after.name) &&
-          before.labels != after.labels) {
+      if (both_have && is_same_tensor(before.name, after.name) && before.labels != after.labels) {
         return &before;
       }
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "driver/image_input.h"
+#include "graph/tensor_name.h"
 #include "support/error.h"
 
 namespace forge::driver {
@@ -10,7 +11,7 @@ namespace {
 
 void refuse_if_state(const std::string& input, const importer::Selection& selection) {
   for (const importer::StatePair& pair : selection.states) {
-    if (!compiler::is_same_tensor(pair.input, input)) continue;
+    if (!is_same_tensor(pair.input, input)) continue;
     throw Error(Fault::usage,
                 fmt::format("--feed: '{}' is a state, which starts from zeros", input),
                 fmt::format("leave out its feed, or --state {}={}", pair.input, pair.output));
@@ -31,7 +32,7 @@ LibrarySpec with_fed_inputs(LibrarySpec library, const DataFiles& files) {
     std::vector<importer::InputChoice>& inputs = model.selection.inputs;
     for (const feed::DataFile& file : files) {
       const auto has_its_type = [&](const importer::InputChoice& chosen) {
-        return compiler::is_same_tensor(chosen.name, file.input) && chosen.dtype != DType::invalid;
+        return is_same_tensor(chosen.name, file.input) && chosen.dtype != DType::invalid;
       };
       if (file.input.empty()) continue;
       refuse_if_state(file.input, model.selection);

@@ -19,19 +19,23 @@ namespace {
 struct FormatInfo {
   const char* name;
   Words default_targets;
+  // A typed call takes images wherever it can, but for the kinds whose updates could always be
+  // exported with no image settings. In those, it does so for a model that has labels.
+  ImageInput image_input;
 };
 
 const FormatInfo& info_of(Format format) {
   static const Words ios_targets = {"ios-arm64", "ios-sim-arm64", "ios-sim-x64"};
   static const std::map<Format, FormatInfo> formats = {
-      {Format::xcode, {"xcode", ios_targets}},
-      {Format::msvc, {"msvc", {"win-arm64", "win-x64"}}},
-      {Format::cmake, {"cmake", {"host"}}},
-      {Format::xcframework, {"xcframework", ios_targets}},
-      {Format::wheel, {"wheel", {"host"}}},
-      {Format::jar, {"jar", {"host"}}},
-      {Format::aar, {"aar", {"android-arm64", "android-armv7", "android-x64"}}},
-      {Format::npm, {"npm", {"wasm32"}}},
+      {Format::xcode, {"xcode", ios_targets, ImageInput::off}},
+      {Format::msvc, {"msvc", {"win-arm64", "win-x64"}, ImageInput::off}},
+      {Format::cmake, {"cmake", {"host"}, ImageInput::off}},
+      {Format::xcframework, {"xcframework", ios_targets, ImageInput::if_labelled}},
+      {Format::wheel, {"wheel", {"host"}, ImageInput::if_labelled}},
+      {Format::jar, {"jar", {"host"}, ImageInput::if_labelled}},
+      {Format::aar,
+       {"aar", {"android-arm64", "android-armv7", "android-x64"}, ImageInput::if_usable}},
+      {Format::npm, {"npm", {"wasm32"}, ImageInput::if_usable}},
   };
   return formats.at(format);
 }
@@ -71,16 +75,10 @@ void check_version(const std::string& version) {
               "join numbers with dots, as in 1.4.0");
 }
 
-// A typed call takes images wherever it can, but for the kinds whose updates could always be
-// exported with no image settings. In those, it does so for a model that has labels.
 LibrarySpec library_to_package(const PackagingRequest& request) {
   LibrarySpec library = request.library;
-  const Words if_labelled = {"xcframework", "wheel", "jar"};
-  const Words never = {"xcode", "msvc", "cmake"};
-  const std::string kind = name_of(request.format);
-  if (library.image_input == ImageInput::off && !contains(never, kind)) {
-    library.image_input =
-        contains(if_labelled, kind) ? ImageInput::if_labelled : ImageInput::if_usable;
+  if (library.image_input == ImageInput::off) {
+    library.image_input = info_of(request.format).image_input;
   }
   return library;
 }

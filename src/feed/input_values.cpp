@@ -6,6 +6,7 @@
 #include "feed/shapes.h"
 #include "feed/sound_input.h"
 #include "feed/table.h"
+#include "graph/tensor_name.h"
 #include "inspect/figures.h"
 #include "support/log.h"
 #include "verify/conversion.h"
@@ -39,7 +40,7 @@ std::string names_of(const Ports& ports) {
 }
 
 bool has_name(const Port& port, const std::string& name) {
-  return compiler::is_same_tensor(port.name, name) || (!name.empty() && port.alias == name);
+  return is_same_tensor(port.name, name) || (!name.empty() && port.alias == name);
 }
 
 class Feeder {
@@ -105,8 +106,7 @@ class Feeder {
   void add_columns_by_name(const DataFile& file, const Ports& inputs) {
     const Table table(file.bytes, file.path.string());
     for (const Port* input : inputs) {
-      const auto column =
-          table.find_column(std::string(compiler::without_output_zero(input->name)));
+      const auto column = table.find_column(std::string(without_output_zero(input->name)));
       if (column) add_table(table, column, *input, file.path.string());
     }
   }

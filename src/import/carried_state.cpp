@@ -8,6 +8,7 @@
 #include <set>
 
 #include "graph/builder.h"
+#include "graph/tensor_name.h"
 #include "import/ports.h"
 #include "runtime/params/variable_params.h"
 #include "support/log.h"
@@ -182,7 +183,7 @@ void refuse_if_reversed(const Graph& graph, const StatePair& pair, size_t input,
 // An output that has an alias is another port, which stays.
 bool is_chosen(const Selection& selection, const std::string& output) {
   return std::ranges::any_of(selection.outputs, [&](const OutputChoice& choice) {
-    return names_one_tensor(choice.alias.empty() ? choice.name : choice.alias, output);
+    return is_same_tensor(choice.alias.empty() ? choice.name : choice.alias, output);
   });
 }
 

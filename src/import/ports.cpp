@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "graph/tensor_name.h"
 #include "support/text.h"
 
 namespace forge::importer {
@@ -18,21 +19,17 @@ std::map<std::string, Value> with_keys(const std::map<std::string, Value>& map, 
 
 }  // namespace
 
-bool names_one_tensor(const std::string& a, const std::string& b) {
-  return a == b || a == b + ":0" || b == a + ":0";
-}
-
 std::optional<size_t> find_output(const Graph& graph, const Selection& selection,
                                   const std::string& name) {
   const Words& outputs = graph.output_names;
   for (size_t i = 0; i < outputs.size(); ++i) {
-    if (names_one_tensor(outputs[i], name)) return i;
+    if (is_same_tensor(outputs[i], name)) return i;
   }
   for (size_t i = 0; i < outputs.size(); ++i) {
     const auto other_name = graph.metadata.output_aliases.find(outputs[i]);
     if (other_name != graph.metadata.output_aliases.end() && other_name->second == name) return i;
     for (const OutputChoice& choice : selection.outputs) {
-      if (choice.alias == outputs[i] && names_one_tensor(choice.name, name)) return i;
+      if (choice.alias == outputs[i] && is_same_tensor(choice.name, name)) return i;
     }
   }
   return std::nullopt;

@@ -5,9 +5,6 @@
 // What a Selection changes of the inputs and outputs that any importer gave.
 namespace forge::importer {
 
-// `name` and `name:0` are the same.
-bool names_one_tensor(const std::string& a, const std::string& b);
-
 // The place among the graph's outputs of the one that the user's name stands for.
 std::optional<size_t> find_output(const Graph& graph, const Selection& selection,
                                   const std::string& name);

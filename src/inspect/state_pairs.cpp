@@ -4,6 +4,7 @@
 #include <numeric>
 #include <regex>
 
+#include "graph/tensor_name.h"
 #include "support/text.h"
 
 namespace forge::inspect {
@@ -20,8 +21,7 @@ std::string stem_of(const Port& port) {
   static const std::regex kTimeIndex("^(h|c|state)_?[0n]$");
   static const std::regex kPunctuation("[^a-z0-9]");
   constexpr size_t kMaxLength = 200;
-  const std::string name =
-      lower_case(compiler::without_output_zero(port.name).substr(0, kMaxLength));
+  const std::string name = lower_case(without_output_zero(port.name).substr(0, kMaxLength));
   const std::string stem = std::regex_replace(name, kTimeIndex, "$1");
   return std::regex_replace(std::regex_replace(stem, kWhen, ""), kPunctuation, "");
 }
@@ -47,7 +47,7 @@ std::vector<size_t> in_numbered_order(const std::vector<Port>& ports) {
   std::vector<size_t> order(ports.size());
   std::iota(order.begin(), order.end(), 0);
   const auto family = [&](size_t at) {
-    const std::string_view name = compiler::without_output_zero(ports[order[at]].name);
+    const std::string_view name = without_output_zero(ports[order[at]].name);
     return std::string(name.substr(0, name.find_last_not_of("0123456789_:") + 1));
   };
   const auto number = [&](size_t at) {

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <set>
 
+#include "graph/tensor_name.h"
 #include "package/names.h"
 
 namespace forge::package {
@@ -15,7 +16,7 @@ namespace {
 std::string words_of(std::string_view name) {
   std::string spaced;
   unsigned char last = 0;
-  for (const unsigned char c : compiler::without_output_zero(name)) {
+  for (const unsigned char c : without_output_zero(name)) {
     if (std::isupper(c) != 0 && std::islower(last) != 0) spaced += '_';
     spaced += static_cast<char>(last = c);
   }

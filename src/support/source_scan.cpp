@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "support/text_file.h"
+
 namespace forge {
 namespace {
 
@@ -22,8 +24,7 @@ std::string_view leading_name(std::string_view text) {
 
 // What follows each `#directive`, up to the end of its line.
 std::vector<std::string_view> operands_of(std::string_view directive, std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_utf8_mark(text);
   std::vector<std::string_view> operands;
   for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find('\n', start), text.size());

@@ -23,8 +23,13 @@ std::string from_utf16(std::string_view bytes) {
   return {text.begin(), text.end()};
 }
 
+std::string_view without_utf8_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
 std::string without_byte_order_mark(std::string text, const fs::path& path) {
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  text.erase(0, text.size() - without_utf8_mark(text).size());
   if (text.starts_with("\xfe\xff")) {
     for (size_t at = 0; at + 1 < text.size(); at += 2) std::swap(text[at], text[at + 1]);
   }

@@ -11,6 +11,8 @@ namespace forge {
 // From little-endian UTF-16 with no byte order mark, to UTF-8.
 std::string from_utf16(std::string_view bytes);
 
+std::string_view without_utf8_mark(std::string_view text);
+
 // Text that had the mark of UTF-16 becomes UTF-8. `path` is for the error if it is damaged.
 std::string without_byte_order_mark(std::string text, const fs::path& path);
 

@@ -1,10 +1,10 @@
 #include "verify/junit.h"
 
-#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 #include <sstream>
 
 #include "support/text.h"
+#include "support/text_file.h"
 
 namespace forge::verify {
 namespace {
@@ -12,10 +12,8 @@ namespace {
 // XML has no spelling at all for broken UTF-8, most control characters, U+FFFE and U+FFFF.
 std::string legal(const std::string& text) {
   const char* replacement = "\xEF\xBF\xBD";
-  const std::string utf8 = nlohmann::json::parse(
-      nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   std::string kept;
-  for (const char c : utf8) {
+  for (const char c : valid_utf8(text)) {
     const bool is_control = static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t';
     kept += is_control ? replacement : std::string(1, c);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "graph/tensor_name.h"
 #include "import/load.h"
 #include "inspect/local_session.h"
 #include "support/suggest.h"
@@ -9,8 +10,6 @@
 
 namespace forge::verify {
 namespace {
-
-using compiler::is_same_tensor;
 
 std::vector<Array> inputs_for(const compiler::CompiledModel& model, const Subject& subject,
                               const std::vector<Array>& inputs) {
@@ -39,7 +38,7 @@ size_t find_port(const std::vector<compiler::Port>& ports, const std::string& na
   }
   const auto aliased = std::ranges::find(ports, name, &compiler::Port::alias);
   if (!name.empty() && aliased != ports.end()) return aliased - ports.begin();
-  const std::string nearest = did_you_mean(compiler::without_output_zero(name), names);
+  const std::string nearest = did_you_mean(without_output_zero(name), names);
   throw Error(
       Fault::usage, fmt::format("{}: the model has no {} '{}'", place, noun, name),
       !nearest.empty() ? nearest : "it has " + (names.empty() ? "none" : join(names, ", ")));

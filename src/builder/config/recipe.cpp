@@ -5,15 +5,14 @@
 #include "support/glob.h"
 #include "support/hash.h"
 #include "support/text.h"
+#include "support/text_file.h"
 
 namespace forge::builder {
 namespace {
 
 // Neither its text nor its hash depends on the line ends that the file was checked out with.
-Patch read_patch(const std::string& name, std::string text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  text = replace_all(std::move(text), "\r\n", "\n");
+Patch read_patch(const std::string& name, std::string_view bytes) {
+  std::string text = replace_all(std::string(without_utf8_mark(bytes)), "\r\n", "\n");
   if (!text.ends_with('\n')) text += '\n';
   return {name, text, sha256(text)};
 }

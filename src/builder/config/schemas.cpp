@@ -124,6 +124,7 @@ const Schema& system_schema() {
   const Keys keys = {
       fact("libc", text),
       {"whole_versions", text, {}, {"false", "true"}},
+      {"lacks_setjmp", text, {}, {"false", "true"}},
       fact("threads", text),
       {"files", text, {}, {"mmap", "none", "read", "windows"}},
       {"cpu_features_import"},

@@ -69,6 +69,7 @@ System read_system(const Document& document) {
   const config::Node& settings = document.settings;
   System system = {.libc = text_or(settings["libc"], "system"),
                    .has_whole_versions = settings.flag("whole_versions"),
+                   .lacks_setjmp = settings.flag("lacks_setjmp"),
                    .threads = settings.at("threads").text,
                    .runtime_defines = read_runtime_defines(settings),
                    .cpu_features_import = settings["cpu_features_import"].text,

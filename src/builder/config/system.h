@@ -26,6 +26,7 @@ struct AppleNames {
 struct System {
   std::string libc;  // "glibc", "musl" or "system"
   bool has_whole_versions = false;
+  bool lacks_setjmp = false;
   std::string threads;
   Words runtime_defines;  // what runtime/platform/config.h would not assume
   std::string cpu_features_import;

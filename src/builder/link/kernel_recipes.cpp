@@ -33,6 +33,14 @@ void add_headers_of(const std::vector<UnpackedRecipe>& recipes, bool is_embedded
   append(options.inputs, exported.inputs);
 }
 
+Words recipes_of_all_kernels() {
+  std::set<std::string> kernels;
+  for (const EmbeddedFile& file : embedded_files_below("runtime/kernels")) {
+    kernels.emplace(file.path);
+  }
+  return declared_recipes(kernels);
+}
+
 }  // namespace
 
 Words recipes_for_kernel(const std::string& source) {
@@ -43,12 +51,9 @@ Words recipes_for_kernel(const std::string& source) {
 }
 
 Words replaced_kernel_recipes(const Registry& registry, const Profile& profile) {
-  std::set<std::string> kernels;
-  for (const EmbeddedFile& file : embedded_files_below("runtime/kernels"))
-    kernels.emplace(file.path);
+  static const Words declared = recipes_of_all_kernels();
   Words replaced;
-  for (const Recipe& recipe :
-       registry.recipes_with_dependencies(declared_recipes(kernels), profile)) {
+  for (const Recipe& recipe : registry.recipes_with_dependencies(declared, profile)) {
     if (!recipe.is_built_in) replaced.push_back(recipe.name);
   }
   return replaced;
@@ -59,9 +64,9 @@ void add_kernel_recipes(const Workspace& workspace, const ArchiveRequest& reques
                         Archive& archive) {
   const Words declared = declared_recipes(paths);
   if (declared.empty()) return;
-  if (request.profile.arch == "wasm32") {
+  if (request.profile.system.lacks_setjmp) {
     throw Error(Fault::model,
-                fmt::format("{} cannot hold {}, as WebAssembly has no setjmp", request.profile.name,
+                fmt::format("{} cannot hold {}, as it has no setjmp", request.profile.name,
                             join(declared, " and ")),
                 "cut the model after the op that decodes the image, with --input NAME");
   }
@@ -77,8 +82,6 @@ void add_kernel_recipes(const Workspace& workspace, const ArchiveRequest& reques
     const config::Node& part = recipe.settings[is_embedded ? "embedded" : "library"];
     for (Source& source : sources_of(recipe, part, recipes)) {
       if (is_embedded) add_headers_of(with_dependencies(recipe, recipes), true, source.options);
-      // Apple's headers would have C call checks that abort.
-      source.options.defines.emplace_back("_FORTIFY_SOURCE=0");
       sources.push_back(std::move(source));
     }
     append(archive.imports, recipe.words(recipe.settings["embedded"]["imports"]));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/tensor_name.h"
 #include "runtime/program_check.h"
 
 namespace forge::compiler {

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "graph/tensor_name.h"
 #include "import/ports.h"
 #include "support/error.h"
 #include "support/suggest.h"
@@ -63,7 +64,7 @@ class PortFinder {
     if (tensors_.empty()) index_names();
     if (const auto found = tensors_.find(name); found != tensors_.end()) return found->second;
     for (const auto& [known, tensor] : tensors_) {
-      if (importer::names_one_tensor(known, name)) return tensor;
+      if (is_same_tensor(known, name)) return tensor;
     }
     const std::string suggestion = did_you_mean(name, keys_of(tensors_));
     problems_.push_back({fmt::format("there is no tensor '{}'", name),

@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 
+#include "graph/tensor_name.h"
 #include "import/ports.h"
 #include "support/error.h"
 #include "support/suggest.h"
@@ -22,9 +23,8 @@ std::optional<int32_t> find_tensor(const Subgraph& subgraph, const Keys& keys,
   if (keyed != keys.end()) return keyed->tensor;
   auto named = std::ranges::find(subgraph.tensors, name, &Tensor::name);
   if (named == subgraph.tensors.end()) {
-    named = std::ranges::find_if(subgraph.tensors, [&](const Tensor& tensor) {
-      return importer::names_one_tensor(tensor.name, name);
-    });
+    named = std::ranges::find_if(
+        subgraph.tensors, [&](const Tensor& tensor) { return is_same_tensor(tensor.name, name); });
   }
   if (named == subgraph.tensors.end()) return std::nullopt;
   return static_cast<int32_t>(named - subgraph.tensors.begin());

@@ -5,12 +5,13 @@
 #include <set>
 
 #include "support/json_file.h"
+#include "support/text_file.h"
 
 namespace forge::keras {
 
 std::string read_json_model(const fs::path& file) {
-  std::string text = read_file(file);
-  text.erase(0, text.find_first_not_of("\xef\xbb\xbf \t\r\n"));
+  std::string text(without_utf8_mark(read_file(file)));
+  text.erase(0, text.find_first_not_of(" \t\r\n"));
   if (!text.starts_with('"')) return text;
   const auto inner = nlohmann::ordered_json::parse(text, nullptr, false);
   if (!inner.is_string()) throw Error(Fault::model, "the JSON is cut short or damaged");

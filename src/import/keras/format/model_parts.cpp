@@ -10,6 +10,7 @@
 #include "import/keras/format/json_files.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "support/text_file.h"
 
 namespace forge::keras {
 namespace {
@@ -22,7 +23,8 @@ constexpr size_t kJsonBytesToJudgeBy = 65536;
 // json.dump(model.to_json(), file) wraps the object in a string, and escapes its quotes.
 bool is_json_with_key(const fs::path& path, std::string_view key) {
   const auto is_object = [](std::string_view text) {
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of("\xef\xbb\xbf \t\r\n")));
+    text = without_utf8_mark(text);
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
     return text.starts_with('{') || text.starts_with("\"{");
   };
   if (!is_object(first_bytes(path, 64))) return false;

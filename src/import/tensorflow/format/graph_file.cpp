@@ -18,6 +18,7 @@
 #include "import/tensorflow/format/from_proto.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/text_file.h"
 
 namespace forge::tensorflow {
 namespace {
@@ -79,7 +80,7 @@ class Reader {
              "export a SavedModel, which keeps its weights in a checkpoint");
     }
     bytes_ = read_file(path);
-    if (bytes_.starts_with("\xef\xbb\xbf")) bytes_.erase(0, 3);
+    bytes_.erase(0, bytes_.size() - without_utf8_mark(bytes_).size());
     if (const auto other = importer::recognise_other_file(bytes_))
       refuse(other->message, other->hint);
     is_text_ = importer::is_text(bytes_);

@@ -55,7 +55,7 @@ std::string label_file_of(const FlatTable& note) {
 std::vector<std::string> label_lines(const std::string& text, Allowance& allowance) {
   const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
   allowance.spend(text.size() + sizeof(std::string) * std::ranges::count_if(text, is_line_end));
-  return lines_of(text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text);
+  return lines_of(without_utf8_mark(text));
 }
 
 }  // namespace
