@@ -60,7 +60,7 @@ class Case:
         ]
 
     def disagreement(self, outputs: list[NDArray[Any]]) -> str | None:
-        """How outputs differ from the expected ones. Integers must be equal, or close on average."""
+        """How outputs differ from the expected ones. Only a mean tolerance covers integers."""
         mean_tolerance = self.description.get("mean_tolerance")
         tolerance = mean_tolerance or self.description.get("tolerance", DEFAULT_TOLERANCE)
         for actual, (name, expected) in zip(outputs, self.arrays("outputs").items(), strict=True):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cases import DEFAULT_FORGE, Case
 from footprint import footprint_table, memory_table
-from prepare import build_library, count_macs, list_entrants, make_cases
+from prepare import DOWNLOADED_MODELS, build_library, count_macs, list_entrants, make_cases
 from processor import build_avx512_hider, measure_processor
 from report import Result, failures, speed_table
 from turns import Referee
@@ -41,7 +41,7 @@ OTHER_MODELS = [
     "GRU",
     "TCN",
 ]
-SETS = {"main": MAIN_MODELS, "others": OTHER_MODELS}
+SETS = {"main": MAIN_MODELS, "others": OTHER_MODELS, "downloaded": DOWNLOADED_MODELS}
 PEERS = {
     "litert": "LiteRT",
     "onnxruntime": "ONNX Runtime",
@@ -65,7 +65,6 @@ def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
     add("--seconds", type=float, default=0.25, help="of a turn (%(default)s)")
     add("--forge", type=Path, default=DEFAULT_FORGE)
     add("--work", type=Path, default=DEFAULT_FORGE.parent / "bench", help="keeps what is made")
-    add("--prepare", action="store_true", help="make the models and libraries, and time nothing")
     add("-v", "--verbose", action="store_true", help="show each setting's time")
     arguments = parser.parse_args()
     if not arguments.forge.is_file():
@@ -113,9 +112,10 @@ def main() -> int:
         nargs="*",
         default=["main"],
         metavar="MODEL",
-        help="main (the default), others, a name for make_case.py, or a case's path with a /",
+        help="main (the default), others, downloaded, a model's name, or a case's path with a /",
     )
     add("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="default: all")
+    add("--prepare", action="store_true", help="make the models and libraries, and time nothing")
     add("--avx2", action="store_true", help="hide AVX-512 from every engine, forge included")
     add("--footprint", action="store_true", help="also give code size, arena and time to create")
     arguments = parse_arguments(parser)

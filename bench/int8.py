@@ -123,6 +123,7 @@ def main() -> int:
         metavar="MODEL",
         help="main (the default), others, a name for make_int8.py, or the path of a .tflite file",
     )
+    add("--prepare", action="store_true", help="make the models and libraries, and time nothing")
     add("--arm", action="store_true", help="also give the estimates of cycles.py")
     add("--footprint", action="store_true", help="also give iOS code size and a session's memory")
     arguments = parse_arguments(parser)

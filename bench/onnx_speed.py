@@ -1,7 +1,6 @@
-"""Times forge's host archive beside ONNX Runtime, on ONNX files.
+"""Shows what the format costs: forge's time for a network from ONNX, and from TensorFlow.
 
-They take turns, as in compare.py. Its networks are converted by tf2onnx, and forge also runs each
-from its TensorFlow graph, to show what the format costs. The exit status is 1 if forge is wrong.
+The networks are converted by tf2onnx, and the two libraries take turns, as in compare.py.
 """
 
 import argparse
@@ -9,25 +8,14 @@ import contextlib
 import json
 import shutil
 import sys
-from dataclasses import dataclass
 
 import onnx
 from cases import Case
-from compare import MAIN_MODELS, SETS, parse_arguments
-from engines import Forge, OnnxRuntime
-from prepare import build_library, list_entrants, make_cases, run_script
-from processor import processor_name
-from report import Result, cell, failures, speed_table, table, threads_label
+from compare import MAIN_MODELS, parse_arguments
+from engines import Forge
+from prepare import build_library, make_cases
+from report import table, threads_label
 from turns import Entrant, Referee
-
-PEER = "ONNX Runtime"
-PUBLIC_MODELS = ["MiniLM", "Piper", "ResNet-18"]
-
-
-@dataclass(frozen=True)
-class Model:
-    case: Case
-    original: Case | None = None  # the TensorFlow graph that it was converted from
 
 
 def converted_case(original: Case) -> Case:
@@ -51,69 +39,34 @@ def converted_case(original: Case) -> Case:
     return Case(folder, folder)
 
 
-def find_models(arguments: argparse.Namespace) -> list[Model]:
-    sets = SETS | {"main": PUBLIC_MODELS + MAIN_MODELS}
-    names = [model for name in arguments.models for model in sets.get(name, [name])]
-    public = [name for name in names if name in PUBLIC_MODELS]
-    folder = arguments.work / "onnx"
-    missing = [name for name in public if not (folder / name / "case.json").exists()]
-    run_script("make_onnx.py", missing, folder)
-    originals = make_cases([n for n in names if n not in public], arguments.work, convert=True)
-    return [
-        *(Model(Case(folder / name, folder / name)) for name in public),
-        *(Model(converted_case(original), original) for original in originals),
+def format_cost(arguments: argparse.Namespace, referee: Referee, original: Case) -> float:
+    from_onnx, from_tensorflow = twins = [
+        Entrant("forge", "", Forge, build_library(arguments.forge, case))
+        for case in (converted_case(original), original)
     ]
+    referee.race(original, twins, arguments.rounds, arguments.seconds)
+    if failure := from_onnx.failure or from_tensorflow.failure:
+        sys.exit(f"{original.name}: {failure}")
+    return from_onnx.milliseconds / from_tensorflow.milliseconds
 
 
-def time_model(
-    arguments: argparse.Namespace, referee: Referee, model: Model
-) -> tuple[Result, float | None]:
-    """Also gives forge's time from ONNX as a multiple of its time from TensorFlow."""
-    library = build_library(arguments.forge, model.case)
-    if model.original is None:
-        own = Entrant("forge", "", Forge, library)
-        entrants, twins = [own, Entrant(PEER, "", OnnxRuntime, model.case.graph)], []
-    else:
-        entrants = list_entrants(model.original, library, [PEER])
-        twins = [Entrant("forge", "", Forge, build_library(arguments.forge, model.original))]
-    referee.race(model.case, entrants + twins, arguments.rounds, arguments.seconds)
-    result = Result(model.case.name, referee.threads, None, entrants)
-    return result, entrants[0].milliseconds / twins[0].milliseconds if twins else None
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "models",
-        nargs="*",
-        default=["main"],
-        metavar="MODEL",
-        help="main (the default), others, or a name for make_onnx.py or make_case.py",
-    )
-    arguments = parse_arguments(parser)
-    models = find_models(arguments)
-    for model in models:
-        for case in filter(None, (model.case, model.original)):
-            build_library(arguments.forge, case)
-    if arguments.prepare:
-        return 0
-
-    print(processor_name())
-    results: list[Result] = []
-    costs = [["time from ONNX / from TensorFlow"], *([model.case.name] for model in models)]
+def format_table(arguments: argparse.Namespace, models: list[str]) -> str:
+    cases = make_cases(models, arguments.work, convert=True)
+    rows = [["from ONNX / from TensorFlow", *(case.name for case in cases)]]
     for threads in arguments.threads:
-        costs[0].append(threads_label(threads))
         with contextlib.closing(Referee(threads)) as referee:
-            for model, row in zip(models, costs[1:], strict=True):
-                result, cost = time_model(arguments, referee, model)
-                results.append(result)
-                row.append(cell(cost, "{:.2f}"))
-        print(f"\n{speed_table(results[-len(models) :], [PEER])}", flush=True)
-    print(f"\n{table([row for row in costs if row[1] != '-'])}")
-    if lines := failures(results):
-        print("", *lines, sep="\n")
-    return 0 if all(result.best("forge") for result in results) else 1
+            costs = [format_cost(arguments, referee, case) for case in cases]
+        rows.append([threads_label(threads), *(f"{cost:.2f}" for cost in costs)])
+    return table(rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("models", nargs="*", default=MAIN_MODELS, metavar="MODEL", help="a name for make_case.py")
+    arguments = parse_arguments(parser)
+    print(format_table(arguments, arguments.models))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

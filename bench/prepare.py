@@ -20,6 +20,7 @@ from engines import (
 from turns import Entrant
 
 BENCH = Path(__file__).resolve().parent
+DOWNLOADED_MODELS = ["MiniLM", "Piper", "ResNet-18"]
 
 
 def run_script(script: str, arguments: list[str], out: Path) -> None:
@@ -34,7 +35,7 @@ def run_script(script: str, arguments: list[str], out: Path) -> None:
 
 
 def make_cases(models: list[str], work: Path, convert: bool) -> list[Case]:
-    """A model is a name that make_case.py knows, or the path of a case."""
+    """A model is a name that make_case.py or make_onnx.py knows, or the path of a case."""
     folders = [
         Path(model).resolve() if "/" in model else work / "cases" / model for model in models
     ]
@@ -45,7 +46,8 @@ def make_cases(models: list[str], work: Path, convert: bool) -> list[Case]:
     for model in missing:
         if "/" in model:
             sys.exit(f"{model} has no case.json")
-    run_script("make_case.py", missing, work / "cases")
+    run_script("make_case.py", [m for m in missing if m not in DOWNLOADED_MODELS], work / "cases")
+    run_script("make_onnx.py", [m for m in missing if m in DOWNLOADED_MODELS], work / "cases")
 
     for case in cases:
         if not case.graph.is_file():

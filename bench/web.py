@@ -18,6 +18,8 @@ from prepare import BENCH, build_library, make_cases
 from processor import processor_name
 from report import table
 
+MODELS = ["MobileNetV2", "DS-CNN"]
+ROUNDS = 10
 RUNS_IN_A_TURN = 5
 
 
@@ -67,28 +69,34 @@ def speed_cells(forge: Path, case: Case, folder: Path, rounds: int) -> list[str]
     return [f"{in_node:.2f} ms", f"{in_node / on_host:.1f}x"]
 
 
+def web_table(forge: Path, cases: list[Case], rounds: int = ROUNDS) -> str:
+    node = subprocess.check_output(["node", "--version"], text=True).strip()
+    sizes = ["JavaScript", "WebAssembly code", "with weights"]
+    rows = [[f"Node {node}", *sizes, "a run", "of the host's time"]]
+    for case in cases:
+        folder = package(forge, case, "npm")
+        speed = speed_cells(forge, case, folder, rounds)
+        rows.append([case.name, *size_cells(forge, case, folder), *speed])
+    return table(rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "models",
         nargs="*",
-        default=["MobileNetV2", "DS-CNN"],
+        default=MODELS,
         metavar="MODEL",
         help="a name for make_case.py, or the path of a case",
     )
     parser.add_argument("--forge", type=Path, default=DEFAULT_FORGE)
     parser.add_argument("--work", type=Path, default=DEFAULT_FORGE.parent / "bench")
-    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
     arguments = parser.parse_args()
 
-    forge = arguments.forge.resolve()
-    rows = [["", "JavaScript", "WebAssembly code", "with weights", "a run", "of the host's time"]]
-    for case in make_cases(arguments.models, arguments.work.resolve(), convert=False):
-        folder = package(forge, case, "npm")
-        speed = speed_cells(forge, case, folder, arguments.rounds)
-        rows.append([case.name, *size_cells(forge, case, folder), *speed])
-    version = subprocess.check_output(["node", "--version"], text=True).strip()
-    print(f"{processor_name()}, Node {version}\n\n{table(rows)}")
+    work = arguments.work.resolve()
+    cases = make_cases(arguments.models, work, convert=False)
+    print(f"{processor_name()}\n\n{web_table(arguments.forge.resolve(), cases, arguments.rounds)}")
 
 
 if __name__ == "__main__":
