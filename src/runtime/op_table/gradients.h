@@ -10,7 +10,7 @@ FORGE_OP(AvgPoolGrad, "T, index -> T", PoolGradParams, avg_pool_grad_shape,
 FORGE_KERNELS(AvgPoolGrad, "gradients/windows", f32, f64)
 FORGE_OP(ConvFilterGrad, "T, T, index -> T", ConvParams, conv_filter_grad_shape,
          reads(2) | kFreeDims | kSmooth, superlinear)
-FORGE_KERNELS(ConvFilterGrad, "gradients/windows", f32, f64)
+FORGE_KERNELS(ConvFilterGrad, "gradients/conv_filter", f32, f64)
 FORGE_OP(DilationGrad, "T, T, T -> T, T", WindowParams, dilation_grad_shape, kFreeDims, superlinear)
 FORGE_KERNELS(DilationGrad, "gradients/windows", f32, f64)
 FORGE_OP(LRNGrad, "T, T, T -> T", LocalResponseParams, local_response_grad_shape,

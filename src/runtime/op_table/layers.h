@@ -17,7 +17,8 @@ FORGE_OP(SplitProduct, "T, numeric, numeric -> T", SplitProductParams, split_pro
          kFreeDims | kSmooth, linear)
 FORGE_KERNELS(SplitProduct, "matmul/einsum_views", any)
 FORGE_OP(MatMul, "T, T, T... -> T", MatMulParams, matmul_shape, kFreeDims | kSmooth, matmul)
-FORGE_KERNELS(MatMul, "matmul/matmul", f32, f64, i32, i64, c64)
+FORGE_KERNELS(MatMul, "matmul/matmul", f32)
+FORGE_KERNELS(MatMul, "matmul/general_matmul", f64, i32, i64, c64)
 FORGE_OP(PackedMatMul, "T, T, T... -> T", MatMulParams, packed_matmul_shape, kFreeDims, packed_matmul)
 FORGE_KERNELS(PackedMatMul, "matmul/matmul", f32)
 FORGE_OP(ActivatedMatMul, "T, T, T... -> T", MatMulParams, packed_matmul_shape, kFreeDims, packed_matmul)
@@ -30,13 +31,13 @@ FORGE_KERNELS(PackPanels, "matmul/packing", f32)
 // Convolution and pooling
 
 FORGE_OP(Conv, "T, T, T... -> T", ConvParams, conv_shape, kFreeDims | kSmooth, conv)
-FORGE_KERNELS(Conv, "conv/conv", f32, f64, i32)
+FORGE_KERNELS(Conv, "conv/unpacked_conv", f32, f64, i32)
 FORGE_OP(ConvChain, "f32, f32, f32, f32... -> f32", ChainParams, conv_chain_shape, kFreeDims,
          conv_chain)
 FORGE_KERNELS(ConvChain, "conv/conv_chain", f32)
 FORGE_OP(ConvTranspose, "T, T, index, T... -> T", ConvParams, conv_transpose_shape,
          reads(2) | kFreeDims | kFreeSizes | kSmooth, conv_transpose)
-FORGE_KERNELS(ConvTranspose, "conv/conv_transpose", f32, f64, i32)
+FORGE_KERNELS(ConvTranspose, "conv/unpacked_transpose", f32, f64, i32)
 FORGE_OP(SumPatches, "f32, index, f32... -> f32", ConvParams, sum_patches_shape,
          reads(1) | kFreeDims | kFreeSizes | kSmooth, linear)
 FORGE_KERNELS(SumPatches, "conv/conv_transpose", f32)
@@ -83,11 +84,12 @@ FORGE_OP(ChannelMoments, "f32 -> f32, f32, f32", NoParams, moments_shape, kFreeD
          linear)
 FORGE_KERNELS(ChannelMoments, "nn/norm", f32)
 FORGE_OP(LRN, "T -> T", LocalResponseParams, local_response_shape, kFreeDims | kSmooth, superlinear)
-FORGE_KERNELS(LRN, "nn/norm", f32)
+FORGE_KERNELS(LRN, "nn/local_response", f32)
 FORGE_OP(Softmax, "T -> T", NoParams, softmax_shape, kFreeDims | kSmooth, linear)
-FORGE_KERNELS(Softmax, "nn/softmax", f32, f64)
+FORGE_KERNELS(Softmax, "nn/softmax", f32)
+FORGE_KERNELS(Softmax, "nn/log_softmax", f64)
 FORGE_OP(LogSoftmax, "T -> T", NoParams, softmax_shape, kFreeDims | kSmooth, linear)
-FORGE_KERNELS(LogSoftmax, "nn/softmax", f32, f64)
+FORGE_KERNELS(LogSoftmax, "nn/log_softmax", f32, f64)
 
 // Recurrent networks
 

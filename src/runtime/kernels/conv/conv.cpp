@@ -1,8 +1,7 @@
-// Convolution with a filter in TensorFlow's layout: the reference, and all types but float32.
 #include "runtime/kernels/conv/conv.h"
 
 #include "runtime/kernel.h"
-#include "runtime/kernels/matmul/activator.h"
+#include "runtime/kernels/matmul/epilogue.h"
 
 namespace forge::rt {
 
@@ -38,28 +37,10 @@ Status resolve_conv(Context& c, const ConvParams& params, const Shape& input, Co
   return check_groups(c, size);
 }
 
-namespace {
-
-template <typename T>
-Status conv(Context& c) {
-  const auto params = c.params<ConvParams>();
-  ConvSize size;
-  FORGE_TRY(resolve_conv(c, params, c.input(0).shape, size));
-  const T* filter = c.input(1).as<T>();
-  const Dim columns = size.output_channels;
-  reference_conv<T>(c, size, [=](Dim k, Dim n) { return filter[k * columns + n]; });
-  apply_epilogue<T>(c, 2, params);
-  return Status::ok;
-}
-
-}  // namespace
-
 Status conv_shape(Context& c) {
   ConvSize size;
   FORGE_TRY(resolve_conv(c, c.params<ConvParams>(), c.input(0).shape, size));
   return set_shape_with_epilogue(c, 2, size.window.output_shape(size.output_channels));
 }
-
-FORGE_KERNEL(Conv, (f32, f64, i32), conv<T>)
 
 }  // namespace forge::rt

@@ -1,10 +1,10 @@
 // Transposed convolution. Its sizes are those of the forward convolution, whose input is this
-// one's output. ConvTranspose is the reference. On the optimized path a GEMM first gives each
-// pixel's patch, [kernel positions, channels], and SumPatches then adds the patches where they
-// overlap.
+// one's output. With packed weights, a GEMM first gives each pixel's patch, [kernel positions,
+// channels], and SumPatches then adds the patches where they overlap.
+#include "runtime/kernels/conv/conv_transpose.h"
+
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/operand_checks.h"
-#include "runtime/kernels/conv/conv.h"
 #include "runtime/kernels/matmul/activator.h"
 #include "runtime/microkernels/patches.h"
 
@@ -34,40 +34,6 @@ Status read_output_shape(Context& c, const Tensor& sizes, Dim channels, Shape& s
 
 Status require_forward_shape(Context& c, const Window& window, Dim channels) {
   return require_shape(c, c.input(0), window.output_shape(channels), "for these sizes, the input");
-}
-
-Status resolve_transpose(Context& c, Shape& shape, ConvSize& size) {
-  const Tensor& filter = c.input(1);
-  FORGE_TRY(require_min_rank(c, filter, 2, "the filter"));
-  FORGE_TRY(read_output_shape(c, c.input(2), filter.shape[filter.rank() - 2], shape));
-  FORGE_TRY(resolve_conv(c, c.params<ConvParams>(), shape, size));
-  return require_forward_shape(c, size.window, size.output_channels);
-}
-
-template <typename T>
-Status conv_transpose(Context& c) {
-  Shape shape;
-  ConvSize size;
-  FORGE_TRY(resolve_transpose(c, shape, size));
-  const Window& window = size.window;
-  const Dim width = size.output_channels / size.groups();
-  T* y = c.output(0).as<T>();
-  std::memset(y, 0, shape.count() * sizeof(T));
-  const Dim pixels = window.output_pixels();
-  for (Dim pixel = 0; pixel < pixels; ++pixel) {
-    const T* x = c.input(0).as<T>() + pixel * size.output_channels;
-    for_each_kernel_position(window, pixel, [&](Dim position, Dim target) {
-      for (Dim channel = 0; channel < window.channels; ++channel) {
-        const Dim row = position * size.group_channels + channel % size.group_channels;
-        const T* weights = c.input(1).as<T>() + row * size.output_channels;
-        const Dim first = channel / size.group_channels * width;
-        T& sum = y[target * window.channels + channel];
-        for (Dim n = first; n < first + width; ++n) sum = add(sum, multiply(x[n], weights[n]));
-      }
-    });
-  }
-  apply_epilogue<T>(c, 3, c.params<ConvParams>());
-  return Status::ok;
 }
 
 Status resolve_patches(Context& c, Shape& shape, Window& window) {
@@ -161,6 +127,14 @@ Status sum_patches(Context& c) {
 
 }  // namespace
 
+Status resolve_transpose(Context& c, Shape& shape, ConvSize& size) {
+  const Tensor& filter = c.input(1);
+  FORGE_TRY(require_min_rank(c, filter, 2, "the filter"));
+  FORGE_TRY(read_output_shape(c, c.input(2), filter.shape[filter.rank() - 2], shape));
+  FORGE_TRY(resolve_conv(c, c.params<ConvParams>(), shape, size));
+  return require_forward_shape(c, size.window, size.output_channels);
+}
+
 Status conv_transpose_shape(Context& c) {
   Shape shape;
   ConvSize size;
@@ -175,7 +149,6 @@ Status sum_patches_shape(Context& c) {
   return set_shape_with_epilogue(c, 2, shape);
 }
 
-FORGE_KERNEL(ConvTranspose, (f32, f64, i32), conv_transpose<T>)
 FORGE_KERNEL(SumPatches, (f32), sum_patches)
 
 }  // namespace forge::rt

@@ -1,7 +1,6 @@
 // The relatives of MaxPool that have no microkernel.
 #include "runtime/kernel.h"
-#include "runtime/kernels/common/number.h"
-#include "runtime/kernels/common/window.h"
+#include "runtime/kernels/common/window_maxima.h"
 
 namespace forge::rt {
 namespace {
@@ -10,26 +9,28 @@ Status resolve_argmax(Context& c, Window& window) {
   return resolve_window(c, c.params<ArgmaxPoolParams>().window, c.input(0).shape, nullptr, window);
 }
 
-// The first of equal values wins, and so does a NaN that comes first.
 template <typename T>
 Status max_pool_with_argmax(Context& c) {
   Window window;
   FORGE_TRY(resolve_argmax(c, window));
-  const Tensor& input = c.input(0);
   const bool with_batch = c.params<ArgmaxPoolParams>().index_includes_batch != 0;
-  const Dim period = input.shape.count(with_batch ? 0 : 1, input.rank());
-  const T* x = input.as<T>();
+  const Dim image_size = c.input(0).shape.count(1, c.input(0).rank());
+  const Dim image_pixels = window.output_pixels() / window.batch;
   const Dim channels = window.channels;
   const Dim cost = dim_product(window.kernel_size(), channels);
+  Tensor& indices = c.output(1);
   c.parallel_for(window.output_pixels(), cost, [&](Dim begin, Dim end, int) {
-    for (Dim at = begin * channels; at < end * channels; ++at) {
-      Dim best = -1;
-      for_each_kernel_position(window, at / channels, [&](Dim, Dim source) {
-        const Dim next = source * channels + at % channels;
-        if (best < 0 || x[next] > x[best]) best = next;
+    for (Dim pixel = begin; pixel < end; ++pixel) {
+      const Dim origin = with_batch ? 0 : pixel / image_pixels * image_size;
+      for_each_pooled(window, c.input(0).as<T>(), pixel, [&](const WindowMaxima<T>& best) {
+        const Dim first = pixel * channels + best.first;
+        T* out = c.output(0).as<T>() + first;
+        for (Dim i = 0; i < best.count; ++i) {
+          out[i] = best.is_empty ? std::numeric_limits<T>::lowest() : best.values[i];
+          indices.set_index(
+              first + i, best.is_empty ? -1 : best.places[i] * channels + best.first + i - origin);
+        }
       });
-      c.output(0).as<T>()[at] = best < 0 ? std::numeric_limits<T>::lowest() : x[best];
-      c.output(1).set_index(at, best < 0 ? best : best % period);
     }
   });
   return Status::ok;
@@ -59,7 +60,7 @@ Status dilation(Context& c) {
         const T* filter = c.input(1).as<T>() + position * channels;
         for (Dim i = 0; i < channels; ++i) {
           const T sum = add(x[i], filter[i]);
-          if (sum > best[i]) best[i] = sum;
+          best[i] = sum > best[i] ? sum : best[i];
         }
       });
     }

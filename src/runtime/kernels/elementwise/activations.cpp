@@ -127,24 +127,19 @@ FORGE_KERNEL(Relu6, (f32, f64, i32, i64, u64), relu6<T>, kInPlace)
 FORGE_KERNEL(ClipByValue, (f32, f64, i32, i64, c64), clip_by_value<T>)
 FORGE_KERNEL(LeakyRelu, (f32, f64), leaky_relu<T>, kInPlace)
 FORGE_KERNEL(Softsign, (f32, f64), unary<softsign<T>>)
-FORGE_KERNEL(Elu, (f32, f64), elu<T>, kUsesLibm | kInPlace)
-FORGE_KERNEL(Selu, (f32, f64), selu<T>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Elu, (f32), elu<T>, kUsesLibm | kInPlace)
+FORGE_KERNEL(Selu, (f32), selu<T>, kUsesLibm | kInPlace)
 
 FORGE_KERNEL(Sigmoid, (f32), unary_microkernel<logistic<T>, microkernel::sigmoid_floats>,
              kUsesLibm | kInPlace)
-FORGE_KERNEL(Sigmoid, (f64), unary<logistic<T>, kLibmCost>, kUsesLibm)
 FORGE_KERNEL(Tanh, (f32), unary_microkernel<tanh_of<T>, microkernel::tanh_floats>,
              kUsesLibm | kInPlace)
-FORGE_KERNEL(Tanh, (f64), unary<tanh_of<T>, kLibmCost>, kUsesLibm)
 FORGE_KERNEL(Softplus, (f32), unary_microkernel<softplus<T>, microkernel::softplus_floats>,
              kUsesLibm | kInPlace)
-FORGE_KERNEL(Softplus, (f64), unary<softplus<T>, kLibmCost>, kUsesLibm)
 FORGE_KERNEL(Exp, (f32), unary_microkernel<exp_of<T>, microkernel::exp_floats>,
              kUsesLibm | kInPlace)
-FORGE_KERNEL(Exp, (f64), unary<exp_of<T>, kLibmCost>, kUsesLibm)
 FORGE_KERNEL(Erf, (f32), unary_microkernel<erf_of<T>, microkernel::erf_floats>,
              kUsesLibm | kInPlace)
-FORGE_KERNEL(Erf, (f64), unary<erf_of<T>, kLibmCost>, kUsesLibm)
 
 // The compiler makes these from the arithmetic that spells them out.
 FORGE_KERNEL(Swish, (f32), unary_microkernel<reference_swish, microkernel::swish_floats>,

@@ -1,5 +1,6 @@
-#include "runtime/kernels/common/elementwise.h"
+#include "runtime/microkernels/numeric/special.h"
 #include "runtime/kernels/elementwise/special_functions.h"
+#include "runtime/kernels/elementwise/vectorised.h"
 
 namespace forge::rt {
 namespace {
@@ -9,15 +10,16 @@ struct InDouble {
   static std::common_type_t<Types...> call(Types... operands) { return Function(operands...); }
 };
 
-// The kernel of a function of one double, or of several, for operands of the given types.
+// The kernel of a function of several doubles, for operands of the given types.
 template <auto Function, typename... Types>
 Status evaluate(Context& c) {
-  constexpr Dim kCost = 4 * kLibmCost;
-  if constexpr (sizeof...(Types) == 1) {
-    return unary<InDouble<Function, Types...>::call, kCost>(c);
-  } else {
-    return broadcast<InDouble<Function, Types...>::call, kCost>(c);
-  }
+  return broadcast<InDouble<Function, Types...>::call, 4 * kLibmCost>(c);
+}
+
+// That of a function of one, which has microkernels.
+template <typename T, auto Function, auto PickFloats, auto PickDoubles>
+Status evaluate_unary(Context& c) {
+  return vectorised<T, InDouble<Function, T>::call, PickFloats, PickDoubles>(c);
 }
 
 template <int Order>
@@ -32,14 +34,38 @@ double bessel_i(double x) {
 
 }  // namespace
 
-FORGE_KERNEL(Lgamma, (f32, f64), evaluate<special::log_gamma, T>, kUsesLibm)
-FORGE_KERNEL(Digamma, (f32, f64), evaluate<special::digamma, T>, kUsesLibm)
-FORGE_KERNEL(Erfinv, (f32, f64), evaluate<special::inverse_erf, T>, kUsesLibm)
-FORGE_KERNEL(Ndtri, (f32, f64), evaluate<special::normal_quantile, T>, kUsesLibm)
-FORGE_KERNEL(BesselI0, (f32, f64), evaluate<bessel_i<0>, T>, kUsesLibm)
-FORGE_KERNEL(BesselI1, (f32, f64), evaluate<bessel_i<1>, T>, kUsesLibm)
-FORGE_KERNEL(BesselI0e, (f32, f64), evaluate<bessel_ie<0>, T>, kUsesLibm)
-FORGE_KERNEL(BesselI1e, (f32, f64), evaluate<bessel_ie<1>, T>, kUsesLibm)
+FORGE_KERNEL(
+    Lgamma, (f32, f64),
+    evaluate_unary<T, special::log_gamma, microkernel::lgamma_floats, microkernel::lgamma_doubles>,
+    kUsesLibm | kInPlace)
+FORGE_KERNEL(
+    Digamma, (f32, f64),
+    evaluate_unary<T, special::digamma, microkernel::digamma_floats, microkernel::digamma_doubles>,
+    kUsesLibm | kInPlace)
+FORGE_KERNEL(Erfinv, (f32, f64),
+             evaluate_unary<T, special::inverse_erf, microkernel::erfinv_floats,
+                            microkernel::erfinv_doubles>,
+             kUsesLibm | kInPlace)
+FORGE_KERNEL(Ndtri, (f32, f64),
+             evaluate_unary<T, special::normal_quantile, microkernel::ndtri_floats,
+                            microkernel::ndtri_doubles>,
+             kUsesLibm | kInPlace)
+FORGE_KERNEL(
+    BesselI0, (f32, f64),
+    evaluate_unary<T, bessel_i<0>, microkernel::bessel_i0_floats, microkernel::bessel_i0_doubles>,
+    kUsesLibm | kInPlace)
+FORGE_KERNEL(
+    BesselI1, (f32, f64),
+    evaluate_unary<T, bessel_i<1>, microkernel::bessel_i1_floats, microkernel::bessel_i1_doubles>,
+    kUsesLibm | kInPlace)
+FORGE_KERNEL(BesselI0e, (f32, f64),
+             evaluate_unary<T, bessel_ie<0>, microkernel::bessel_i0e_floats,
+                            microkernel::bessel_i0e_doubles>,
+             kUsesLibm | kInPlace)
+FORGE_KERNEL(BesselI1e, (f32, f64),
+             evaluate_unary<T, bessel_ie<1>, microkernel::bessel_i1e_floats,
+                            microkernel::bessel_i1e_doubles>,
+             kUsesLibm | kInPlace)
 FORGE_KERNEL(Polygamma, (f32, f64), evaluate<special::polygamma, T, T>, kUsesLibm)
 FORGE_KERNEL(Zeta, (f32, f64), evaluate<special::hurwitz_zeta, T, T>, kUsesLibm)
 FORGE_KERNEL(Igamma, (f32, f64), evaluate<special::lower_gamma, T, T>, kUsesLibm)

@@ -1,6 +1,7 @@
 // Functions of one real number whose results are the same on every platform.
 
-#include "runtime/kernels/common/elementwise.h"
+#include "runtime/kernels/elementwise/vectorised.h"
+#include "runtime/microkernels/numeric/roundings.h"
 
 namespace forge::rt {
 namespace {
@@ -19,34 +20,9 @@ T sign(T x) {
   return is_nan(x) ? x : static_cast<T>((x > 0) - (x < 0));
 }
 
-template <typename T>
-T root(T x) {
-  return std::sqrt(x);
-}
-
-template <typename T>
-T inverse_root(T x) {
-  return 1 / std::sqrt(x);
-}
-
-template <typename T>
-T round_down(T x) {
-  return std::floor(x);
-}
-
-template <typename T>
-T round_up(T x) {
-  return std::ceil(x);
-}
-
-template <typename T>
-T round_to_zero(T x) {
-  return std::trunc(x);
-}
-
-template <typename T>
-T round_to_even(T x) {
-  return std::rint(x);
+template <typename T, auto PickFloats, auto PickDoubles>
+Status map_exactly(Context& c) {
+  return map_reals<T>(c, kSimpleCost, routine_for<T, PickFloats, PickDoubles>(c.cpu()));
 }
 
 template <typename T>
@@ -64,12 +40,15 @@ bool is_finite(T x) {
 FORGE_KERNEL(Abs, (f32, f64, i32, i64), unary<absolute<T>>)
 FORGE_KERNEL(Neg, (f32, f64, i32, i64, c64), unary<negate<T>>)
 FORGE_KERNEL(Sign, (f32, f64, i32, i64), unary<sign<T>>)
-FORGE_KERNEL(Sqrt, (f32, f64), unary<root<T>>)
-FORGE_KERNEL(Rsqrt, (f32, f64), unary<inverse_root<T>>)
-FORGE_KERNEL(Floor, (f32, f64), unary<round_down<T>>)
-FORGE_KERNEL(Ceil, (f32, f64), unary<round_up<T>>)
-FORGE_KERNEL(Trunc, (f32, f64), unary<round_to_zero<T>>)
-FORGE_KERNEL(Rint, (f32, f64), unary<round_to_even<T>>)
+FORGE_KERNEL(Sqrt, (f32, f64), map_exactly<T, microkernel::sqrt_floats, microkernel::sqrt_doubles>)
+FORGE_KERNEL(Rsqrt, (f32, f64),
+             map_exactly<T, microkernel::rsqrt_floats, microkernel::rsqrt_doubles>)
+FORGE_KERNEL(Floor, (f32, f64),
+             map_exactly<T, microkernel::floor_floats, microkernel::floor_doubles>)
+FORGE_KERNEL(Ceil, (f32, f64), map_exactly<T, microkernel::ceil_floats, microkernel::ceil_doubles>)
+FORGE_KERNEL(Trunc, (f32, f64),
+             map_exactly<T, microkernel::trunc_floats, microkernel::trunc_doubles>)
+FORGE_KERNEL(Rint, (f32, f64), map_exactly<T, microkernel::rint_floats, microkernel::rint_doubles>)
 FORGE_KERNEL(IsNan, (f32, f64), unary<is_nan<T>>)
 FORGE_KERNEL(IsInf, (f32, f64), unary<is_infinite<T>>)
 FORGE_KERNEL(IsFinite, (f32, f64), unary<is_finite<T>>)

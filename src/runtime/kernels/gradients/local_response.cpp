@@ -1,38 +1,30 @@
 // LRNGrad(gradient, x, y), where y is the LRN of x.
 #include "runtime/kernel.h"
-#include "runtime/kernels/common/number.h"
 #include "runtime/kernels/common/operand_checks.h"
-#include "runtime/kernels/common/strided_copy.h"
-#include "runtime/params/norm_params.h"
+#include "runtime/kernels/nn/channel_windows.h"
 
 namespace forge::rt {
 namespace {
 
 Status local_response_grad(Context& c) {
   const auto params = c.params<LocalResponseParams>();
-  if (params.radius < 0) return c.malformed();
-  const Dim channels = c.input(0).shape.back();
-  const Dim radius = minimum<Dim>(params.radius, channels);
-  fill_zeros(c.output(0));
-  c.parallel_for(c.input(0).count() / channels, 64 * channels, [&](Dim begin, Dim end, int) {
-    for (Dim pixel = begin; pixel < end; ++pixel) {
-      const float* gradient = c.input(0).as<f32>() + pixel * channels;
-      const float* x = c.input(1).as<f32>() + pixel * channels;
-      const float* y = c.input(2).as<f32>() + pixel * channels;
-      float* out = c.output(0).as<f32>() + pixel * channels;
-      for (Dim i = 0; i < channels; ++i) {
-        const Dim first = maximum<Dim>(i - radius, 0);
-        const Dim last = minimum(i + radius, channels - 1);
-        float squares = 0;
-        for (Dim j = first; j <= last; ++j) squares += x[j] * x[j];
-        const float base = params.bias + params.alpha * squares;
-        const float through_base = -2 * params.alpha * params.beta * y[i] / base * gradient[i];
-        for (Dim j = first; j <= last; ++j) out[j] += through_base * x[j];
-        out[i] += gradient[i] * std::pow(base, -params.beta);
-      }
-    }
+  const float* gradient = c.input(0).as<f32>();
+  const float* x = c.input(1).as<f32>();
+  const float* y = c.input(2).as<f32>();
+  float* out = c.output(0).as<f32>();
+  const ChannelWindows windows(c);
+  return windows.for_each_block([&](const ChannelWindows::Block& block) {
+    float* terms = block.terms;
+    const float* bases = block.sums[0];
+    float* through_bases = block.sums[1];
+    windows.find_bases(block, x);
+    windows.for_each_element(block,
+                             [=](Dim i, Dim at) { terms[at] = y[i] / bases[at] * gradient[i]; });
+    windows.sum_terms(block, -2 * params.alpha * params.beta, 0, through_bases);
+    windows.raise_bases(block);
+    windows.for_each_element(
+        block, [=](Dim i, Dim at) { out[i] = gradient[i] * bases[at] + x[i] * through_bases[at]; });
   });
-  return Status::ok;
 }
 
 }  // namespace

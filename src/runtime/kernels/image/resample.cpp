@@ -5,9 +5,93 @@
 
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/kernels/image/spans.h"
+#include "runtime/microkernels/numeric/blending.h"
 
 namespace forge::rt {
 namespace {
+
+// One thread's part in a resize. The pass across a row is the slower one, so it runs on whichever
+// side has the fewer rows.
+template <typename T>
+class RowResampler {
+ public:
+  static Dim floats_needed(Context& c, const Spans& down) {
+    const Dim input_row = c.input(0).shape.count(2, 4) + kRowSlack;
+    return dim_sum(input_row,
+                   enlarges(c) ? dim_product(slots(down), c.output(0).shape.count(2, 4)) : 0);
+  }
+
+  RowResampler(Context& c, const Spans& down, const Spans& across, float* memory)
+      : c_(c),
+        down_(down),
+        across_(across),
+        in_row_(c.input(0).shape.count(2, 4)),
+        out_row_(c.output(0).shape.count(2, 4)),
+        line_(memory),
+        kept_(memory + in_row_ + kRowSlack) {
+    std::fill_n(line_ + in_row_, kRowSlack, 0.0F);
+    std::fill_n(kept_rows_, kMaxSlots, Dim{-1});
+  }
+
+  // Rows are counted over the whole batch.
+  void make_row(Dim row) {
+    const Dim height = c_.output(0).shape[1];
+    const Dim top = row / height * c_.input(0).shape[1];
+    const Spans::Tap* first = down_.begin(row % height);
+    const Spans::Tap* last = down_.end(row % height);
+    float* out = c_.output(0).template as<float>() + row * out_row_;
+    if (first == last) {
+      std::fill_n(out, out_row_, 0.0F);
+    } else if (enlarges(c_)) {
+      for (const auto* tap = first; tap != last; ++tap) {
+        blend(stretched(top + tap->pixel), tap->weight, tap != first, out, out_row_);
+      }
+    } else {
+      for (const auto* tap = first; tap != last; ++tap) {
+        blend(input_row(top + tap->pixel), tap->weight, tap != first, line_, in_row_);
+      }
+      stretch_line(out);
+    }
+  }
+
+ private:
+  static constexpr Dim kMaxSlots = 16;
+
+  static bool enlarges(Context& c) { return c.output(0).shape[1] > c.input(0).shape[1]; }
+  static Dim slots(const Spans& down) { return std::min(down.table().max_taps, kMaxSlots); }
+
+  const T* input_row(Dim row) const { return c_.input(0).template as<T>() + row * in_row_; }
+
+  void blend(const float* row, float weight, bool adds, float* out, Dim count) const {
+    microkernel::blend_float_row(c_.cpu())(row, weight, adds, out, count);
+  }
+  void blend(const u8* row, float weight, bool adds, float* out, Dim count) const {
+    microkernel::blend_byte_row(c_.cpu())(row, weight, adds, out, count);
+  }
+  void stretch_line(float* out) const {
+    microkernel::blend_columns(c_.cpu())(across_.table(), c_.input(0).shape[3], line_, out);
+  }
+
+  // An input row at the output's width. The last few are kept.
+  const float* stretched(Dim row) {
+    const Dim slot = row % slots(down_);
+    if (kept_rows_[slot] != row) {
+      blend(input_row(row), 1, false, line_, in_row_);
+      stretch_line(kept_ + slot * out_row_);
+      kept_rows_[slot] = row;
+    }
+    return kept_ + slot * out_row_;
+  }
+
+  Context& c_;
+  const Spans& down_;
+  const Spans& across_;
+  Dim in_row_;
+  Dim out_row_;
+  float* line_;
+  float* kept_;
+  Dim kept_rows_[kMaxSlots];
+};
 
 template <typename T, Status (*find_spans)(Context&, int, Spans&)>
 Status resample(Context& c) {
@@ -15,36 +99,15 @@ Status resample(Context& c) {
   Spans across;
   FORGE_TRY(find_spans(c, 1, down));
   FORGE_TRY(find_spans(c, 2, across));
-  const Shape& in = c.input(0).shape;
+  const Dim each = RowResampler<T>::floats_needed(c, down);
+  float* memory = nullptr;
+  FORGE_TRY(c.temporary(dim_product(each, c.threads()), memory));
   const Shape& out = c.output(0).shape;
-  const Dim channels = in[3];
-  const Dim in_row = in[2] * channels;
-  float* blended_rows = nullptr;
-  FORGE_TRY(c.temporary(dim_product(in_row, c.threads()), blended_rows));
-
-  c.parallel_for(
-      out.count(0, 2), 8 * (in_row + out[2] * channels), [&](Dim begin, Dim end, int worker) {
-        float* blended = blended_rows + worker * in_row;
-        for (Dim row = begin; row < end; ++row) {
-          const T* image = c.input(0).as<T>() + row / out[1] * in[1] * in_row;
-          std::fill_n(blended, in_row, 0.0F);
-          for (const auto* tap = down.begin(row % out[1]); tap != down.end(row % out[1]); ++tap) {
-            const T* source = image + tap->pixel * in_row;
-            const float weight = tap->weight;
-            for (Dim i = 0; i < in_row; ++i) blended[i] += weight * static_cast<float>(source[i]);
-          }
-          float* target = c.output(0).as<float>() + row * out[2] * channels;
-          for (Dim x = 0; x < out[2]; ++x) {
-            for (Dim channel = 0; channel < channels; ++channel) {
-              float sum = 0;
-              for (const auto* tap = across.begin(x); tap != across.end(x); ++tap) {
-                sum += tap->weight * blended[tap->pixel * channels + channel];
-              }
-              *target++ = sum;
-            }
-          }
-        }
-      });
+  const Dim cost = 4 * (c.input(0).shape.count(2, 4) + out.count(2, 4));
+  c.parallel_for(out.count(0, 2), cost, [&](Dim begin, Dim end, int worker) {
+    RowResampler<T> resampler(c, down, across, memory + worker * each);
+    for (Dim row = begin; row < end; ++row) resampler.make_row(row);
+  });
   return Status::ok;
 }
 

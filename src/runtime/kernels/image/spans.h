@@ -3,26 +3,26 @@
 #include <cmath>
 
 #include "runtime/kernels/image/resize.h"
+#include "runtime/microkernels/numeric/span_table.h"
 
 namespace forge::rt {
 
 // The spans of all output pixels along one axis.
 class Spans {
  public:
-  struct Tap {
-    Dim pixel;
-    float weight;
-  };
+  using Tap = SpanTable::Tap;
 
   Status allocate(Context& c, Dim pixels, Dim max_taps) {
-    max_taps_ = max_taps;
-    FORGE_TRY(c.temporary(pixels, counts_));
-    for (Dim i = 0; i < pixels; ++i) counts_[i] = 0;
-    return c.temporary(dim_product(pixels, max_taps), taps_);
+    table_.pixels = pixels;
+    table_.max_taps = max_taps;
+    FORGE_TRY(c.temporary(pixels, table_.counts));
+    for (Dim i = 0; i < pixels; ++i) table_.counts[i] = 0;
+    return c.temporary(dim_product(pixels, max_taps), table_.taps);
   }
 
   void add(Dim pixel, Dim source, float weight) {
-    if (counts_[pixel] < max_taps_) begin(pixel)[counts_[pixel]++] = {source, weight};
+    if (table_.counts[pixel] < table_.max_taps)
+      begin(pixel)[table_.counts[pixel]++] = {source, weight};
   }
 
   // Makes a pixel's weights add up to 1, unless they add up to next to nothing.
@@ -33,13 +33,12 @@ class Spans {
     for (Tap* tap = begin(pixel); tap != end(pixel); ++tap) tap->weight *= scale;
   }
 
-  Tap* begin(Dim pixel) const { return taps_ + pixel * max_taps_; }
-  Tap* end(Dim pixel) const { return begin(pixel) + counts_[pixel]; }
+  Tap* begin(Dim pixel) const { return table_.taps + pixel * table_.max_taps; }
+  Tap* end(Dim pixel) const { return begin(pixel) + table_.counts[pixel]; }
+  const SpanTable& table() const { return table_; }
 
  private:
-  Tap* taps_ = nullptr;
-  Dim* counts_ = nullptr;
-  Dim max_taps_ = 0;
+  SpanTable table_ = {};
 };
 
 // Keys's cubic, whose slope at a distance of 1 is `a`.

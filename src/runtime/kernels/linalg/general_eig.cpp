@@ -103,7 +103,7 @@ Status general_eig(Context& c) {
   FORGE_TRY(rows.allocate(c, 1, n));
   FORGE_TRY(vectors.allocate(c, 2, n));
   return for_each_matrix(c, c.input(0), kNoEigenvalues, [&](Dim index, int worker) {
-    const RealSchur<T> schur{matrices.of(worker), bases.of(worker), rows.of(worker).data};
+    const RealSchur<T> schur{c.cpu(), matrices.of(worker), bases.of(worker), rows.of(worker).data};
     schur.a.copy(input_matrix<T>(c, 0, index));
     const T scale = normalise(schur.a);
     if (!std::isfinite(scale) || !schur.reduce()) return false;

@@ -1,5 +1,5 @@
 // LU decomposition with partial pivoting, and what follows from it.
-#include "runtime/kernels/linalg/matrix.h"
+#include "runtime/kernels/linalg/products.h"
 #include "runtime/params/linalg_params.h"
 
 namespace forge::rt {
@@ -7,29 +7,51 @@ namespace linalg {
 namespace {
 
 constexpr const char* kSingular = "a matrix is not invertible";
+constexpr Triangle kUnitLower = {/*is_lower=*/true, false, /*has_unit_diagonal=*/true};
 
-// Works in place: L has a unit diagonal, which is not stored. It calls swapped(i, j) for each two
-// rows that change places, and gives false if a pivot is zero or NaN.
+// factor_lu() for the columns [first, last), of which the earlier ones have been taken off. Later
+// ones only have their rows swapped.
 template <typename T, typename Swapped>
-bool factor_lu(const Matrix<T>& a, const Swapped& swapped) {
+bool factor_columns(CpuFeatures cpu, const Matrix<T>& a, Dim first, Dim last,
+                    const Swapped& swapped) {
+  if (last - first > kLeafSize) {
+    const Dim middle = (first + last) / 2;
+    const bool is_regular = factor_columns(cpu, a, first, middle, swapped);
+    const Matrix<T> upper = a.from(first, middle).corner(middle - first, last - middle);
+    const Matrix<T> lower = a.from(middle, first).corner(a.rows - middle, middle - first);
+    solve_triangular(cpu, a.from(first, first), kUnitLower, upper);
+    multiply(cpu, lower, upper, Into::subtract,
+             a.from(middle, middle).corner(lower.rows, upper.columns));
+    return factor_columns(cpu, a, middle, last, swapped) && is_regular;
+  }
   bool is_regular = true;
-  for (Dim k = 0; k < a.rows; ++k) {
+  for (Dim k = first; k < last; ++k) {
     Dim pivot = k;
+    T largest = std::fabs(a[k][k]);
     for (Dim i = k + 1; i < a.rows; ++i) {
-      if (std::fabs(a[i][k]) > std::fabs(a[pivot][k])) pivot = i;
+      if (!(std::fabs(a[i][k]) > largest)) continue;
+      largest = std::fabs(a[i][k]);
+      pivot = i;
     }
-    is_regular = is_regular && std::fabs(a[pivot][k]) > 0;
-    if (a[pivot][k] == 0) continue;
+    is_regular = is_regular && largest > 0;
+    if (largest == 0) continue;
     if (pivot != k) {
       a.swap_rows(k, pivot);
       swapped(k, pivot);
     }
     for (Dim i = k + 1; i < a.rows; ++i) {
       a[i][k] /= a[k][k];
-      add_scaled(a[k] + k + 1, -a[i][k], a.rows - k - 1, a[i] + k + 1);
+      add_scaled(a[k] + k + 1, -a[i][k], last - k - 1, a[i] + k + 1);
     }
   }
   return is_regular;
+}
+
+// Works in place: L has a unit diagonal, which is not stored. It calls swapped(i, j) for each two
+// rows that change places, and gives false if a pivot is zero or NaN.
+template <typename T, typename Swapped>
+bool factor_lu(CpuFeatures cpu, const Matrix<T>& a, const Swapped& swapped) {
+  return factor_columns(cpu, a, 0, a.rows, swapped);
 }
 
 // Gives L and U in one matrix, and the row of the input that each of their product's is.
@@ -41,7 +63,7 @@ Status lu(Context& c) {
     const Dim first = index * a.rows;
     a.copy(input_matrix<T>(c, 0, index));
     for (Dim i = 0; i < a.rows; ++i) order.set_index(first + i, i);
-    return factor_lu(a, [&](Dim i, Dim j) {
+    return factor_lu(c.cpu(), a, [&](Dim i, Dim j) {
       const Dim row = order.index(first + i);
       order.set_index(first + i, order.index(first + j));
       order.set_index(first + j, row);
@@ -58,7 +80,7 @@ Status log_determinant(Context& c) {
     const Matrix<T> a = factors.of(worker);
     a.copy(input_matrix<T>(c, 0, index));
     T sign = 1;
-    factor_lu(a, [&](Dim, Dim) { sign = -sign; });
+    factor_lu(c.cpu(), a, [&](Dim, Dim) { sign = -sign; });
     T logarithm = 0;
     for (Dim i = 0; i < a.rows; ++i) {
       const T pivot = a[i][i];
@@ -85,9 +107,9 @@ Status solve_by_lu(Context& c) {
     } else {
       x.copy(input_matrix<T>(c, 1, index));
     }
-    if (!factor_lu(a, [&](Dim i, Dim j) { x.swap_rows(i, j); })) return false;
-    solve_triangular(a, {/*is_lower=*/true, false, /*has_unit_diagonal=*/true}, x);
-    solve_triangular(a, {/*is_lower=*/false}, x);
+    if (!factor_lu(c.cpu(), a, [&](Dim i, Dim j) { x.swap_rows(i, j); })) return false;
+    solve_triangular(c.cpu(), a, kUnitLower, x);
+    solve_triangular(c.cpu(), a, {/*is_lower=*/false}, x);
     return true;
   });
 }

@@ -143,27 +143,6 @@ T normalise(const Matrix<T>& a) {
   return largest;
 }
 
-struct Triangle {
-  bool is_lower;  // as it is stored
-  bool is_transposed = false;
-  bool has_unit_diagonal = false;
-};
-
-// Replaces the right-hand sides `x` by the solutions.
-template <typename T, typename Source>
-void solve_triangular(const Matrix<Source>& a, Triangle triangle, const Matrix<T>& x) {
-  const bool goes_down = triangle.is_lower != triangle.is_transposed;
-  for (Dim step = 0; step < x.rows; ++step) {
-    const Dim i = goes_down ? step : x.rows - 1 - step;
-    for (Dim k = goes_down ? 0 : i + 1; k < (goes_down ? i : x.rows); ++k) {
-      add_scaled<T>(x[k], -(triangle.is_transposed ? a[k][i] : a[i][k]), x.columns, x[i]);
-    }
-    if (triangle.has_unit_diagonal) continue;
-    const T pivot = a[i][i];
-    for (Dim j = 0; j < x.columns; ++j) x[i][j] /= pivot;
-  }
-}
-
 // For shape rules. Input 0 holds the matrices, and input 1 the right-hand sides.
 Status require_matrices(Context& c);
 Status require_square(Context& c);

@@ -15,12 +15,13 @@ Status qr(Context& c) {
   FORGE_TRY(factors.allocate(c, rows, columns));
   FORGE_TRY(vectors.allocate(c, 2, std::max(rows, columns)));
   return for_each_matrix(c, c.input(0), [&](Dim index, int worker) {
-    const QrFactors<T> qr{factors.of(worker), vectors.of(worker)[0], vectors.of(worker)[1]};
+    const QrFactors<T> qr{c.cpu(), factors.of(worker), vectors.of(worker)[0],
+                          vectors.of(worker)[1]};
     qr.a.copy(input_matrix<T>(c, 0, index));
     qr.factor();
     const Matrix<T> q = output_matrix<T>(c, 0, index);
     q.set_identity();
-    qr.apply_q(q);
+    qr.apply_q(q, /*is_identity=*/true);
     output_matrix<T>(c, 1, index).assign([&](Dim i, Dim j) { return qr.r(i, j); });
   });
 }
@@ -54,7 +55,8 @@ Status least_squares(Context& c) {
   FORGE_TRY(vectors.allocate(c, 2, std::max(columns, sides)));
   FORGE_TRY(orders.allocate(c, 1, columns));
   return for_each_matrix(c, c.input(0), [&](Dim index, int worker) {
-    const QrFactors<T> qr{factors.of(worker), vectors.of(worker)[0], vectors.of(worker)[1]};
+    const QrFactors<T> qr{c.cpu(), factors.of(worker), vectors.of(worker)[0],
+                          vectors.of(worker)[1]};
     const Matrix<T> y = solutions.of(worker);
     Dim* order = orders.of(worker).data;
     qr.a.copy(input_matrix<T>(c, 0, index));
@@ -63,10 +65,12 @@ Status least_squares(Context& c) {
     qr.apply_transposed_q(y.corner(rows, sides));
 
     const Dim rank = numerical_rank(qr);
-    const QrFactors<T> wide{wide_factors.of(worker).corner(columns, rank), qr.taus, qr.work};
+    const QrFactors<T> wide{c.cpu(), wide_factors.of(worker).corner(columns, rank), qr.taus,
+                            qr.work};
     wide.a.assign([&](Dim i, Dim j) { return qr.r(j, i); });
     wide.factor();
-    solve_triangular(wide.a, {/*is_lower=*/false, /*is_transposed=*/true}, y.corner(rank, sides));
+    solve_triangular(c.cpu(), wide.a, {/*is_lower=*/false, /*is_transposed=*/true},
+                     y.corner(rank, sides));
     y.from(rank, 0).fill(0);
     wide.apply_q(y.corner(columns, sides));
     const Matrix<T> x = output_matrix<T>(c, 0, index);

@@ -10,13 +10,14 @@ namespace forge::rt::linalg {
 // 7.5). The rows of `basis`, which may have no columns, become the new axes.
 template <typename T>
 struct RealSchur {
+  CpuFeatures cpu;
   Matrix<T> a;  // whose elements are at most 1
   Matrix<T> basis;
   T* work;  // has room for a row
 
   // False if it does not converge.
   bool reduce() const {
-    reduce_to_hessenberg(a, basis, work);
+    reduce_to_hessenberg(cpu, a, basis, work);
     a.assign([&](Dim i, Dim j) { return i <= j + 1 ? a[i][j] : 0; });
     Dim steps_left = kMaxStepsPerValue * a.rows;
     T origin = 0;
@@ -88,9 +89,9 @@ struct RealSchur {
   void split_real_pair(Dim last) const {
     if (discriminant(last) < 0) return;
     const auto rotation = Rotation<T>::givens(farther_offset(last), a[last][last - 1]);
-    rotation.apply_to_rows(a.from(0, last - 1), last - 1, last);
+    rotation.apply_to_rows(cpu, a.from(0, last - 1), last - 1, last);
     for (Dim i = 0; i <= last; ++i) rotation.apply(a[i][last - 1], a[i][last]);
-    rotation.apply_to_rows(basis, last - 1, last);
+    rotation.apply_to_rows(cpu, basis, last - 1, last);
     a[last][last - 1] = 0;
   }
 
@@ -105,9 +106,9 @@ struct RealSchur {
       for (Dim i = 0; k > first && i < size; ++i) column[i] = std::exchange(a[k + i][k - 1], T{0});
       const auto reflector = Reflector<T>::make(column, size, 1);
       if (k > first) a[k][k - 1] = column[0];
-      reflector.apply_on_left(a.from(k, k).corner(size, a.columns - k), work);
-      reflector.apply_on_right(a.from(0, k).corner(std::min(k + 3, last) + 1, size), work);
-      reflector.apply_on_left(basis.from(k, 0).corner(size, basis.columns), work);
+      reflector.apply_on_left(cpu, a.from(k, k).corner(size, a.columns - k), work);
+      reflector.apply_on_right(cpu, a.from(0, k).corner(std::min(k + 3, last) + 1, size), work);
+      reflector.apply_on_left(cpu, basis.from(k, 0).corner(size, basis.columns), work);
     }
   }
 };

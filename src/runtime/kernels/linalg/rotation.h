@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/kernels/linalg/matrix.h"
+#include "runtime/kernels/linalg/products.h"
 
 namespace forge::rt::linalg {
 
@@ -30,11 +30,17 @@ struct Rotation {
     x = cosine * old_x - sine * y;
     y = sine * old_x + cosine * y;
   }
-  void apply_to_rows(const Matrix<T>& a, Dim first, Dim second) const {
+  void apply_to_rows(CpuFeatures cpu, const Matrix<T>& a, Dim first, Dim second) const {
     const Rotation rotation = *this;  // which no store can change, so that the loop is vectorised
     T* x = a[first];
     T* y = a[second];
-    for (Dim j = 0; j < a.columns; ++j) rotation.apply(x[j], y[j]);
+    if (is_reference(cpu) || a.columns < kLeafSize) {
+      for (Dim j = 0; j < a.columns; ++j) rotation.apply(x[j], y[j]);
+    } else if constexpr (std::is_same_v<T, f32>) {
+      microkernel::rotate_floats(cpu)(x, y, a.columns, cosine, sine);
+    } else {
+      microkernel::rotate_doubles(cpu)(x, y, a.columns, cosine, sine);
+    }
   }
 };
 

@@ -10,6 +10,7 @@ namespace forge::rt::linalg {
 // columns if those are not wanted. Both methods give false if they do not converge.
 template <typename T>
 struct SquareSvd {
+  CpuFeatures cpu;
   Matrix<T> a;
   Matrix<T> left;
   Matrix<T> right;
@@ -80,10 +81,10 @@ struct SquareSvd {
       on_right = Rotation<T>::givens(1, off / (half_gap > 0 ? half_gap + root : half_gap - root));
     }
     on_right.apply(on_left.cosine, on_left.sine);
-    on_left.apply_to_rows(a, p, q);
-    on_left.apply_to_rows(left, p, q);
+    on_left.apply_to_rows(cpu, a, p, q);
+    on_left.apply_to_rows(cpu, left, p, q);
     for (Dim i = 0; i < a.rows; ++i) on_right.apply(a[i][p], a[i][q]);
-    on_right.apply_to_rows(right, p, q);
+    on_right.apply_to_rows(cpu, right, p, q);
   }
 
   // Gives the largest magnitude in the result.
@@ -91,11 +92,11 @@ struct SquareSvd {
     T* work = above;
     for (Dim k = 0; k < a.rows; ++k) {
       const auto column = Reflector<T>::make(a[k] + k, a.rows - k, a.stride);
-      column.apply_on_left(a.from(k, k + 1), work);
-      column.apply_on_left(left.from(k, 0), work);
+      column.apply_on_left(cpu, a.from(k, k + 1), work);
+      column.apply_on_left(cpu, left.from(k, 0), work);
       const auto row = Reflector<T>::make(a[k] + k + 1, a.rows - k - 1, 1);
-      row.apply_on_right(a.from(k + 1, k + 1), work);
-      row.apply_on_left(right.from(k + 1, 0), work);
+      row.apply_on_right(cpu, a.from(k + 1, k + 1), work);
+      row.apply_on_left(cpu, right.from(k + 1, 0), work);
     }
     T largest = 0;
     for (Dim k = 0; k < a.rows; ++k) {
@@ -115,7 +116,7 @@ struct SquareSvd {
       rotation.apply(values[k], bulge);
       bulge = 0;
       if (k < last) rotation.apply(above[k], bulge);
-      rotation.apply_to_rows(left, k, row);
+      rotation.apply_to_rows(cpu, left, k, row);
     }
   }
 
@@ -134,14 +135,14 @@ struct SquareSvd {
       on_right.apply(values[k], above[k]);
       bulge = 0;
       on_right.apply(bulge, values[k + 1]);
-      on_right.apply_to_rows(right, k, k + 1);
+      on_right.apply_to_rows(cpu, right, k, k + 1);
 
       const auto on_left = Rotation<T>::givens(values[k], bulge);
       on_left.apply(values[k], bulge);
       on_left.apply(above[k], values[k + 1]);
       bulge = 0;
       if (k + 1 < last) on_left.apply(bulge, above[k + 1]);
-      on_left.apply_to_rows(left, k, k + 1);
+      on_left.apply_to_rows(cpu, left, k, k + 1);
       x = above[k];
     }
   }

@@ -34,8 +34,9 @@ class SvdSolver {
 
  private:
   bool solve(Dim index, int worker) const {
-    const QrFactors<T> qr{tall_.of(worker), vectors_.of(worker)[0], vectors_.of(worker)[1]};
-    const SquareSvd<T> svd{square_.of(worker), left_.of(worker), right_.of(worker),
+    const QrFactors<T> qr{c_.cpu(), tall_.of(worker), vectors_.of(worker)[0],
+                          vectors_.of(worker)[1]};
+    const SquareSvd<T> svd{c_.cpu(), square_.of(worker), left_.of(worker), right_.of(worker),
                            c_.output(0).template as<T>() + index * short_};
     Dim* order = orders_.of(worker).data;
     qr.a.copy(input_matrix<T>(c_, 0, index), is_wide_);

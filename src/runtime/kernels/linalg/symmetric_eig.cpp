@@ -11,7 +11,8 @@ namespace {
 
 // One implicit step on the rows [first, last], which chases a bulge down the diagonal.
 template <typename T>
-void step_tridiagonal(T* diagonal, T* beside, Dim first, Dim last, const Matrix<T>& basis) {
+void step_tridiagonal(CpuFeatures cpu, T* diagonal, T* beside, Dim first, Dim last,
+                      const Matrix<T>& basis) {
   T x = diagonal[first] - wilkinson_shift(diagonal[last - 1], beside[last - 1], diagonal[last]);
   T bulge = beside[first];
   for (Dim k = first; k < last && bulge != 0; ++k) {
@@ -25,13 +26,13 @@ void step_tridiagonal(T* diagonal, T* beside, Dim first, Dim last, const Matrix<
     x = beside[k];
     bulge = 0;
     if (k + 1 < last) rotation.apply(bulge, beside[k + 1]);
-    rotation.apply_to_rows(basis, k, k + 1);
+    rotation.apply_to_rows(cpu, basis, k, k + 1);
   }
 }
 
 // For a matrix whose elements were at most 1.
 template <typename T>
-bool diagonalise_tridiagonal(T* diagonal, T* beside, const Matrix<T>& basis) {
+bool diagonalise_tridiagonal(CpuFeatures cpu, T* diagonal, T* beside, const Matrix<T>& basis) {
   const auto is_decoupled = [&](Dim i) {
     const T scaled = beside[i] / kEpsilon<T>;
     if (scaled * scaled <= std::fabs(diagonal[i]) + std::fabs(diagonal[i + 1])) beside[i] = 0;
@@ -44,7 +45,7 @@ bool diagonalise_tridiagonal(T* diagonal, T* beside, const Matrix<T>& basis) {
     if (first == last) {
       --last;
     } else if (steps_left-- > 0) {
-      step_tridiagonal(diagonal, beside, first, last, basis);
+      step_tridiagonal(cpu, diagonal, beside, first, last, basis);
     } else {
       return false;
     }
@@ -71,10 +72,10 @@ Status symmetric_eig(Context& c) {
     a.assign([&](Dim i, Dim j) { return input[std::max(i, j)][std::min(i, j)]; });
     const T scale = normalise(a);
     if (!std::isfinite(scale)) return false;
-    reduce_to_hessenberg(a, basis, beside);
+    reduce_to_hessenberg(c.cpu(), a, basis, beside);
     for (Dim i = 0; i < n; ++i) values[i] = a[i][i];
     for (Dim i = 1; i < n; ++i) beside[i - 1] = a[i][i - 1];
-    if (!diagonalise_tridiagonal(values, beside, basis)) return false;
+    if (!diagonalise_tridiagonal(c.cpu(), values, beside, basis)) return false;
     for (Dim i = 0; i < n; ++i) values[i] *= scale;
     sort_values(
         values, n, [](T x, T y) { return x < y; }, [&](Dim i, Dim j) { basis.swap_rows(i, j); });

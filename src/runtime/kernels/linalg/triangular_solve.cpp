@@ -1,7 +1,7 @@
 // TriangularSolve(matrices, right-hand sides), whose batches broadcast. As in TensorFlow, a zero on
 // the diagonal gives infinities or NaN.
 #include "runtime/kernels/common/broadcast.h"
-#include "runtime/kernels/linalg/matrix.h"
+#include "runtime/kernels/linalg/products.h"
 #include "runtime/params/linalg_params.h"
 
 namespace forge::rt {
@@ -30,7 +30,7 @@ Status triangular_solve(Context& c) {
     };
     const Matrix<T> x = output_matrix<T>(c, 0, index);
     x.copy(operand(1));
-    solve_triangular(operand(0), {params.lower != 0, params.transposes != 0}, x);
+    solve_triangular(c.cpu(), operand(0), {params.lower != 0, params.transposes != 0}, x);
   });
 }
 

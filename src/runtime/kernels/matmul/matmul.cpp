@@ -1,6 +1,6 @@
-// Matrix multiplication. MatMul is the reference, and serves all types but float32. PackedMatMul
-// has one matrix of weights that PackPanels has laid out, and BatchedMatMul lays out its own as it
-// runs.
+// Matrix multiplication. MatMul is the reference; general_matmul.cpp has its other types.
+// PackedMatMul has one matrix of weights that PackPanels has laid out, and BatchedMatMul lays out
+// its own as it runs.
 #include "runtime/kernel.h"
 #include "runtime/kernels/matmul/activator.h"
 #include "runtime/kernels/matmul/blocking.h"
@@ -104,13 +104,6 @@ Status batched_matmul(Context& c) {
 
 }  // namespace
 
-Status matmul_shape(Context& c) {
-  const auto params = c.params<MatMulParams>();
-  Shape shape;
-  FORGE_TRY(product_shape(c, params, shape));
-  return set_shape_with_epilogue(c, 2, shape);
-}
-
 FORGE_BEGIN_COLD
 
 Status packed_matmul_shape(Context& c) {
@@ -137,7 +130,7 @@ Status batched_matmul_shape(Context& c) {
   return Status::ok;
 }
 
-FORGE_KERNEL(MatMul, (f32, f64, i32, i64, c64), matmul<T>)
+FORGE_KERNEL(MatMul, (f32), matmul<T>)
 FORGE_KERNEL(PackedMatMul, (f32), packed_matmul, overwrites(3))
 FORGE_KERNEL(ActivatedMatMul, (f32), activated_matmul)
 FORGE_KERNEL(BatchedMatMul, (f32), batched_matmul)

@@ -2,7 +2,6 @@
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/number.h"
 #include "runtime/kernels/common/operand_checks.h"
-#include "runtime/params/norm_params.h"
 
 namespace forge::rt {
 namespace {
@@ -48,32 +47,6 @@ Status moments(Context& c) {
   return Status::ok;
 }
 
-// Nearly every model has one of the first two exponents, and roots are much faster than powers.
-float power_of(float base, float exponent) {
-  if (exponent == 0.5F) return std::sqrt(base);
-  if (exponent == 0.75F) return std::sqrt(base) * std::sqrt(std::sqrt(base));
-  return std::pow(base, exponent);
-}
-
-Status local_response(Context& c) {
-  const auto params = c.params<LocalResponseParams>();
-  const Dim channels = c.input(0).shape.back();
-  const Dim radius = minimum<Dim>(params.radius, channels);
-  c.parallel_for(c.input(0).count() / channels, 32 * channels, [&](Dim begin, Dim end, int) {
-    for (Dim pixel = begin; pixel < end; ++pixel) {
-      const float* x = c.input(0).as<f32>() + pixel * channels;
-      float* y = c.output(0).as<f32>() + pixel * channels;
-      for (Dim i = 0; i < channels; ++i) {
-        float squares = 0;
-        const Dim last = minimum(i + radius, channels - 1);
-        for (Dim j = maximum<Dim>(i - radius, 0); j <= last; ++j) squares += x[j] * x[j];
-        y[i] = x[i] / power_of(params.bias + params.alpha * squares, params.beta);
-      }
-    }
-  });
-  return Status::ok;
-}
-
 }  // namespace
 
 Status bias_shape(Context& c) {
@@ -90,13 +63,7 @@ Status moments_shape(Context& c) {
   return Status::ok;
 }
 
-Status local_response_shape(Context& c) {
-  FORGE_TRY(c.require_rank(c.input(0), 4, "the input"));
-  return same_shape(c);
-}
-
 FORGE_KERNEL(BiasAddChannelsFirst, (f32, f64, i32, i64, u64, c64), add_bias<T>)
 FORGE_KERNEL(ChannelMoments, (f32), moments)
-FORGE_KERNEL(LRN, (f32), local_response, kUsesLibm)
 
 }  // namespace forge::rt

@@ -2,27 +2,14 @@
 // point. The filter is [output channels, window..., channels], and the two ranges follow it.
 
 #include "runtime/kernel.h"
-#include "runtime/kernels/common/window.h"
+#include "runtime/kernels/integer/dense_qgemm.h"
+#include "runtime/kernels/integer/qconv_workers.h"
 #include "runtime/kernels/quantized/quantization.h"
 
 namespace forge::rt {
 namespace {
 
-// A tile of dot products, in a form that compilers turn into 16-bit multiply-adds.
-constexpr int kPixels = 4;
-constexpr int kFilters = 2;
-constexpr Dim kKUnit = 16;
-
-// The filters and each worker's patches are rows of `stride` int16, filled up with zeros.
-struct Geometry {
-  Window window;
-  Dim filters = 0;
-  Dim stride = 0;
-
-  Dim filter_rows() const { return filters + kFilters - 1; }
-};
-
-Status resolve(Context& c, Geometry& geometry) {
+Status resolve(Context& c, ConvSize& size) {
   const Shape& filter = c.input(1).shape;
   const Shape& input = c.input(0).shape;
   if (filter.rank != input.rank || filter.rank < 3 || !may_equal(filter.back(), input.back())) {
@@ -30,9 +17,9 @@ Status resolve(Context& c, Geometry& geometry) {
   }
   Shape sizes;
   sizes.append(filter, 1, filter.rank);
-  FORGE_TRY(resolve_window(c, c.params<WindowParams>(), input, &sizes, geometry.window));
-  geometry.filters = filter[0];
-  if (sizes.is_known()) geometry.stride = dim_sum(sizes.count(), kKUnit - 1) & -kKUnit;
+  FORGE_TRY(resolve_window(c, c.params<WindowParams>(), input, &sizes, size.window));
+  size.group_channels = input.back();
+  size.output_channels = filter[0];
   return Status::ok;
 }
 
@@ -53,91 +40,118 @@ Status read_zero_point(Context& c, int first, int& zero_point) {
   return Status::ok;
 }
 
-void subtract_zero_point(const u8* quantized, Dim count, int zero_point, i16* out) {
-  for (Dim i = 0; i < count; ++i) out[i] = static_cast<i16>(quantized[i] - zero_point);
-}
+struct ZeroPoints {
+  int input = 0;
+  int filter = 0;
+};
 
-// The sums are unsigned so that they wrap.
-void multiply_tile(const i16* patches, const i16* filters, Dim stride,
-                   u32 (&tile)[kFilters][kPixels]) {
-  u32 a0 = 0, a1 = 0, a2 = 0, a3 = 0, b0 = 0, b1 = 0, b2 = 0, b3 = 0;
-  for (Dim k = 0; k < stride; ++k) {
-    const i16 a = filters[k];
-    const i16 b = filters[stride + k];
-    a0 += a * patches[k];
-    b0 += b * patches[k];
-    a1 += a * patches[stride + k];
-    b1 += b * patches[stride + k];
-    a2 += a * patches[2 * stride + k];
-    b2 += b * patches[2 * stride + k];
-    a3 += a * patches[3 * stride + k];
-    b3 += b * patches[3 * stride + k];
-  }
-  const u32 sums[kFilters][kPixels] = {{a0, a1, a2, a3}, {b0, b1, b2, b3}};
-  std::memcpy(tile, sums, sizeof sums);
-}
-
-// Computes the output pixels from `first` on, at most kPixels of them.
-void convolve_pixels(Context& c, const Geometry& geometry, int zero_point, Dim first, int worker) {
-  const Dim stride = geometry.stride;
-  const Dim channels = geometry.window.channels;
-  const Dim pixels = minimum<Dim>(c.output(0).count() / geometry.filters - first, kPixels);
-  const u8* in = c.input(0).as<u8>();
-  i16* patches = c.scratch<i16>() + (geometry.filter_rows() + worker * kPixels) * stride;
-  std::memset(patches, 0, kPixels * stride * sizeof(i16));
-  for (Dim i = 0; i < pixels; ++i) {
-    for_each_kernel_position(geometry.window, first + i, [&](Dim position, Dim source) {
-      subtract_zero_point(in + source * channels, channels, zero_point,
-                          patches + i * stride + position * channels);
-    });
-  }
-  u32* out = c.output(0).as<u32>() + first * geometry.filters;
-  for (Dim filter = 0; filter < geometry.filters; filter += kFilters) {
-    u32 tile[kFilters][kPixels];
-    multiply_tile(patches, c.scratch<i16>() + filter * stride, stride, tile);
-    for (Dim j = 0; j < kFilters && filter + j < geometry.filters; ++j) {
-      for (Dim i = 0; i < pixels; ++i) out[i * geometry.filters + filter + j] = tile[j][i];
+// The reference, which also serves ranges that do not hold zero. The sums are unsigned so that
+// they wrap.
+void convolve_directly(Context& c, const ConvSize& size, ZeroPoints zero) {
+  const Dim channels = size.group_channels;
+  const Dim filters = size.output_channels;
+  c.parallel_for(size.window.output_pixels(), c.input(1).count(), [&](Dim begin, Dim end, int) {
+    for (Dim pixel = begin; pixel < end; ++pixel) {
+      u32* sums = c.output(0).as<u32>() + pixel * filters;
+      std::memset(sums, 0, filters * sizeof(u32));
+      for_each_kernel_position(size.window, pixel, [&](Dim position, Dim source) {
+        const u8* x = c.input(0).as<u8>() + source * channels;
+        const u8* weights = c.input(1).as<u8>() + position * channels;
+        const Dim k_size = gemm_k(size);
+        for (Dim n = 0; n < filters; ++n, weights += k_size) {
+          u32 sum = 0;
+          for (Dim i = 0; i < channels; ++i) {
+            sum += static_cast<i16>(x[i] - zero.input) * static_cast<i16>(weights[i] - zero.filter);
+          }
+          sums[n] += sum;
+        }
+      });
     }
+  });
+}
+
+// The int8 GEMM takes each value and each zero point less this.
+constexpr int kSignedShift = 128;
+
+void shift_to_signed(const u8* values, Dim count, i8* out) {
+  for (Dim i = 0; i < count; ++i) out[i] = static_cast<i8>(values[i] - kSignedShift);
+}
+
+// Lays the filters out as int_panels.h says, and sums each, less its zero point.
+Status pack_filters(Context& c, const ConvSize& size, int zero_point, i8*& panels, i32*& sums) {
+  const Dim k_size = gemm_k(size);
+  const Dim quads = whole_quads(k_size) / kQuad;
+  const Dim columns = panel_count(size.output_channels) * kPanel;
+  i8* row = nullptr;
+  FORGE_TRY(c.temporary(quads * kQuad, row));
+  FORGE_TRY(c.temporary(dim_product(columns, quads * kQuad), panels));
+  FORGE_TRY(c.temporary(columns, sums));
+  std::memset(row, 0, quads * kQuad);
+  for (Dim n = 0; n < columns; ++n) {
+    const u8* filter = c.input(1).as<u8>() + minimum(n, size.output_channels - 1) * k_size;
+    shift_to_signed(filter, k_size, row);
+    u32 sum = 0;
+    for (Dim k = 0; k < k_size; ++k) sum += filter[k];
+    sums[n] = wrap_to_int32(int64_t{sum} - int64_t{zero_point} * k_size);
+    const i8* from = row;
+    i8* to = panels + (n / kPanel * quads * kPanel + n % kPanel) * kQuad;
+    for (Dim i = 0; i < quads; ++i) std::memcpy(to + i * kPanel * kQuad, from + i * kQuad, kQuad);
   }
+  return Status::ok;
+}
+
+Status convolve_as_int8(Context& c, const ConvSize& size, ZeroPoints zero) {
+  const Dim pixels = size.window.output_pixels();
+  const Dim thread_bytes = worker_bytes<QConvWorker>(size, pixels);
+  i8* input = nullptr;
+  i8* panels = nullptr;
+  i32* filter_sums = nullptr;
+  char* scratch = nullptr;
+  FORGE_TRY(c.temporary(c.input(0).count(), input));
+  FORGE_TRY(c.temporary(dim_product(thread_bytes, c.threads()), scratch));
+  FORGE_TRY(pack_filters(c, size, zero.filter, panels, filter_sums));
+  shift_to_signed(c.input(0).as<u8>(), c.input(0).count(), input);
+
+  QGemmParams params{};
+  params.input_zero_point = zero.input - kSignedShift;
+  params.filter_zero_point = zero.filter - kSignedShift;
+  PackedLayer layer = layer_of(c, params, panels, size.output_channels);
+  layer.output.data = c.output(0).data;
+  const RowZeroPoints zero_points = {filter_sums, &params.input_zero_point, 0};
+  store_accumulators(zero_points, layer);
+  share_qgemm(
+      c, pixels, gemm_k(size), size.output_channels, [&](Range rows, Range columns, int thread) {
+        ScratchLayout memory(scratch + thread * thread_bytes);
+        QConvWorker(size, pixels, memory).run(layer, input, size.window.batch, 0, 0, rows, columns);
+      });
+  return Status::ok;
 }
 
 Status conv(Context& c) {
-  Geometry geometry;
-  int input_zero_point = 0;
-  int filter_zero_point = 0;
-  FORGE_TRY(resolve(c, geometry));
-  center_windows(geometry.window, c.params<WindowParams>().same != 0);
-  FORGE_TRY(read_zero_point(c, 2, input_zero_point));
-  FORGE_TRY(read_zero_point(c, 4, filter_zero_point));
-  const Dim k_size = c.input(1).count() / geometry.filters;
-  if (k_size == 0) {
-    std::memset(c.output(0).data, 0, c.output(0).count() * sizeof(i32));
-    return Status::ok;
+  ConvSize size;
+  ZeroPoints zero;
+  FORGE_TRY(resolve(c, size));
+  center_windows(size.window, c.params<WindowParams>().same != 0);
+  FORGE_TRY(read_zero_point(c, 2, zero.input));
+  FORGE_TRY(read_zero_point(c, 4, zero.filter));
+  // For fewer pixels, packing the filters would take longer than using them as they lie.
+  constexpr Dim kMinPackedPixels = 3;
+  if (!c.uses_reference() && fits_int8(zero.input - kSignedShift) &&
+      fits_int8(zero.filter - kSignedShift) && c.input(0).count() > 0 &&
+      size.window.output_pixels() >= kMinPackedPixels) {
+    return convolve_as_int8(c, size, zero);
   }
-  std::memset(c.scratch<i16>(), 0, geometry.filter_rows() * geometry.stride * sizeof(i16));
-  for (Dim i = 0; i < geometry.filters; ++i) {
-    subtract_zero_point(c.input(1).as<u8>() + i * k_size, k_size, filter_zero_point,
-                        c.scratch<i16>() + i * geometry.stride);
-  }
-  const Dim tiles = (geometry.window.output_pixels() + kPixels - 1) / kPixels;
-  c.parallel_for(tiles, kPixels * c.input(1).count(), [&](Dim begin, Dim end, int worker) {
-    for (Dim i = begin; i < end; ++i)
-      convolve_pixels(c, geometry, input_zero_point, i * kPixels, worker);
-  });
+  convolve_directly(c, size, zero);
   return Status::ok;
 }
 
 }  // namespace
 
 Status quantized_conv_shape(Context& c) {
-  Geometry geometry;
+  ConvSize size;
   FORGE_TRY(ranged_shape<2>(c));
-  FORGE_TRY(resolve(c, geometry));
-  c.output(0).shape = geometry.window.output_shape(geometry.filters);
-  if (c.input(1).shape.is_known()) {
-    const Dim rows = dim_sum(geometry.filter_rows(), Dim{kPixels} * c.threads());
-    c.reserve_scratch(dim_product(dim_product(rows, geometry.stride), sizeof(i16)));
-  }
+  FORGE_TRY(resolve(c, size));
+  c.output(0).shape = size.window.output_shape(size.output_channels);
   return Status::ok;
 }
 

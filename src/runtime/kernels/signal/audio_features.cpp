@@ -15,30 +15,28 @@ Status spectrogram(Context& c) {
   const auto params = c.params<SpectrogramParams>();
   const Shape& shape = c.output(0).shape;
   const Dim length = power_of_two_from(params.window);
-  FftPlan plan;
-  FORGE_TRY(plan.prepare(c, length));
   double* window = nullptr;
   FORGE_TRY(c.temporary(params.window, window));
   for (int32_t i = 0; i < params.window; ++i) {
     window[i] = 0.5 - 0.5 * std::cos(2 * kPi * i / params.window);
   }
   const Dim channels = shape[0];
-  c.parallel_for(shape.count(0, 2), plan.cost(), [&](Dim begin, Dim end, int worker) {
-    for (Dim row = begin; row < end; ++row) {
-      const float* samples =
-          c.input(0).as<float>() + row % shape[1] * params.stride * channels + row / shape[1];
-      FftPlan::Number* in = plan.line(worker);
-      for (Dim i = 0; i < length; ++i) {
-        in[i] = {i < params.window ? samples[i * channels] * window[i] : 0, 0};
-      }
-      const FftPlan::Number* bins = plan.transform(worker);
-      float* out = c.output(0).as<float>() + row * shape[2];
-      for (Dim i = 0; i < shape[2]; ++i) {
-        const auto power = static_cast<float>(bins[i].re * bins[i].re + bins[i].im * bins[i].im);
-        out[i] = params.squared != 0 ? power : std::sqrt(power);
-      }
-    }
-  });
+  const Dim frames = shape[1];
+  const auto start_of = [=](Dim row) {
+    return row % frames * params.stride * channels + row / frames;
+  };
+  const auto sample = [=, audio = c.input(0).as<float>()](Dim start, Dim i) {
+    return i < params.window ? audio[start + i * channels] * window[i] : 0;
+  };
+  auto* out = c.output(0).as<float>();
+  const auto set_power = [=](Dim start, Dim i, FftNumber z) {
+    out[start + i] = static_cast<float>(z.re * z.re + z.im * z.im);
+  };
+  FORGE_TRY(FftPlan(c, length, channels * frames)
+                .transform_reals(FftPlan::lines(start_of, sample),
+                                 FftPlan::lines(FftPlan::along(shape[2], 1), set_power)));
+  if (params.squared != 0) return Status::ok;
+  for (Dim i = 0, count = shape.count(); i < count; ++i) out[i] = std::sqrt(out[i]);
   return Status::ok;
 }
 

@@ -1,5 +1,4 @@
-// FFTs over the last axes, one axis after the other. The inverse is the forward
-// transform between two conjugations, divided by the length.
+// FFTs over the last axes, one axis after the other.
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/kernels/common/strided_copy.h"
@@ -9,7 +8,23 @@
 namespace forge::rt {
 namespace {
 
-using Number = FftPlan::Number;
+// The tensor's lines along one of its axes.
+auto lines_from(const Tensor& tensor, int axis) {
+  const Dim inner = tensor.shape.count(axis + 1, tensor.rank());
+  return FftPlan::lines(FftPlan::along(tensor.shape[axis], inner),
+                        [inner, data = tensor.as<c64>()](Dim start, Dim i) {
+                          return FftNumber{data[start + i * inner].re, data[start + i * inner].im};
+                        });
+}
+
+auto lines_to(Tensor& tensor, int axis) {
+  const Dim inner = tensor.shape.count(axis + 1, tensor.rank());
+  return FftPlan::lines(FftPlan::along(tensor.shape[axis], inner),
+                        [inner, data = tensor.as<c64>()](Dim start, Dim i, FftNumber z) {
+                          data[start + i * inner] = {static_cast<float>(z.re),
+                                                     static_cast<float>(z.im)};
+                        });
+}
 
 Status first_axis(Context& c, int& axis) {
   const int axes = c.params<FftParams>().axes;
@@ -18,27 +33,13 @@ Status first_axis(Context& c, int& axis) {
   return require_min_rank(c, c.input(0), axes, "the input");
 }
 
-// Transforms the axes [first, last) in place.
-Status transform_axes(Context& c, Tensor& tensor, int first, int last, bool inverse) {
+// Transforms the axes [first, last), if there are any. `from` may be `to`.
+Status transform_axes(Context& c, const Tensor& from, Tensor& to, int first, int last,
+                      bool inverse) {
   for (int axis = first; axis < last; ++axis) {
-    const Dim length = tensor.shape[axis];
-    const Dim inner = tensor.shape.count(axis + 1, tensor.rank());
-    const double sign = inverse ? -1 : 1;
-    const double scale = inverse ? 1 / static_cast<double>(length) : 1;
-    FftPlan plan;
-    FORGE_TRY(plan.prepare(c, length));
-    c.parallel_for(tensor.count() / length, plan.cost(), [&](Dim begin, Dim end, int worker) {
-      for (Dim line = begin; line < end; ++line) {
-        c64* data = tensor.as<c64>() + line / inner * length * inner + line % inner;
-        Number* in = plan.line(worker);
-        for (Dim i = 0; i < length; ++i) in[i] = {data[i * inner].re, sign * data[i * inner].im};
-        const Number* out = plan.transform(worker);
-        for (Dim i = 0; i < length; ++i) {
-          data[i * inner] = {static_cast<float>(scale * out[i].re),
-                             static_cast<float>(scale * sign * out[i].im)};
-        }
-      }
-    });
+    FftPlan plan(c, to.shape[axis], to.count() / to.shape[axis]);
+    FORGE_TRY(
+        plan.transform(inverse, lines_from(axis == first ? from : to, axis), lines_to(to, axis)));
   }
   return Status::ok;
 }
@@ -47,8 +48,7 @@ template <bool kInverse>
 Status complex_transform(Context& c) {
   int first = 0;
   FORGE_TRY(first_axis(c, first));
-  copy_all(c.input(0), c.output(0));
-  return transform_axes(c, c.output(0), first, c.output(0).rank(), kInverse);
+  return transform_axes(c, c.input(0), c.output(0), first, c.output(0).rank(), kInverse);
 }
 
 // RFFT and IRFFT(x, lengths). They crop x to the lengths, and never pad it. A real signal's
@@ -99,44 +99,22 @@ Status crop(Context& c, const Shape& shape, Tensor& corner) {
 
 Status rows_to_spectra(Context& c, const Tensor& signal, Tensor& spectrum) {
   const Dim length = signal.shape.back();
-  const Dim bins = spectrum.shape.back();
-  FftPlan plan;
-  FORGE_TRY(plan.prepare(c, length));
-  c.parallel_for(signal.count() / length, plan.cost(), [&](Dim begin, Dim end, int worker) {
-    for (Dim row = begin; row < end; ++row) {
-      Number* in = plan.line(worker);
-      for (Dim i = 0; i < length; ++i) in[i] = {signal.as<float>()[row * length + i], 0};
-      const Number* out = plan.transform(worker);
-      c64* target = spectrum.as<c64>() + row * bins;
-      for (Dim i = 0; i < bins; ++i) {
-        target[i] = {static_cast<float>(out[i].re), static_cast<float>(out[i].im)};
-      }
-      // These bins are exactly real, and the sign of a rounding error would turn their angle.
-      target[0].im = 0;
-      if (length % 2 == 0) target[bins - 1].im = 0;
-    }
-  });
-  return Status::ok;
+  const auto sample = [data = signal.as<float>()](Dim start, Dim i) {
+    return double{data[start + i]};
+  };
+  return FftPlan(c, length, signal.count() / length)
+      .transform_reals(FftPlan::lines(FftPlan::along(length, 1), sample),
+                       lines_to(spectrum, spectrum.rank() - 1));
 }
 
 Status spectra_to_rows(Context& c, const Tensor& spectrum, Tensor& signal) {
   const Dim length = signal.shape.back();
-  const Dim bins = spectrum.shape.back();
-  const double scale = 1 / static_cast<double>(length);
-  FftPlan plan;
-  FORGE_TRY(plan.prepare(c, length));
-  c.parallel_for(signal.count() / length, plan.cost(), [&](Dim begin, Dim end, int worker) {
-    for (Dim row = begin; row < end; ++row) {
-      const c64* source = spectrum.as<c64>() + row * bins;
-      Number* in = plan.line(worker);
-      for (Dim i = 0; i < bins; ++i) in[i] = {source[i].re, -source[i].im};
-      for (Dim i = bins; i < length; ++i) in[i] = {source[length - i].re, source[length - i].im};
-      const Number* out = plan.transform(worker);
-      float* target = signal.as<float>() + row * length;
-      for (Dim i = 0; i < length; ++i) target[i] = static_cast<float>(scale * out[i].re);
-    }
-  });
-  return Status::ok;
+  const auto set_sample = [data = signal.as<float>()](Dim start, Dim i, double x) {
+    data[start + i] = static_cast<float>(x);
+  };
+  return FftPlan(c, length, signal.count() / length)
+      .restore_reals(lines_from(spectrum, spectrum.rank() - 1),
+                     FftPlan::lines(FftPlan::along(length, 1), set_sample));
 }
 
 template <bool kInverse>
@@ -150,14 +128,17 @@ Status real_transform(Context& c) {
   Shape signal;
   Shape spectrum;
   FORGE_TRY(real_shapes(c, first, signal, spectrum));
-  Tensor in;
-  FORGE_TRY(crop(c, kInverse ? spectrum : signal, in));
+  const int last = signal.rank - 1;
+  const Shape& needed = kInverse ? spectrum : signal;
+  Tensor in = c.input(0);
+  // The inverse transforms its other axes first, in place.
+  if (in.shape != needed || (kInverse && first < last)) FORGE_TRY(crop(c, needed, in));
   if (kInverse) {
-    FORGE_TRY(transform_axes(c, in, first, in.rank() - 1, true));
+    FORGE_TRY(transform_axes(c, in, in, first, last, true));
     return spectra_to_rows(c, in, out);
   }
   FORGE_TRY(rows_to_spectra(c, in, out));
-  return transform_axes(c, out, first, out.rank() - 1, false);
+  return transform_axes(c, out, out, first, last, false);
 }
 
 }  // namespace

@@ -1,37 +1,38 @@
 #include "runtime/kernels/signal/fft_plan.h"
 
+#include <utility>
+
 #include "runtime/kernels/common/number.h"
+#include "runtime/pieces.h"
 
 namespace forge::rt {
 namespace {
 
-using Number = FftPlan::Number;
-
-constexpr Dim kMaxRadix = 13;
-
-Number operator+(Number a, Number b) {
-  return {a.re + b.re, a.im + b.im};
-}
-Number operator-(Number a, Number b) {
-  return {a.re - b.re, a.im - b.im};
-}
-Number operator*(Number a, Number b) {
-  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-Number conjugate(Number a) {
-  return {a.re, -a.im};
-}
-
-// exp(-2 pi i part / whole)
-Number twiddle(Dim part, Dim whole) {
-  const double angle = -2 * kPi * static_cast<double>(part) / static_cast<double>(whole);
-  return {cosine(angle), std::sin(angle)};
+// The first `count` powers of exp(-2 pi i / whole). Each is the product of one of the first few
+// and one of a few far apart, so that only those call the maths library.
+Status make_roots(Context& c, Dim whole, Dim count, FftNumber*& roots) {
+  FORGE_TRY(c.temporary(count, roots));
+  const auto root = [=](Dim part) {
+    const double angle = -2 * kPi * static_cast<double>(part) / static_cast<double>(whole);
+    return FftNumber{cosine(angle), std::sin(angle)};
+  };
+  Dim few = 1;
+  while (few < count / few) few *= 2;
+  for (Dim i = 0; i < few; ++i) roots[i] = root(i);
+  for (Dim first = few; first < count; first += few) {
+    const FftNumber far = root(first);
+    for (Dim i = 0, some = minimum(few, count - first); i < some; ++i) {
+      roots[first + i] = {far.re * roots[i].re - far.im * roots[i].im,
+                          far.re * roots[i].im + far.im * roots[i].re};
+    }
+  }
+  return Status::ok;
 }
 
 // 0 when the length has no small factor.
 Dim next_radix(Dim length) {
   if (length % 4 == 0) return 4;
-  for (Dim radix = 2; radix <= kMaxRadix; ++radix) {
+  for (Dim radix = 2; radix <= kMaxFftRadix; ++radix) {
     if (length % radix == 0) return radix;
   }
   return 0;
@@ -42,60 +43,13 @@ bool has_small_factors(Dim length) {
   return length == 1;
 }
 
-// A pass of Stockham's algorithm, which needs no reordering at the end. It splits each of `count`
-// interleaved transforms into `radix` transforms of length `rest`.
-struct Pass {
-  Dim count;
-  Dim rest;
-  const Number* roots;  // of unity, for the whole size
-};
-
-void radix2_pass(const Pass& pass, const Number* from, Number* to) {
-  const Dim apart = pass.count * pass.rest;
-  for (Dim step = 0; step < apart; step += pass.count) {
-    const Number root = pass.roots[step];
-    for (Dim i = 0; i < pass.count; ++i) {
-      const Number a = from[step + i];
-      const Number b = from[step + i + apart];
-      to[2 * step + i] = a + b;
-      to[2 * step + i + pass.count] = (a - b) * root;
-    }
-  }
-}
-
-void radix4_pass(const Pass& pass, const Number* from, Number* to) {
-  const Dim apart = pass.count * pass.rest;
-  for (Dim step = 0; step < apart; step += pass.count) {
-    const Number roots[3] = {pass.roots[step], pass.roots[2 * step], pass.roots[3 * step]};
-    for (Dim i = 0; i < pass.count; ++i) {
-      const Number* in = from + step + i;
-      Number* out = to + 4 * step + i;
-      const Number even_sum = in[0] + in[2 * apart];
-      const Number even_gap = in[0] - in[2 * apart];
-      const Number odd_sum = in[apart] + in[3 * apart];
-      const Number odd_gap = in[apart] - in[3 * apart];
-      const Number rotated{odd_gap.im, -odd_gap.re};
-      out[0] = even_sum + odd_sum;
-      out[pass.count] = (even_gap + rotated) * roots[0];
-      out[2 * pass.count] = (even_sum - odd_sum) * roots[1];
-      out[3 * pass.count] = (even_gap - rotated) * roots[2];
-    }
-  }
-}
-
-void generic_radix_pass(const Pass& pass, Dim radix, const Number* from, Number* to) {
-  const Dim apart = pass.count * pass.rest;
-  for (Dim k = 0; k < radix; ++k) {
-    Number weights[kMaxRadix];
-    for (Dim j = 1; j < radix; ++j) weights[j] = pass.roots[j * k % radix * apart];
-    for (Dim step = 0; step < apart; step += pass.count) {
-      for (Dim i = 0; i < pass.count; ++i) {
-        Number sum = from[step + i];
-        for (Dim j = 1; j < radix; ++j) sum = sum + from[step + i + j * apart] * weights[j];
-        to[radix * step + i + k * pass.count] = sum * pass.roots[k * step];
-      }
-    }
-  }
+// A power of two, times 1, 3 or 5.
+Dim convolution_size(Dim length) {
+  const Dim power = power_of_two_from(dim_product(length, 2));
+  if (power == kMaxDim) return power;
+  Dim eighths = 5;
+  while (eighths == 7 || power / 8 * eighths < 2 * length) ++eighths;
+  return power / 8 * eighths;
 }
 
 }  // namespace
@@ -106,68 +60,93 @@ Dim power_of_two_from(Dim min_size) {
   return power;
 }
 
-Status FftPlan::prepare(Context& c, Dim length) {
-  length_ = length;
-  size_ = has_small_factors(length) ? length : power_of_two_from(dim_product(length, 2));
-  FORGE_TRY(c.temporary(size_, roots_));
-  FORGE_TRY(c.temporary(dim_product(size_, 2 * c.threads()), lines_));
-  roots_[0] = {1, 0};
-  for (Dim i = 1; 2 * i <= size_; ++i) {
-    roots_[i] = twiddle(i, size_);
-    roots_[size_ - i] = conjugate(roots_[i]);
-  }
-  return size_ == length_ ? Status::ok : prepare_chirp(c);
+Status FftPlan::prepare(Kind kind) {
+  // A group's planes should stay in the second-level cache.
+  constexpr Dim kMaxGroupNumbers = 16 * 1024;
+  // A spare cache line keeps planes whose size is a power of two out of each other's sets.
+  constexpr Dim kLine = 8;
+  kind_ = kind;
+  numbers_ = kind == Kind::complex ? length_ : length_ / 2;
+  size_ = has_small_factors(numbers_) ? numbers_ : convolution_size(numbers_);
+  group_ = kMaxGroup;
+  while (group_ > 1 && (group_ / 2 >= count_ || size_ > kMaxGroupNumbers / group_)) group_ /= 2;
+  FORGE_TRY(make_roots(c_, size_, size_, roots_));
+  plane_size_ = round_up((size_ + 1) * group_, kLine) + kLine;
+  FORGE_TRY(c_.temporary(dim_product(plane_size_, 4 * c_.threads()), memory_));
+  if (kind != Kind::complex) FORGE_TRY(make_roots(c_, length_, numbers_ / 2 + 1, pair_roots_));
+  return size_ == numbers_ ? Status::ok : prepare_chirp();
 }
 
-Status FftPlan::prepare_chirp(Context& c) {
-  FORGE_TRY(c.temporary(length_, chirp_));
-  FORGE_TRY(c.temporary(size_, chirp_spectrum_));
-  Number* filter = line(0);
-  std::memset(filter, 0, size_ * sizeof(Number));
+Status FftPlan::prepare_chirp() {
+  FftNumber* half_steps = nullptr;
+  FORGE_TRY(make_roots(c_, 2 * numbers_, 2 * numbers_, half_steps));
+  FORGE_TRY(c_.temporary(numbers_, chirp_));
+  FORGE_TRY(c_.temporary(size_, chirp_spectrum_));
+  FftPlanes filter = planes(0, 0);
+  FftPlanes spare = planes(0, 1);
+  std::memset(filter.re, 0, size_ * sizeof(double));
+  std::memset(filter.im, 0, size_ * sizeof(double));
   Dim square = 0;  // i * i, modulo twice the length
-  for (Dim i = 0; i < length_; ++i) {
-    chirp_[i] = twiddle(square, 2 * length_);
-    filter[i] = filter[(size_ - i) % size_] = conjugate(chirp_[i]);
-    square = (square + 2 * i + 1) % (2 * length_);
+  for (Dim i = 0; i < numbers_; ++i) {
+    chirp_[i] = half_steps[square];
+    const Dim mirrored = i == 0 ? 0 : size_ - i;
+    filter.re[i] = filter.re[mirrored] = chirp_[i].re;
+    filter.im[i] = filter.im[mirrored] = -chirp_[i].im;
+    square += 2 * i + 1;
+    if (square >= 2 * numbers_) square -= 2 * numbers_;
   }
-  const Number* spectrum = run_passes(filter, filter + size_);
-  const Number scale{1 / static_cast<double>(size_), 0};
-  for (Dim i = 0; i < size_; ++i) chirp_spectrum_[i] = spectrum[i] * scale;
+  run_passes(1, filter, spare);
+  const double scale = 1 / static_cast<double>(size_);
+  for (Dim i = 0; i < size_; ++i) chirp_spectrum_[i] = {filter.re[i] * scale, filter.im[i] * scale};
   return Status::ok;
 }
 
-// Gives whichever of the two lines ends up with the result.
-Number* FftPlan::run_passes(Number* from, Number* spare) const {
-  for (Pass pass{1, size_, roots_}; pass.rest > 1;) {
-    const Dim radix = next_radix(pass.rest);
-    pass.rest /= radix;
-    if (radix == 4) {
-      radix4_pass(pass, from, spare);
-    } else if (radix == 2) {
-      radix2_pass(pass, from, spare);
-    } else {
-      generic_radix_pass(pass, radix, from, spare);
-    }
-    pass.count *= radix;
-    Number* const written = spare;
-    spare = from;
-    from = written;
-  }
-  return from;
+FftPlanes FftPlan::planes(int worker, int pair) const {
+  double* re = memory_ + (4 * worker + 2 * pair) * plane_size_;
+  return {re, re + plane_size_};
 }
 
-const Number* FftPlan::transform(int worker) const {
-  Number* const first = line(worker);
-  Number* const second = first + size_;
-  if (size_ == length_) return run_passes(first, second);
+void FftPlan::run_passes(Dim lines, FftPlanes& data, FftPlanes& spare) const {
+  for (FftPass pass{1, 1, size_, lines, roots_}; pass.rest > 1; pass.count *= pass.radix) {
+    pass.radix = next_radix(pass.rest);
+    pass.rest /= pass.radix;
+    microkernel::fft_pass(c_.cpu())(pass, data, spare);
+    std::swap(data, spare);
+  }
+}
 
-  for (Dim i = 0; i < size_; ++i) first[i] = i < length_ ? first[i] * chirp_[i] : Number{};
-  const Number* spectrum = run_passes(first, second);
-  // The inverse transform is the forward one between two conjugations.
-  for (Dim i = 0; i < size_; ++i) first[i] = conjugate(spectrum[i] * chirp_spectrum_[i]);
-  Number* result = run_passes(first, second);
-  for (Dim i = 0; i < length_; ++i) result[i] = conjugate(result[i]) * chirp_[i];
-  return result;
+void FftPlan::convolve_with_chirp(Dim lines, FftPlanes& data, FftPlanes& spare) const {
+  const auto multiply = microkernel::fft_multiply(c_.cpu());
+  multiply(chirp_, numbers_, lines, data);
+  for (double* part : {data.re, data.im}) {
+    std::memset(part + numbers_ * lines, 0, (size_ - numbers_) * lines * sizeof(double));
+  }
+  run_passes(lines, data, spare);
+  multiply(chirp_spectrum_, size_, lines, data);
+  // With the two parts swapped, the forward transform is the inverse one.
+  std::swap(data.re, data.im);
+  run_passes(lines, data, spare);
+  std::swap(data.re, data.im);
+  multiply(chirp_, numbers_, lines, data);
+}
+
+FftPlanes FftPlan::transform_group(int worker, Dim lines) const {
+  FftPlanes data = planes(worker, 0);
+  FftPlanes spare = planes(worker, 1);
+  const auto untangle = microkernel::fft_untangle(c_.cpu());
+  if (kind_ == Kind::to_pairs) untangle(pair_roots_, numbers_, lines, data);
+  if (size_ == numbers_) {
+    run_passes(lines, data, spare);
+  } else {
+    convolve_with_chirp(lines, data, spare);
+  }
+  if (kind_ != Kind::from_pairs) return data;
+  // A spectrum is periodic.
+  for (double* part : {data.re, data.im}) {
+    std::memcpy(part + numbers_ * lines, part, lines * sizeof(double));
+  }
+  untangle(pair_roots_, numbers_, lines, data);
+  return data;
 }
 
 }  // namespace forge::rt

@@ -37,7 +37,6 @@ struct PlanarTransform {
   }
 };
 
-// The inverse is the forward transform between two conjugations, divided by the length.
 Status planar_fft(Context& c) {
   PlanarTransform fft;
   FORGE_TRY(fft.resolve(c));
@@ -47,33 +46,21 @@ Status planar_fft(Context& c) {
     return Status::ok;
   }
   const Dim inner = shape.count(fft.axis + 1, shape.rank);
-  const double sign = fft.is_inverse ? -1 : 1;
-  const double scale = fft.is_inverse ? 1 / static_cast<double>(fft.length) : 1;
-  FftPlan plan;
-  FORGE_TRY(plan.prepare(c, fft.length));
-  c.parallel_for(shape.count() / shape[fft.axis], plan.cost(), [&](Dim begin, Dim end, int worker) {
-    for (Dim line = begin; line < end; ++line) {
-      const auto place = [&](Dim size, Dim i) {
-        return (line / inner * size + i) * inner + line % inner;
-      };
-      FftPlan::Number* in = plan.line(worker);
-      for (Dim i = 0; i < fft.read; ++i) {
-        const Dim at = place(shape[fft.axis], i);
-        in[i] = {c.input(0).as<f64>()[at], sign * c.input(1).as<f64>()[at]};
-      }
-      for (Dim i = fft.read; i < fft.length; ++i) {
-        in[i] = {in[fft.length - i].re, -in[fft.length - i].im};
-      }
-      const FftPlan::Number* out = plan.transform(worker);
-      for (Dim i = 0; i < fft.written; ++i) {
-        // The sign of a rounding error would turn the angle of a bin that is exactly real.
-        const bool is_real = fft.makes_half && (i == 0 || 2 * i == fft.length);
-        c.output(0).as<f64>()[place(fft.written, i)] = scale * out[i].re;
-        c.output(1).as<f64>()[place(fft.written, i)] = is_real ? 0 : scale * sign * out[i].im;
-      }
-    }
-  });
-  return Status::ok;
+  const auto read = [=, re = c.input(0).as<f64>(), im = c.input(1).as<f64>()](Dim start, Dim i) {
+    const Dim at = start + (i < fft.read ? i : fft.length - i) * inner;
+    return FftNumber{re[at], i < fft.read ? im[at] : -im[at]};
+  };
+  const auto write = [=, re = c.output(0).as<f64>(), im = c.output(1).as<f64>()](Dim start, Dim i,
+                                                                                 FftNumber z) {
+    if (i >= fft.written) return;
+    // The sign of a rounding error would turn the angle of a bin that is exactly real.
+    const bool is_real = fft.makes_half && (i == 0 || 2 * i == fft.length);
+    re[start + i * inner] = z.re;
+    im[start + i * inner] = is_real ? 0 : z.im;
+  };
+  return FftPlan(c, fft.length, shape.count() / shape[fft.axis])
+      .transform(fft.is_inverse, FftPlan::lines(FftPlan::along(shape[fft.axis], inner), read),
+                 FftPlan::lines(FftPlan::along(fft.written, inner), write));
 }
 
 }  // namespace

@@ -11,7 +11,9 @@ FORGE_INLINE Vector<T> unless_huge(Vector<T> x, Vector<T> result, double (*libra
   constexpr T kLimit = RightAngle<T>::kLimit;
   const MaskOf<T> is_huge = magnitude(x) > kLimit;
   if (!any(is_huge)) return result;
-  const auto if_huge = [=](T lane) { return lane > kLimit || lane < -kLimit ? static_cast<T>(library(lane)) : 0; };
+  const auto if_huge = [=](T lane) {
+    return lane > kLimit || lane < -kLimit ? static_cast<T>(library(lane)) : 0;
+  };
   return where(is_huge, lane_by_lane(x, if_huge), result);
 }
 
@@ -198,7 +200,8 @@ void pow_row(OperandRow<float> x, OperandRow<float> y, float* out, Dim length) {
     x.widen(first, count, bases);
     y.widen(first, count, exponents);
     for (Dim i = 0; i < count; i += V::kLanes) {
-      widened_pow(V::load(bases + i, count - i), V::load(exponents + i, count - i)).store(bases + i);
+      widened_pow(V::load(bases + i, count - i), V::load(exponents + i, count - i))
+          .store(bases + i);
     }
     for (Dim i = 0; i < count; ++i) out[first + i] = static_cast<float>(bases[i]);
   }

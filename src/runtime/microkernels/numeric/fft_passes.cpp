@@ -88,18 +88,18 @@ FORGE_NO_INLINE void run_pass(const FftPass pass, const FftPlanes from, const Ff
   for (int k = 0; k < radix; ++k) own_roots[k] = pass.roots[k * pass.count * pass.rest];
   for (Dim step = 0; step < pass.rest; ++step) {
     for (Dim i = 0; i < run; i += Complexes::kLanes) {
-        Complexes z[Capacity];
-        FORGE_UNROLL
-        for (int k = 0; k < Capacity; ++k) {
-          if (k < radix) z[k] = Complexes::load(from, step * run + k * apart + i, run - i);
-        }
-        butterfly(z, radix, own_roots);
-        FORGE_UNROLL
-        for (int k = 0; k < Capacity; ++k) {
-          if (k >= radix) break;
-          if (k > 0 && step > 0) z[k] = z[k] * pass.roots[k * step * pass.count];
-          z[k].store(to, (step * radix + k) * run + i, run - i);
-        }
+      Complexes z[Capacity];
+      FORGE_UNROLL
+      for (int k = 0; k < Capacity; ++k) {
+        if (k < radix) z[k] = Complexes::load(from, step * run + k * apart + i, run - i);
+      }
+      butterfly(z, radix, own_roots);
+      FORGE_UNROLL
+      for (int k = 0; k < Capacity; ++k) {
+        if (k >= radix) break;
+        if (k > 0 && step > 0) z[k] = z[k] * pass.roots[k * step * pass.count];
+        z[k].store(to, (step * radix + k) * run + i, run - i);
+      }
     }
   }
 }
@@ -121,15 +121,16 @@ void fft_pass(const FftPass& pass, FftPlanes from, FftPlanes to) {
   }
 }
 
-void fft_untangle(const FftNumber* roots, Dim half, Dim lines, FftPlanes from, FftPlanes to) {
+void fft_untangle(const FftNumber* roots, Dim half, Dim lines, FftPlanes planes) {
   for (Dim k = 0; 2 * k <= half; ++k) {
     for (Dim i = 0; i < lines; i += Complexes::kLanes) {
-      const Complexes a = Complexes::load(from, k * lines + i, lines - i);
-      const Complexes b = Complexes::load(from, (half - k) * lines + i, lines - i);
+      const Complexes a = Complexes::load(planes, k * lines + i, lines - i);
+      const Complexes b = Complexes::load(planes, (half - k) * lines + i, lines - i);
       const Complexes even = {(a.re + b.re) * 0.5, (a.im - b.im) * 0.5};
       const Complexes odd = Complexes{(a.re - b.re) * 0.5, (a.im + b.im) * 0.5} * roots[k];
-      Complexes{even.re - odd.im, (0 - even.im) - odd.re}.store(to, (half - k) * lines + i, lines - i);
-      even.minus_i_times(odd).store(to, k * lines + i, lines - i);
+      Complexes{even.re - odd.im, (0 - even.im) - odd.re}.store(planes, (half - k) * lines + i,
+                                                                lines - i);
+      even.minus_i_times(odd).store(planes, k * lines + i, lines - i);
     }
   }
 }

@@ -34,10 +34,10 @@ FORGE_MICROKERNEL(fft_pass, (avx512, avx2), const FftPass& pass, FftPlanes from,
 
 // The even and odd samples of a real signal can be the two parts of a complex one of length
 // `half`. From that one's spectrum, this makes the real one's. From the conjugate of the real
-// one's, it makes the conjugate of the complex one's. Both have half + 1 elements, and the roots
-// are those for the real length.
+// one's, it makes the conjugate of the complex one's. It works in place on half + 1 elements, and
+// the roots are those for the real length.
 FORGE_MICROKERNEL(fft_untangle, (avx512, avx2), const FftNumber* roots, Dim half, Dim lines,
-                  FftPlanes from, FftPlanes to)
+                  FftPlanes planes)
 
 // Multiplies each of the first `count` elements by its factor, in place.
 FORGE_MICROKERNEL(fft_multiply, (avx512, avx2), const FftNumber* factors, Dim count, Dim lines,

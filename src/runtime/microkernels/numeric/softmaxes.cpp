@@ -70,7 +70,8 @@ void softmax_along_row(const T* in, T* out, Dim length) {
     total += total_of(sum);
   }
   if constexpr (Logarithm) {
-    map_vectors(in, out, length, [=, norm = vector_log(V(total))](V x) { return x - largest - norm; });
+    map_vectors(in, out, length,
+                [=, norm = vector_log(V(total))](V x) { return x - largest - norm; });
   } else {
     map_vectors(out, out, length, [norm = V(1 / total)](V power) { return power * norm; });
   }

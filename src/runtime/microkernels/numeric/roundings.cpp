@@ -1,0 +1,23 @@
+#include "runtime/microkernels/numeric/roundings.h"
+
+#include <math.h>
+
+// The compiler vectorises these loops, so a first build need not read Eigen for them.
+namespace forge::rt::FORGE_ISA {
+
+#define FORGE_DEFINE_LOOPS(name, of_float, of_double)             \
+  void name##_floats(const float* in, float* out, Dim count) {    \
+    for (Dim i = 0; i < count; ++i) out[i] = of_float(in[i]);     \
+  }                                                               \
+  void name##_doubles(const double* in, double* out, Dim count) { \
+    for (Dim i = 0; i < count; ++i) out[i] = of_double(in[i]);    \
+  }
+
+FORGE_DEFINE_LOOPS(floor, ::floorf, ::floor)
+FORGE_DEFINE_LOOPS(ceil, ::ceilf, ::ceil)
+FORGE_DEFINE_LOOPS(trunc, ::truncf, ::trunc)
+FORGE_DEFINE_LOOPS(rint, ::rintf, ::rint)
+FORGE_DEFINE_LOOPS(sqrt, ::sqrtf, ::sqrt)
+FORGE_DEFINE_LOOPS(rsqrt, 1 / ::sqrtf, 1 / ::sqrt)
+
+}  // namespace forge::rt::FORGE_ISA
