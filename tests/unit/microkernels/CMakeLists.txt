@@ -3,7 +3,8 @@ add_library(microkernel_cases OBJECT
   matmul_pool_test.cpp)
 target_link_libraries(microkernel_cases PUBLIC forge_runtime forge_test_main)
 
-add_executable(microkernel_tests elementwise_test.cpp native.cpp sequence_test.cpp)
+add_executable(microkernel_tests elementwise_test.cpp native.cpp real_functions_test.cpp
+  sequence_test.cpp unpacked_test.cpp)
 target_link_libraries(microkernel_tests PRIVATE microkernel_cases)
 add_test(NAME microkernels COMMAND microkernel_tests)
 
@@ -17,10 +18,12 @@ if(TARGET forge_microkernels_avx512)
   set_source_files_properties(${routines} PROPERTIES COMPILE_OPTIONS -O2)
 
   # The other routines have no tiles. Their SSE2 code takes the name, so no real copy is linked.
-  file(GLOB untiled CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/runtime/microkernels/*.cpp)
+  file(GLOB untiled CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/runtime/microkernels/*.cpp
+    ${PROJECT_SOURCE_DIR}/src/runtime/microkernels/numeric/*.cpp)
   list(REMOVE_ITEM untiled ${routines})
   add_library(microkernel_wide_untiled OBJECT ${untiled})
   forge_runtime_rules(microkernel_wide_untiled)
+  compile_by_folder(microkernel_wide_untiled)
   target_compile_definitions(microkernel_wide_untiled PRIVATE FORGE_ISA=avx512 EIGEN_NO_IO)
   target_link_libraries(microkernel_wide_untiled PRIVATE Eigen3::Eigen)
 

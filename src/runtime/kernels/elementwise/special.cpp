@@ -29,7 +29,8 @@ double bessel_ie(double x) {
 
 template <int Order>
 double bessel_i(double x) {
-  return std::exp(std::fabs(x)) * special::scaled_bessel_i(Order, x);
+  const double root = std::exp(std::fabs(x) / 2);  // the whole would overflow before the result
+  return special::scaled_bessel_i(Order, x) * root * root;
 }
 
 }  // namespace

@@ -89,7 +89,9 @@ double solve_erf(double body, double tail) {
 double log_gamma(double x) {
   if (std::isinf(x) || is_pole(x)) return kInfinity;
   if (x == 1 || x == 2) return 0;
-  if (x < 0) return std::log(kPi / std::fabs(std::sin(reduced_angle(x)))) - log_gamma(1 - x);
+  if (x < 0) {
+    return std::log(kPi) - std::log(std::fabs(std::sin(reduced_angle(x)))) - log_gamma(1 - x);
+  }
   double product = 1;
   while (x < kLarge) product *= x++;
   double sum = (x - 0.5) * std::log(x) - x + std::log(2 * kPi) / 2 - std::log(product);
@@ -184,8 +186,8 @@ double normal_quantile(double p) {
 double scaled_bessel_i(int order, double x) {
   const double size = std::fabs(x);
   const bool is_small = size < 25;
-  double term =
-      is_small ? std::exp(-size) * (order == 1 ? size / 2 : 1) : 1 / std::sqrt(2 * kPi * size);
+  double term = is_small ? std::exp(-size) * (order == 1 ? size / 2 : 1)
+                         : 1 / std::sqrt(2 * kPi) / std::sqrt(size);
   double sum = term;
   for (int k = 1; std::fabs(term) > sum * kEpsilon; ++k) {
     term *= is_small ? size * size / (4 * k * (k + order))

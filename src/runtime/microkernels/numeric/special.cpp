@@ -86,8 +86,8 @@ FORGE_NO_INLINE Vector<T> solve_erfc(Vector<T> tail) {
   constexpr double kHalfRootPi = 0.886226925452758013649;
   const Vector<T> depth = -vector_log(tail);
   Vector<T> x = square_root(depth - vector_log(depth * kPi) * 0.5);
-  FORGE_NO_UNROLL
-  for (int step = 0; step < by_type<int>(2, 3); ++step) {
+  constexpr int kSteps = sizeof(T) == 4 ? 2 : 3;
+  for (int step = 0; step < kSteps; ++step) {
     const Vector<T> scaled = scaled_erfc(x);
     x = madd((vector_log(scaled) - x * x + depth) * scaled, kHalfRootPi, x);
   }
