@@ -67,7 +67,7 @@ std::vector<BuiltLibrary> write_libraries(const std::vector<Job>& jobs,
   std::list<package::StagedUpdate> updates;
   for (const Job& job : jobs) {
     const package::Model& model = job.model;
-    built.push_back({library_report(job.spec.name, model.compiled, model.weight_errors), {}});
+    built.push_back({library_report(job.spec.name, model.compiled, model.accuracy), {}});
     const auto verifications = verifications_of(job.spec, results);
     for (const package::Library& archive : job.archives) {
       const auto found = verifications.find(archive.profile.name);

@@ -74,7 +74,8 @@ std::vector<fs::path> input_files(const LibrarySpec& library) {
   for (const ModelSpec& model : library.models) {
     append(files, importer::files_in_reach(model.selection));
     for (const FeedFile& sample : model.samples) files.push_back(sample.file);
-    for (const FeedFile& source : model.calibration) append(files, feed::sample_files(source.file));
+    for (const FeedFile& source : model.calibration)
+      append(files, feed::sample_files(source.file).samples);
   }
   return files;
 }

@@ -2,58 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "driver/feeds.h"
+#include "driver/samples.h"
 #include "support/log.h"
-#include "verify/compare.h"
-#include "verify/subject.h"
 #include "verify/weight_budget.h"
 
 namespace forge::driver {
 namespace {
 
 using compiler::Weights;
-
-// As a share of an output's largest value.
-constexpr double kDefaultMaxError = 0.05;
-constexpr size_t kMaxStreamedRuns = 1000;
-constexpr size_t kRunsWithState = 8;
-
-// A state starts from zeros, so the first run says nothing of the weights that multiply it.
-verify::SampleRuns repeated_for_state(const Graph& graph, const std::vector<Array>& inputs) {
-  if (graph.variables.empty()) return {inputs};
-  verify::SampleRuns runs(kRunsWithState, inputs);
-  try {
-    verify::run_with_weights(graph, {}, runs);
-  } catch (const Error&) {
-    runs.resize(1);  // such as a mask, which must grow with its cache
-  }
-  return runs;
-}
-
-// Among several models, each takes the samples that it has an input for.
-verify::SampleRuns sample_inputs(const Graph& graph, const ModelSpec& model,
-                                 const InputNames& input_names,
-                                 const std::vector<compiler::Part>& library) {
-  const std::vector<compiler::Port> ports = compiler::input_ports(graph);
-  DataFiles files = read_feeds(model.samples);
-  std::erase_if(files, [&](const feed::DataFile& file) {
-    const auto takes_it = [&](const compiler::Part& part) {
-      return verify::has_port(compiler::input_ports(part.graph), file.input);
-    };
-    return !verify::has_port(ports, file.input) && std::ranges::any_of(library, takes_it);
-  });
-  const feed::Receiver receiver =
-      receiver_of(model, ports, input_names, [&] { return graph.metadata; });
-  const auto arranged = [&](const verify::Feeds& feeds) {
-    return arrange_feeds(receiver, feeds, verify::Unfed::seed);
-  };
-  if (!model.streams_samples)
-    return repeated_for_state(graph, arranged(feed::input_values(files, receiver)));
-  const std::vector<verify::Feeds> stream = feed::streamed_values(files, receiver);
-  verify::SampleRuns runs(std::min(stream.size(), kMaxStreamedRuns));
-  for (size_t run = 0; run < runs.size(); ++run) runs[run] = arranged(stream[run]);
-  return runs;
-}
+using verify::kDefaultMaxError;
 
 class Rounder {
  public:
@@ -64,7 +21,7 @@ class Rounder {
         result_(result),
         plan_(compiler::find_weights(graph)) {
     // Seeded inputs excite an outlier too, and its effect then hides the loss of all the rest.
-    const bool spares_outliers = may_widen() && model.samples.empty();
+    const bool spares_outliers = may_widen() && !model.has_samples();
     for (compiler::StoredWeights& stored : plan_) {
       stored.format = nearest_format(graph, stored, model_.weights);
       if (spares_outliers && stored.format == Weights::i8 && has_outliers(graph, stored)) {
@@ -73,20 +30,18 @@ class Rounder {
     }
   }
 
-  void measure(const verify::SampleRuns& inputs) {
-    if (may_widen()) verify::widen_to_limit(graph_, inputs, kDefaultMaxError, plan_);
-    const std::vector<Array> expected = verify::run_with_weights(graph_, {}, inputs);
-    const std::vector<Array> actual = verify::run_with_weights(graph_, plan_, inputs);
-    for (size_t i = 0; i < actual.size(); ++i) {
+  void measure(const verify::Samples& samples) {
+    if (may_widen()) verify::widen_to_limit(graph_, samples, kDefaultMaxError, plan_);
+    const std::vector<verify::OutputError> errors = verify::output_errors(
+        verify::run_with_weights(graph_, plan_, samples), verify::run_samples(graph_, samples));
+    for (size_t i = 0; i < errors.size(); ++i) {
       const std::string& output = graph_.output_names[i];
-      const verify::Comparison found =
-          verify::compare(actual[i], expected[i], {.limit = HUGE_VAL, .covers_integers = true});
-      // No limit covers another shape, or a new NaN.
-      result_.errors.push_back({index_, output, found.passed ? found.error : HUGE_VAL});
-      log::info(fmt::format(
-          "{} weights move output '{}'{}{}", name_of(model_.weights), output, of_model(),
-          found.passed ? fmt::format(" by {:.2g} of its largest value", found.error)
-                       : ": " + found.message));
+      result_.errors.push_back({index_, output, errors[i].largest});
+      log::info(fmt::format("{} weights move output '{}'{}{}", name_of(model_.weights), output,
+                            of_model(),
+                            errors[i].mismatch.empty()
+                                ? fmt::format(" by {:.2g} of its largest value", errors[i].largest)
+                                : ": " + errors[i].mismatch));
     }
   }
 
@@ -133,9 +88,9 @@ Rounding round_weights(std::vector<compiler::Part>& parts, const std::vector<Mod
     }
     Rounder rounder(part.graph, index, model, result);
     try {
-      rounder.measure(sample_inputs(part.graph, model, input_names[index], parts));
+      rounder.measure(measuring_samples(part.graph, model, input_names[index], inputs_of(parts)));
     } catch (const Error& error) {
-      if (!model.samples.empty()) throw;
+      if (model.has_samples()) throw;
       log::warning(fmt::format("the error of the {} weights is unknown, as {}; pass --feed",
                                name_of(model.weights), error.problems().front().message));
     }

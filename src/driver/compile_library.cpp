@@ -85,7 +85,7 @@ Compilation compile_library(const LibrarySpec& library) {
   }
   if (image_input == ImageInput::required) require_image_model(parts);
   const Rounding rounding = round_weights(parts, library.models, result.input_names);
-  result.weight_errors = rounding.errors;
+  result.accuracy.weight_errors = rounding.errors;
   result.compiled = compiler::link(parts, library.external_weights);
   result.compiled.wider_layers = rounding.wider_layers;
   compiler::add_kernels(result.compiled, extra);

@@ -15,7 +15,7 @@ struct Compilation {
   std::vector<fs::path> files;          // each model's graph, and any checkpoint's index
   std::vector<InputNames> input_names;  // by model
   std::vector<ModelMetadata> metadata;  // likewise
-  std::vector<package::WeightError> weight_errors;
+  package::Accuracy accuracy;
 };
 
 // Imports and compiles the library's models. Logs the inputs and outputs that forge chose, if any.

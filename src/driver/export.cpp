@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "compiler/emit/update_interface.h"
-#include "driver/compact_weights.h"
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
+#include "driver/precision_report.h"
 #include "package/manifest.h"
 #include "support/scratch.h"
 
@@ -137,7 +137,7 @@ ExportReport export_program(const ExportRequest& request) {
   library.graphdef_loader = false;  // a project may ask for it, but it is part of a library alone
   load_custom_ops(request.build, library);
   Compilation result = compile_library(library);
-  check_weight_errors(library, result.weight_errors);
+  check_accuracy(library, result.accuracy);
   compiler::CompiledModel& update = result.compiled;
   if (!request.out.empty()) order_for_libraries(request.manifests, update);
 
@@ -148,7 +148,7 @@ ExportReport export_program(const ExportRequest& request) {
   if (!problems.empty()) throw Error(Fault::model, std::move(problems));
   if (!request.out.empty()) write_program(request.out, update.program);
 
-  ExportReport report = {library_report(library.name, update, result.weight_errors),
+  ExportReport report = {library_report(library.name, update, result.accuracy),
                          update.program.size()};
   for (const compiler::KernelUse& kernel : update.kernels) report.kernels.push_back(kernel.name);
   return report;

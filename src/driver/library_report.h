@@ -8,14 +8,14 @@ namespace forge::driver {
 struct LibraryReport {
   std::string name;
   std::vector<compiler::Interface> models;  // the default one first
-  std::vector<package::WeightError> weight_errors;
+  package::Accuracy accuracy;
   std::vector<compiler::WiderLayer> wider_layers;
 };
 
 inline LibraryReport library_report(const std::string& name,
                                     const compiler::CompiledModel& compiled,
-                                    const std::vector<package::WeightError>& weight_errors) {
-  return {name, compiled.models, weight_errors, compiled.wider_layers};
+                                    const package::Accuracy& accuracy) {
+  return {name, compiled.models, accuracy, compiled.wider_layers};
 }
 
 }  // namespace forge::driver

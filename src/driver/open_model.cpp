@@ -6,9 +6,9 @@
 
 #include "builder/engine/cache.h"
 #include "driver/cache_key.h"
-#include "driver/compact_weights.h"
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
+#include "driver/precision_report.h"
 #include "support/hash.h"
 #include "support/log.h"
 #include "support/this_process.h"
@@ -66,7 +66,7 @@ package::Model compile_model(const LibrarySpec& library, const builder::Provenan
           .goal = library.models[0].goal,
           .weights = library.models[0].weights,
           .precision = library.models[0].precision,
-          .weight_errors = result.weight_errors,
+          .accuracy = result.accuracy,
           .messages = log.lines()};
 }
 
@@ -95,7 +95,7 @@ package::Model open_model(const builder::Workspace& workspace, const BuildSpec& 
     package::write_model(scratch.path() / kEntryName, model);
     cache.keep(key, scratch.path() / kEntryName, provenance);
   }
-  check_weight_errors(library, model.weight_errors);
+  check_accuracy(library, model.accuracy);
   return model;
 }
 

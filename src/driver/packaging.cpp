@@ -151,7 +151,7 @@ PackagingReport package_library(const PackagingRequest& request) {
   const package::Model model = open_model(workspace, request.build, library);
   std::vector<fs::path> written = write_format(request, build, model);
   lock.save();
-  return {library_report(library.name, model.compiled, model.weight_errors), targets,
+  return {library_report(library.name, model.compiled, model.accuracy), targets,
           std::move(written)};
 }
 

@@ -41,7 +41,7 @@ struct ModelSpec {
   // How far compact weights or a lower precision may move an output, as a share of its largest
   // value. With no limit, the layers that would move one too far stay wider.
   std::optional<double> max_error = {};
-  std::vector<FeedFile> samples = {};   // what that error is measured on; other inputs are seeded
+  std::vector<FeedFile> samples = {};  // to measure on with no calibration; other inputs are seeded
   std::optional<ImageSpec> image = {};  // none for the defaults
   bool streams_samples = false;         // they hold consecutive runs, as for `run --stream`
 
@@ -49,6 +49,7 @@ struct ModelSpec {
   compiler::Options compiler_options() const {
     return {.goal = goal, .weights = weights, .precision = precision};
   }
+  bool has_samples() const { return !samples.empty() || !calibration.empty(); }
   // Whether its results differ from the graph's by design.
   bool is_approximate() const {
     return weights != compiler::Weights::f32 || precision != compiler::Precision::f32;

@@ -6,8 +6,13 @@
 
 namespace forge::feed {
 
-// The file itself, or the files below a folder, in the same order on every system. Hidden files
-// and those that file managers leave behind are not among them.
-std::vector<fs::path> sample_files(const fs::path& path);
+struct SampleFiles {
+  std::vector<fs::path> samples;  // in the same order on every system
+  std::vector<fs::path> others;   // such as a list of labels among photos
+};
+
+// The file itself, or the files below a folder. There, the samples are those of the commonest kind,
+// by their names. Hidden files and those that file managers leave behind are in neither list.
+SampleFiles sample_files(const fs::path& path);
 
 }  // namespace forge::feed

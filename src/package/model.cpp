@@ -46,6 +46,35 @@ std::vector<compiler::Port> decode_ports(const Json& list) {
   return ports;
 }
 
+Json encode(const Accuracy& accuracy) {
+  Json json = {{"weights", Json::array()}, {"precision", Json::array()}, {"float", Json::array()}};
+  for (const auto& [model, output, error] : accuracy.weight_errors) {
+    json["weights"].push_back(Json::array({model, output, error}));
+  }
+  for (const auto& [model, output, error, mean_error, samples] : accuracy.precision_errors) {
+    json["precision"].push_back(Json::array({model, output, error, mean_error, samples}));
+  }
+  for (const auto& [model, node] : accuracy.float_layers) {
+    json["float"].push_back(Json::array({model, node}));
+  }
+  return json;
+}
+
+Accuracy decode_accuracy(const Json& json) {
+  Accuracy accuracy;
+  for (const Json& item : json.at("weights")) {
+    accuracy.weight_errors.push_back({item.at(0), item.at(1), item.at(2)});
+  }
+  for (const Json& item : json.at("precision")) {
+    accuracy.precision_errors.push_back(
+        {item.at(0), item.at(1), item.at(2), item.at(3), item.at(4)});
+  }
+  for (const Json& item : json.at("float")) {
+    accuracy.float_layers.push_back({item.at(0), item.at(1)});
+  }
+  return accuracy;
+}
+
 }  // namespace
 
 // The description is CBOR, since JSON cannot hold a name that is not UTF-8. The Programs follow it
@@ -59,10 +88,6 @@ void write_model(const fs::path& file, const Model& model) {
   Json models = Json::array();
   for (const auto& [name, inputs, outputs] : compiled.models) {
     models.push_back(Json::array({name, encode(inputs), encode(outputs)}));
-  }
-  Json errors = Json::array();
-  for (const auto& [index, output, error] : model.weight_errors) {
-    errors.push_back(Json::array({index, output, error}));
   }
   Json wider = Json::array();
   for (const auto& [index, node, weights] : compiled.wider_layers) {
@@ -85,7 +110,7 @@ void write_model(const fs::path& file, const Model& model) {
                  {"goal", model.goal},
                  {"weights", model.weights},
                  {"precision", model.precision},
-                 {"weight_errors", errors},
+                 {"accuracy", encode(model.accuracy)},
                  {"messages", model.messages}},
                 description);
   write_file_of_pieces(file, {description, compiled.program, compiled.external_program});
@@ -117,9 +142,7 @@ Model read_model(const fs::path& file) {
   json.at("goal").get_to(model.goal);
   json.at("weights").get_to(model.weights);
   json.at("precision").get_to(model.precision);
-  for (const Json& item : json.at("weight_errors")) {
-    model.weight_errors.push_back({item.at(0), item.at(1), item.at(2)});
-  }
+  model.accuracy = decode_accuracy(json.at("accuracy"));
   json.at("messages").get_to(model.messages);
 
   const size_t linked = json.at("program_bytes");

@@ -22,6 +22,28 @@ struct WeightError {
   double error;  // the largest, as a share of the largest value
 };
 
+// The same for a lower precision, over some samples.
+struct PrecisionError {
+  size_t model;
+  std::string output;
+  double error;       // in the worst sample
+  double mean_error;  // of each sample's largest
+  size_t samples;
+};
+
+// A layer that stays float32, as a lower precision would cost too much accuracy.
+struct FloatLayer {
+  size_t model;
+  std::string node;
+};
+
+// What --weights and --precision cost.
+struct Accuracy {
+  std::vector<WeightError> weight_errors = {};
+  std::vector<PrecisionError> precision_errors = {};
+  std::vector<FloatLayer> float_layers = {};
+};
+
 // What is packaged: a library's compiled models, and where they came from.
 struct Model {
   compiler::CompiledModel compiled;
@@ -31,7 +53,7 @@ struct Model {
   compiler::Goal goal = compiler::Goal::speed;
   compiler::Weights weights = compiler::Weights::f32;
   compiler::Precision precision = compiler::Precision::f32;
-  std::vector<WeightError> weight_errors = {};
+  Accuracy accuracy = {};
   std::vector<std::string> messages = {};  // what was logged while it was compiled
 };
 

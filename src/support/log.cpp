@@ -1,14 +1,17 @@
 #include "support/log.h"
 
+#include <atomic>
 #include <cstdio>
 #include <mutex>
 
 #include "support/path_alias.h"
+#include "support/quiet_log.h"
 
 namespace forge::log {
 namespace {
 
 bool show_details = false;
+std::atomic<int> quiet_scopes = 0;
 std::mutex log_mutex;
 std::vector<std::vector<std::string>*> recordings;
 
@@ -41,11 +44,11 @@ void detail(std::string_view message) {
 }
 
 void info(std::string_view message) {
-  print_and_record("", message);
+  quiet_scopes > 0 ? detail(message) : print_and_record("", message);
 }
 
 void warning(std::string_view message) {
-  print_and_record("warning: ", message);
+  quiet_scopes > 0 ? detail(message) : print_and_record("warning: ", message);
 }
 
 void error(std::string_view message) {
@@ -60,6 +63,14 @@ Recording::Recording() {
 Recording::~Recording() {
   const std::scoped_lock lock(log_mutex);
   std::erase(recordings, &lines_);
+}
+
+Quiet::Quiet() {
+  ++quiet_scopes;
+}
+
+Quiet::~Quiet() {
+  --quiet_scopes;
 }
 
 }  // namespace forge::log

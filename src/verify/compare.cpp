@@ -52,13 +52,14 @@ Comparison compare_floats(const Array& actual, const Array& expected, const Tole
     if (error > largest) worst = i;
     largest = std::max(largest, error);
   }
-  if (largest == 0) return {true, 0, "exact"};
+  if (largest == 0) return {true, 0, "exact", 0, scale};
 
   const double error =
       (tolerance.of_mean ? total / static_cast<double>(expected.count()) : largest) / scale;
   Comparison result{error <= tolerance.limit, error,
                     fmt::format("{} error {:.2g}, limit {:g}",
-                                tolerance.of_mean ? "mean" : "largest", error, tolerance.limit)};
+                                tolerance.of_mean ? "mean" : "largest", error, tolerance.limit),
+                    largest, scale};
   if (!result.passed) result.message += "; " + describe_element(actual, expected, worst);
   return result;
 }

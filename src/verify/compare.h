@@ -15,6 +15,9 @@ struct Comparison {
   bool passed = false;
   double error = 0;  // in the tolerance's terms
   std::string message;
+  // Of numbers that may differ: the error and what it is a share of.
+  double largest_difference = 0;
+  double largest_value = 0;
 };
 
 // The start of a string, in quotes, with escapes for what a terminal should not be sent.

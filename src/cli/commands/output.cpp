@@ -35,13 +35,23 @@ Json library_json(const driver::LibraryReport& library) {
   for (const compiler::Interface& model : library.models) {
     if (!model.name.empty()) json["holds"].push_back(package::to_json(model));
   }
-  for (const auto& [model, output, error] : library.weight_errors) {
+  for (const auto& [model, output, error] : library.accuracy.weight_errors) {
     json["weight_errors"].push_back(
         {{"model", library.models[model].name}, {"output", output}, {"error", error}});
   }
   for (const auto& [model, node, weights] : library.wider_layers) {
     json["wider_layers"].push_back(
         {{"model", library.models[model].name}, {"node", node}, {"weights", name_of(weights)}});
+  }
+  for (const auto& [model, output, error, mean, samples] : library.accuracy.precision_errors) {
+    json["precision_errors"].push_back({{"model", library.models[model].name},
+                                        {"output", output},
+                                        {"error", error},
+                                        {"mean_error", mean},
+                                        {"samples", samples}});
+  }
+  for (const auto& [model, node] : library.accuracy.float_layers) {
+    json["float_layers"].push_back({{"model", library.models[model].name}, {"node", node}});
   }
   return json;
 }

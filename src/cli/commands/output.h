@@ -22,7 +22,7 @@ void log_errors(const std::vector<Problem>& problems);
 Json to_json(const std::vector<Problem>& problems);
 Json error_json(const Error& error);
 
-// A library's name, inputs and outputs, and what its compact weights cost.
+// A library's name, inputs and outputs, and what its compact weights or lower precision cost.
 Json library_json(const driver::LibraryReport& library);
 void print_ports(const driver::LibraryReport& library);
 

@@ -113,8 +113,8 @@ driver::ModelSpec model_spec(const Settings& model) {
   if (!model.text("--max-error").empty())
     spec.max_error = driver::parse_number(model.values("--max-error").back());
   if (spec.is_approximate()) {
-    spec.samples = feed_files(model);
     spec.calibration = parse_each(model.values("--calibrate"), driver::parse_feed);
+    if (spec.calibration.empty()) spec.samples = feed_files(model);
   }
   return spec;
 }

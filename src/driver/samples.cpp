@@ -1,0 +1,102 @@
+#include "driver/samples.h"
+
+#include <random>
+
+#include "driver/feeds.h"
+#include "feed/sample_values.h"
+#include "verify/subject.h"
+
+namespace forge::driver {
+namespace {
+
+constexpr size_t kMaxStreamedRuns = 1000;
+constexpr size_t kRunsWithState = 8;
+constexpr size_t kMaxMeasuredSamples = 32;
+
+// A state starts from zeros, so the first run says nothing of the weights that multiply it.
+verify::SampleRuns repeated_for_state(const Graph& graph, const std::vector<Array>& inputs) {
+  if (graph.variables.empty()) return {inputs};
+  verify::SampleRuns runs(kRunsWithState, inputs);
+  try {
+    verify::run_samples(graph, {runs});
+  } catch (const Error&) {
+    runs.resize(1);  // such as a mask, which must grow with its cache
+  }
+  return runs;
+}
+
+std::vector<FeedFile> own_files(std::vector<FeedFile> files, const Graph& graph,
+                                const std::vector<compiler::Port>& library_inputs) {
+  std::erase_if(files, [&](const FeedFile& file) {
+    return !verify::has_port(compiler::input_ports(graph), file.input) &&
+           verify::has_port(library_inputs, file.input);
+  });
+  return files;
+}
+
+feed::Receiver receiver_of(const Graph& graph, const ModelSpec& model,
+                           const InputNames& input_names) {
+  return driver::receiver_of(model, compiler::input_ports(graph), input_names,
+                             [&graph] { return graph.metadata; });
+}
+
+// So that any part of them spans the classes. std::shuffle differs between C++ libraries.
+void shuffle(verify::Samples& samples) {
+  std::mt19937 random;
+  for (size_t count = samples.size(); count > 1; --count)
+    std::swap(samples[count - 1], samples[random() % count]);
+}
+
+}  // namespace
+
+std::vector<compiler::Port> inputs_of(const std::vector<compiler::Part>& parts) {
+  std::vector<compiler::Port> inputs;
+  for (const compiler::Part& part : parts) append(inputs, compiler::input_ports(part.graph));
+  return inputs;
+}
+
+verify::Samples calibration_samples(const Graph& graph, const ModelSpec& model,
+                                    const InputNames& input_names,
+                                    const std::vector<compiler::Port>& library_inputs) {
+  std::vector<feed::SampleSource> sources;
+  for (const auto& [input, path] : own_files(model.calibration, graph, library_inputs))
+    sources.push_back({input, path});
+  verify::Samples samples = feed::sample_values(sources, receiver_of(graph, model, input_names),
+                                                /*has_state=*/!graph.variables.empty());
+  shuffle(samples);
+  return samples;
+}
+
+verify::Samples measuring_samples(const Graph& graph, const ModelSpec& model,
+                                  const InputNames& input_names,
+                                  const std::vector<compiler::Port>& library_inputs) {
+  if (!model.calibration.empty()) {
+    verify::Samples all = calibration_samples(graph, model, input_names, library_inputs);
+    return take_runs(all, graph.variables.empty() ? kMaxMeasuredSamples : kMaxStreamedRuns);
+  }
+  const DataFiles files = read_feeds(own_files(model.samples, graph, library_inputs));
+  const feed::Receiver receiver = receiver_of(graph, model, input_names);
+  const auto arranged = [&](const verify::Feeds& feeds) {
+    return arrange_feeds(receiver, feeds, verify::Unfed::seed);
+  };
+  if (!model.streams_samples)
+    return {repeated_for_state(graph, arranged(feed::input_values(files, receiver)))};
+  const std::vector<verify::Feeds> stream = feed::streamed_values(files, receiver);
+  verify::SampleRuns runs(std::min(stream.size(), kMaxStreamedRuns));
+  for (size_t run = 0; run < runs.size(); ++run) runs[run] = arranged(stream[run]);
+  return {runs};
+}
+
+verify::Samples take_runs(verify::Samples& samples, size_t count) {
+  verify::Samples taken;
+  for (verify::SampleRuns& runs : samples) {
+    if (count == 0) break;
+    const auto end = runs.begin() + static_cast<ptrdiff_t>(std::min(count, runs.size()));
+    count -= taken.emplace_back(runs.begin(), end).size();
+    runs.erase(runs.begin(), end);
+  }
+  std::erase_if(samples, [](const verify::SampleRuns& runs) { return runs.empty(); });
+  return taken;
+}
+
+}  // namespace forge::driver
