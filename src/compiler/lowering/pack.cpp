@@ -68,10 +68,12 @@ bool is_narrow(const rt::ConvParams& params) {
 }
 
 // Two kernels serve every convolution, and the others are more code for more speed.
-Op conv_kernel(const rt::ConvParams& params, bool depthwise, Goal goal, bool tolerates_winograd) {
+Op conv_kernel(const rt::ConvParams& params, Dim groups, Goal goal, bool tolerates_winograd) {
+  const bool depthwise = groups > 1 && params.packed.k == 1;
   const Op general = depthwise ? Op::PackedDepthwiseConv : Op::PackedConv;
   if (goal == Goal::size) return general;
   if (depthwise) return slides(params) ? Op::SlidingConv : general;
+  if (groups > 1) return Op::GroupedConv;
   if (is_narrow(params)) return Op::NarrowConv;
   return tolerates_winograd && suits_winograd(params) ? Op::WinogradConv : general;
 }
@@ -80,9 +82,9 @@ ValueId pack_conv(GraphBuilder& out, const Node& node, const MatMulLike& matmul,
   rt::ConvParams params = sized_params(node, matmul);
   const std::optional<Shape>& input = out.graph()[node.inputs[0]].shape;
   // Free channels are below 1 too. PackedConv copes with however many groups they make.
-  bool depthwise = params.packed.k == 1 && input && input->back() > 1;
+  Dim groups = input && params.packed.k > 0 ? input->back() / params.packed.k : 0;
   if (params.depthwise != 0) {
-    depthwise = params.packed.k > 1;
+    groups = params.packed.k;
     params.packed.channels = params.packed.k;
     params.packed.k = 1;
   }
@@ -90,7 +92,7 @@ ValueId pack_conv(GraphBuilder& out, const Node& node, const MatMulLike& matmul,
   const bool tolerates_winograd = !out.graph()[node.outputs[0]].shows_rounding &&
                                   has_trained_weights(out.graph(), node, matmul);
   const ValueId weights = packed(out, out.reshape(node.inputs[1], {-1, matmul.channels}));
-  return out.emit(conv_kernel(params, depthwise, goal, tolerates_winograd),
+  return out.emit(conv_kernel(params, groups, goal, tolerates_winograd),
                   with_epilogue(out, node, matmul, {node.inputs[0], weights}), params);
 }
 
@@ -153,7 +155,7 @@ std::vector<Op> packed_forms(const Node& node) {
   if (node.op == Conv && node.params.as<rt::ConvParams>().depthwise != 0) {
     return {PackPanels, PackedDepthwiseConv, SlidingConv, PackedConv, ConvChain};
   }
-  if (node.op == Conv) return {PackPanels, PackedConv, WinogradConv, NarrowConv};
+  if (node.op == Conv) return {PackPanels, PackedConv, WinogradConv, NarrowConv, GroupedConv};
   if (node.op != MatMul) return {};
   std::vector<Op> forms = {PackPanels, PackedMatMul, ActivatedMatMul, BatchedMatMul, Transpose};
   if (node.params.as<rt::MatMulParams>().batched != 0) forms.push_back(Attention);

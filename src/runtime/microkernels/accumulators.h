@@ -12,10 +12,10 @@ template <int Rows, int Vectors>
 struct Accumulators {
   Packet at[Rows][Vectors];
 
-  FORGE_INLINE void start(const float* bias) {
+  FORGE_INLINE void start(const float* bias, Dim column = 0) {
     FORGE_UNROLL
     for (int v = 0; v < Vectors; ++v) {
-      const Packet first = bias != nullptr ? load(bias + v * kLanes) : splat(0);
+      const Packet first = bias != nullptr ? load(bias + column + v * kLanes) : splat(0);
       FORGE_UNROLL
       for (int r = 0; r < Rows; ++r) at[r][v] = first;
     }
@@ -29,6 +29,14 @@ struct Accumulators {
         const Dim lanes = v == Vectors - 1 ? last_lanes : kLanes;
         at[r][v] = padd(at[r][v], load_masked(addend + v * kLanes, lanes));
       }
+    }
+  }
+
+  FORGE_INLINE void limit(Packet high) {
+    FORGE_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; ++v) at[r][v] = at_most(at[r][v], high);
     }
   }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "runtime/shape.h"
 
 namespace forge::rt {
@@ -21,6 +23,9 @@ struct Range {
 struct Activator {
   void (*apply)(const Activator&, float* data, Dim stride, Dim rows, Dim columns);
 };
+
+// The bound of an output that has none.
+constexpr float kUnbounded = std::numeric_limits<float>::infinity();
 
 // The epilogue: what a microkernel does with its accumulators. The output's rows lie `stride`
 // floats apart.

@@ -133,8 +133,14 @@ FORGE_INLINE void prefetch_for_later(const float*) {}
 #endif
 
 // A NaN in x stays a NaN, on every processor. The bounds are not NaN.
+FORGE_INLINE Packet at_least(Packet x, Packet low) {
+  return Eigen::internal::pmax(x, low);
+}
+FORGE_INLINE Packet at_most(Packet x, Packet high) {
+  return Eigen::internal::pmin(x, high);
+}
 FORGE_INLINE Packet clamp(Packet x, Packet low, Packet high) {
-  return Eigen::internal::pmin(Eigen::internal::pmax(x, low), high);
+  return at_most(at_least(x, low), high);
 }
 
 FORGE_INLINE float sum_of_lanes(Packet x) {

@@ -50,6 +50,8 @@ FORGE_OP(MaxPoolWithArgmax, "T -> T, index", ArgmaxPoolParams, argmax_pool_shape
 FORGE_KERNELS(MaxPoolWithArgmax, "conv/morphology", f32, f64, i32, i64, u64)
 FORGE_OP(Dilation, "T, T -> T", WindowParams, dilation_shape, kFreeDims, superlinear)
 FORGE_KERNELS(Dilation, "conv/morphology", f32, f64, i8, i16, i32, i64, u8, u16, u32, u64)
+FORGE_OP(GroupedConv, "T, T, T... -> T", ConvParams, grouped_conv_shape, kFreeDims, packed_conv)
+FORGE_KERNELS(GroupedConv, "conv/grouped_conv", f32)
 FORGE_OP(NarrowConv, "T, T, T... -> T", ConvParams, narrow_conv_shape, kFreeDims, packed_conv)
 FORGE_KERNELS(NarrowConv, "conv/narrow_conv", f32)
 FORGE_OP(PackedConv, "T, T, T... -> T", ConvParams, packed_conv_shape, kFreeDims, packed_conv)

@@ -9,7 +9,7 @@ add_test(NAME microkernels COMMAND microkernel_tests)
 
 # The same cases, with wide/'s stand-in for the AVX-512 routines linked ahead of the real ones.
 if(TARGET forge_microkernels_avx512)
-  set(routines depthwise gemm narrow patches pool sliding winograd)
+  set(routines depthwise gemm grouped narrow patches pool sliding winograd)
   list(TRANSFORM routines REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/runtime/microkernels/\\0.cpp")
   add_executable(microkernel_wide_tests wide/wide.cpp ${routines})
   target_include_directories(microkernel_wide_tests BEFORE PRIVATE wide .)

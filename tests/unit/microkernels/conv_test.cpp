@@ -2,8 +2,9 @@
 #include "cases.h"
 
 extern "C" const forge_kernel forge_kernel_Conv_f32, forge_kernel_ConvChain_f32,
-    forge_kernel_NarrowConv_f32, forge_kernel_PackedConv_f32, forge_kernel_PackedDepthwiseConv_f32,
-    forge_kernel_SlidingConv_f32, forge_kernel_WinogradConv_f32;
+    forge_kernel_GroupedConv_f32, forge_kernel_NarrowConv_f32, forge_kernel_PackedConv_f32,
+    forge_kernel_PackedDepthwiseConv_f32, forge_kernel_SlidingConv_f32,
+    forge_kernel_WinogradConv_f32;
 
 namespace forge::rt {
 namespace {
@@ -107,6 +108,49 @@ TEST_CASE("a group of a convolution may start anywhere in a panel") {
     const int32_t groups = draw.integer(2, 5);
     const int32_t group_channels = draw.integer(1, 5);
     check_conv(draw, forge_kernel_PackedConv_f32, g, groups, group_channels, draw_channels(draw));
+  });
+}
+
+TEST_CASE("a grouped convolution equals the reference at every width of group") {
+  constexpr int32_t kUsualWidths[] = {2, 4, 8, 16, 24, 32, 48, 64};
+  for_seeds(120, [&](Draw& draw) {
+    const Geometry g = draw_geometry(draw, true);
+    const int32_t width = draw.one_in(2) ? kUsualWidths[draw.integer(0, 7)]
+                                         : draw.integer(1, draw.one_in(3) ? 70 : 15);
+    const int32_t groups = draw.integer(1, 2 + 70 / width);
+    const int32_t group_channels = width <= 16 && draw.one_in(2) ? width : draw.integer(1, 10);
+    check_conv(draw, forge_kernel_GroupedConv_f32, g, groups, group_channels, width);
+  });
+}
+
+TEST_CASE("the blocks and threads of a grouped convolution may part inside a group") {
+  const Geometry g{{2, 1, {{3, 1, 1, 0, 0}, {3, 1, 1, 0, 0}}}, {1, 2, 7}, {3, 3}};
+  constexpr int32_t kGroups[][3] = {{9, 24, 24}, {50, 6, 6}, {2, 130, 40}, {4, 56, 56}};
+  Draw draw(0);
+  for (const auto& [groups, group_channels, width] : kGroups) {
+    check_conv(draw, forge_kernel_GroupedConv_f32, g, groups, group_channels, width);
+  }
+}
+
+// A max pool's ties depend on it. Thirds round, so the order of each sum shows.
+TEST_CASE("equal pixels give equal sums in tiles of every height") {
+  constexpr int32_t kChannels = 302;
+  const WindowParams window{1, 0, {{1, 1, 1, 0, 0}}};
+  for_seeds(20, [&](Draw& draw) {
+    const int32_t columns = draw.integer(1, 100);
+    const int32_t pixels = draw.one_in(2) ? 7 : draw.integer(8, 30);
+    const Values pixel = draw.values({kChannels});
+    Values x{{1, pixels, kChannels}, {}};
+    for (int i = 0; i < pixels * kChannels; ++i) {
+      x.elements.push_back(pixel.elements[i % kChannels] / 3);
+    }
+    const Call call(forge_kernel_PackedConv_f32,
+                    ConvParams{window, {}, 0, 0, {kChannels, columns, 0}},
+                    {x, packed(draw.values({1, kChannels, columns}))});
+    for (const CpuFeatures cpu : cpus_to_test()) {
+      const std::vector<float> y = call.run(cpu, 2).elements;
+      REQUIRE(std::equal(y.begin() + columns, y.end(), y.begin()));
+    }
   });
 }
 

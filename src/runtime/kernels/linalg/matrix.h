@@ -7,6 +7,7 @@
 
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/operand_checks.h"
+#include "runtime/kernels/matmul/matrices.h"
 
 // What the linear algebra kernels share. They do without Eigen's decompositions, which allocate
 // with malloc, but follow their conventions, so that signs come out as TensorFlow's do.
@@ -58,14 +59,6 @@ struct Matrix {
 
 inline Dim row_count(const Tensor& matrices) {
   return matrices.shape[matrices.rank() - 2];
-}
-
-// The shape of the batch, followed by these sizes.
-inline Shape batch_of(const Tensor& matrices, std::initializer_list<Dim> sizes = {}) {
-  Shape shape;
-  shape.append(matrices.shape, 0, matrices.rank() - 2);
-  for (const Dim size : sizes) shape.push(size);
-  return shape;
 }
 
 template <typename T>

@@ -7,10 +7,6 @@
 namespace forge::rt {
 namespace {
 
-// A tile's rows stay in the first-level cache while it crosses a block of weights, and that block
-// stays in the second level while the tiles go down the rows.
-constexpr Dim kBlockK = 576;
-constexpr Dim kBlockWeights = 36 * 1024;
 constexpr Dim kBlockRows = 384;
 // Every instruction set's widest tile goes evenly into this.
 constexpr Dim kRowUnit = 12;

@@ -21,7 +21,7 @@ FORGE_END_COLD
 Output clamped_output(float* data, Dim stride, const Clamp& clamp) {
   if (clamp.active == 0)
     return {data, stride, nullptr, nullptr, min_value<f32>(), max_value<f32>()};
-  return {data, stride, nullptr, nullptr, clamp.low, clamp.high};
+  return {data, stride, nullptr, nullptr, minimum(clamp.low, clamp.high), clamp.high};
 }
 
 Output output_with_epilogue(Context& c, int operands, const Clamp& clamp,

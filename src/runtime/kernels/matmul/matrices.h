@@ -18,10 +18,12 @@ inline MatrixSize size_of(const Tensor& matrices, int32_t transposed) {
   return transposed != 0 ? MatrixSize{columns, rows} : MatrixSize{rows, columns};
 }
 
-inline Shape batch_of(const Tensor& matrices) {
-  Shape batch;
-  batch.append(matrices.shape, 0, matrices.rank() - 2);
-  return batch;
+// The shape of the batch, followed by these sizes.
+inline Shape batch_of(const Tensor& matrices, std::initializer_list<Dim> sizes = {}) {
+  Shape shape;
+  shape.append(matrices.shape, 0, matrices.rank() - 2);
+  for (const Dim size : sizes) shape.push(size);
+  return shape;
 }
 
 inline Status require_matrices(Context& c, const Tensor& operand, const MatMulParams& params) {
