@@ -97,13 +97,13 @@ Status solve_by_lu(Context& c) {
 
 Status lu_shape(Context& c) {
   FORGE_TRY(square_matrix_shape(c));
-  c.output(1).shape = linalg::batch_of(c.input(0), {c.input(0).shape.back()});
+  c.output(1).shape = batch_of(c.input(0), {c.input(0).shape.back()});
   return Status::ok;
 }
 
 Status log_determinant_shape(Context& c) {
   FORGE_TRY(linalg::require_square(c));
-  c.output(0).shape = c.output(1).shape = linalg::batch_of(c.input(0));
+  c.output(0).shape = c.output(1).shape = batch_of(c.input(0));
   return Status::ok;
 }
 

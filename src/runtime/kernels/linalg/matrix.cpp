@@ -33,15 +33,14 @@ Status square_matrix_shape(Context& c) {
 Status least_squares_shape(Context& c) {
   FORGE_TRY(linalg::require_matrices(c));
   FORGE_TRY(linalg::require_right_hand_sides(c, linalg::row_count(c.input(0))));
-  c.output(0).shape =
-      linalg::batch_of(c.input(0), {c.input(0).shape.back(), c.input(1).shape.back()});
+  c.output(0).shape = batch_of(c.input(0), {c.input(0).shape.back(), c.input(1).shape.back()});
   return Status::ok;
 }
 
 // The first half of the outputs are for the values, and the second for the vectors.
 Status eig_shape(Context& c) {
   FORGE_TRY(linalg::require_square(c));
-  const Shape values = linalg::batch_of(c.input(0), {c.input(0).shape.back()});
+  const Shape values = batch_of(c.input(0), {c.input(0).shape.back()});
   const Shape vectors =
       c.params<DecompositionParams>().values_only != 0 ? Shape{0} : c.input(0).shape;
   for (int i = 0; i < c.output_count(); ++i) {

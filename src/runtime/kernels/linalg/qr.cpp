@@ -83,8 +83,8 @@ Status qr_shape(Context& c) {
   const Dim columns = c.input(0).shape.back();
   const bool is_full = c.params<DecompositionParams>().full_matrices != 0;
   const Dim inner = is_full ? rows : linalg::smaller_dim(rows, columns);
-  c.output(0).shape = linalg::batch_of(c.input(0), {rows, inner});
-  c.output(1).shape = linalg::batch_of(c.input(0), {inner, columns});
+  c.output(0).shape = batch_of(c.input(0), {rows, inner});
+  c.output(1).shape = batch_of(c.input(0), {inner, columns});
   return Status::ok;
 }
 

@@ -118,11 +118,11 @@ Status svd_shape(Context& c) {
   const auto params = c.params<DecompositionParams>();
   const Dim sizes[] = {linalg::row_count(c.input(0)), c.input(0).shape.back()};
   const Dim count = linalg::smaller_dim(sizes[0], sizes[1]);
-  c.output(0).shape = linalg::batch_of(c.input(0), {count});
+  c.output(0).shape = batch_of(c.input(0), {count});
   for (int side = 0; side < 2; ++side) {
     const Dim columns = params.full_matrices != 0 ? sizes[side] : count;
     c.output(1 + side).shape =
-        params.values_only != 0 ? Shape{0} : linalg::batch_of(c.input(0), {sizes[side], columns});
+        params.values_only != 0 ? Shape{0} : batch_of(c.input(0), {sizes[side], columns});
   }
   return Status::ok;
 }

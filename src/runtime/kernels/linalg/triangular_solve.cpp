@@ -41,8 +41,8 @@ Status triangular_solve_shape(Context& c) {
   const Tensor& sides = c.input(1);
   FORGE_TRY(linalg::require_square(c));
   FORGE_TRY(require_min_rank(c, sides, 2, "the right-hand sides"));
-  Shape shape = linalg::batch_of(c.input(0));
-  if (!broadcast_into(shape, linalg::batch_of(sides)) ||
+  Shape shape = batch_of(c.input(0));
+  if (!broadcast_into(shape, batch_of(sides)) ||
       !may_equal(c.input(0).shape.back(), linalg::row_count(sides))) {
     return c.fail("matrices of shape {} do not fit right-hand sides of shape {}",
                   {c.input(0).shape, sides.shape});

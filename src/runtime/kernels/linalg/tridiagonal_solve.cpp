@@ -59,7 +59,7 @@ Status tridiagonal_solve_shape(Context& c) {
   const Tensor& diagonals = c.input(0);
   FORGE_TRY(linalg::require_matrices(c));
   const Dim size = diagonals.shape.back();
-  FORGE_TRY(require_shape(c, diagonals, linalg::batch_of(diagonals, {3, size}), "the diagonals"));
+  FORGE_TRY(require_shape(c, diagonals, batch_of(diagonals, {3, size}), "the diagonals"));
   c.output(0).shape = c.input(1).shape;
   return linalg::require_right_hand_sides(c, size);
 }
