@@ -134,10 +134,25 @@ void pack_matmul(Rewriter& graph, const Node& node, const std::optional<MatMulLi
                                 with_epilogue(out, node, *matmul, {*a, b}), params)});
 }
 
+// Whether it is a large product with a few vectors, and its right operand is computed. Packing that
+// on each run would take longer than multiplying it as it lies.
+bool is_thin_product(const Graph& graph, const Node& node) {
+  constexpr Dim kMaxVectors = 3;
+  constexpr Dim kMinElements = 32 * 1024;
+  const Value& a = graph[node.inputs[0]];
+  const Value& b = graph[node.inputs[1]];
+  const std::optional<Shape>& output = graph[node.outputs[0]].shape;
+  if (b.is_fixed() || !a.shape || !b.shape || !output || output->rank < 2) return false;
+  const auto is_few = [](Dim size) { return rt::is_known(size) && size <= kMaxVectors; };
+  return (is_few(output->back()) && a.shape->count() >= kMinElements) ||
+         (is_few((*output)[output->rank - 2]) && b.shape->count() >= kMinElements);
+}
+
 void pack_node(Rewriter& graph, const Node& node, Goal goal) {
   const std::optional<MatMulLike> matmul = as_matmul_like(graph.graph(), node);
   if (node.op == Op::MatMul && node.type == DType::f32) {
-    pack_matmul(graph, node, matmul);
+    if (goal == Goal::size || !is_thin_product(graph.graph(), node))
+      pack_matmul(graph, node, matmul);
   } else if (matmul) {
     GraphBuilder out = graph.builder_at(node, node);
     graph.replace(node, {node.op == Op::Conv ? pack_conv(out, node, *matmul, goal)

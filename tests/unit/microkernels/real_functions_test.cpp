@@ -1,4 +1,4 @@
-// The vectorised real functions against the reference, which is the maths library, element by
+// The vectorised functions against the reference, which is the maths library, element by
 // element.
 #include <cmath>
 #include <numbers>
@@ -8,20 +8,21 @@
 
 extern "C" const forge_kernel forge_kernel_Elu_f64, forge_kernel_Erf_f64, forge_kernel_Exp_f64,
     forge_kernel_Selu_f64, forge_kernel_Sigmoid_f64, forge_kernel_Softplus_f64,
-    forge_kernel_Tanh_f64, forge_kernel_Pow_f32, forge_kernel_Expm1_f32, forge_kernel_Expm1_f64,
-    forge_kernel_Log_f32, forge_kernel_Log_f64, forge_kernel_Log1p_f32, forge_kernel_Log1p_f64,
-    forge_kernel_Sin_f32, forge_kernel_Sin_f64, forge_kernel_Cos_f32, forge_kernel_Cos_f64,
-    forge_kernel_Tan_f32, forge_kernel_Tan_f64, forge_kernel_Asin_f32, forge_kernel_Asin_f64,
-    forge_kernel_Acos_f32, forge_kernel_Acos_f64, forge_kernel_Atan_f32, forge_kernel_Atan_f64,
-    forge_kernel_Sinh_f32, forge_kernel_Sinh_f64, forge_kernel_Cosh_f32, forge_kernel_Cosh_f64,
-    forge_kernel_Asinh_f32, forge_kernel_Asinh_f64, forge_kernel_Acosh_f32, forge_kernel_Acosh_f64,
-    forge_kernel_Atanh_f32, forge_kernel_Atanh_f64, forge_kernel_Erfc_f32, forge_kernel_Erfc_f64,
-    forge_kernel_Atan2_f32, forge_kernel_Atan2_f64, forge_kernel_Lgamma_f32,
-    forge_kernel_Lgamma_f64, forge_kernel_Digamma_f32, forge_kernel_Digamma_f64,
-    forge_kernel_Erfinv_f32, forge_kernel_Erfinv_f64, forge_kernel_Ndtri_f32,
-    forge_kernel_Ndtri_f64, forge_kernel_BesselI0_f32, forge_kernel_BesselI0_f64,
-    forge_kernel_BesselI1_f32, forge_kernel_BesselI1_f64, forge_kernel_BesselI0e_f32,
-    forge_kernel_BesselI0e_f64, forge_kernel_BesselI1e_f32, forge_kernel_BesselI1e_f64;
+    forge_kernel_Tanh_f64, forge_kernel_Pow_f32, forge_kernel_Exp_c64, forge_kernel_Log_c64,
+    forge_kernel_Sqrt_c64, forge_kernel_Expm1_f32, forge_kernel_Expm1_f64, forge_kernel_Log_f32,
+    forge_kernel_Log_f64, forge_kernel_Log1p_f32, forge_kernel_Log1p_f64, forge_kernel_Sin_f32,
+    forge_kernel_Sin_f64, forge_kernel_Cos_f32, forge_kernel_Cos_f64, forge_kernel_Tan_f32,
+    forge_kernel_Tan_f64, forge_kernel_Asin_f32, forge_kernel_Asin_f64, forge_kernel_Acos_f32,
+    forge_kernel_Acos_f64, forge_kernel_Atan_f32, forge_kernel_Atan_f64, forge_kernel_Sinh_f32,
+    forge_kernel_Sinh_f64, forge_kernel_Cosh_f32, forge_kernel_Cosh_f64, forge_kernel_Asinh_f32,
+    forge_kernel_Asinh_f64, forge_kernel_Acosh_f32, forge_kernel_Acosh_f64, forge_kernel_Atanh_f32,
+    forge_kernel_Atanh_f64, forge_kernel_Erfc_f32, forge_kernel_Erfc_f64, forge_kernel_Atan2_f32,
+    forge_kernel_Atan2_f64, forge_kernel_Lgamma_f32, forge_kernel_Lgamma_f64,
+    forge_kernel_Digamma_f32, forge_kernel_Digamma_f64, forge_kernel_Erfinv_f32,
+    forge_kernel_Erfinv_f64, forge_kernel_Ndtri_f32, forge_kernel_Ndtri_f64,
+    forge_kernel_BesselI0_f32, forge_kernel_BesselI0_f64, forge_kernel_BesselI1_f32,
+    forge_kernel_BesselI1_f64, forge_kernel_BesselI0e_f32, forge_kernel_BesselI0e_f64,
+    forge_kernel_BesselI1e_f32, forge_kernel_BesselI1e_f64;
 
 namespace forge::rt {
 namespace {
@@ -210,6 +211,26 @@ TEST_CASE("Atan2 and Pow are within a few units in the last place for every pair
     require_close(forge_kernel_Atan2_f32, draw_pairs<float>(draw), {4});
     require_close(forge_kernel_Atan2_f64, draw_pairs<double>(draw), {4});
     require_close(forge_kernel_Pow_f32, draw_pairs<float>(draw), {1});
+  });
+}
+
+TEST_CASE("each part of a complex function is within a unit in the last place") {
+  for_seeds(3, [](Draw& draw) {
+    const auto parts = draw_pairs<float>(draw);
+    std::vector<c64> numbers(parts[0].size());
+    for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = {parts[0][i], parts[1][i]};
+    const Values z = Values::of(DType::c64, {static_cast<Dim>(numbers.size())}, numbers);
+    for (const Kernel* kernel :
+         {&forge_kernel_Exp_c64, &forge_kernel_Log_c64, &forge_kernel_Sqrt_c64}) {
+      const Call call(*kernel, 0, {z}, DType::c64);
+      const Values expected = call.run();
+      for (const CpuFeatures cpu : cpus_to_test()) {
+        const Values actual = call.run(cpu);
+        const auto is_close = [](float a, float b) { return a == b || is_within(a, b, {1}); };
+        REQUIRE(std::equal(actual.as<float>(), actual.as<float>() + 2 * numbers.size(),
+                           expected.as<float>(), is_close));
+      }
+    }
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "cases.h"
 #include "runtime/params/norm_params.h"
+#include "runtime/params/quantized_params.h"
 #include "runtime/params/signal_params.h"
 
 extern "C" const forge_kernel forge_kernel_Conv_f32, forge_kernel_Conv_f64, forge_kernel_Conv_i32,
@@ -13,7 +14,7 @@ extern "C" const forge_kernel forge_kernel_Conv_f32, forge_kernel_Conv_f64, forg
     forge_kernel_IRFFT_c64, forge_kernel_LRN_f32, forge_kernel_LogSoftmax_f32,
     forge_kernel_MatMul_c64, forge_kernel_MatMul_f32, forge_kernel_MatMul_f64,
     forge_kernel_MatMul_i32, forge_kernel_MatMul_i64, forge_kernel_QuantizedConv_u8,
-    forge_kernel_RFFT_f32;
+    forge_kernel_RFFT_f32, forge_kernel_FakeQuant_f32, forge_kernel_QuantizeAndDequantize_f32;
 
 namespace forge::rt {
 namespace {
@@ -146,6 +147,26 @@ TEST_CASE("TensorFlow's quantized convolution is exact on the int8 GEMM with any
   });
 }
 
+TEST_CASE("rounding to quantized values and back equals the reference, at ties too") {
+  for_seeds(30, [](Draw& draw) {
+    const Dim channels = draw_channels(draw);
+    Values x = draw.values({3, channels});
+    for (float& element : x.elements) element += static_cast<float>(draw.integer(0, 63)) / 64;
+    const QuantizeAndDequantizeParams params{kWholeTensor, 1, draw.integer(0, 1),
+                                             draw.integer(0, 1), draw.integer(0, 1)};
+    const Call whole(forge_kernel_QuantizeAndDequantize_f32, params,
+                     {x, {{}, {-4}}, {{}, {2}}, {{}, {8}, DType::i32}});
+    require_result(whole, whole.run());
+
+    Values low = draw.values({channels});
+    Values high = low;
+    for (float& bound : high.elements) bound += static_cast<float>(draw.integer(1, 5));
+    const Call by_channel(forge_kernel_FakeQuant_f32, FakeQuantParams{0, 255, draw.integer(0, 1)},
+                          {x, low, high});
+    require_result(by_channel, by_channel.run());
+  });
+}
+
 TEST_CASE("LogSoftmax is close to the reference on short and long rows") {
   for_seeds(40, [](Draw& draw) {
     const Dim length = draw.one_in(8) ? draw.integer(1000, 1100) : draw.integer(1, 70);
@@ -177,7 +198,7 @@ TEST_CASE("LRN is close to its definition for any radius and exponent") {
 
 TEST_CASE("a real FFT of any length is the DFT to the last bits, and its inverse undoes it") {
   for_seeds(40, [](Draw& draw) {
-    const Dim length = draw.one_in(8) ? 400 : draw.integer(1, 80);
+    const Dim length = draw.one_in(8) ? 400 + 112 * draw.integer(0, 1) : draw.integer(1, 80);
     const Dim rows = draw.integer(1, length < 400 ? 19 : 3);
     const Dim bins = length / 2 + 1;
     const Values signal = draw.values({rows, length});

@@ -98,6 +98,18 @@ ValueId grouped_transpose(OnnxOp& op, ValueId x, ValueId sizes, const rt::Window
   return sum_patches(op, reshape_to(op, patches, shape_of(op, spread)), sizes, window, channels);
 }
 
+// Each group gives one channel.
+ValueId depthwise_transpose(OnnxOp& op, ValueId x, ValueId sizes, const rt::WindowParams& window,
+                            int64_t groups) {
+  const Shape weights = *op.shape(op.input(1));
+  std::vector<int64_t> dims(weights.begin() + 2, weights.end());
+  dims.insert(dims.end(), {groups, weights[0] / groups});
+  ConvSpec spec{window};
+  spec.is_depthwise = true;
+  const ValueId filter = op.reshape(window_first(op, op.input(1), window.rank), dims);
+  return emit_conv_transpose(op, x, filter, sizes, spec);
+}
+
 // Makes the pads explicit. Output padding counts as negative padding at the end.
 void resolve_transposed_padding(OnnxOp& op, const Shape& input, rt::WindowParams& window) {
   const std::vector<int32_t> extra = window_attr(op, "output_padding", window.rank, 0);
@@ -155,7 +167,7 @@ void transposed_convolution(OnnxOp& op) {
   if (groups == 1) {
     y = emit_conv_transpose(op, x, window_first(op, op.input(1), window.rank), sizes, {window});
   } else if (weights.is_known() && weights.count() > 0 && weights.count() <= INT32_MAX) {
-    y = grouped_transpose(op, x, sizes, window, groups);
+    y = (weights[1] == 1 ? depthwise_transpose : grouped_transpose)(op, x, sizes, window, groups);
   } else {
     op.refuse("with groups, its filter must have a fixed shape");
   }

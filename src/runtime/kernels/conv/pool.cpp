@@ -90,7 +90,7 @@ void reference_pool(const Pool& pool, const T* x, T* y, Dim pixel) {
     const T* from = x + source * channels;
     for (Dim i = 0; i < channels; ++i) {
       if (How == Fold::mean) to[i] += from[i];
-      if (How == Fold::max && from[i] > to[i]) to[i] = from[i];
+      if (How == Fold::max) to[i] = from[i] > to[i] ? from[i] : to[i];
     }
   });
   if (How != Fold::mean) return;

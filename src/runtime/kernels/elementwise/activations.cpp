@@ -125,7 +125,7 @@ Status clip_shape(Context& c) {
 FORGE_KERNEL(Relu, (f32, f64, i32, i64, u64), relu<T>, kInPlace)
 FORGE_KERNEL(Relu6, (f32, f64, i32, i64, u64), relu6<T>, kInPlace)
 FORGE_KERNEL(ClipByValue, (f32, f64, i32, i64, c64), clip_by_value<T>)
-FORGE_KERNEL(LeakyRelu, (f32, f64), leaky_relu<T>, kInPlace)
+FORGE_KERNEL(LeakyRelu, (f32), leaky_relu<T>, kInPlace)
 FORGE_KERNEL(Softsign, (f32, f64), unary<softsign<T>>)
 FORGE_KERNEL(Elu, (f32), elu<T>, kUsesLibm | kInPlace)
 FORGE_KERNEL(Selu, (f32), selu<T>, kUsesLibm | kInPlace)

@@ -1,7 +1,8 @@
-// The float64 forms of the activations that call the maths library. They have a file of their own,
+// The float64 forms of the activations that have microkernels. They have a file of their own,
 // so that the build of a float32 model does not compile their microkernels.
 #include "runtime/kernels/elementwise/vectorised.h"
 #include "runtime/microkernels/numeric/elementary.h"
+#include "runtime/params/elementwise_params.h"
 
 namespace forge::rt {
 namespace {
@@ -32,7 +33,7 @@ Status scaled_elu_of_doubles(Context& c, double below, double above) {
     return map_elements<f64>(c, kLibmCost,
                              [=](double x) { return x < 0 ? below * std::expm1(x) : above * x; });
   }
-  return map_reals<f64>(c, kVectorisedCost, microkernel::elu_doubles(c.cpu()), below, above);
+  return map_with(c, kVectorisedCost, microkernel::elu_doubles(c.cpu()), below, above);
 }
 
 Status elu_of_doubles(Context& c) {
@@ -43,10 +44,16 @@ Status selu_of_doubles(Context& c) {
   return scaled_elu_of_doubles(c, 1.7580993408473768, 1.0507009873554805);
 }
 
+Status leaky_relu_of_doubles(Context& c) {
+  const double alpha = c.params<LeakyReluParams>().alpha;
+  return map_with(c, kSimpleCost, microkernel::leaky_relu_doubles(c.cpu()), alpha);
+}
+
 constexpr uint32_t kActivationTraits = kUsesLibm | kInPlace;
 
 }  // namespace
 
+FORGE_KERNEL(LeakyRelu, (f64), leaky_relu_of_doubles, kInPlace)
 FORGE_KERNEL(Elu, (f64), elu_of_doubles, kActivationTraits)
 FORGE_KERNEL(Selu, (f64), selu_of_doubles, kActivationTraits)
 FORGE_KERNEL(Sigmoid, (f64), map_doubles<logistic<f64>, microkernel::sigmoid_doubles>,

@@ -1,7 +1,8 @@
 // Transcendental functions of complex64. They work in double, where the textbook formulas lose
 // nothing that float32 would keep. Infinite arguments may give NaN where C99 gives an infinity.
 
-#include "runtime/kernels/common/elementwise.h"
+#include "runtime/kernels/elementwise/vectorised.h"
+#include "runtime/microkernels/numeric/complex_maps.h"
 
 namespace forge::rt {
 namespace {
@@ -135,6 +136,11 @@ c64 narrowed(c64 z) {
   return {static_cast<float>(result.re), static_cast<float>(result.im)};
 }
 
+template <Z (*Reference)(Z), auto Pick>
+Status vectorised_complex(Context& c) {
+  return vectorised<c64, narrowed<Reference>, nullptr, Pick>(c);
+}
+
 c64 z_pow(c64 base, c64 exponent) {
   if (base.re == 0 && base.im == 0 && exponent.re > 0) return {};
   const Z result = z_exp(Z{exponent.re, exponent.im} * z_log({base.re, base.im}));
@@ -143,11 +149,11 @@ c64 z_pow(c64 base, c64 exponent) {
 
 }  // namespace
 
-FORGE_KERNEL(Exp, (c64), unary<narrowed<z_exp>, kLibmCost>, kUsesLibm)
+FORGE_KERNEL(Exp, (c64), vectorised_complex<z_exp, microkernel::complex_exp>, kUsesLibm)
 FORGE_KERNEL(Expm1, (c64), unary<narrowed<z_expm1>, kLibmCost>, kUsesLibm)
-FORGE_KERNEL(Log, (c64), unary<narrowed<z_log>, kLibmCost>, kUsesLibm)
+FORGE_KERNEL(Log, (c64), vectorised_complex<z_log, microkernel::complex_log>, kUsesLibm)
 FORGE_KERNEL(Log1p, (c64), unary<narrowed<z_log1p>, kLibmCost>, kUsesLibm)
-FORGE_KERNEL(Sqrt, (c64), unary<narrowed<z_sqrt>, kLibmCost>)
+FORGE_KERNEL(Sqrt, (c64), vectorised_complex<z_sqrt, microkernel::complex_sqrt>)
 FORGE_KERNEL(Rsqrt, (c64), unary<narrowed<z_rsqrt>, kLibmCost>)
 FORGE_KERNEL(Sigmoid, (c64), unary<narrowed<z_sigmoid>, kLibmCost>, kUsesLibm)
 FORGE_KERNEL(Sin, (c64), unary<narrowed<z_sin>, kLibmCost>, kUsesLibm)

@@ -1,6 +1,7 @@
 // Puts complex numbers together and takes them apart.
 
-#include "runtime/kernels/common/elementwise.h"
+#include "runtime/kernels/elementwise/vectorised.h"
+#include "runtime/microkernels/numeric/complex_maps.h"
 
 namespace forge::rt {
 namespace {
@@ -17,19 +18,9 @@ c64 conjugate(c64 z) {
   return {z.re, -z.im};
 }
 
-// The squares are exact in double, so unlike hypot() this is the same on every platform.
-float magnitude(c64 z) {
-  if (std::isinf(z.re) || std::isinf(z.im)) return max_value<float>();
-  return static_cast<float>(std::sqrt(double{z.re} * z.re + double{z.im} * z.im));
-}
-
-float angle(c64 z) {
-  return std::atan2(z.im, z.re);
-}
-
-c64 direction(c64 z) {
-  const float length = magnitude(z);
-  return length == 0 ? c64{} : c64{z.re / length, z.im / length};
+template <auto Pick>
+Status map_complex(Context& c) {
+  return map_with(c, kVectorisedCost, Pick(c.cpu()));
 }
 
 }  // namespace
@@ -37,8 +28,8 @@ c64 direction(c64 z) {
 FORGE_KERNEL(Complex, (f32), broadcast<from_parts>)
 FORGE_KERNEL(Imag, (c64), unary<imaginary_part>)
 FORGE_KERNEL(Conj, (c64), unary<conjugate>)
-FORGE_KERNEL(ComplexAbs, (c64), unary<magnitude>)
-FORGE_KERNEL(Angle, (c64), unary<angle, kLibmCost>, kUsesLibm)
-FORGE_KERNEL(Sign, (c64), unary<direction>)
+FORGE_KERNEL(ComplexAbs, (c64), map_complex<microkernel::complex_abs>)
+FORGE_KERNEL(Angle, (c64), map_complex<microkernel::complex_angle>, kUsesLibm)
+FORGE_KERNEL(Sign, (c64), map_complex<microkernel::complex_sign>)
 
 }  // namespace forge::rt

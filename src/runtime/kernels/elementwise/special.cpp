@@ -5,21 +5,30 @@
 namespace forge::rt {
 namespace {
 
+template <auto Function, typename T>
+T in_double(T x) {
+  return Function(x);
+}
+
 template <auto Function, typename... Types>
-struct InDouble {
-  static std::common_type_t<Types...> call(Types... operands) { return Function(operands...); }
+struct Series {
+  using Result = std::common_type_t<Types...>;
+
+  static Result sum(Types... operands) {
+    return Function(operands..., std::is_same_v<Result, f32> ? 1e-9 : 1e-16);
+  }
 };
 
 // The kernel of a function of several doubles, for operands of the given types.
 template <auto Function, typename... Types>
 Status evaluate(Context& c) {
-  return broadcast<InDouble<Function, Types...>::call, 4 * kLibmCost>(c);
+  return broadcast<Series<Function, Types...>::sum, 4 * kLibmCost>(c);
 }
 
 // That of a function of one, which has microkernels.
 template <typename T, auto Function, auto PickFloats, auto PickDoubles>
 Status evaluate_unary(Context& c) {
-  return vectorised<T, InDouble<Function, T>::call, PickFloats, PickDoubles>(c);
+  return vectorised<T, in_double<Function, T>, PickFloats, PickDoubles>(c);
 }
 
 template <int Order>

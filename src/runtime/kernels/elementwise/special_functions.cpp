@@ -1,7 +1,9 @@
 #include "runtime/kernels/elementwise/special_functions.h"
 
 #include <cmath>
+#include <iterator>
 #include <limits>
+#include <utility>
 
 namespace forge::rt::special {
 namespace {
@@ -27,40 +29,47 @@ double reduced_angle(double x) {
   return kPi * (x - std::rint(x));
 }
 
-// 1 / (b0 + a1 / (b1 + a2 / ...)), by Lentz's method. next(n, a, b) gives a term.
+// 1 / (b0 + a1 / (b1 + a2 / ...)), by the recurrence of its numerators and denominators, in which
+// no step waits for a division. next(n, a, b) gives a term.
 template <typename Next>
-double continued_fraction(double b0, Next next) {
-  const auto nonzero = [](double x) { return std::fabs(x) < 1e-300 ? 1e-300 : x; };
-  double value = nonzero(b0);
-  double upper = value;
-  double lower = 0;
+double continued_fraction(double b0, double epsilon, Next next) {
+  double tops[2] = {0, 1};
+  double bottoms[2] = {1, b0};
   for (int n = 1; n < kMaxTerms; ++n) {
     double a = 0;
     double b = 0;
     next(n, a, b);
-    upper = nonzero(b + a / upper);
-    lower = 1 / nonzero(b + a * lower);
-    value *= upper * lower;
-    if (!(std::fabs(upper * lower - 1) > 4 * kEpsilon)) break;
+    tops[0] = std::exchange(tops[1], b * tops[1] + a * tops[0]);
+    bottoms[0] = std::exchange(bottoms[1], b * bottoms[1] + a * bottoms[0]);
+    const double crossed = tops[1] * bottoms[0];
+    if (!(std::fabs(crossed - tops[0] * bottoms[1]) > 4 * epsilon * std::fabs(crossed))) break;
+    const double size = std::fabs(bottoms[0]) + std::fabs(bottoms[1]);
+    if (size > 1e-30 && size < 1e30) continue;
+    for (int i = 0; i < 2; ++i) {
+      tops[i] /= size;
+      bottoms[i] /= size;
+    }
   }
-  return 1 / value;
+  return tops[1] / bottoms[1];
 }
 
 // Whichever of the two tails is the smaller is summed, and the other is what remains.
-double gamma_tail(double a, double x, bool upper) {
+double gamma_tail(double a, double x, bool upper, double epsilon) {
   if (!(a > 0 && x >= 0)) return kNan;
   if (x == 0 || std::isinf(x)) return (x == 0) == upper ? 1 : 0;
   const double scale = std::exp(a * std::log(x) - x - log_gamma(a));
   if (x > a + 1) {
-    const double tail = scale * continued_fraction(x + 1 - a, [=](int n, double& top, double& b) {
-                          top = n * (a - n);
-                          b = x + 2 * n + 1 - a;
-                        });
+    if (scale == 0) return upper ? 0 : 1;
+    const double tail =
+        scale * continued_fraction(x + 1 - a, epsilon, [=](int n, double& top, double& b) {
+          top = n * (a - n);
+          b = x + 2 * n + 1 - a;
+        });
     return upper ? tail : 1 - tail;
   }
   double term = 1 / a;
   double sum = term;
-  for (int n = 1; n < kMaxTerms && term > sum * kEpsilon; ++n) {
+  for (int n = 1; n < kMaxTerms && term > sum * epsilon; ++n) {
     term *= x / (a + n);
     sum += term;
   }
@@ -94,15 +103,13 @@ double log_gamma(double x) {
   }
   double product = 1;
   while (x < kLarge) product *= x++;
-  double sum = (x - 0.5) * std::log(x) - x + std::log(2 * kPi) / 2 - std::log(product);
-  double power = 1 / x;
-  int order = 0;
-  for (const double bernoulli : kBernoulli) {
-    order += 2;
-    sum += bernoulli / (order * (order - 1)) * power;
-    power /= x * x;
+  const double inverse = 1 / x;
+  double series = 0;
+  for (int order = 2 * std::size(kBernoulli); order > 0; order -= 2) {
+    series = series * (inverse * inverse) + kBernoulli[order / 2 - 1] / (order * (order - 1));
   }
-  return sum;
+  constexpr double kLogOfRootTwoPi = 0.918938533204672741780;
+  return (x - 0.5) * std::log(x) - x + kLogOfRootTwoPi - std::log(product) + series * inverse;
 }
 
 double digamma(double x) {
@@ -121,20 +128,21 @@ double digamma(double x) {
   return sum;
 }
 
-double polygamma(double n, double x) {
+double polygamma(double n, double x, double epsilon) {
   if (!is_pole(-n)) return kNan;
   if (n == 0) return digamma(x);
   const double sign = std::fmod(n, 2) == 0 ? -1 : 1;
-  return sign * std::exp(log_gamma(n + 1)) * hurwitz_zeta(n + 1, x);
+  return sign * std::exp(log_gamma(n + 1)) * hurwitz_zeta(n + 1, x, epsilon);
 }
 
 // By the Euler-Maclaurin formula.
-double hurwitz_zeta(double s, double q) {
+double hurwitz_zeta(double s, double q, double epsilon) {
   if (!(s > 1)) return s == 1 ? kInfinity : kNan;
   if (is_pole(q)) return std::fmod(s, 2) == 0 ? kInfinity : kNan;
   if ((q < 0 && s != std::floor(s)) || q < -kMaxTerms) return kNan;
   double sum = 0;
-  for (int n = 0; n < kLarge || q < kLarge; ++n) sum += std::pow(q++, -s);
+  const double large = epsilon > kEpsilon ? kLarge / 3 : kLarge;
+  for (int n = 0; n < large || q < large; ++n) sum += std::pow(q++, -s);
   const double first = std::pow(q, -s);
   if (first == 0) return sum;
   sum += first * (q / (s - 1) + 0.5);
@@ -148,15 +156,15 @@ double hurwitz_zeta(double s, double q) {
   return sum;
 }
 
-double lower_gamma(double a, double x) {
-  return x == 0 ? 0 : gamma_tail(a, x, false);
+double lower_gamma(double a, double x, double epsilon) {
+  return x == 0 ? 0 : gamma_tail(a, x, false, epsilon);
 }
 
-double upper_gamma(double a, double x) {
-  return gamma_tail(a, x, true);
+double upper_gamma(double a, double x, double epsilon) {
+  return gamma_tail(a, x, true, epsilon);
 }
 
-double incomplete_beta(double a, double b, double x) {
+double incomplete_beta(double a, double b, double x, double epsilon) {
   if (!(a > 0 && b > 0 && x >= 0 && x <= 1)) return kNan;
   if (x == 0 || x == 1) return x;
   const double scale = std::exp(a * std::log(x) + b * std::log1p(-x) + log_gamma(a + b) -
@@ -165,7 +173,7 @@ double incomplete_beta(double a, double b, double x) {
   const double p = mirrored ? b : a;
   const double q = mirrored ? a : b;
   const double y = mirrored ? 1 - x : x;
-  const double fraction = continued_fraction(1, [=](int n, double& top, double& bottom) {
+  const double fraction = continued_fraction(1, epsilon, [=](int n, double& top, double& bottom) {
     const int m = n / 2;
     top = (n % 2 == 0 ? m * (q - m) : -(p + m) * (p + q + m)) * y / ((p + n - 1) * (p + n));
     bottom = 1;

@@ -17,12 +17,12 @@ T absolute(T x) {
 
 template <typename T>
 T sign(T x) {
-  return is_nan(x) ? x : static_cast<T>((x > 0) - (x < 0));
+  return (x > 0) - (x < 0);
 }
 
 template <typename T, auto PickFloats, auto PickDoubles>
 Status map_exactly(Context& c) {
-  return map_reals<T>(c, kSimpleCost, routine_for<T, PickFloats, PickDoubles>(c.cpu()));
+  return map_with(c, kSimpleCost, routine_for<T, PickFloats, PickDoubles>(c.cpu()));
 }
 
 template <typename T>
@@ -39,7 +39,8 @@ bool is_finite(T x) {
 
 FORGE_KERNEL(Abs, (f32, f64, i32, i64), unary<absolute<T>>)
 FORGE_KERNEL(Neg, (f32, f64, i32, i64, c64), unary<negate<T>>)
-FORGE_KERNEL(Sign, (f32, f64, i32, i64), unary<sign<T>>)
+FORGE_KERNEL(Sign, (f32, f64), map_exactly<T, microkernel::sign_floats, microkernel::sign_doubles>)
+FORGE_KERNEL(Sign, (i32, i64), unary<sign<T>>)
 FORGE_KERNEL(Sqrt, (f32, f64), map_exactly<T, microkernel::sqrt_floats, microkernel::sqrt_doubles>)
 FORGE_KERNEL(Rsqrt, (f32, f64),
              map_exactly<T, microkernel::rsqrt_floats, microkernel::rsqrt_doubles>)

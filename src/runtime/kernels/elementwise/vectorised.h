@@ -18,10 +18,11 @@ auto routine_for(CpuFeatures cpu) {
 }
 
 // Calls routine(in, out, count, settings...) for pieces of input 0 and output 0.
-template <typename T, typename Routine, typename... Settings>
-Status map_reals(Context& c, Dim cost, Routine routine, Settings... settings) {
-  const T* in = c.input(0).as<T>();
-  T* out = c.output(0).as<T>();
+template <typename In, typename Out, typename... Settings>
+Status map_with(Context& c, Dim cost, void (*routine)(const In*, Out*, Dim, Settings...),
+                Settings... settings) {
+  const In* in = c.input(0).as<In>();
+  Out* out = c.output(0).as<Out>();
   c.parallel_for(c.input(0).count(), cost, [=](Dim begin, Dim end, int) {
     routine(in + begin, out + begin, end - begin, settings...);
   });
@@ -32,7 +33,7 @@ Status map_reals(Context& c, Dim cost, Routine routine, Settings... settings) {
 template <typename T, T (*Reference)(T), auto PickFloats, auto PickDoubles>
 Status vectorised(Context& c) {
   if (c.uses_reference()) return unary<Reference, kLibmCost>(c);
-  return map_reals<T>(c, kVectorisedCost, routine_for<T, PickFloats, PickDoubles>(c.cpu()));
+  return map_with(c, kVectorisedCost, routine_for<T, PickFloats, PickDoubles>(c.cpu()));
 }
 
 }  // namespace forge::rt

@@ -4,6 +4,7 @@
 
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/operand_checks.h"
+#include "runtime/pieces.h"
 
 namespace forge::rt {
 namespace {
@@ -80,22 +81,40 @@ Status adjust_saturation(Context& c) {
   });
 }
 
-// Scales each channel of each image about its mean.
+void scale_about(const float* in, const float* means, float factor, Dim count, float* out) {
+  for (Dim i = 0; i < count; ++i) out[i] = (in[i] - means[i]) * factor + means[i];
+}
+
+// Scales each channel of each image about its mean. Several pixels make one run, which fills
+// vectors however few the channels are.
 Status adjust_contrast(Context& c) {
+  constexpr Dim kMinRun = 96;
   const Shape& shape = c.input(0).shape;
   const float factor = *c.input(1).as<float>();
   const Dim channels = shape.back();
   const Dim pixels = shape.count(shape.rank - 3, shape.rank - 1);
-  c.parallel_for(shape.count() / pixels, 4 * pixels, [&](Dim begin, Dim end, int) {
-    for (Dim plane = begin; plane < end; ++plane) {
-      const Dim start = plane / channels * pixels * channels + plane % channels;
-      const float* in = c.input(0).as<float>() + start;
-      float* out = c.output(0).as<float>() + start;
-      double sum = 0;
-      for (Dim i = 0; i < pixels; ++i) sum += in[i * channels];
-      const auto mean = static_cast<float>(sum / static_cast<double>(pixels));
-      for (Dim i = 0; i < pixels; ++i)
-        out[i * channels] = (in[i * channels] - mean) * factor + mean;
+  const Dim size = pixels * channels;
+  const Dim run = round_up(kMinRun, channels);
+  double* all_sums = nullptr;
+  float* all_means = nullptr;
+  FORGE_TRY(c.temporary(dim_product(run, c.threads()), all_sums));
+  FORGE_TRY(c.temporary(dim_product(run, c.threads()), all_means));
+  c.parallel_for(shape.count() / size, 4 * size, [&](Dim begin, Dim end, int worker) {
+    double* sums = all_sums + worker * run;
+    float* means = all_means + worker * run;
+    for (Dim image = begin; image < end; ++image) {
+      const float* in = c.input(0).as<float>() + image * size;
+      float* out = c.output(0).as<float>() + image * size;
+      std::fill_n(sums, run, 0.0);
+      for (Dim at = 0; at < size; at += run) {
+        for (Dim i = 0, count = std::min(run, size - at); i < count; ++i) sums[i] += in[at + i];
+      }
+      for (Dim i = run - 1; i >= channels; --i) sums[i - channels] += sums[i];
+      for (Dim i = 0; i < run; ++i)
+        means[i] = static_cast<float>(sums[i % channels] / static_cast<double>(pixels));
+      for (Dim at = 0; at < size; at += run) {
+        scale_about(in + at, means, factor, std::min(run, size - at), out + at);
+      }
     }
   });
   return Status::ok;

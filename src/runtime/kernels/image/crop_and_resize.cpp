@@ -4,9 +4,13 @@
 
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/kernels/image/crop_axis.h"
+#include "runtime/microkernels/numeric/blending.h"
 
 namespace forge::rt {
 namespace {
+
+// Fewer would not repay a call for each pixel.
+constexpr Dim kMinBlendedChannels = 32;
 
 template <typename T>
 void crop_row(Context& c, Dim row) {
@@ -34,6 +38,12 @@ void crop_row(Context& c, Dim row) {
     } else {
       const T* corners[4] = {pixel(y.low, x.low), pixel(y.low, x.high), pixel(y.high, x.low),
                              pixel(y.high, x.high)};
+      if constexpr (std::is_same_v<T, f32>) {
+        if (channels >= kMinBlendedChannels) {
+          microkernel::blend_corners(c.cpu())(corners, x.weight, y.weight, target, channels);
+          continue;
+        }
+      }
       for (Dim i = 0; i < channels; ++i) {
         target[i] = lerp(lerp(corners[0][i], corners[1][i], x.weight),
                          lerp(corners[2][i], corners[3][i], x.weight), y.weight);

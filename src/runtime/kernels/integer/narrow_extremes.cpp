@@ -4,7 +4,7 @@
 
 namespace forge::rt {
 
-FORGE_KERNEL(Maximum, (i8, i16), broadcast<maximum<T>>)
-FORGE_KERNEL(Minimum, (i8, i16), broadcast<minimum<T>>)
+FORGE_KERNEL(Maximum, (i8, i16, u8), broadcast<maximum<T>>)
+FORGE_KERNEL(Minimum, (i8, i16, u8), broadcast<minimum<T>>)
 
 }  // namespace forge::rt

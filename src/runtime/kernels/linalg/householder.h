@@ -161,14 +161,15 @@ struct QrFactors {
 
 // Makes a square matrix zero below its first subdiagonal, by an orthogonal change of basis, though
 // it leaves other numbers there. The rows of `basis`, which may have no columns, become the new
-// axes.
+// axes. Of a symmetric matrix, it keeps only the lower triangle right.
 template <typename T>
-void reduce_to_hessenberg(CpuFeatures cpu, const Matrix<T>& a, const Matrix<T>& basis, T* work) {
+void reduce_to_hessenberg(CpuFeatures cpu, const Matrix<T>& a, const Matrix<T>& basis, T* work,
+                          bool is_symmetric = false) {
   basis.set_identity();
   for (Dim k = 1; k < a.rows; ++k) {
     const auto reflector = Reflector<T>::make(a[k] + k - 1, a.rows - k, a.stride);
     reflector.apply_on_left(cpu, a.from(k, k), work);
-    reflector.apply_on_right(cpu, a.from(0, k), work);
+    reflector.apply_on_right(cpu, a.from(is_symmetric ? k : 0, k), work);
     reflector.apply_on_left(cpu, basis.from(k, 0), work);
   }
 }

@@ -7,6 +7,8 @@ namespace forge::rt::linalg {
 // The C library's would keep a kernel from being folded, as its last bit differs between systems.
 template <typename T>
 T hypotenuse(T x, T y) {
+  const T squares = x * x + y * y;
+  if (squares > kSmallest<T> / kEpsilon<T> && std::isfinite(squares)) return std::sqrt(squares);
   const T longer = std::max(std::fabs(x), std::fabs(y));
   if (longer == 0) return 0;
   const T ratio = std::min(std::fabs(x), std::fabs(y)) / longer;

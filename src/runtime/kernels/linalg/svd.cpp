@@ -1,5 +1,7 @@
 // The singular values in falling order, then U and V. A matrix that is not square is first made so
-// by QR with pivoting. As in TensorFlow, one that is not finite gives NaN.
+// by QR, with pivoting for Jacobi's method. As in TensorFlow, one that is not finite gives NaN.
+#include <numeric>
+
 #include "runtime/kernels/linalg/square_svd.h"
 #include "runtime/params/linalg_params.h"
 
@@ -48,7 +50,8 @@ class SvdSolver {
     if (short_ == long_) {
       svd.a.copy(qr.a);
     } else {
-      qr.factor(order);
+      std::iota(order, order + short_, Dim{0});
+      qr.factor(short_ < kJacobiLimit ? order : nullptr);
       svd.a.assign([&](Dim i, Dim j) { return is_wide_ ? qr.r(j, i) : qr.r(i, j); });
     }
     svd.left.set_identity();

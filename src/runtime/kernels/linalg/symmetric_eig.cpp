@@ -72,7 +72,7 @@ Status symmetric_eig(Context& c) {
     a.assign([&](Dim i, Dim j) { return input[std::max(i, j)][std::min(i, j)]; });
     const T scale = normalise(a);
     if (!std::isfinite(scale)) return false;
-    reduce_to_hessenberg(c.cpu(), a, basis, beside);
+    reduce_to_hessenberg(c.cpu(), a, basis, beside, /*is_symmetric=*/true);
     for (Dim i = 0; i < n; ++i) values[i] = a[i][i];
     for (Dim i = 1; i < n; ++i) beside[i - 1] = a[i][i - 1];
     if (!diagonalise_tridiagonal(c.cpu(), values, beside, basis)) return false;

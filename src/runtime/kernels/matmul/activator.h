@@ -29,6 +29,9 @@ class FunctionActivator : Activator {
 template <typename T, typename Params>
 void apply_epilogue(Context& c, int operands, const Params& params) {
   if constexpr (std::is_same_v<T, f32>) {
+    const bool is_activated =
+        params.clamp.active != 0 || params.activation.function != ActivationFunction::none;
+    if (c.input_count() == operands && !is_activated) return;
     const FunctionActivator activator(c.cpu(), params.activation);
     reference_epilogue(output_with_epilogue(c, operands, params.clamp, activator.or_null()),
                        c.output(0).count());

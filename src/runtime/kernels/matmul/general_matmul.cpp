@@ -1,5 +1,6 @@
-// MatMul for all types but float32, on operands as they lie.
+// MatMul, on operands as they lie: the reference, and all that has no packed form.
 #include "runtime/kernel.h"
+#include "runtime/kernels/matmul/activator.h"
 #include "runtime/kernels/matmul/matrices.h"
 #include "runtime/kernels/matmul/sharing.h"
 #include "runtime/kernels/matmul/strided_product.h"
@@ -61,6 +62,7 @@ Status general_matmul(Context& c) {
   using Number = wrapping_t<T>;
   share_products<Number>(
       c, [&](const Product<Number>& product, int) { compute_product(c.cpu(), product); });
+  apply_epilogue<T>(c, 2, c.params<MatMulParams>());
   return Status::ok;
 }
 
@@ -112,7 +114,7 @@ Status complex_matmul(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(MatMul, (f64, i32, i64), general_matmul<T>)
+FORGE_KERNEL(MatMul, (f32, f64, i32, i64), general_matmul<T>)
 FORGE_KERNEL(MatMul, (c64), complex_matmul)
 
 }  // namespace forge::rt

@@ -1,6 +1,5 @@
-// Matrix multiplication. MatMul is the reference; general_matmul.cpp has its other types.
-// PackedMatMul has one matrix of weights that PackPanels has laid out, and BatchedMatMul lays out
-// its own as it runs.
+// Matrix multiplication in float32. PackedMatMul has one matrix of weights that PackPanels has laid
+// out, and BatchedMatMul lays out its own as it runs.
 #include "runtime/kernel.h"
 #include "runtime/kernels/matmul/activator.h"
 #include "runtime/kernels/matmul/blocking.h"
@@ -130,7 +129,6 @@ Status batched_matmul_shape(Context& c) {
   return Status::ok;
 }
 
-FORGE_KERNEL(MatMul, (f32), matmul<T>)
 FORGE_KERNEL(PackedMatMul, (f32), packed_matmul, overwrites(3))
 FORGE_KERNEL(ActivatedMatMul, (f32), activated_matmul)
 FORGE_KERNEL(BatchedMatMul, (f32), batched_matmul)

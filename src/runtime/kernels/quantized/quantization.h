@@ -2,6 +2,7 @@
 
 #include "runtime/kernels/common/number.h"
 #include "runtime/kernels/common/operand_checks.h"
+#include "runtime/microkernels/numeric/quantizing.h"
 
 // A quantized tensor holds integers that divide a range of floats evenly. Results must match
 // exactly, so each step here rounds where and as TensorFlow's does. TensorFlow has two sets of
@@ -38,6 +39,13 @@ Status ranged_shape(Context& c) {
   return Status::ok;
 }
 
+// As std::round, which on x86 is a call for each element.
+inline double round_half_away(double x) {
+  const double size = std::fabs(x);
+  if (!(size < 0x1p31 - 1)) return std::round(x);
+  return std::copysign(static_cast<int32_t>(size + 0x1.fffffffffffffp-2), x);
+}
+
 template <typename T>
 struct Quantized {
   static constexpr double kMin = min_value<T>();
@@ -53,7 +61,7 @@ struct Quantized {
   static double quantize(float x, FloatRange range) {
     if (range.min == range.max) return kMin;
     const double scale = (kSteps + 1) / stretched(range);
-    return std::round(x * scale) - std::round(range.min * scale) + kMin;
+    return round_half_away(x * scale) - round_half_away(range.min * scale) + kMin;
   }
 
   static float dequantize(T q, FloatRange range) {
@@ -76,6 +84,11 @@ class Quantizer {
   T operator()(float x) const {
     return truncate_to<T>(minimum(maximum(std::round(x * scale_) - offset_, kMin), kMax));
   }
+  // The same, for a microkernel.
+  LevelFormula formula() const {
+    return {
+        min_value<float>(), max_value<float>(), 0, scale_, 0, LevelRounding::half_away, offset_};
+  }
 
  private:
   static constexpr float kMin = Quantized<T>::kMin;
@@ -86,6 +99,17 @@ class Quantizer {
   float offset_;
 };
 
+// Quantizes all of input 0 to a type of one byte.
+template <typename T>
+Status quantize_to_bytes(Context& c, const LevelFormula& formula) {
+  const auto routine = microkernel::levels_as_bytes(c.cpu());
+  c.parallel_for(c.input(0).count(), 8, [&](Dim begin, Dim end, int) {
+    routine(c.input(0).as<float>() + begin, c.output(0).as<u8>() + begin, end - begin, formula,
+            Quantized<T>::kMin);
+  });
+  return Status::ok;
+}
+
 template <typename T>
 class Dequantizer {
  public:
@@ -95,6 +119,8 @@ class Dequantizer {
                 static_cast<float>(Quantized<T>::kMin) * step_) {}
 
   float operator()(T q) const { return offset_ + static_cast<float>(q) * step_; }
+  float step() const { return step_; }
+  float offset() const { return offset_; }
 
  private:
   float step_;

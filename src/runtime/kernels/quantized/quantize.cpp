@@ -1,6 +1,6 @@
 // Between floats and quantized values, in each of TensorFlow's three modes.
 
-#include "runtime/kernel.h"
+#include "runtime/kernels/elementwise/vectorised.h"
 #include "runtime/kernels/quantized/channel_ranges.h"
 #include "runtime/kernels/quantized/quantization.h"
 
@@ -20,22 +20,17 @@ FloatRange usable_range(FloatRange asked, float minimum_range) {
   return {min, maximum(0.F, maximum(asked.max, min + size * minimum_range))};
 }
 
-float clamp_to(float x, FloatRange range) {
-  return maximum(minimum(x, range.max), range.min);
-}
-
 template <typename T>
-auto combined_quantizer(FloatRange range) {
+LevelFormula combined_formula(FloatRange range) {
   const auto scale = static_cast<float>(Quantized<T>::kSteps / range.width());
-  return [=](float x) {
-    const float scaled = (clamp_to(x, range) - range.min) * scale;
-    return truncate_to<T>(std::is_signed_v<T> ? std::round(scaled - kShift<T>) : scaled + 0.5F);
-  };
+  if (std::is_signed_v<T>)
+    return {range.min, range.max, range.min, scale, -kShift<T>, LevelRounding::half_away, 0};
+  return {range.min, range.max, range.min, scale, 0.5F, LevelRounding::to_zero, 0};
 }
 
 // Zero stays zero, and `range` becomes what the quantized values then span.
 template <typename T>
-auto scaling_quantizer(FloatRange& range, const QuantizeParams& params) {
+LevelFormula scaling_formula(FloatRange& range, const QuantizeParams& params) {
   const auto quant_min =
       static_cast<float>(Quantized<T>::kMin + (params.narrow_range != 0 ? 1 : 0));
   const auto quant_max = static_cast<float>(Quantized<T>::kMax);
@@ -43,10 +38,23 @@ auto scaling_quantizer(FloatRange& range, const QuantizeParams& params) {
   const float scale = minimum(quant_min * range.min > 0 ? quant_min / range.min : kNoLimit,
                               quant_max * range.max > 0 ? quant_max / range.max : kNoLimit);
   range = {quant_min / scale, quant_max / scale};
-  return [range, scale, to_even = params.half_to_even != 0](float x) {
-    const float scaled = clamp_to(x, range) * scale;
-    return truncate_to<T>(to_even ? std::rint(scaled) : std::round(scaled));
-  };
+  const auto rounding =
+      params.half_to_even != 0 ? LevelRounding::half_to_even : LevelRounding::half_away;
+  return {range.min, range.max, 0, scale, 0, rounding, 0};
+}
+
+// The reference for those two.
+template <typename T>
+T level_of(float x, const LevelFormula& f) {
+  const float scaled = (maximum(minimum(x, f.high), f.low) - f.origin) * f.scale + f.shift;
+  if (f.rounding == LevelRounding::to_zero) return truncate_to<T>(scaled);
+  return truncate_to<T>(f.rounding == LevelRounding::half_away ? std::round(scaled)
+                                                               : std::rint(scaled));
+}
+
+template <typename T>
+bool has_byte_microkernel(const Context& c, const Channels& channels) {
+  return sizeof(T) == 1 && channels.count == 1 && !c.uses_reference();
 }
 
 template <typename T>
@@ -57,16 +65,42 @@ Status quantize(Context& c) {
     const FloatRange asked = input_range(c, 1, i);
     if (asked.max < asked.min) return c.fail("the range's maximum is below its minimum");
     FloatRange range = usable_range(asked, params.minimum_range);
-    if (params.mode == Mode::min_first) {
-      channels.map<float>(c, i, Quantizer<T>(range));
-    } else if (params.mode == Mode::min_combined) {
-      channels.map<float>(c, i, combined_quantizer<T>(range));
-    } else {
-      channels.map<float>(c, i, scaling_quantizer<T>(range, params));
-    }
+    const LevelFormula formula = params.mode == Mode::min_first ? Quantizer<T>(range).formula()
+                                 : params.mode == Mode::min_combined
+                                     ? combined_formula<T>(range)
+                                     : scaling_formula<T>(range, params);
     set_output_range(c, 1, range, i);
+    if (has_byte_microkernel<T>(c, channels) && std::isfinite(range.width())) {
+      FORGE_TRY(quantize_to_bytes<T>(c, formula));
+    } else if (params.mode == Mode::min_first) {
+      channels.map<float>(c, i, Quantizer<T>(range));
+    } else {
+      channels.map<float>(c, i, [=](float x) { return level_of<T>(x, formula); });
+    }
   }
   return Status::ok;
+}
+
+// A value is (level + shift) * step + offset.
+struct ValueFormula {
+  float shift;
+  float step;
+  float offset;
+};
+
+template <typename T>
+ValueFormula value_formula(FloatRange range, const QuantizeParams& params) {
+  if (params.mode == Mode::min_first) {
+    const Dequantizer<T> dequantizer(range);
+    return {0, dequantizer.step(), dequantizer.offset()};
+  }
+  if (params.mode == Mode::min_combined) {
+    return {kShift<T>, range.width() / static_cast<float>(Quantized<T>::kSteps), range.min};
+  }
+  const auto quant_min =
+      static_cast<float>(Quantized<T>::kMin + (params.narrow_range != 0 ? 1 : 0));
+  const float upwards = range.max / static_cast<float>(Quantized<T>::kMax);
+  return {0, std::is_signed_v<T> ? maximum(range.min / quant_min, upwards) : upwards, -0.0F};
 }
 
 template <typename T>
@@ -74,19 +108,15 @@ Status dequantize(Context& c) {
   const auto params = c.params<QuantizeParams>();
   const Channels channels(c.input(0).shape, params.axis);
   for (Dim i = 0; i < channels.count; ++i) {
-    const FloatRange range = input_range(c, 1, i);
-    if (params.mode == Mode::min_first) {
-      channels.map<T>(c, i, Dequantizer<T>(range));
-    } else if (params.mode == Mode::min_combined) {
-      const float step = range.width() / static_cast<float>(Quantized<T>::kSteps);
-      channels.map<T>(c, i, [=](T q) { return (q + kShift<T>)*step + range.min; });
-    } else {
-      const auto quant_min =
-          static_cast<float>(Quantized<T>::kMin + (params.narrow_range != 0 ? 1 : 0));
-      const float upwards = range.max / static_cast<float>(Quantized<T>::kMax);
-      const float step = std::is_signed_v<T> ? maximum(range.min / quant_min, upwards) : upwards;
-      channels.map<T>(c, i, [=](T q) { return q * step; });
+    const ValueFormula f = value_formula<T>(input_range(c, 1, i), params);
+    if (has_byte_microkernel<T>(c, channels)) {
+      // Flipping a signed byte's top bit adds kShift to it.
+      const u8 flipped = std::is_signed_v<T> ? 0x80 : 0;
+      return map_with(c, kSimpleCost, microkernel::bytes_as_floats(c.cpu()), flipped,
+                      f.shift - kShift<T>, f.step, f.offset);
     }
+    channels.map<T>(c, i,
+                    [=](T q) { return (static_cast<float>(q) + f.shift) * f.step + f.offset; });
   }
   return Status::ok;
 }

@@ -18,11 +18,15 @@ struct Between {
     weight = static_cast<Sum>((source - std::floor(source)) * kOne);
   }
 
-  // Scaled by kOne. TensorFlow reads a quantized value by way of float32.
+  // TensorFlow reads a quantized value by way of float32, which changes no byte.
+  static Sum read(T level) {
+    return sizeof(T) == 1 ? level : static_cast<Sum>(static_cast<float>(level));
+  }
+
+  // Scaled by kOne.
   Sum mix(const T* row, Dim channels) const {
-    const auto first = static_cast<Sum>(static_cast<float>(row[before * channels]));
-    const auto second = static_cast<Sum>(static_cast<float>(row[after * channels]));
-    return first * kOne + (second - first) * weight;
+    const Sum first = read(row[before * channels]);
+    return first * kOne + (read(row[after * channels]) - first) * weight;
   }
 
   Dim before;

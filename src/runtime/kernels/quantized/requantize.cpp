@@ -7,6 +7,19 @@
 namespace forge::rt {
 namespace {
 
+// map_elements(), through a table if there are more bytes than a byte has values.
+template <typename T, typename Function>
+Status map_levels(Context& c, Function function) {
+  if constexpr (std::is_same_v<T, u8>) {
+    if (c.input(0).count() > 256) {
+      decltype(function(0)) table[256];
+      for (int level = 0; level < 256; ++level) table[level] = function(static_cast<u8>(level));
+      return map_elements<u8>(c, kSimpleCost, [values = &table[0]](u8 q) { return values[q]; });
+    }
+  }
+  return map_elements<T>(c, kLibmCost, function);
+}
+
 template <typename T>
 Status float_to_quantized(Context& c) {
   const FloatRange range = input_range(c, 1);
@@ -18,12 +31,12 @@ Status float_to_quantized(Context& c) {
 template <typename T>
 Status quantized_to_float(Context& c) {
   const FloatRange range = input_range(c, 1);
-  return map_elements<T>(c, kLibmCost, [=](T q) { return Quantized<T>::dequantize(q, range); });
+  return map_levels<T>(c, [=](T q) { return Quantized<T>::dequantize(q, range); });
 }
 
 // As Quantize's MIN_FIRST mode, but in exactly the range given.
 Status quantize_in_range(Context& c) {
-  return map_elements<float>(c, kLibmCost, Quantizer<u8>(input_range(c, 1)));
+  return quantize_to_bytes<u8>(c, Quantizer<u8>(input_range(c, 1)).formula());
 }
 
 template <typename T>
@@ -35,7 +48,7 @@ Status change_range(Context& c) {
   }
   const Dequantizer<T> dequantize(from);
   const Quantizer<T> quantize(to);
-  return map_elements<T>(c, kLibmCost, [=](T q) { return quantize(dequantize(q)); });
+  return map_levels<T>(c, [=](T q) { return quantize(dequantize(q)); });
 }
 
 // From 32 bits to 8, in fixed point with 16 bits of fraction.

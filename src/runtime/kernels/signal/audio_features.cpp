@@ -28,13 +28,17 @@ Status spectrogram(Context& c) {
   const auto sample = [=, audio = c.input(0).as<float>()](Dim start, Dim i) {
     return i < params.window ? audio[start + i * channels] * window[i] : 0;
   };
+  const auto pair = [=](Dim start, Dim i) {
+    return FftNumber{sample(start, 2 * i), sample(start, 2 * i + 1)};
+  };
   auto* out = c.output(0).as<float>();
   const auto set_power = [=](Dim start, Dim i, FftNumber z) {
     out[start + i] = static_cast<float>(z.re * z.re + z.im * z.im);
   };
-  FORGE_TRY(FftPlan(c, length, channels * frames)
-                .transform_reals(FftPlan::lines(start_of, sample),
-                                 FftPlan::lines(FftPlan::along(shape[2], 1), set_power)));
+  FftPlan plan(c, FftPlan::Kind::from_reals, length, channels * frames);
+  FORGE_TRY(plan.run(
+      [&](const FftGroup& group) { read_each(group, start_of, pair); },
+      [&](const FftGroup& group) { write_each(group, starts_in({shape[2], 1}), set_power); }));
   if (params.squared != 0) return Status::ok;
   for (Dim i = 0, count = shape.count(); i < count; ++i) out[i] = std::sqrt(out[i]);
   return Status::ok;

@@ -8,22 +8,19 @@
 namespace forge::rt {
 namespace {
 
-// The tensor's lines along one of its axes.
-auto lines_from(const Tensor& tensor, int axis) {
-  const Dim inner = tensor.shape.count(axis + 1, tensor.rank());
-  return FftPlan::lines(FftPlan::along(tensor.shape[axis], inner),
-                        [inner, data = tensor.as<c64>()](Dim start, Dim i) {
-                          return FftNumber{data[start + i * inner].re, data[start + i * inner].im};
-                        });
+LineLayout layout_along(const Tensor& tensor, int axis) {
+  return {tensor.shape[axis], tensor.shape.count(axis + 1, tensor.rank())};
 }
 
-auto lines_to(Tensor& tensor, int axis) {
-  const Dim inner = tensor.shape.count(axis + 1, tensor.rank());
-  return FftPlan::lines(FftPlan::along(tensor.shape[axis], inner),
-                        [inner, data = tensor.as<c64>()](Dim start, Dim i, FftNumber z) {
-                          data[start + i * inner] = {static_cast<float>(z.re),
-                                                     static_cast<float>(z.im)};
-                        });
+// For FftPlan::run(), of a tensor whose elements pair up.
+auto pair_reader(Context& c, const Tensor& tensor, LineLayout layout) {
+  return [read = microkernel::fft_read_pairs(c.cpu()), data = tensor.as<float>(),
+          layout](const FftGroup& group) { read(data, layout, group); };
+}
+
+auto pair_writer(Context& c, Tensor& tensor, LineLayout layout) {
+  return [write = microkernel::fft_write_pairs(c.cpu()), data = tensor.as<float>(),
+          layout](const FftGroup& group) { write(data, layout, group); };
 }
 
 Status first_axis(Context& c, int& axis) {
@@ -37,9 +34,11 @@ Status first_axis(Context& c, int& axis) {
 Status transform_axes(Context& c, const Tensor& from, Tensor& to, int first, int last,
                       bool inverse) {
   for (int axis = first; axis < last; ++axis) {
-    FftPlan plan(c, to.shape[axis], to.count() / to.shape[axis]);
+    const LineLayout layout = layout_along(to, axis);
+    FftPlan plan(c, inverse ? FftPlan::Kind::inverse : FftPlan::Kind::forward, layout.size,
+                 to.count() / layout.size);
     FORGE_TRY(
-        plan.transform(inverse, lines_from(axis == first ? from : to, axis), lines_to(to, axis)));
+        plan.run(pair_reader(c, axis == first ? from : to, layout), pair_writer(c, to, layout)));
   }
   return Status::ok;
 }
@@ -99,22 +98,26 @@ Status crop(Context& c, const Shape& shape, Tensor& corner) {
 
 Status rows_to_spectra(Context& c, const Tensor& signal, Tensor& spectrum) {
   const Dim length = signal.shape.back();
+  FftPlan plan(c, FftPlan::Kind::from_reals, length, signal.count() / length);
+  const auto write = pair_writer(c, spectrum, {spectrum.shape.back(), 1});
+  if (plan.pairs_reals()) return plan.run(pair_reader(c, signal, {length / 2, 1}), write);
   const auto sample = [data = signal.as<float>()](Dim start, Dim i) {
-    return double{data[start + i]};
+    return FftNumber{data[start + i], 0};
   };
-  return FftPlan(c, length, signal.count() / length)
-      .transform_reals(FftPlan::lines(FftPlan::along(length, 1), sample),
-                       lines_to(spectrum, spectrum.rank() - 1));
+  return plan.run([&](const FftGroup& group) { read_each(group, starts_in({length, 1}), sample); },
+                  write);
 }
 
 Status spectra_to_rows(Context& c, const Tensor& spectrum, Tensor& signal) {
   const Dim length = signal.shape.back();
-  const auto set_sample = [data = signal.as<float>()](Dim start, Dim i, double x) {
-    data[start + i] = static_cast<float>(x);
+  FftPlan plan(c, FftPlan::Kind::to_reals, length, signal.count() / length);
+  const auto read = pair_reader(c, spectrum, {spectrum.shape.back(), 1});
+  if (plan.pairs_reals()) return plan.run(read, pair_writer(c, signal, {length / 2, 1}));
+  const auto set_sample = [data = signal.as<float>()](Dim start, Dim i, FftNumber z) {
+    data[start + i] = static_cast<float>(z.re);
   };
-  return FftPlan(c, length, signal.count() / length)
-      .restore_reals(lines_from(spectrum, spectrum.rank() - 1),
-                     FftPlan::lines(FftPlan::along(length, 1), set_sample));
+  return plan.run(
+      read, [&](const FftGroup& group) { write_each(group, starts_in({length, 1}), set_sample); });
 }
 
 template <bool kInverse>

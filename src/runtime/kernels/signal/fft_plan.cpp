@@ -31,6 +31,7 @@ Status make_roots(Context& c, Dim whole, Dim count, FftNumber*& roots) {
 
 // 0 when the length has no small factor.
 Dim next_radix(Dim length) {
+  if (length % 8 == 0 && length % 32 != 16) return 8;  // two fours beat an eight and a two
   if (length % 4 == 0) return 4;
   for (Dim radix = 2; radix <= kMaxFftRadix; ++radix) {
     if (length % radix == 0) return radix;
@@ -60,20 +61,19 @@ Dim power_of_two_from(Dim min_size) {
   return power;
 }
 
-Status FftPlan::prepare(Kind kind) {
+Status FftPlan::prepare() {
   // A group's planes should stay in the second-level cache.
   constexpr Dim kMaxGroupNumbers = 16 * 1024;
   // A spare cache line keeps planes whose size is a power of two out of each other's sets.
   constexpr Dim kLine = 8;
-  kind_ = kind;
-  numbers_ = kind == Kind::complex ? length_ : length_ / 2;
+  numbers_ = pairs_reals() ? length_ / 2 : length_;
   size_ = has_small_factors(numbers_) ? numbers_ : convolution_size(numbers_);
   group_ = kMaxGroup;
   while (group_ > 1 && (group_ / 2 >= count_ || size_ > kMaxGroupNumbers / group_)) group_ /= 2;
   FORGE_TRY(make_roots(c_, size_, size_, roots_));
   plane_size_ = round_up((size_ + 1) * group_, kLine) + kLine;
   FORGE_TRY(c_.temporary(dim_product(plane_size_, 4 * c_.threads()), memory_));
-  if (kind != Kind::complex) FORGE_TRY(make_roots(c_, length_, numbers_ / 2 + 1, pair_roots_));
+  if (pairs_reals()) FORGE_TRY(make_roots(c_, length_, numbers_ / 2 + 1, pair_roots_));
   return size_ == numbers_ ? Status::ok : prepare_chirp();
 }
 
@@ -130,23 +130,63 @@ void FftPlan::convolve_with_chirp(Dim lines, FftPlanes& data, FftPlanes& spare) 
   multiply(chirp_, numbers_, lines, data);
 }
 
-FftPlanes FftPlan::transform_group(int worker, Dim lines) const {
-  FftPlanes data = planes(worker, 0);
+// An inverse is the forward transform between two conjugations, divided by the length.
+FftGroup FftPlan::inputs_of(Dim index, int worker) const {
+  const bool is_inverse = kind_ == Kind::inverse || kind_ == Kind::to_reals;
+  return {planes(worker, 0),
+          index * group_,
+          minimum(group_, count_ - index * group_),
+          kind_ == Kind::to_reals ? length_ / 2 + 1 : numbers_,
+          {1, is_inverse ? -1.0 : 1.0}};
+}
+
+// These bins of a real signal are exactly real, and the sign of a rounding error would turn their
+// angle.
+void FftPlan::clear_real_bins(const FftGroup& group) const {
+  const size_t bytes = group.lines * sizeof(double);
+  std::memset(group.planes.im, 0, bytes);
+  if (pairs_reals()) std::memset(group.planes.im + numbers_ * group.lines, 0, bytes);
+}
+
+// From a real signal's bins to what the passes transform.
+void FftPlan::unfold_spectrum(const FftGroup& group) const {
+  const auto [re, im] = group.planes;
+  const Dim lines = group.lines;
+  clear_real_bins(group);
+  if (pairs_reals())
+    return microkernel::fft_untangle(c_.cpu())(pair_roots_, numbers_, lines, group.planes);
+  for (Dim i = group.length; i < length_; ++i) {
+    for (Dim line = 0; line < lines; ++line) {
+      re[i * lines + line] = re[(length_ - i) * lines + line];
+      im[i * lines + line] = -im[(length_ - i) * lines + line];
+    }
+  }
+}
+
+// From what the passes give to a real signal's bins.
+void FftPlan::fold_spectrum(const FftGroup& group) const {
+  if (pairs_reals()) {
+    for (double* part : {group.planes.re, group.planes.im}) {
+      std::memcpy(part + numbers_ * group.lines, part, group.lines * sizeof(double));
+    }
+    microkernel::fft_untangle(c_.cpu())(pair_roots_, numbers_, group.lines, group.planes);
+  }
+  clear_real_bins(group);
+}
+
+FftGroup FftPlan::transform(FftGroup group, int worker) const {
   FftPlanes spare = planes(worker, 1);
-  const auto untangle = microkernel::fft_untangle(c_.cpu());
-  if (kind_ == Kind::to_pairs) untangle(pair_roots_, numbers_, lines, data);
+  if (kind_ == Kind::to_reals) unfold_spectrum(group);
   if (size_ == numbers_) {
-    run_passes(lines, data, spare);
+    run_passes(group.lines, group.planes, spare);
   } else {
-    convolve_with_chirp(lines, data, spare);
+    convolve_with_chirp(group.lines, group.planes, spare);
   }
-  if (kind_ != Kind::from_pairs) return data;
-  // A spectrum is periodic.
-  for (double* part : {data.re, data.im}) {
-    std::memcpy(part + numbers_ * lines, part, lines * sizeof(double));
-  }
-  untangle(pair_roots_, numbers_, lines, data);
-  return data;
+  if (kind_ == Kind::from_reals) fold_spectrum(group);
+  group.length = kind_ == Kind::from_reals ? length_ / 2 + 1 : numbers_;
+  const double scale = 1 / static_cast<double>(numbers_);
+  if (group.scales.im < 0) group.scales = {scale, -scale};
+  return group;
 }
 
 }  // namespace forge::rt

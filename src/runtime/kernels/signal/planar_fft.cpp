@@ -58,9 +58,11 @@ Status planar_fft(Context& c) {
     re[start + i * inner] = z.re;
     im[start + i * inner] = is_real ? 0 : z.im;
   };
-  return FftPlan(c, fft.length, shape.count() / shape[fft.axis])
-      .transform(fft.is_inverse, FftPlan::lines(FftPlan::along(shape[fft.axis], inner), read),
-                 FftPlan::lines(FftPlan::along(fft.written, inner), write));
+  FftPlan plan(c, fft.is_inverse ? FftPlan::Kind::inverse : FftPlan::Kind::forward, fft.length,
+               shape.count() / shape[fft.axis]);
+  return plan.run(
+      [&](const FftGroup& group) { read_each(group, starts_in({shape[fft.axis], inner}), read); },
+      [&](const FftGroup& group) { write_each(group, starts_in({fft.written, inner}), write); });
 }
 
 }  // namespace

@@ -72,6 +72,33 @@ struct Quadrant {
   }
 };
 
+// A huge angle needs hundreds of pi's digits, so the maths library takes those lanes.
+template <typename T>
+FORGE_INLINE Vector<T> unless_huge(Vector<T> x, Vector<T> result, double (*library)(double)) {
+  constexpr T kLimit = RightAngle<T>::kLimit;
+  const MaskOf<T> is_huge = magnitude(x) > kLimit;
+  if (!any(is_huge)) return result;
+  const auto if_huge = [=](T lane) {
+    return lane > kLimit || lane < -kLimit ? static_cast<T>(library(lane)) : 0;
+  };
+  return where(is_huge, lane_by_lane(x, if_huge), result);
+}
+
+template <typename T>
+FORGE_INLINE Vector<T> vector_sin(Vector<T> x) {
+  return unless_huge(x, Quadrant<T>::of(magnitude(x)).sin() ^ sign_of(x), ::sin);
+}
+
+template <typename T>
+FORGE_INLINE Vector<T> vector_cos(Vector<T> x) {
+  return unless_huge(x, Quadrant<T>::of(magnitude(x)).cos(), ::cos);
+}
+
+template <typename T>
+FORGE_INLINE Vector<T> vector_tan(Vector<T> x) {
+  return unless_huge(x, Quadrant<T>::of(magnitude(x)).tan() ^ sign_of(x), ::tan);
+}
+
 template <typename T>
 FORGE_INLINE Vector<T> vector_atan2(Vector<T> y, Vector<T> x) {
   using V = Vector<T>;

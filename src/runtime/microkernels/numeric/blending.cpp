@@ -78,4 +78,17 @@ void blend_columns(const SpanTable& table, Dim channels, const float* row, float
   }
 }
 
+void blend_corners(const float* const* corners, float across, float down, float* __restrict out,
+                   Dim channels) {
+  const float* upper_left = corners[0];
+  const float* upper_right = corners[1];
+  const float* lower_left = corners[2];
+  const float* lower_right = corners[3];
+  for (Dim i = 0; i < channels; ++i) {
+    const float upper = upper_left[i] + (upper_right[i] - upper_left[i]) * across;
+    const float lower = lower_left[i] + (lower_right[i] - lower_left[i]) * across;
+    out[i] = upper + (lower - upper) * down;
+  }
+}
+
 }  // namespace forge::rt::FORGE_ISA

@@ -5,33 +5,6 @@
 namespace forge::rt::FORGE_ISA {
 namespace {
 
-// A huge angle needs hundreds of pi's digits, so the maths library takes those lanes.
-template <typename T>
-FORGE_INLINE Vector<T> unless_huge(Vector<T> x, Vector<T> result, double (*library)(double)) {
-  constexpr T kLimit = RightAngle<T>::kLimit;
-  const MaskOf<T> is_huge = magnitude(x) > kLimit;
-  if (!any(is_huge)) return result;
-  const auto if_huge = [=](T lane) {
-    return lane > kLimit || lane < -kLimit ? static_cast<T>(library(lane)) : 0;
-  };
-  return where(is_huge, lane_by_lane(x, if_huge), result);
-}
-
-template <typename T>
-FORGE_INLINE Vector<T> vector_sin(Vector<T> x) {
-  return unless_huge(x, Quadrant<T>::of(magnitude(x)).sin() ^ sign_of(x), ::sin);
-}
-
-template <typename T>
-FORGE_INLINE Vector<T> vector_cos(Vector<T> x) {
-  return unless_huge(x, Quadrant<T>::of(magnitude(x)).cos(), ::cos);
-}
-
-template <typename T>
-FORGE_INLINE Vector<T> vector_tan(Vector<T> x) {
-  return unless_huge(x, Quadrant<T>::of(magnitude(x)).tan() ^ sign_of(x), ::tan);
-}
-
 template <typename T>
 FORGE_INLINE Vector<T> vector_asin(Vector<T> x) {
   const Vector<T> folded = folded_asin(x);
@@ -233,6 +206,10 @@ FORGE_DEFINE_DOUBLES_MAP(erf, vector_erf)
 void elu_doubles(const double* in, double* out, Dim count, double below, double above) {
   map_vectors(in, out, count,
               [=](Vector<double> x) { return where(x < 0, vector_expm1(x) * below, x * above); });
+}
+
+void leaky_relu_doubles(const double* in, double* out, Dim count, double alpha) {
+  map_vectors(in, out, count, [=](Vector<double> x) { return where(x > 0, x, x * alpha); });
 }
 
 void atan2_float_rows(const BroadcastRows& piece) {

@@ -34,6 +34,8 @@ FORGE_MICROKERNEL(sigmoid_doubles, (avx512, avx2), const double* in, double* out
 FORGE_MICROKERNEL(tanh_doubles, (avx512, avx2), const double* in, double* out, Dim count)
 FORGE_MICROKERNEL(softplus_doubles, (avx512, avx2), const double* in, double* out, Dim count)
 FORGE_MICROKERNEL(erf_doubles, (avx512, avx2), const double* in, double* out, Dim count)
+FORGE_MICROKERNEL(leaky_relu_doubles, (avx512, avx2), const double* in, double* out, Dim count,
+                  double alpha)
 FORGE_MICROKERNEL(elu_doubles, (avx512, avx2), const double* in, double* out, Dim count,
                   double below, double above)
 

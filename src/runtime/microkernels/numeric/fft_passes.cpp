@@ -1,36 +1,53 @@
 #include "runtime/microkernels/numeric/fft_passes.h"
 
-#include "runtime/microkernels/numeric/vector.h"
+#include "runtime/microkernels/numeric/pairs.h"
 
 namespace forge::rt::FORGE_ISA {
 namespace {
 
-struct Complexes {
-  using Part = Vector<double>;
-  static constexpr int kLanes = Part::kLanes;
+FORGE_INLINE Complexes load_numbers(FftPlanes planes, Dim at, Dim count) {
+  return {Complexes::Part::load(planes.re + at, count),
+          Complexes::Part::load(planes.im + at, count)};
+}
 
-  Part re;
-  Part im;
+FORGE_INLINE void store_numbers(Complexes z, FftPlanes planes, Dim at, Dim count) {
+  z.re.store(planes.re + at, count);
+  z.im.store(planes.im + at, count);
+}
 
-  static FORGE_INLINE Complexes load(FftPlanes planes, Dim at, Dim count) {
-    return {Part::load(planes.re + at, count), Part::load(planes.im + at, count)};
-  }
-  FORGE_INLINE void store(FftPlanes planes, Dim at, Dim count) const {
-    re.store(planes.re + at, count);
-    im.store(planes.im + at, count);
-  }
+FORGE_INLINE Complexes times(Complexes z, FftNumber factor) {
+  return {madd(z.re, factor.re, z.im * -factor.im), madd(z.re, factor.im, z.im * factor.re)};
+}
 
-  FORGE_INLINE Complexes operator+(const Complexes& z) const { return {re + z.re, im + z.im}; }
-  FORGE_INLINE Complexes operator-(const Complexes& z) const { return {re - z.re, im - z.im}; }
-  FORGE_INLINE Complexes operator*(FftNumber z) const {
-    return {madd(re, z.re, im * -z.im), madd(re, z.im, im * z.re)};
-  }
-  FORGE_INLINE Complexes plus_times(const Complexes& z, double factor) const {
-    return {madd(z.re, factor, re), madd(z.im, factor, im)};
-  }
-  FORGE_INLINE Complexes plus_i_times(const Complexes& z) const { return {re - z.im, im + z.re}; }
-  FORGE_INLINE Complexes minus_i_times(const Complexes& z) const { return {re + z.im, im - z.re}; }
-};
+FORGE_INLINE void butterfly_of_four(Complexes& a, Complexes& b, Complexes& c, Complexes& d) {
+  const Complexes even_sum = a + c;
+  const Complexes even_gap = a - c;
+  const Complexes odd_sum = b + d;
+  const Complexes odd_gap = b - d;
+  a = even_sum + odd_sum;
+  b = even_gap.minus_i_times(odd_gap);
+  c = even_sum - odd_sum;
+  d = even_gap.plus_i_times(odd_gap);
+}
+
+// From those of the even and of the odd elements.
+FORGE_INLINE void butterfly_of_eight(Complexes (&z)[8]) {
+  constexpr double kHalfRoot = 0.70710678118654752440;
+  Complexes even[] = {z[0], z[2], z[4], z[6]};
+  Complexes odd[] = {z[1], z[3], z[5], z[7]};
+  butterfly_of_four(even[0], even[1], even[2], even[3]);
+  butterfly_of_four(odd[0], odd[1], odd[2], odd[3]);
+  const Complexes first = odd[1].minus_i_times(odd[1]);
+  const Complexes third = odd[3].plus_i_times(odd[3]);
+  z[0] = even[0] + odd[0];
+  z[4] = even[0] - odd[0];
+  z[1] = even[1].plus_times(first, kHalfRoot);
+  z[5] = even[1].plus_times(first, -kHalfRoot);
+  z[2] = even[2].minus_i_times(odd[2]);
+  z[6] = even[2].plus_i_times(odd[2]);
+  z[3] = even[3].plus_times(third, -kHalfRoot);
+  z[7] = even[3].plus_times(third, kHalfRoot);
+}
 
 // The DFT of an odd length, in place. Inputs that mirror each other share their products.
 template <int Capacity>
@@ -65,22 +82,18 @@ FORGE_INLINE void butterfly(Complexes (&z)[Capacity], int radix, const FftNumber
     z[0] = z[0] + z[1];
     z[1] = gap;
   } else if constexpr (Capacity == 4) {
-    const Complexes even_sum = z[0] + z[2];
-    const Complexes even_gap = z[0] - z[2];
-    const Complexes odd_sum = z[1] + z[3];
-    const Complexes odd_gap = z[1] - z[3];
-    z[0] = even_sum + odd_sum;
-    z[1] = even_gap.minus_i_times(odd_gap);
-    z[2] = even_sum - odd_sum;
-    z[3] = even_gap.plus_i_times(odd_gap);
+    butterfly_of_four(z[0], z[1], z[2], z[3]);
+  } else if constexpr (Capacity == 8) {
+    butterfly_of_eight(z);
   } else {
     odd_butterfly(z, radix, roots);
   }
 }
 
-// A capacity of kMaxFftRadix serves every odd radix that has no loop of its own.
-template <int Capacity>
-FORGE_NO_INLINE void run_pass(const FftPass pass, const FftPlanes from, const FftPlanes to) {
+// A capacity of kMaxFftRadix serves every odd radix that has no loop of its own. Unless the pass
+// is ragged, its runs are whole vectors.
+template <int Capacity, bool Ragged>
+FORGE_NO_INLINE void run_butterflies(const FftPass pass, const FftPlanes from, const FftPlanes to) {
   const int radix = Capacity == kMaxFftRadix ? static_cast<int>(pass.radix) : Capacity;
   const Dim run = pass.count * pass.lines;
   const Dim apart = run * pass.rest;
@@ -88,20 +101,28 @@ FORGE_NO_INLINE void run_pass(const FftPass pass, const FftPlanes from, const Ff
   for (int k = 0; k < radix; ++k) own_roots[k] = pass.roots[k * pass.count * pass.rest];
   for (Dim step = 0; step < pass.rest; ++step) {
     for (Dim i = 0; i < run; i += Complexes::kLanes) {
+      const Dim count = Ragged ? run - i : Complexes::kLanes;
       Complexes z[Capacity];
       FORGE_UNROLL
       for (int k = 0; k < Capacity; ++k) {
-        if (k < radix) z[k] = Complexes::load(from, step * run + k * apart + i, run - i);
+        if (k < radix) z[k] = load_numbers(from, step * run + k * apart + i, count);
       }
       butterfly(z, radix, own_roots);
       FORGE_UNROLL
       for (int k = 0; k < Capacity; ++k) {
         if (k >= radix) break;
-        if (k > 0 && step > 0) z[k] = z[k] * pass.roots[k * step * pass.count];
-        z[k].store(to, (step * radix + k) * run + i, run - i);
+        if (k > 0 && step > 0) z[k] = times(z[k], pass.roots[k * step * pass.count]);
+        store_numbers(z[k], to, (step * radix + k) * run + i, count);
       }
     }
   }
+}
+
+template <int Radix>
+FORGE_INLINE void run_pass(const FftPass& pass, FftPlanes from, FftPlanes to) {
+  if (pass.count * pass.lines % Complexes::kLanes != 0)
+    return run_butterflies<Radix, true>(pass, from, to);
+  run_butterflies<Radix, false>(pass, from, to);
 }
 
 }  // namespace
@@ -116,21 +137,23 @@ void fft_pass(const FftPass& pass, FftPlanes from, FftPlanes to) {
       return run_pass<4>(pass, from, to);
     case 5:
       return run_pass<5>(pass, from, to);
+    case 8:
+      return run_pass<8>(pass, from, to);
     default:
-      return run_pass<kMaxFftRadix>(pass, from, to);
+      return run_butterflies<kMaxFftRadix, true>(pass, from, to);
   }
 }
 
 void fft_untangle(const FftNumber* roots, Dim half, Dim lines, FftPlanes planes) {
   for (Dim k = 0; 2 * k <= half; ++k) {
     for (Dim i = 0; i < lines; i += Complexes::kLanes) {
-      const Complexes a = Complexes::load(planes, k * lines + i, lines - i);
-      const Complexes b = Complexes::load(planes, (half - k) * lines + i, lines - i);
+      const Complexes a = load_numbers(planes, k * lines + i, lines - i);
+      const Complexes b = load_numbers(planes, (half - k) * lines + i, lines - i);
       const Complexes even = {(a.re + b.re) * 0.5, (a.im - b.im) * 0.5};
-      const Complexes odd = Complexes{(a.re - b.re) * 0.5, (a.im + b.im) * 0.5} * roots[k];
-      Complexes{even.re - odd.im, (0 - even.im) - odd.re}.store(planes, (half - k) * lines + i,
-                                                                lines - i);
-      even.minus_i_times(odd).store(planes, k * lines + i, lines - i);
+      const Complexes odd = times({(a.re - b.re) * 0.5, (a.im + b.im) * 0.5}, roots[k]);
+      store_numbers({even.re - odd.im, (0 - even.im) - odd.re}, planes, (half - k) * lines + i,
+                    lines - i);
+      store_numbers(even.minus_i_times(odd), planes, k * lines + i, lines - i);
     }
   }
 }
@@ -139,7 +162,7 @@ void fft_multiply(const FftNumber* factors, Dim count, Dim lines, FftPlanes plan
   for (Dim k = 0; k < count; ++k) {
     for (Dim i = 0; i < lines; i += Complexes::kLanes) {
       const Dim at = k * lines + i;
-      (Complexes::load(planes, at, lines - i) * factors[k]).store(planes, at, lines - i);
+      store_numbers(times(load_numbers(planes, at, lines - i), factors[k]), planes, at, lines - i);
     }
   }
 }

@@ -2,8 +2,8 @@
 
 #include "runtime/microkernels/numeric/real_maps.h"
 
-// Roundings and roots, whose instructions x86's baseline lacks, or has only for short vectors.
-// Every copy gives the same results.
+// Roundings, roots and signs, whose instructions x86's baseline lacks, or has only for short
+// vectors. Every copy gives the same results.
 namespace forge::rt {
 
 FORGE_MICROKERNEL(floor_floats, (avx512, avx2), const float* in, float* out, Dim count)
@@ -13,5 +13,7 @@ FORGE_REAL_MAPS(trunc)
 FORGE_REAL_MAPS(rint)
 FORGE_REAL_MAPS(sqrt)
 FORGE_REAL_MAPS(rsqrt)
+// A NaN stays.
+FORGE_REAL_MAPS(sign)
 
 }  // namespace forge::rt
