@@ -1,28 +1,40 @@
 #include "runtime/microkernels/two_timesteps.h"
 
-#include "runtime/microkernels/simd.h"
+#include "runtime/microkernels/panel_vectors.h"
 
 namespace forge::rt::FORGE_ISA {
 namespace {
 
-constexpr int kTimestepVectors = 4;
+// A span is the neighbouring packets of a panel that share one pointer. AArch64 needs eight sums in
+// flight to keep up with its loads, and wider packets wait for the second-level cache anyway.
+constexpr int kTimestepVectors = kRegisters == 32 && kLanes == 4 ? 8 : 4;
+constexpr int kSpanVectors = kPanelVectors < 4 ? kPanelVectors : 4;
+constexpr int kSpans = kTimestepVectors / kSpanVectors;
 
-// Some packets of columns: where each one starts, and its place among the sums.
+// Some spans of columns: where each one starts, and its place among the sums.
 struct Columns {
-  Dim firsts[kTimestepVectors];
-  Dim places[kTimestepVectors];
+  Dim firsts[kSpans];
+  Dim places[kSpans];
 };
 
+// Where a packet lies, given where each span does.
+template <typename Position>
+FORGE_INLINE Position in_span(const Position (&spans)[kSpans], int vector) {
+  return spans[vector / kSpanVectors] + vector % kSpanVectors * kLanes;
+}
+
 FORGE_INLINE void multiply(const TwoTimestepGemv& job, const Columns& columns) {
-  const float* weights[kTimestepVectors];
+  const float* weights[kSpans];
+  FORGE_UNROLL
+  for (int s = 0; s < kSpans; ++s) {
+    weights[s] = column_of(job.panels, job.units * kPanel, columns.firsts[s]);
+    if (job.addend != nullptr) prefetch(job.addend + columns.firsts[s]);
+  }
   Packet now[kTimestepVectors];
   Packet next[kTimestepVectors];
   FORGE_UNROLL
   for (int v = 0; v < kTimestepVectors; ++v) {
-    const Dim first = columns.firsts[v];
-    weights[v] = job.panels + (first & -kPanel) * job.units + (first & (kPanel - 1));
-    if (job.addend != nullptr) prefetch(job.addend + first);
-    now[v] = load(job.carried + columns.places[v]);
+    now[v] = load(job.carried + in_span(columns.places, v));
     next[v] = splat(0);
   }
   for (const Range& rows : job.once) {
@@ -30,7 +42,7 @@ FORGE_INLINE void multiply(const TwoTimestepGemv& job, const Columns& columns) {
       const Packet x = splat(job.state[k]);
       FORGE_UNROLL
       for (int v = 0; v < kTimestepVectors; ++v) {
-        now[v] = pmadd(x, load(weights[v] + k * kPanel), now[v]);
+        now[v] = pmadd(x, load(in_span(weights, v) + k * kPanel), now[v]);
       }
     }
   }
@@ -39,16 +51,16 @@ FORGE_INLINE void multiply(const TwoTimestepGemv& job, const Columns& columns) {
     const Packet y = splat(job.next_state[k]);
     FORGE_UNROLL
     for (int v = 0; v < kTimestepVectors; ++v) {
-      const Packet row = load(weights[v] + k * kPanel);
+      const Packet row = load(in_span(weights, v) + k * kPanel);
       now[v] = pmadd(x, row, now[v]);
       next[v] = pmadd(y, row, next[v]);
     }
   }
   FORGE_UNROLL
   for (int v = 0; v < kTimestepVectors; ++v) {
-    if (job.addend != nullptr) now[v] = padd(now[v], load(job.addend + columns.firsts[v]));
-    store(job.sums + columns.places[v], now[v]);
-    store(job.carried + columns.places[v], next[v]);
+    if (job.addend != nullptr) now[v] = padd(now[v], load(job.addend + in_span(columns.firsts, v)));
+    store(job.sums + in_span(columns.places, v), now[v]);
+    store(job.carried + in_span(columns.places, v), next[v]);
   }
 }
 
@@ -61,17 +73,17 @@ void gemv_two_timesteps(const TwoTimestepGemv& job) {
   for (Dim place = 0; place < count;) {
     Columns columns;
     FORGE_UNROLL
-    for (int v = 0; v < kTimestepVectors; ++v) {
-      // The last group is filled up with copies of its first packet.
-      if (v > 0 && place == count) {
-        columns.firsts[v] = columns.firsts[0];
-        columns.places[v] = columns.places[0];
+    for (int s = 0; s < kSpans; ++s) {
+      // The last group is filled up with copies of its first span.
+      if (s > 0 && place == count) {
+        columns.firsts[s] = columns.firsts[0];
+        columns.places[s] = columns.places[0];
         continue;
       }
-      columns.firsts[v] = gate_start + unit;
-      columns.places[v] = place;
-      place += kLanes;
-      unit += kLanes;
+      columns.firsts[s] = gate_start + unit;
+      columns.places[s] = place;
+      place += kSpanVectors * kLanes;
+      unit += kSpanVectors * kLanes;
       if (unit == job.block.end) {
         unit = job.block.begin;
         gate_start += job.units;

@@ -1,6 +1,7 @@
 #include "runtime/microkernels/winograd.h"
 
 #include "runtime/microkernels/accumulators.h"
+#include "runtime/microkernels/winograd_few_tiles.h"
 #include "runtime/microkernels/winograd_points.h"
 #include "runtime/microkernels/winograd_range.h"
 #include "runtime/microkernels/winograd_tiles.h"
@@ -278,6 +279,61 @@ FORGE_INLINE void fetch_ahead(const Winograd& conv, const FilterBlock& next, Dim
   }
 }
 
+// One FilterBlock, and the transformed inputs that it multiplies.
+struct FilterStep {
+  const FilterBlock& now;
+  const FilterBlock& next;
+  const float* inputs;
+  bool adds;  // to the sums of earlier steps
+};
+
+void multiply_tiles(const Winograd& conv, const WinogradBlock& block, const FilterStep& step) {
+  const Dim rows = block.tiles.end - block.tiles.begin;
+  const Dim tall_rows = count_tall_rows(rows);
+  const Dim fetched_rows = (kWinogradK + conv.points - 1) / conv.points;
+  const float* weights = nullptr;
+  for (int point = 0; point < conv.points; ++point, weights += kTransformedPoint) {
+    if (point == 0 || point % (2 * kAxisPoints) == kAxisPoints) {
+      transform_filter(conv, step.now, point / kAxisPoints, block.weights);
+      weights = block.weights;
+    }
+    fetch_ahead(conv, step.next, point * fetched_rows, fetched_rows);
+    point_gemm({step.inputs + point * block.input_stride, weights,
+                block.sums + point * block.sum_stride, step.now.k_size, step.adds},
+               tall_rows, rows);
+  }
+}
+
+void multiply_few_tiles(const Winograd& conv, const WinogradBlock& block, const FilterStep& step,
+                        Dim columns) {
+  constexpr double kOuterPoints[] = {0, kNear, -kNear, kFar, -kFar};
+  const float* const line[] = {block.weights, block.weights + kTransformedPanel,
+                               block.weights + 2 * kTransformedPanel};
+  const auto multiply = conv.inner.piece_size == 4 ? line_gemm<4> : line_gemm<3>;
+  const Dim last_position = conv.outer.piece_size * conv.inner.piece_size - 1;
+  LineGemm gemm{nullptr, step.now.k_size,  nullptr,   block.input_stride,
+                nullptr, block.sum_stride, step.adds, {}};
+  for (Dim panel = 0; panel * kPanel < columns; ++panel) {
+    const float* const* filter = step.now.filter[panel];
+    Dim fetched = 0;
+    for (int outer = 0; outer * kAxisPoints < conv.points; ++outer) {
+      gemm.line = outer == 0 ? filter : outer == kAxisPoints - 1 ? filter + 6 : line;
+      if (gemm.line == line) {
+        filter_line_at(filter, static_cast<float>(kOuterPoints[outer]), gemm.k_size, block.weights);
+      }
+      for (Dim tile = 0; tile < block.tiles.end - block.tiles.begin; tile += kWinogradTileUnit) {
+        gemm.inputs = step.inputs + outer * kAxisPoints * block.input_stride + tile * kWinogradK;
+        gemm.sums =
+            block.sums + outer * kAxisPoints * block.sum_stride + tile * kColumns + panel * kPanel;
+        for (const float*& later : gemm.later) {
+          later = step.next.filter[panel][min(fetched++, last_position)];
+        }
+        multiply(gemm);
+      }
+    }
+  }
+}
+
 // The sums at the inner points, for each line of a tile's outputs.
 template <int Lines>
 FORGE_INLINE void output_transform_outer(const float* sums, Dim stride, Points (&lines)[Lines]) {
@@ -416,9 +472,7 @@ void winograd_outputs(const Winograd& conv, const WinogradBlock& block, Range co
                       : conv.inner.piece_size == 3 ? finish_tiles<1, 4>
                                                    : finish_tiles<1, 3>;
   const Dim rows = block.tiles.end - block.tiles.begin;
-  const Dim tall_rows = count_tall_rows(rows);
   const Dim filter_blocks = conv.outer.pieces * conv.inner.pieces * k_blocks(conv);
-  const Dim fetched_rows = (kWinogradK + conv.points - 1) / conv.points;
 
   FilterWalk walk(conv, columns);
   FilterBlock next{};
@@ -428,18 +482,13 @@ void winograd_outputs(const Winograd& conv, const WinogradBlock& block, Range co
     for (Dim done = 0; done < filter_blocks; ++done) {
       const FilterBlock now = next;
       walk.next(next);
-      const float* weights = nullptr;
-      for (int point = 0; point < conv.points; ++point) {
-        if (point == 0 || point % (2 * kAxisPoints) == kAxisPoints) {
-          transform_filter(conv, now, point / kAxisPoints, block.weights);
-          weights = block.weights;
-        }
-        fetch_ahead(conv, next, point * fetched_rows, fetched_rows);
-        point_gemm({inputs, weights, block.sums + point * block.sum_stride, now.k_size, done > 0},
-                   tall_rows, rows);
-        inputs += block.input_stride;
-        weights += kTransformedPoint;
+      const FilterStep step{now, next, inputs, done > 0};
+      if (kTransformsInRegisters && rows <= kFewWinogradTiles) {
+        multiply_few_tiles(conv, block, step, min(kColumns, columns.end - column));
+      } else {
+        multiply_tiles(conv, block, step);
       }
+      inputs += conv.points * block.input_stride;
     }
     if (!finish(conv, block, {column, min(column + kColumns, columns.end)})) finite = false;
   }

@@ -38,7 +38,7 @@ TEST_CASE("a large GEMM is cut into blocks and shared among threads") {
 
 TEST_CASE("a GEMM is activated once, after its last block") {
   for_seeds(12, [](Draw& draw) {
-    const int32_t k_size = draw.one_in(2) ? draw.integer(1, 20) : draw.integer(600, 700);
+    const int32_t k_size = draw.one_in(2) ? draw.integer(1, 20) : draw.integer(800, 900);
     const int32_t n_size = draw.integer(1, 150);
     MatMulParams params{0, 0, 0, draw_clamp(draw), {k_size, n_size, 0}};
     const Values a = draw.hostile_values({draw.integer(1, 20), k_size});

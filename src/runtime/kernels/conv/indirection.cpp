@@ -11,6 +11,15 @@ Dim line_bytes(Dim count, Dim element) {
   return dim_product(dim_sum(dim_product(count, element), kLine - 1) / kLine, kLine);
 }
 
+void go_to_next_row(const Window& window, Window::Place& place) {
+  place.at[2] = 0;
+  for (int i = 1; i >= 0; --i) {
+    if (++place.at[i] < window.axes[i].output) return;
+    place.at[i] = 0;
+  }
+  ++place.image;
+}
+
 }  // namespace
 
 IndirectionBuffer::IndirectionBuffer(const Window& window, Dim channels, bool whole_rows)
@@ -29,16 +38,20 @@ IndirectionBuffer::IndirectionBuffer(const Window& window, Dim channels, bool wh
 
 void IndirectionBuffer::plan_padded_copy() {
   constexpr Dim kSmallImage = 8 * 1024;
-  const Window::Axis& axis = unpadded_.axes[2];
-  const Dim rows =
-      dim_product(window_.batch, dim_product(window_.axes[0].input, window_.axes[1].input));
-  if (!is_known(rows) || !is_known(axis.output) || axis.output < 1) return;
-  const Dim reach = (axis.output - 1) * axis.stride + axis.size;
-  const Dim width = maximum(reach, axis.before + axis.input);
-  const Dim floats = dim_product(dim_product(rows, width), window_.channels);
-  if (width == axis.input || !is_known(floats) || floats > kSmallImage) return;
-  window_.axes[2].input = width;
-  window_.axes[2].before = 0;
+  Window padded = window_;
+  bool grows = false;
+  Dim floats = dim_product(dim_product(padded.batch, padded.axes[0].input), padded.channels);
+  for (Window::Axis* axis : {&padded.axes[1], &padded.axes[2]}) {
+    if (!is_known(axis->output) || axis->output < 1) return;
+    const Dim reach = (axis->output - 1) * axis->stride + (axis->size - 1) * axis->dilation + 1;
+    const Dim size = maximum(reach, axis->before + axis->input);
+    grows = grows || size > axis->input;
+    floats = dim_product(floats, size);
+    axis->input = size;
+    axis->before = 0;
+  }
+  if (!grows || !is_known(floats) || floats > kSmallImage) return;
+  window_ = padded;
   image_bytes_ = line_bytes(floats, sizeof(float));
 }
 
@@ -58,6 +71,8 @@ void IndirectionBuffer::use_scratch(char* scratch) {
     if ((axis.size - 1) * axis.dilation >= axis.input) return;
   }
   const auto [planes, rows, columns] = window_.axes;
+  const Dim last_start = columns.input - 1 - (columns.size - 1) * columns.dilation + columns.before;
+  unpadded_end_ = minimum(last_start / columns.stride + 1, columns.output);
   Dim* offset = offsets();
   for (Dim kz = 0; kz < planes.size; ++kz) {
     for (Dim ky = 0; ky < rows.size; ++ky) {
@@ -75,11 +90,15 @@ void IndirectionBuffer::read_from(const float* input, Dim first) {
   if (image_bytes_ == 0) return;
   auto* copy = reinterpret_cast<float*>(scratch_ + zeros_bytes_);
   input_ = copy;
-  const Dim channels = window_.channels;
-  const Dim row_floats = unpadded_.axes[2].input * channels;
-  for (Dim row = 0; row < window_.batch * window_.axes[0].input * window_.axes[1].input; ++row) {
-    std::memcpy(copy + (row * window_.axes[2].input + unpadded_.axes[2].before) * channels,
-                input + row * row_floats, row_floats * sizeof(float));
+  const auto [planes, rows, columns] = unpadded_.axes;
+  const Dim row_floats = columns.input * window_.channels;
+  const Dim padded_floats = window_.axes[2].input * window_.channels;
+  copy += rows.before * padded_floats + columns.before * window_.channels;
+  for (Dim plane = 0; plane < window_.batch * planes.input; ++plane) {
+    for (Dim row = 0; row < rows.input; ++row, input += row_floats) {
+      std::memcpy(copy + row * padded_floats, input, row_floats * sizeof(float));
+    }
+    copy += window_.axes[1].input * padded_floats;
   }
 }
 
@@ -92,8 +111,8 @@ TilePointers IndirectionBuffer::locate_tile(const Indirection& source, int worke
   auto* copies = reinterpret_cast<float*>(own + indirection.table_bytes_);
   TilePointers rows{table, 1,
                     width * indirection.window_.axes[2].stride * indirection.window_.channels};
-  for (int done = 0; done < count;) {
-    const Window::Place place = indirection.window_.place_of(indirection.first_ + first + done);
+  Window::Place place = indirection.window_.place_of(indirection.first_ + first);
+  for (int done = 0; done < count; go_to_next_row(indirection.window_, place)) {
     const Dim in_row = indirection.window_.axes[2].output - place.at[2];
     // Pixels that do not exist go on along the last row, where they find the input or padding.
     const int pixels = in_row < count - done ? static_cast<int>(in_row) : width - done;
@@ -114,14 +133,12 @@ TilePointers IndirectionBuffer::locate_tile(const Indirection& source, int worke
 
 // How many pixels of the row, from this one on, meet no padding.
 Dim IndirectionBuffer::unpadded_pixels(const Window::Place& place) const {
-  Dim room = 0;
   for (int i = 0; i < kMaxWindowRank; ++i) {
     const Window::Axis& axis = window_.axes[i];
     const Dim first = place.at[i] * axis.stride - axis.before;
-    room = axis.input - 1 - first - (axis.size - 1) * axis.dilation;
-    if (first < 0 || room < 0) return 0;
+    if (first < 0 || first + (axis.size - 1) * axis.dilation >= axis.input) return 0;
   }
-  return minimum(room / window_.axes[2].stride + 1, window_.axes[2].output - place.at[2]);
+  return unpadded_end_ - place.at[2];
 }
 
 // locate_padded() for pixels that meet no padding.
@@ -137,8 +154,9 @@ void IndirectionBuffer::locate_unpadded(const Window::Place& place, int count, i
   const Dim* const offsets = this->offsets();
   const Dim positions = positions_;
   for (int i = 0; i < count; ++i, pixel += step) {
-    for (Dim position = 0; position < positions; ++position) {
-      table[position * width + i] = pixel + offsets[position];
+    const float** entry = table + i;
+    for (Dim position = 0; position < positions; ++position, entry += width) {
+      *entry = pixel + offsets[position];
     }
   }
 }

@@ -46,6 +46,7 @@ class IndirectionBuffer : public Indirection {
   Dim image_bytes_ = 0;
   Dim table_bytes_;
   Dim worker_bytes_;
+  Dim unpadded_end_ = 0;  // the first output column whose window ends in the padding
   char* scratch_ = nullptr;
   const float* input_ = nullptr;
   Dim first_ = 0;

@@ -19,9 +19,11 @@ constexpr Dim kMaxTiles = 192;
 constexpr Dim kCachedInputs = 48 * 1024;
 
 // Measured, in MACs: what it takes to transform one value of an input or output, or of the
-// weights, and to load and store a sum.
+// weights, and to load and store a sum. AVX-512's transformed weights overflow the first-level
+// cache.
 constexpr float kPixelTransformCost = 8;
-constexpr float kFilterTransformCost = 9;
+constexpr float kFilterTransformCost = 6;
+constexpr float kWideFilterTransformCost = 9;
 constexpr Dim kSumMoveCost = 3;
 
 void cut(WinogradAxis& axis, Dim piece_size) {
@@ -48,6 +50,7 @@ class Plan {
   void choose_pieces(const ConvSize& size);
   float cut_axes(const WinogradAxis& outer, Dim outer_piece, const WinogradAxis& inner,
                  Dim inner_piece, Winograd& conv) const;
+  float filter_cost(Dim tiles) const;
   Dim count_blocks(Dim tile_floats) const;
   WinogradBlock block_of(Context& c, Range tiles, int worker) const;
 
@@ -93,6 +96,12 @@ Plan::Plan(const ConvSize& size, const Context& c)
   work_ = kTransformedFilterFloats + conv_.points * sum_stride_;
 }
 
+// For a block of so many tiles. A transform in registers is repeated for each few of them.
+float Plan::filter_cost(Dim tiles) const {
+  if (min_width_ < kPanel) return kFilterTransformCost;
+  return minimum(kWideFilterTransformCost, static_cast<float>(round_up(tiles, kWinogradTileUnit)));
+}
+
 // `tile_floats` is the size of one tile's transformed inputs.
 Dim Plan::count_blocks(Dim tile_floats) const {
   const Dim max_tiles = minimum(maximum(kCachedInputs / tile_floats, kMinTiles), kMaxTiles);
@@ -112,10 +121,9 @@ Dim Plan::count_blocks(Dim tile_floats) const {
   constexpr float kReadAcross = 16;
   const auto tiles = static_cast<float>(tiles_);
   const Dim units = divide_up(columns_, kWinogradColumns);
-  const float by_tiles =
-      static_cast<float>(round_up(divide_up(tiles_, threads_), kWinogradTileUnit)) +
-      kFilterTransformCost;
-  const float by_columns = (tiles + kFilterTransformCost) *
+  const Dim share = round_up(divide_up(tiles_, threads_), kWinogradTileUnit);
+  const float by_tiles = static_cast<float>(share) + filter_cost(share);
+  const float by_columns = (tiles + filter_cost(tiles_)) *
                                static_cast<float>(divide_up(units, threads_)) /
                                static_cast<float>(units) +
                            tiles * kReadAcross / static_cast<float>(columns_);
@@ -141,7 +149,7 @@ float Plan::cut_axes(const WinogradAxis& outer, Dim outer_piece, const WinogradA
   const float weights = maximum(rows / kMinTiles, 1.F) * width * over_pieces(conv.channels);
   const float pixels = rows * (width + over_pieces(round_up(conv.channels, min_width_)));
   return static_cast<float>(conv.points) *
-         (macs + kFilterTransformCost * weights + kPixelTransformCost * pixels);
+         (macs + filter_cost(tiles) * weights + kPixelTransformCost * pixels);
 }
 
 void Plan::choose_pieces(const ConvSize& size) {

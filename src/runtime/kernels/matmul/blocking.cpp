@@ -46,9 +46,13 @@ void blocked_gemm(CpuFeatures cpu, const Gemm& gemm, Range rows, Range columns, 
   Dim height = rows.end - rows.begin;
   // A single tile of rows reads each weight once, and is best left to stream them.
   if (height > kMaxTileRows && k_size > 0) {
-    k_size = even_piece(k_size, kBlockK, 4);
-    positions = even_piece(positions, maximum<Dim>(kBlockK / gemm.kc, 1), 1);
-    width = even_piece(width, kBlockWeights / (positions * k_size), kColumnUnit);
+    // Cores with AVX-512 have larger caches.
+    const bool is_roomy = has_all(cpu, CpuFeatures::avx512);
+    const Dim max_k = is_roomy ? kBlockK / 3 * 4 : kBlockK;
+    const Dim max_weights = is_roomy ? kBlockWeights / 3 * 4 : kBlockWeights;
+    k_size = even_piece(k_size, max_k, 4);
+    positions = even_piece(positions, maximum<Dim>(max_k / gemm.kc, 1), 1);
+    width = even_piece(width, max_weights / (positions * k_size), kColumnUnit);
     height = even_piece(height, kBlockRows, kRowUnit);
   }
   GemmBlock block{};
