@@ -77,7 +77,7 @@ template <typename T>
 FORGE_INLINE Vector<T> unless_huge(Vector<T> x, Vector<T> result, double (*library)(double)) {
   constexpr T kLimit = RightAngle<T>::kLimit;
   const MaskOf<T> is_huge = magnitude(x) > kLimit;
-  if (!any(is_huge)) return result;
+  if (!any_lane(is_huge)) return result;
   const auto if_huge = [=](T lane) {
     return lane > kLimit || lane < -kLimit ? static_cast<T>(library(lane)) : 0;
   };

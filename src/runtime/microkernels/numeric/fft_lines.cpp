@@ -7,10 +7,11 @@ namespace {
 
 constexpr int kPairs = FloatPairs::kLanes;
 
-template <typename Pairs>
-FORGE_INLINE void transpose_pairs(Pairs (&square)[kPairs]) {
+// The packet's type is deduced, as GCC warns of one that is named as a template's argument.
+template <typename Raw>
+FORGE_INLINE void transpose_pairs(FloatPairs (&square)[kPairs], Raw) {
   if constexpr (kPairs > 1) {
-    Eigen::internal::PacketBlock<decltype(square[0].bits.raw), kPairs> block;
+    Eigen::internal::PacketBlock<Raw, kPairs> block;
     FORGE_UNROLL
     for (int i = 0; i < kPairs; ++i) block.packet[i] = square[i].bits.raw;
     Eigen::internal::ptranspose(block);
@@ -43,7 +44,7 @@ struct PairReader {
     FORGE_UNROLL
     for (int i = 0; i < kPairs; ++i)
       square[i] = FloatPairs::load(tensor + 2 * (offset + i * apart));
-    transpose_pairs(square);
+    transpose_pairs(square, square[0].bits.raw);
     FORGE_UNROLL
     for (int i = 0; i < kPairs; ++i) put(square[i], at + i * group.lines);
   }
@@ -68,7 +69,7 @@ struct PairWriter {
     FloatPairs square[kPairs];
     FORGE_UNROLL
     for (int i = 0; i < kPairs; ++i) square[i] = take(at + i * group.lines);
-    transpose_pairs(square);
+    transpose_pairs(square, square[0].bits.raw);
     FORGE_UNROLL
     for (int i = 0; i < kPairs; ++i) square[i].store(tensor + 2 * (offset + i * apart));
   }

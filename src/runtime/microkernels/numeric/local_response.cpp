@@ -26,7 +26,7 @@ void inverse_powers(const float* in, float* out, Dim count, float exponent) {
   }
   map_vectors(in, out, count, [=](V x) {
     // The logarithm serves for all but odd bases, such as those of a negative bias.
-    if (any((x < Real<float>::kMinNormal) | (x > Real<float>::kMax))) {
+    if (any_lane((x < Real<float>::kMinNormal) | (x > Real<float>::kMax))) {
       return lane_by_lane(x, [=](float base) { return ::powf(base, -exponent); });
     }
     return vector_exp(vector_log(x) * -exponent);

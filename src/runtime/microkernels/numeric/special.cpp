@@ -38,7 +38,7 @@ FORGE_INLINE Doubles vector_lgamma(Doubles x) {
   const MaskOf<double> reflects = x < -Real<double>::kEpsilon / 16;
   const Ascent ascent = Ascent::from(where(reflects, 1 - x, magnitude(x)));
   Doubles divisor = ascent.product;
-  if (any(reflects)) {
+  if (any_lane(reflects)) {
     const Doubles sine = magnitude(Quadrant<double>::of_half_turns(x).sin());
     divisor = where(reflects, divisor * kPi / sine, divisor);
   }
@@ -61,7 +61,7 @@ FORGE_INLINE Doubles vector_digamma(Doubles x) {
   const Doubles inverse = 1 / ascent.top;
   const Doubles series = inverse * madd(inverse, horner(inverse * inverse, kSeries), 0.5);
   Doubles result = vector_log(ascent.top) - series - ascent.slope / ascent.product;
-  if (any(reflects)) {
+  if (any_lane(reflects)) {
     const Doubles tangent = Quadrant<double>::of_half_turns(x).tan();
     result =
         where(reflects, where(tangent == 0, Real<double>::kNan, result - kPi / tangent), result);
@@ -99,7 +99,7 @@ template <typename T>
 FORGE_INLINE Vector<T> solve_erf(Vector<T> body, Vector<T> tail) {
   const Vector<T> w = -vector_log(tail * (2 - tail));
   const Vector<T> central = body * value_at(w - 3, polynomials::kErfinv);
-  return any(w > 6) ? where(w > 6, solve_erfc(tail), central) : central;
+  return any_lane(w > 6) ? where(w > 6, solve_erfc(tail), central) : central;
 }
 
 template <typename T>

@@ -50,7 +50,7 @@ struct Vector {
     friend FORGE_INLINE Mask operator|(Mask a, Mask b) {
       return {Eigen::internal::por(a.raw, b.raw)};
     }
-    friend FORGE_INLINE bool any(Mask mask) { return Eigen::internal::predux_any(mask.raw); }
+    friend FORGE_INLINE bool any_lane(Mask mask) { return Eigen::internal::predux_any(mask.raw); }
   };
 
   Raw raw;
