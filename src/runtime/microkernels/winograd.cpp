@@ -448,21 +448,21 @@ void winograd_gains(const Winograd& conv, float* gains, bool& is_dense) {
   is_dense = measure_filter(conv, gains);
 }
 
-void winograd_inputs(const Winograd& conv, const WinogradBlock& block, Range tiles,
-                     bool& in_range) {
+void winograd_inputs(const Winograd& conv, const WinogradBlock& block, bool* in_range) {
+  const Range tiles = block.tiles;
   const QuickRangeCheck quick(conv, block.input_stride);
   const auto transform =
       conv.points == kAxisPoints ? transform_input_tile<1> : transform_input_tile<kAxisPoints>;
   TileWalk walk(conv, tiles.begin);
   for (Dim tile = tiles.begin; tile < tiles.end; ++tile) {
     const Corner corner = walk.next();
-    float* transformed = block.inputs + (tile - block.tiles.begin) * kWinogradK;
+    float* transformed = block.inputs + (tile - tiles.begin) * kWinogradK;
     transform(conv, corner, transformed, block.input_stride);
-    if (quick.passes(corner, transformed) ||
+    if (in_range == nullptr || quick.passes(corner, transformed) ||
         is_in_range(conv, corner, transformed, block.input_stride))
       continue;
     mark_inexact(conv, corner);
-    in_range = false;
+    *in_range = false;
   }
 }
 

@@ -69,10 +69,10 @@ struct WinogradBlock {
 FORGE_MICROKERNEL(winograd_gains, (avx512, avx2), const Winograd& conv, float* gains,
                   bool& is_dense)
 
-// Fills in the block's inputs for some of its tiles. One whose inputs span too wide a range
-// (winograd_range.h) has its output pixels flagged, and clears `in_range`.
+// Fills in the block's inputs. Unless `in_range` is null, a tile whose inputs span too wide a range
+// (winograd_range.h) has its output pixels flagged, and clears it.
 FORGE_MICROKERNEL(winograd_inputs, (avx512, avx2), const Winograd& conv, const WinogradBlock& block,
-                  Range tiles, bool& in_range)
+                  bool* in_range)
 
 // Computes the block's outputs in columns that start at a multiple of kWinogradColumns. A NaN or an
 // infinity spoils the whole of its tile, and clears `finite`.

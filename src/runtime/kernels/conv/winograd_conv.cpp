@@ -52,6 +52,8 @@ class Plan {
                  Dim inner_piece, Winograd& conv) const;
   float filter_cost(Dim tiles) const;
   Dim count_blocks(Dim tile_floats) const;
+  // The zeros, the gains and a flag for each thread come before the threads' own memory.
+  Dim shared_floats() const { return zeros_ + gains_ + round_up(threads_, kPanel); }
   WinogradBlock block_of(Context& c, Range tiles, int worker) const;
 
   Winograd conv_{};
@@ -61,7 +63,7 @@ class Plan {
   Dim min_width_;  // of a direct tile; those here are twice as wide
   bool faster_ = false;
   Dim tiles_ = 0;
-  Dim blocks_ = 0;  // one is shared by the threads; of several, each has its own
+  Dim blocks_ = 0;  // threads share out several, or the columns of one
   // In floats.
   Dim input_stride_ = 0;
   Dim sum_stride_ = 0;
@@ -117,8 +119,8 @@ Dim Plan::count_blocks(Dim tile_floats) const {
   if (blocks > 1) return round_up(blocks, threads_);
 
   // Threads that share out the tiles each transform the whole filter. Those that share out the
-  // columns read the inputs that the others have transformed. These are the costs for each weight.
-  constexpr float kReadAcross = 16;
+  // columns each transform all the inputs, which is quicker than reading another core's results.
+  // These are the costs for each weight.
   const auto tiles = static_cast<float>(tiles_);
   const Dim units = divide_up(columns_, kWinogradColumns);
   const Dim share = round_up(divide_up(tiles_, threads_), kWinogradTileUnit);
@@ -126,7 +128,7 @@ Dim Plan::count_blocks(Dim tile_floats) const {
   const float by_columns = (tiles + filter_cost(tiles_)) *
                                static_cast<float>(divide_up(units, threads_)) /
                                static_cast<float>(units) +
-                           tiles * kReadAcross / static_cast<float>(columns_);
+                           tiles * 2 * kPixelTransformCost / static_cast<float>(columns_);
   return tiles_ >= threads_ && by_tiles < by_columns ? threads_ : 1;
 }
 
@@ -193,19 +195,17 @@ void Plan::choose_pieces(const ConvSize& size) {
 }
 
 Dim Plan::scratch_bytes() const {
-  const Dim all_inputs = dim_product(inputs_, blocks_ > 1 ? threads_ : 1);
-  return dim_product(dim_sum(all_inputs, zeros_ + gains_ + work_ * threads_), sizeof(float));
+  const Dim own = dim_product(dim_sum(inputs_, work_), threads_);
+  return dim_product(dim_sum(own, shared_floats()), sizeof(float));
 }
 
 WinogradBlock Plan::block_of(Context& c, Range tiles, int worker) const {
-  float* work = c.scratch<f32>() + zeros_ + gains_;
-  float* inputs = work + work_ * threads_ + (blocks_ > 1 ? worker * inputs_ : 0);
-  work += worker * work_;
-  return {tiles, inputs, input_stride_, work + kTransformedFilterFloats, sum_stride_, work};
+  float* work = c.scratch<f32>() + shared_floats() + worker * (work_ + inputs_);
+  return {tiles, work + work_, input_stride_, work + kTransformedFilterFloats, sum_stride_, work};
 }
 
 Outcome Plan::run(Context& c, uint8_t* inexact) {
-  std::memset(c.scratch<f32>(), 0, (zeros_ + gains_) * sizeof(float));
+  std::memset(c.scratch<f32>(), 0, shared_floats() * sizeof(float));
   float* gains = c.scratch<f32>() + zeros_;
   conv_.input = c.input(0).as<f32>();
   conv_.panels = c.input(1).as<f32>();
@@ -218,9 +218,9 @@ Outcome Plan::run(Context& c, uint8_t* inexact) {
   if (!is_dense) return Outcome::unusable;
 
   std::atomic<bool> all_in_range{true};
-  const auto input_transform = [&](const WinogradBlock& block, Range tiles) {
+  const auto input_transform = [&](const WinogradBlock& block, bool checks) {
     bool in_range = true;
-    microkernel::winograd_inputs(c.cpu())(conv_, block, tiles, in_range);
+    microkernel::winograd_inputs(c.cpu())(conv_, block, checks ? &in_range : nullptr);
     if (!in_range) all_in_range.store(false, std::memory_order_relaxed);
   };
   std::atomic<bool> all_finite{true};
@@ -234,20 +234,20 @@ Outcome Plan::run(Context& c, uint8_t* inexact) {
       for (Dim i = begin; i < end; ++i) {
         const Range tiles{run_start(tiles_, blocks_, i), run_start(tiles_, blocks_, i + 1)};
         const WinogradBlock block = block_of(c, tiles, worker);
-        input_transform(block, block.tiles);
+        input_transform(block, true);
         compute(block, {0, columns_});
       }
     });
   } else {
-    const Range all{0, tiles_};
-    c.parallel_for(tiles_, inputs_ / tiles_ * 8, [&](Dim begin, Dim end, int worker) {
-      input_transform(block_of(c, all, worker), {begin, end});
-    });
+    auto* has_inputs = reinterpret_cast<uint8_t*>(gains + gains_);
+    const auto take_columns = [&](Dim begin, Dim end, int worker) {
+      const WinogradBlock block = block_of(c, {0, tiles_}, worker);
+      if (begin == 0 || has_inputs[worker] == 0) input_transform(block, begin == 0);
+      has_inputs[worker] = 1;
+      compute(block, {begin * kWinogradColumns, minimum(end * kWinogradColumns, columns_)});
+    };
     c.parallel_for(divide_up(columns_, kWinogradColumns), dim_product(inputs_, kWinogradColumns),
-                   [&](Dim begin, Dim end, int worker) {
-                     compute(block_of(c, all, worker),
-                             {begin * kWinogradColumns, minimum(end * kWinogradColumns, columns_)});
-                   });
+                   take_columns);
   }
   if (!all_finite.load(std::memory_order_relaxed)) return Outcome::unusable;
   return all_in_range.load(std::memory_order_relaxed) ? Outcome::done
