@@ -44,6 +44,7 @@ struct Tiles {
   Output output;     // its bounds are in order
 };
 
+// A narrow tile may keep further sums, which settle() adds to the accumulators.
 template <int Rows, int Vectors>
 struct TileSums : Accumulators<Rows, Vectors> {
   FORGE_INLINE void settle() {}
@@ -59,6 +60,28 @@ struct TileSums<Rows, 1> : Accumulators<Rows, 1> {
     for (int i = 0; i < kSteps; i += 2) paired.two_steps(rows, k + i, weights + i * kPanel);
   }
   FORGE_INLINE void settle() { paired.add_to(this->at); }
+};
+#elif defined(FORGE_MULTIPLIES_BY_LANE)
+// One sum for each row is too few to hide the latency, so the odd steps have their own.
+template <int Rows>
+struct TileSums<Rows, 1> : Accumulators<Rows, 1> {
+  Packet odd[Rows] = {};
+
+  FORGE_INLINE void steps(const float* const (&rows)[Rows], Dim k, const float* weights, Dim) {
+    FORGE_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const Packet left = load(rows[r] + k);
+      Packet& even = this->at[r][0];
+      even = madd_lane<0>(load(weights), left, even);
+      odd[r] = madd_lane<1>(load(weights + kPanel), left, odd[r]);
+      even = madd_lane<2>(load(weights + 2 * kPanel), left, even);
+      odd[r] = madd_lane<3>(load(weights + 3 * kPanel), left, odd[r]);
+    }
+  }
+  FORGE_INLINE void settle() {
+    FORGE_UNROLL
+    for (int r = 0; r < Rows; ++r) this->at[r][0] = padd(this->at[r][0], odd[r]);
+  }
 };
 #endif
 

@@ -304,19 +304,16 @@ void multiply_tiles(const Winograd& conv, const WinogradBlock& block, const Filt
   }
 }
 
-void multiply_few_tiles(const Winograd& conv, const WinogradBlock& block, const FilterStep& step,
-                        Dim columns) {
+void multiply_few_tiles(const WinogradBlock& block, const FilterStep& step, Dim columns) {
   constexpr double kOuterPoints[] = {0, kNear, -kNear, kFar, -kFar};
   const float* const line[] = {block.weights, block.weights + kTransformedPanel,
                                block.weights + 2 * kTransformedPanel};
-  const auto multiply = conv.inner.piece_size == 4 ? line_gemm<4> : line_gemm<3>;
-  const Dim last_position = conv.outer.piece_size * conv.inner.piece_size - 1;
   LineGemm gemm{nullptr, step.now.k_size,  nullptr,   block.input_stride,
                 nullptr, block.sum_stride, step.adds, {}};
   for (Dim panel = 0; panel * kPanel < columns; ++panel) {
     const float* const* filter = step.now.filter[panel];
     Dim fetched = 0;
-    for (int outer = 0; outer * kAxisPoints < conv.points; ++outer) {
+    for (int outer = 0; outer < kAxisPoints; ++outer) {
       gemm.line = outer == 0 ? filter : outer == kAxisPoints - 1 ? filter + 6 : line;
       if (gemm.line == line) {
         filter_line_at(filter, static_cast<float>(kOuterPoints[outer]), gemm.k_size, block.weights);
@@ -326,9 +323,9 @@ void multiply_few_tiles(const Winograd& conv, const WinogradBlock& block, const 
         gemm.sums =
             block.sums + outer * kAxisPoints * block.sum_stride + tile * kColumns + panel * kPanel;
         for (const float*& later : gemm.later) {
-          later = step.next.filter[panel][min(fetched++, last_position)];
+          later = step.next.filter[panel][min(fetched++, kMaxPositions - 1)];
         }
-        multiply(gemm);
+        line_gemm(gemm);
       }
     }
   }
@@ -471,7 +468,8 @@ void winograd_outputs(const Winograd& conv, const WinogradBlock& block, Range co
   const auto finish = conv.points > kAxisPoints    ? finish_tiles<4, 4>
                       : conv.inner.piece_size == 3 ? finish_tiles<1, 4>
                                                    : finish_tiles<1, 3>;
-  const Dim rows = block.tiles.end - block.tiles.begin;
+  const bool has_few_tiles = kTransformsInRegisters && conv.points > kAxisPoints &&
+                             block.tiles.end - block.tiles.begin <= kFewTiles;
   const Dim filter_blocks = conv.outer.pieces * conv.inner.pieces * k_blocks(conv);
 
   FilterWalk walk(conv, columns);
@@ -483,8 +481,8 @@ void winograd_outputs(const Winograd& conv, const WinogradBlock& block, Range co
       const FilterBlock now = next;
       walk.next(next);
       const FilterStep step{now, next, inputs, done > 0};
-      if (kTransformsInRegisters && rows <= kFewWinogradTiles) {
-        multiply_few_tiles(conv, block, step, min(kColumns, columns.end - column));
+      if (has_few_tiles) {
+        multiply_few_tiles(block, step, min(kColumns, columns.end - column));
       } else {
         multiply_tiles(conv, block, step);
       }

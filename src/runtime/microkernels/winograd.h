@@ -18,8 +18,6 @@ constexpr Dim kWinogradK = 32;
 // No instruction set works on more output channels at once, or on tiles in larger groups.
 constexpr Dim kWinogradColumns = 2 * kPanel;
 constexpr Dim kWinogradTileUnit = 4;
-// Up to so many tiles, AVX-512 transforms the filter in registers.
-constexpr Dim kFewWinogradTiles = 12;
 constexpr Dim kTransformedFilterFloats = 2 * kAxisPoints * (kWinogradK * kWinogradColumns + kPanel);
 
 struct WinogradAxis {

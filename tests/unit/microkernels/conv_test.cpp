@@ -278,23 +278,20 @@ TEST_CASE("Winograd's method keeps zeros, and the digits of the pixels beside a 
 }
 
 TEST_CASE("Winograd's method is close to the reference on an image of a few tiles") {
-  // The window's height and width, and the image's.
-  constexpr int32_t kSizes[][4] = {{3, 3, 8, 8},  {3, 3, 7, 8},  {3, 3, 12, 11},
-                                   {1, 3, 1, 48}, {1, 4, 1, 35}, {5, 5, 8, 8}};
-  Draw draw(0);
-  for (const auto& [height, width, rows, columns] : kSizes) {
-    CAPTURE(height, width, rows, columns);
-    const int32_t channels = draw.integer(120, 128);
-    const int32_t outputs = height == 1 ? 128 : 96 - draw.integer(0, 20);
-    const WindowParams window{2, 1, {{height, 1, 1, 0, 0}, {width, 1, 1, 0, 0}}};
+  constexpr int32_t kImages[][2] = {{8, 8}, {7, 8}, {8, 15}, {12, 11}};
+  const WindowParams window{2, 1, {{3, 1, 1, 0, 0}, {3, 1, 1, 0, 0}}};
+  for_seeds(4, [&](Draw& draw) {
+    const auto [rows, columns] = kImages[draw.integer(0, 3)];
+    const int32_t channels = draw.integer(90, 100);
+    const int32_t outputs = draw.integer(76, 96);
     const ConvParams params{window, {}, 0, 0, {channels, outputs, 0}};
     const Values x = draw.values({1, rows, columns, channels});
-    const Values filter = draw.values({height, width, channels, outputs});
+    const Values filter = draw.values({3, 3, channels, outputs});
     const Values expected = Call(forge_kernel_Conv_f32, params, {x, filter}).run();
     const Call optimized(forge_kernel_WinogradConv_f32, params, {x, packed(filter)});
     require_result(optimized, expected, 2e-5F);
-    if (height == 3 || width == 4) CHECK(!difference(optimized, expected).empty());
-  }
+    CHECK(!difference(optimized, expected).empty());
+  });
 }
 
 TEST_CASE("Winograd's method cuts a large image into blocks") {
