@@ -1,21 +1,26 @@
 #pragma once
 
-#include "runtime/microkernels/simd.h"
+#include "runtime/microkernels/packet_group.h"
 
 // Transcendental functions of a packet, each good to a few units in the last place, for small
 // arguments too, and to five digits in tails that fall towards zero. NaN gives NaN.
 namespace forge::rt::FORGE_ISA {
 
-using Eigen::internal::pabs;
-using Eigen::internal::pcmp_lt;
 using Eigen::internal::pnegate;
-using Eigen::internal::pselect;
 
 // The coefficients start with that of the highest power.
 template <typename... Rest>
 FORGE_INLINE Packet polynomial(Packet x, float first, Rest... rest) {
   Packet sum = splat(first);
   ((sum = pmadd(sum, x, splat(rest))), ...);
+  return sum;
+}
+
+template <typename Floats, int Count>
+FORGE_INLINE Floats polynomial(const Floats& x, const Addend (&coefficients)[Count]) {
+  Floats sum = splat(coefficients[0].copies[0]);
+  FORGE_UNROLL
+  for (int i = 1; i < Count; ++i) sum = pmadd(sum, x, coefficients[i]);
   return sum;
 }
 
@@ -30,23 +35,10 @@ FORGE_INLINE Packet exponential(Packet x) {
 
 constexpr float kLog2E = 1.44269504F;
 
-// For x in [-0.5, 0.5].
-FORGE_INLINE Packet power_of_fraction(Packet x) {
-  return polynomial(x, 0.00132647288F, 0.00967151394F, 0.0555073375F, 0.240222421F, 0.693146978F,
-                    1.F);
-}
+// 2^x, for x in [-0.5, 0.5].
+constexpr Addend kPowerOfFraction[] = {0.00132647288F, 0.00967151394F, 0.0555073375F,
+                                       0.240222421F,   0.693146978F,   1.F};
 
-#if defined(EIGEN_VECTORIZE_AVX512DQ)
-// These two instructions cope with any size, infinities too.
-FORGE_INLINE Packet power_of_two(Packet x) {
-  const Packet fraction = _mm512_reduce_ps(x, _MM_FROUND_TO_NEAREST_INT);
-  return _mm512_scalef_ps(power_of_fraction(fraction), psub(x, fraction));
-}
-
-FORGE_INLINE Packet one_plus_power_of_two(Packet x) {
-  return padd(power_of_two(x), splat(1));
-}
-#else
 // The float whose exponent field is the low bits of x.
 template <typename Floats>
 FORGE_INLINE Floats low_bits_as_exponent(Floats x) {
@@ -59,51 +51,115 @@ FORGE_INLINE Floats low_bits_as_exponent(Floats x) {
 #endif
 }
 
-// 2^x + addend, for x in [-127, 128], whose ends stand for 0 and infinity. It takes half the
-// operations of exponential(), which also serves the last binade at each end.
-FORGE_INLINE Packet bounded_power_of_two(Packet x, Packet addend) {
-  // The sum has no bits for a fraction, so its low ones are x, rounded, plus the exponent's bias.
-  const Packet shift = splat(0x1.8p23F + 127);
-  const Packet rounded = padd(x, shift);
-  const Packet fraction = psub(x, psub(rounded, shift));
-  return pmadd(power_of_fraction(fraction), low_bits_as_exponent(rounded), addend);
+FORGE_INLINE PacketGroup low_bits_as_exponent(const PacketGroup& group) {
+  return by_packet([](Packet x) { return low_bits_as_exponent(x); }, group);
 }
 
-FORGE_INLINE Packet one_plus_power_of_two(Packet x) {
-  return bounded_power_of_two(clamp(x, splat(-127), splat(128)), splat(1));
+// A sum with this has no bits for a fraction, so its low ones are the other term, rounded, plus an
+// exponent's bias.
+constexpr float kRoundingShift = 0x1.8p23F + 127;
+constexpr Addend kAddRoundingShift = kRoundingShift;
+constexpr Addend kAddOne = 1;
+
+// Splits 2^(x * scale) into a power of two, which it gives, and 2^fraction. The product is in
+// [-127, 128], whose ends stand for 0 and infinity.
+template <typename Floats>
+FORGE_INLINE Floats split_power(const Floats& x, float scale, Floats& fraction) {
+  const Floats rounded = pmadd(x, splat(scale), kAddRoundingShift);
+  fraction = pmadd(x, splat(scale), psub(splat(kRoundingShift), rounded));
+  return low_bits_as_exponent(rounded);
 }
 
-// For x up to 128.
-FORGE_INLINE Packet power_of_two(Packet x) {
-  return bounded_power_of_two(Eigen::internal::pmax(x, splat(-127)), splat(0));
+#if defined(EIGEN_VECTORIZE_AVX512DQ)
+FORGE_INLINE Packet times_power_of_two(Packet x, Packet exponent) {
+  return _mm512_scalef_ps(x, exponent);
+}
+FORGE_INLINE PacketGroup times_power_of_two(const PacketGroup& a, const PacketGroup& exponents) {
+  return by_packet([](Packet x, Packet n) { return times_power_of_two(x, n); }, a, exponents);
+}
+
+// These two instructions cope with any size, infinities too.
+template <typename Floats>
+FORGE_INLINE Floats power_of_two(const Floats& x) {
+  const Floats fraction =
+      by_packet([](Packet one) { return _mm512_reduce_ps(one, _MM_FROUND_TO_NEAREST_INT); }, x);
+  return times_power_of_two(polynomial(fraction, kPowerOfFraction), psub(x, fraction));
+}
+
+// 1 + 2^(-x * scale)
+template <typename Floats>
+FORGE_INLINE Floats logistic_divisor(const Floats& x, float scale) {
+  return padd(power_of_two(pmul(x, splat(-scale))), splat(1));
+}
+#else
+// For x up to 128. It takes half the operations of exponential(), which also serves the last binade
+// at each end.
+template <typename Floats>
+FORGE_INLINE Floats power_of_two(const Floats& x) {
+  const Floats bounded = at_least(x, splat(-127));
+  const Floats rounded = padd(bounded, splat(kRoundingShift));
+  const Floats fraction = psub(bounded, psub(rounded, splat(kRoundingShift)));
+  return pmul(polynomial(fraction, kPowerOfFraction), low_bits_as_exponent(rounded));
+}
+
+// 1 + 2^(-x * scale), for a positive scale.
+template <typename Floats>
+FORGE_INLINE Floats logistic_divisor(const Floats& x, float scale) {
+  Floats fraction;
+  const Floats whole =
+      split_power(clamp(x, splat(-128 / scale), splat(127 / scale)), -scale, fraction);
+  return pmadd(polynomial(fraction, kPowerOfFraction), whole, kAddOne);
 }
 #endif
 
-FORGE_INLINE Packet sigmoid(Packet x) {
-  return divide(splat(1), one_plus_power_of_two(pmul(x, splat(-kLog2E))));
+// x / divisor, good to about two units in the last place, for a divisor from 1 to infinity.
+template <typename Floats>
+FORGE_INLINE Floats fast_divide(const Floats& x, const Floats& divisor) {
+#if defined(EIGEN_VECTORIZE_NEON) && !defined(__APPLE__)
+  // A Cortex core takes longer to divide than to refine an estimate twice by Newton's method.
+  const auto step = [](Packet a, Packet b) -> Packet { return vrecpsq_f32(a, b); };
+  Floats inverse = by_packet([](Packet a) -> Packet { return vrecpeq_f32(a); }, divisor);
+  inverse = pmul(inverse, by_packet(step, divisor, inverse));
+  inverse = pmul(inverse, by_packet(step, divisor, inverse));
+  return pmul(x, inverse);
+#else
+  return divide(x, divisor);
+#endif
 }
 
-FORGE_INLINE Packet swish(Packet x) {
-  return divide(x, one_plus_power_of_two(pmul(x, splat(-kLog2E))));
+template <typename Floats>
+FORGE_INLINE Floats sigmoid(const Floats& x) {
+  return fast_divide<Floats>(splat(1), logistic_divisor(x, kLog2E));
 }
 
-FORGE_INLINE Packet hard_swish(Packet x) {
-  return pmul(x, clamp(pmadd(x, splat(1.F / 6), splat(0.5F)), splat(0), splat(1)));
+template <typename Floats>
+FORGE_INLINE Floats swish(const Floats& x) {
+  return fast_divide(x, logistic_divisor(x, kLog2E));
 }
 
-// The polynomial is a minimax fit to the binary logarithm of the normal distribution's tail.
-FORGE_INLINE Packet gelu(Packet x) {
-  const Packet tail =
-      power_of_two(polynomial(pabs(x), -1.12363251e-6F, 4.88240529e-5F, -8.41939961e-4F,
-                              8.21063951e-3F, -0.0534654299F, -0.458838618F, -1.15114986F, -1.F));
+constexpr Addend kHardSigmoid[] = {1.F / 6, 0.5F};
+
+template <typename Floats>
+FORGE_INLINE Floats hard_swish(const Floats& x) {
+  return pmul(x, clamp(polynomial(x, kHardSigmoid), splat(0), splat(1)));
+}
+
+// A minimax fit to the binary logarithm of the normal distribution's tail.
+constexpr Addend kNormalTail[] = {-1.12363251e-6F, 4.88240529e-5F, -8.41939961e-4F, 8.21063951e-3F,
+                                  -0.0534654299F,  -0.458838618F,  -1.15114986F,    -1.F};
+
+template <typename Floats>
+FORGE_INLINE Floats gelu(const Floats& x) {
+  const Floats tail = power_of_two(polynomial(pabs(x), kNormalTail));
   return pmul(x, pselect(pcmp_lt(x, splat(0)), tail, psub(splat(1), tail)));
 }
 
 // (1 + tanh(u)) / 2 is sigmoid(2u).
-FORGE_INLINE Packet gelu_tanh(Packet x) {
-  constexpr float kSlope = -2 * 0.7978845608F * kLog2E;
-  const Packet exponent = pmul(x, polynomial(pmul(x, x), kSlope * 0.044715F, kSlope));
-  return divide(x, one_plus_power_of_two(exponent));
+template <typename Floats>
+FORGE_INLINE Floats gelu_tanh(const Floats& x) {
+  constexpr float kSlope = 2 * 0.7978845608F * kLog2E;
+  const Floats cubic = pmul(x, pmadd(pmul(x, x), splat(0.044715F), kAddOne));
+  return fast_divide(x, logistic_divisor(cubic, kSlope));
 }
 
 // tanh(log(1 + e)) is n / (n + 2) for n = e (e + 2).
@@ -113,15 +169,23 @@ FORGE_INLINE Packet mish(Packet x) {
   return pmul(x, divide(n, padd(n, splat(2))));
 }
 
-// Near zero, where the closed form cancels, this and error_function() use their Taylor series.
-FORGE_INLINE Packet hyperbolic_tangent(Packet x) {
-  const Packet series = polynomial(pmul(x, x), 62.F / 2835, -17.F / 315, 2.F / 15, -1.F / 3, 1.F);
-  const Packet closed =
-      psub(splat(1), divide(splat(2), one_plus_power_of_two(pmul(x, splat(2 * kLog2E)))));
-  return pselect(pcmp_lt(pabs(x), splat(0.3F)), pmul(x, series), closed);
+// A Chebyshev fit to (2^x - 1) / x, for x in [-0.5, 0.5].
+constexpr Addend kPowerLessOne[] = {0.000154614475F, 0.00133908674F, 0.00961805667F,
+                                    0.055503571F,    0.240226509F,   0.693147188F};
+
+// tanh(x) is m / (m + 2) for m = exp(2x) - 1, which is found with no cancellation.
+template <typename Floats>
+FORGE_INLINE Floats hyperbolic_tangent(const Floats& x) {
+  Floats fraction;
+  const Floats whole = split_power(clamp(x, splat(-10), splat(10)), 2 * kLog2E, fraction);
+  const Floats m =
+      pmadd(pmul(whole, fraction), polynomial(fraction, kPowerLessOne), psub(whole, splat(1)));
+  // This keeps the sign of a zero.
+  return pselect(pcmp_lt(pabs(x), splat(0x1p-12F)), x, divide(m, padd(m, splat(2))));
 }
 
-// The tail is formula 7.1.26 of Abramowitz and Stegun.
+// Near zero, where the closed form cancels, this is the Taylor series. The tail is formula 7.1.26
+// of Abramowitz and Stegun.
 FORGE_INLINE Packet error_function(Packet x) {
   constexpr float kSlope = 1.1283791671F;  // 2 / sqrt(pi)
   const Packet square = pmul(x, x);

@@ -61,6 +61,22 @@ FORGE_INLINE Packet load(const float* from) {
   return Eigen::internal::ploadu<Packet>(from);
 }
 
+// NEON's multiply-add overwrites its addend, so each sum needs its own copy of its first value.
+// Copying a register takes a multiplier's turn on most Cortex cores, and a load does not. So there
+// the compiler may not replace reload() with a copy of an earlier one.
+#if defined(__aarch64__) && defined(__GNUC__)
+constexpr bool kLoadsAddends = true;
+FORGE_INLINE Packet reload(const float* from) {
+  using Unaligned = float __attribute__((vector_size(16), aligned(4), may_alias));
+  return *reinterpret_cast<const volatile Unaligned*>(from);
+}
+#else
+constexpr bool kLoadsAddends = false;
+FORGE_INLINE Packet reload(const float* from) {
+  return load(from);
+}
+#endif
+
 FORGE_INLINE void store(float* to, Packet value) {
   Eigen::internal::pstoreu(to, value);
 }
@@ -133,8 +149,14 @@ FORGE_INLINE void prefetch_for_later(const float*) {}
 #endif
 
 // A NaN in x stays a NaN, on every processor. The bounds are not NaN.
+FORGE_INLINE Packet at_least(Packet x, Packet low) {
+  return Eigen::internal::pmax(x, low);
+}
+FORGE_INLINE Packet at_most(Packet x, Packet high) {
+  return Eigen::internal::pmin(x, high);
+}
 FORGE_INLINE Packet clamp(Packet x, Packet low, Packet high) {
-  return Eigen::internal::pmin(Eigen::internal::pmax(x, low), high);
+  return at_most(at_least(x, low), high);
 }
 
 FORGE_INLINE float sum_of_lanes(Packet x) {

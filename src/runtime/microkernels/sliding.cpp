@@ -1,3 +1,5 @@
+// A tile keeps the sums of Pixels adjacent outputs, for Vectors packets of channels, in registers.
+// It takes in one row of the window at a time, so the padding above and below costs nothing.
 #include "runtime/microkernels/sliding.h"
 
 #include "runtime/microkernels/panel_vectors.h"
@@ -5,166 +7,234 @@
 namespace forge::rt::FORGE_ISA {
 namespace {
 
-// Works on Vectors packets of channels. A step takes in Stride columns and completes one output.
-// If IsPart, there is one packet, of which only some lanes exist.
-template <int Size, int Stride, int Vectors, bool IsPart>
-class Slider {
- public:
-  FORGE_INLINE Slider(const SlidingBand& band, Dim channel, Dim lanes)
-      : band_(band),
-        weights_(column_of(band.panels, kPanelStride, channel)),
-        channel_(channel),
-        lanes_(IsPart ? lanes : kLanes),
-        low_(splat(band.output.low)),
-        high_(splat(band.output.high)) {
-    FORGE_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
-      bias_[v] =
-          band.output.bias != nullptr ? load(band.output.bias + channel + v * kLanes) : splat(0);
-      if constexpr (kHoldsWeights) {
-        FORGE_UNROLL
-        for (int y = 0; y < Size; ++y) {
-          FORGE_UNROLL
-          for (int x = 0; x < Size; ++x) held_[y * Size + x][v] = load_weight(y * Size + x, v);
-        }
-      }
-    }
-  }
+constexpr int kSlidingVectors = kRegisters == 32 ? 2 : 1;
 
-  // Computes the row's outputs from `first` on, a dilation apart.
-  FORGE_INLINE void slide(Dim row, Dim first) {
-    const Dim channels = band_.output.stride;
-    const Dim step = band_.dilation * channels;
-    const auto width = static_cast<size_t>(band_.input_width * channels);
-    const float* inputs[Size];
-    FORGE_UNROLL
-    for (int y = 0; y < Size; ++y) inputs[y] = band_.inputs[row][y];
-    float* const data = band_.output.data;
-    const float* const addend = band_.output.addend;
+// Stands in for the padding beside a row, and for a missing bias.
+alignas(64) constexpr float kZeroPackets[kSlidingVectors * kLanes] = {};
 
-    const Dim start = (row * band_.output_width + first) * channels + channel_;
-    const Dim end = (row + 1) * band_.output_width * channels;
-    Dim from = (first - band_.before) * channels + channel_;
-    Packet sums[kOpen][Vectors];
-    FORGE_UNROLL
-    for (int i = 0; i < kOpen; ++i) open(sums[i]);
-    FORGE_NO_UNROLL
-    for (Dim to = start - (kOpen - 1) * step; to < end; to += step) {
-      FORGE_UNROLL
-      for (int x = 0; x < Stride; ++x, from += step) {
-        if (static_cast<size_t>(from) < width) add_column(inputs, from, x, sums);
-      }
-      Packet done[Vectors];
-      open(done);
-      rotate(done, sums);
-      if (to >= start) close(done, data, addend, to);
-    }
-  }
-
- private:
-  // So many outputs have a step's first column in their window. The newest comes first.
-  static constexpr int kOpen = (Size + Stride - 1) / Stride;
-  static constexpr Dim kPanelStride = Size * Size * kPanel;
-  static constexpr bool kHoldsWeights = (Size * Size + kOpen + 1) * Vectors < kRegisters;
-
-  FORGE_INLINE Packet load_weight(int position, int v) const {
-    return load_weights(weights_ + position * kPanel, kPanelStride, v);
-  }
-
-  FORGE_INLINE Packet load_channels(const float* from) const {
-    return IsPart ? load_part(from, lanes_) : load(from);
-  }
-
-  FORGE_INLINE void open(Packet (&sums)[Vectors]) const {
-    FORGE_UNROLL
-    for (int v = 0; v < Vectors; ++v) sums[v] = bias_[v];
-  }
-
-  // Written as swaps, because Clang turns a plain shift into memmove, and the registers into
-  // memory.
-  static FORGE_INLINE void rotate(Packet (&carried)[Vectors], Packet (&sums)[kOpen][Vectors]) {
-    FORGE_UNROLL
-    for (int i = 0; i < kOpen; ++i) {
-      FORGE_UNROLL
-      for (int v = 0; v < Vectors; ++v) {
-        const Packet older = sums[i][v];
-        sums[i][v] = carried[v];
-        carried[v] = older;
-      }
-    }
-  }
-
-  FORGE_INLINE void add_column(const float* const (&inputs)[Size], Dim from, int column,
-                               Packet (&sums)[kOpen][Vectors]) const {
-    FORGE_UNROLL
-    for (int y = 0; y < Size; ++y) {
-      if (inputs[y] == nullptr) continue;
-      FORGE_UNROLL
-      for (int v = 0; v < Vectors; ++v) {
-        const Packet input = load_channels(inputs[y] + from + v * kLanes);
-        FORGE_UNROLL
-        for (int i = kOpen - 1; i >= 0; --i) {
-          const int x = i * Stride + column;
-          if (x >= Size) continue;
-          const int position = y * Size + x;
-          sums[i][v] = pmadd(input, kHoldsWeights ? held_[position][v] : load_weight(position, v),
-                             sums[i][v]);
-        }
-      }
-    }
-  }
-
-  FORGE_INLINE void close(const Packet (&sums)[Vectors], float* data, const float* addend,
-                          Dim at) const {
-    FORGE_UNROLL
-    for (int v = 0; v < Vectors; ++v, at += kLanes) {
-      const Packet sum = addend != nullptr ? padd(sums[v], load_channels(addend + at)) : sums[v];
-      store_part(data + at, clamp(sum, low_, high_), lanes_);
-    }
-  }
-
-  const SlidingBand& band_;
-  const float* weights_;
-  Dim channel_;
-  Dim lanes_;
-  Packet low_;
-  Packet high_;
-  Packet bias_[Vectors];
-  Packet held_[Size * Size][Vectors];
+// The tiles that lie one below the other in a band, in some of the channels.
+struct TileStack {
+  Dim output_column;
+  Range channels;
+  float low;
+  float high;
 };
 
-template <int Size, int Stride, int Vectors, bool IsPart>
-FORGE_NO_INLINE void slide_channels(const SlidingBand& band, Dim channel, Dim lanes) {
-  Slider<Size, Stride, Vectors, IsPart> slider(band, channel, lanes);
-  const Dim phases = min(band.dilation, band.output_width);
-  for (Dim row = 0; row < band.rows; ++row) {
-    for (Dim first = 0; first < phases; ++first) slider.slide(row, first);
+// If IsPart, there is one packet, of which only some lanes may exist.
+template <int Size, int Stride, int Pixels, int Vectors, bool IsPart>
+class SlidingTile {
+ public:
+  FORGE_INLINE SlidingTile(const SlidingBand& band, Dim output_column)
+      : step_(band.dilation * band.output.stride),
+        start_((output_column * Stride - band.before) * band.output.stride) {
+    const auto width = static_cast<size_t>(band.input_width * band.output.stride);
+    FORGE_UNROLL
+    for (int column = 0; column < kColumns; ++column) {
+      is_inside_[column] = !is_edge(column) || static_cast<size_t>(start_ + column * step_) < width;
+    }
+  }
+
+  FORGE_INLINE void accumulate(const WindowRows& window, const float* weights, const float* bias,
+                               Dim channel, Dim lanes) {
+    FORGE_UNROLL
+    for (int p = 0; p < Pixels; ++p) {
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; ++v) sums_[p][v] = reload(bias + v * kLanes);
+    }
+    weights += window.skipped * (Size * kPanel);
+    const float* const* row = window.inputs;
+    const float* const* const end = row + window.count;
+    FORGE_NO_UNROLL
+    do {
+      add_row(*row, start_ + channel, weights, lanes);
+      weights += Size * kPanel;
+    } while (++row != end);
+  }
+
+  template <typename Function>
+  FORGE_INLINE void apply(Function function) {
+    FORGE_UNROLL
+    for (int p = 0; p < Pixels; ++p) {
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; ++v) sums_[p][v] = function(sums_[p][v]);
+    }
+  }
+
+  FORGE_INLINE void store_at(float* to, Dim lanes) const {
+    FORGE_UNROLL
+    for (int p = 0; p < Pixels; ++p) {
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
+        store_part(to + p * step_ + v * kLanes, sums_[p][v], IsPart ? lanes : kLanes);
+      }
+    }
+  }
+
+  static constexpr Dim kPanelStride = Size * Size * kPanel;
+
+ private:
+  static constexpr int kColumns = (Pixels - 1) * Stride + Size;
+
+  // Only these columns may be padding.
+  static constexpr bool is_edge(int column) {
+    return Pixels == 1 || column < Size / 2 || column >= kColumns - Size / 2;
+  }
+
+  FORGE_INLINE void add_row(const float* row, Dim offset, const float* weights, Dim lanes) {
+    Packet held[Size][Vectors];
+    FORGE_UNROLL
+    for (int x = 0; x < Size; ++x) {
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
+        held[x][v] = load_weights(weights + x * kPanel, kPanelStride, v);
+      }
+    }
+    // An integer, because it may start outside the row.
+    uintptr_t address = reinterpret_cast<uintptr_t>(row) + offset * sizeof(float);
+    FORGE_UNROLL
+    for (int column = 0; column < kColumns; ++column) {
+      const float* from =
+          is_inside_[column] ? reinterpret_cast<const float*>(address) : kZeroPackets;
+      address += step_ * sizeof(float);
+      FORGE_OPAQUE(address);
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
+        const Packet input = IsPart ? load_part(from, lanes) : load(from + v * kLanes);
+        FORGE_UNROLL
+        for (int p = 0; p < Pixels; ++p) {
+          const int x = column - p * Stride;
+          if (x >= 0 && x < Size) sums_[p][v] = pmadd(input, held[x][v], sums_[p][v]);
+        }
+      }
+    }
+  }
+
+  Dim step_;   // in floats, from one column to the next
+  Dim start_;  // of the first column in a row
+  bool is_inside_[kColumns];
+  Packet sums_[Pixels][Vectors];
+};
+
+// The inputs of one tile are mostly those of the tile above, and still in the first-level cache.
+template <int Size, int Stride, int Pixels, int Vectors, bool IsPart>
+FORGE_NO_INLINE void run_stack(const SlidingBand& band, const TileStack& stack) {
+  using Tile = SlidingTile<Size, Stride, Pixels, Vectors, IsPart>;
+  Tile tile(band, stack.output_column);
+  const Dim row_floats = band.output_width * band.output.stride;
+  float* const top = band.output.data + stack.output_column * band.output.stride;
+  const WindowRows* const end = band.windows + band.rows;
+  const Packet low = splat(stack.low);
+  const Packet high = splat(stack.high);
+  const bool has_high = stack.high < INFINITY;
+  for (Dim channel = stack.channels.begin; channel < stack.channels.end;
+       channel += Vectors * kLanes) {
+    const Dim lanes = min(kLanes, stack.channels.end - channel);
+    const float* weights = column_of(band.panels, Tile::kPanelStride, channel);
+    const float* bias = band.output.bias != nullptr ? band.output.bias + channel : kZeroPackets;
+    float* to = top + channel;
+    const WindowRows* window = band.windows;
+    do {
+      tile.accumulate(*window, weights, bias, channel, lanes);
+      if (has_high) tile.apply([&](Packet x) { return at_most(x, high); });
+      tile.apply([&](Packet x) { return at_least(x, low); });
+      tile.store_at(to, lanes);
+      to += row_floats;
+    } while (++window != end);
   }
 }
 
-// A band's rows, in the channels in hand, stay in the first-level cache for each window they are
-// in.
-template <int Size, int Stride>
-void slide_all(const SlidingBand& band, Range channels) {
-  constexpr int kVectors = (Size == 3 && kRegisters == 32) || (Size < 7 && kLanes == 8) ? 2 : 1;
-  Dim channel = channels.begin;
-  for (; channel + kVectors * kLanes <= channels.end; channel += kVectors * kLanes) {
-    slide_channels<Size, Stride, kVectors, false>(band, channel, kLanes);
+// Tiles of 7, 5 and 4 cover any run of more than 6 outputs exactly. One of 1 is half as efficient.
+constexpr int kTileWidths[] = {7, 5, 4, 1};
+
+// A function for each of those widths, or null.
+struct StackRunners {
+  void (*run[4])(const SlidingBand&, const TileStack&);
+};
+
+template <int Size, int Stride, int Vectors, bool IsPart>
+constexpr StackRunners stack_runners() {
+  constexpr auto narrow = run_stack<Size, Stride, 4, Vectors, IsPart>;
+  constexpr auto single = run_stack<Size, Stride, 1, Vectors, IsPart>;
+  if constexpr (IsPart && !kMasksAreFree) {
+    return {{nullptr, nullptr, narrow, single}};
+  } else {
+    return {{run_stack<Size, Stride, 7, Vectors, IsPart>,
+             run_stack<Size, Stride, 5, Vectors, IsPart>, narrow, single}};
   }
-  for (; channel < channels.end; channel += kLanes) {
-    slide_channels<Size, Stride, 1, true>(band, channel, min(kLanes, channels.end - channel));
+}
+
+struct WindowRunners {
+  StackRunners whole;
+  StackRunners part;
+};
+
+template <int Size, int Stride>
+constexpr WindowRunners kWindowRunners{stack_runners<Size, Stride, kSlidingVectors, false>(),
+                                       stack_runners<Size, Stride, 1, true>()};
+
+const WindowRunners& runners_for(const SlidingBand& band) {
+  const bool steps = band.stride == 2;
+  if (band.size == 3) return steps ? kWindowRunners<3, 2> : kWindowRunners<3, 1>;
+  if (band.size == 5) return steps ? kWindowRunners<5, 2> : kWindowRunners<5, 1>;
+  return kWindowRunners<7, 1>;
+}
+
+// The index of the tile to start a run of outputs with: the widest that leaves no awkward rest.
+int choose_width(const StackRunners& runners, Dim run) {
+  for (int i = 0; i < 2; ++i) {
+    const Dim rest = run - kTileWidths[i];
+    if (runners.run[i] != nullptr && (rest == 0 || (rest >= 4 && rest != 6))) return i;
+  }
+  return run >= 4 ? 2 : 3;
+}
+
+FORGE_NO_INLINE void slide_channels(const SlidingBand& band, const StackRunners& runners,
+                                    TileStack stack) {
+  if (stack.channels.begin == stack.channels.end) return;
+  const Dim dilation = band.dilation;
+  // Wide tiles take the outputs whose windows are centred inside the image.
+  const Dim centre = band.size / 2 * dilation - band.before;
+  const Dim end =
+      min((band.input_width - centre + band.stride - 1) / band.stride, band.output_width);
+  for (Dim phase = 0; phase < min(dilation, band.output_width); ++phase) {
+    Dim run = (end - phase + dilation - 1) / dilation;
+    for (Dim column = phase; column < band.output_width;) {
+      const int choice = choose_width(runners, column * band.stride + centre < 0 ? 1 : run);
+      stack.output_column = column;
+      runners.run[choice](band, stack);
+      column += kTileWidths[choice] * dilation;
+      run -= kTileWidths[choice];
+    }
+  }
+}
+
+void slide_window(const SlidingBand& band, Range channels, float low, float high) {
+  const WindowRunners& runners = runners_for(band);
+  const Dim whole = channels.end - (channels.end - channels.begin) % (kSlidingVectors * kLanes);
+  slide_channels(band, runners.whole, {0, {channels.begin, whole}, low, high});
+  slide_channels(band, runners.part, {0, {whole, channels.end}, low, high});
+}
+
+// Few depthwise layers have a residual, so it gets a pass of its own and no code in each tile.
+void add_residual(const Output& output, Dim pixels, Range channels) {
+  for (Dim pixel = 0; pixel < pixels; ++pixel) {
+    for (Dim channel = channels.begin; channel < channels.end; channel += kLanes) {
+      const Dim at = pixel * output.stride + channel;
+      const Dim lanes = min(kLanes, channels.end - channel);
+      const Packet sum =
+          padd(load_part(output.data + at, lanes), load_part(output.addend + at, lanes));
+      store_part(output.data + at, clamp(sum, splat(output.low), splat(output.high)), lanes);
+    }
   }
 }
 
 }  // namespace
 
 void slide_band(const SlidingBand& band, Range channels) {
-  const bool steps = band.stride == 2;
-  if (band.size == 3)
-    return steps ? slide_all<3, 2>(band, channels) : slide_all<3, 1>(band, channels);
-  if (band.size == 5)
-    return steps ? slide_all<5, 2>(band, channels) : slide_all<5, 1>(band, channels);
-  slide_all<7, 1>(band, channels);
+  const Output& output = band.output;
+  if (output.addend == nullptr) return slide_window(band, channels, output.low, output.high);
+  slide_window(band, channels, -INFINITY, INFINITY);
+  add_residual(output, band.rows * band.output_width, channels);
 }
 
 }  // namespace forge::rt::FORGE_ISA

@@ -3,8 +3,8 @@
 #include "runtime/microkernels/dispatch.h"
 #include "runtime/microkernels/panels.h"
 
-// Depthwise convolution with a small square window, which slides along a row. Each input is loaded
-// once for a row of outputs, and the padding takes no arithmetic.
+// Depthwise convolution with a small square window. The window slides across a tile of several
+// outputs of a row, which share each load of an input or a weight.
 namespace forge::rt {
 
 constexpr int kMaxSlidingSize = 7;
@@ -17,9 +17,16 @@ constexpr bool can_slide(Dim height, Dim width, Dim stride, Dim dilation) {
   return (width == 3 || width == 5) && (stride == 1 || (stride == 2 && dilation == 1));
 }
 
+// The part of an output row's window that lies in the image. It is never empty.
+struct WindowRows {
+  const float* inputs[kMaxSlidingSize];
+  int count;
+  int skipped;  // the rows of padding above
+};
+
 // Some rows of the output, side by side in memory.
 struct SlidingBand {
-  const float* inputs[kMaxSlidingRows][kMaxSlidingSize];  // each one's window; null for padding
+  WindowRows windows[kMaxSlidingRows];
   Dim rows;
   Dim size;
   // Along a row, in pixels. Only a stride of 1 goes with a dilation.
@@ -32,7 +39,7 @@ struct SlidingBand {
   Output output;  // its stride is the number of channels
 };
 
-// The channels start at a multiple of two panels.
+// The channels start at a multiple of two panels. The addend is not the output itself.
 FORGE_MICROKERNEL(slide_band, (avx512, avx2), const SlidingBand& band, Range channels)
 
 }  // namespace forge::rt

@@ -18,6 +18,17 @@ FORGE_INLINE void map(const float* in, float* out, Dim count, Function function)
   }
 }
 
+// Up to twice as fast as map(), for five times the code. The function takes a PacketGroup too.
+template <typename Function>
+FORGE_INLINE void map_groups(const float* in, float* out, Dim count, Function function) {
+  Dim done = 0;
+  FORGE_NO_UNROLL
+  for (; done + kGroupFloats <= count; done += kGroupFloats) {
+    store(out + done, function(load_group(in + done)));
+  }
+  map(in + done, out + done, count - done, function);
+}
+
 // One operand's packets along a row. A repeated value is read again and again from a copy.
 class RowReader {
  public:
@@ -28,6 +39,7 @@ class RowReader {
     store(copy, splat(*next_));
     next_ = copy;
   }
+  FORGE_INLINE explicit RowReader(const float* row) : next_(row), step_(kLanes) {}
   FORGE_INLINE Packet read() {
     next_ += step_;
     return load(next_ - step_);
@@ -39,36 +51,44 @@ class RowReader {
   Dim step_;
 };
 
-template <typename Function>
+// For the ops that networks use most.
+constexpr int kRowUnroll = 4;
+
+template <int Unroll, typename Function, typename... Readers>
+FORGE_INLINE void combine_row(float* out, Dim left, Function function, Readers... in) {
+  if constexpr (Unroll > 1) {
+    FORGE_NO_UNROLL
+    for (; left >= Unroll * kLanes; left -= Unroll * kLanes, out += Unroll * kLanes) {
+      Packet results[Unroll];
+      FORGE_UNROLL
+      for (int i = 0; i < Unroll; ++i) results[i] = function(in.read()...);
+      FORGE_UNROLL
+      for (int i = 0; i < Unroll; ++i) store(out + i * kLanes, results[i]);
+    }
+  }
+  FORGE_NO_UNROLL
+  for (; left >= kLanes; left -= kLanes, out += kLanes) store(out, function(in.read()...));
+  if (left > 0) store_part(out, function(in.read_last(left)...), left);
+}
+
+template <int Unroll = 1, typename Function>
 FORGE_INLINE void combine_rows(const BroadcastRows& piece, Function function) {
-  auto* out = static_cast<float*>(piece.out);
   float copies[2][kLanes];
   for (Dim row = 0; row < piece.rows; ++row) {
-    RowReader a(piece.in[0], row, copies[0]);
-    RowReader b(piece.in[1], row, copies[1]);
-    Dim left = piece.length;
-    for (; left >= kLanes; left -= kLanes, out += kLanes) store(out, function(a.read(), b.read()));
-    if (left > 0) store_part(out, function(a.read_last(left), b.read_last(left)), left);
-    out += left;
+    combine_row<Unroll>(static_cast<float*>(piece.out) + row * piece.length, piece.length, function,
+                        RowReader(piece.in[0], row, copies[0]),
+                        RowReader(piece.in[1], row, copies[1]));
   }
 }
 
-template <typename Function>
+template <int Unroll = 1, typename Function>
 FORGE_INLINE void combine_three_rows(const BroadcastRows& piece, Function function) {
-  auto* out = static_cast<float*>(piece.out);
   float copies[3][kLanes];
   for (Dim row = 0; row < piece.rows; ++row) {
-    RowReader a(piece.in[0], row, copies[0]);
-    RowReader b(piece.in[1], row, copies[1]);
-    RowReader c(piece.in[2], row, copies[2]);
-    Dim left = piece.length;
-    for (; left >= kLanes; left -= kLanes, out += kLanes) {
-      store(out, function(a.read(), b.read(), c.read()));
-    }
-    if (left > 0) {
-      store_part(out, function(a.read_last(left), b.read_last(left), c.read_last(left)), left);
-    }
-    out += left;
+    combine_row<Unroll>(static_cast<float*>(piece.out) + row * piece.length, piece.length, function,
+                        RowReader(piece.in[0], row, copies[0]),
+                        RowReader(piece.in[1], row, copies[1]),
+                        RowReader(piece.in[2], row, copies[2]));
   }
 }
 
@@ -119,6 +139,11 @@ struct MaxOfNumbers {
   static FORGE_INLINE float across(Packet x) { return Eigen::internal::predux_max(x); }
 };
 
+// The first `count` lanes of x, and then those of `rest`.
+FORGE_INLINE Packet first_of(Dim count, Packet x, Packet rest) {
+  return pselect(pcmp_lt(Eigen::internal::plset<Packet>(0), splat(count)), x, rest);
+}
+
 // A longer run of additions into one accumulator is split in halves.
 constexpr Dim kMaxSerialSum = 128;
 
@@ -137,18 +162,64 @@ Packet fold_row(const float* in, Dim length) {
   }
   for (; length > 0; length -= kLanes, in += kLanes) {
     const Dim count = length < kLanes ? length : kLanes;
-    const Packet used = pcmp_lt(Eigen::internal::plset<Packet>(0), splat(count));
-    even = Fold::combine(even, pselect(used, load_part(in, count), start));
+    even = Fold::combine(even, first_of(count, load_part(in, count), start));
   }
   return Fold::combine(even, odd);
 }
 
-// Folds rows of `width` floats, `stride` apart, into one. It walks whole rows to spare the cache.
+// The sums of (x - mean)^2, by lane.
+Packet squared_deviations(const float* in, Dim length, Packet mean) {
+  if (length > kMaxSerialSum * kGroupFloats) {
+    const Dim half = length / (2 * kLanes) * kLanes;
+    return padd(squared_deviations(in, half, mean),
+                squared_deviations(in + half, length - half, mean));
+  }
+  PacketGroup sums = splat(0);
+  for (; length >= kGroupFloats; length -= kGroupFloats, in += kGroupFloats) {
+    const PacketGroup deviations = psub(load_group(in), mean);
+    sums = pmadd(deviations, deviations, sums);
+  }
+  Packet sum = sums.at[0];
+  FORGE_UNROLL
+  for (int i = 1; i < kGroupPackets; ++i) sum = padd(sum, sums.at[i]);
+  for (; length > 0; length -= kLanes, in += kLanes) {
+    const Dim count = length < kLanes ? length : kLanes;
+    const Packet deviation = first_of(count, psub(load_part(in, count), mean), splat(0));
+    sum = pmadd(deviation, deviation, sum);
+  }
+  return sum;
+}
+
+// Folds Vectors packets of each row into those at `out`. A lone packet has only `lanes` floats.
+template <typename Fold, int Vectors>
+FORGE_INLINE void fold_strip(const float* in, Dim rows, Dim stride, Dim lanes, float* out) {
+  const auto read = [&](Dim row, int v) {
+    return Vectors == 1 ? load_part(in + row * stride, lanes)
+                        : load(in + row * stride + v * kLanes);
+  };
+  Packet folded[Vectors];
+  FORGE_UNROLL
+  for (int v = 0; v < Vectors; ++v) folded[v] = rows % 2 != 0 ? read(0, v) : splat(Fold::kStart);
+  FORGE_NO_UNROLL
+  for (Dim row = rows % 2; row < rows; row += 2) {
+    FORGE_UNROLL
+    for (int v = 0; v < Vectors; ++v) {
+      folded[v] = Fold::combine(folded[v], Fold::combine(read(row, v), read(row + 1, v)));
+    }
+  }
+  FORGE_UNROLL
+  for (int v = 0; v < Vectors; ++v) {
+    store(out + v * kLanes, Fold::combine(load(out + v * kLanes), folded[v]));
+  }
+}
+
+// Folds rows of `width` floats, `stride` apart, into one. It walks a few whole rows at a time, to
+// spare the cache.
 template <typename Fold>
 void fold_columns(const float* in, Dim rows, Dim stride, Dim width, float* out) {
+  constexpr Dim kStripRows = 32;
   float second_half[ReductionSlab::kMaxWidth];
-  // Rows of whole packets are added four at a time.
-  if (rows > (width % kLanes == 0 ? 4 : 1) * kMaxSerialSum) {
+  if (rows > kStripRows * kStripRows) {
     fold_columns<Fold>(in, rows / 2, stride, width, out);
     fold_columns<Fold>(in + rows / 2 * stride, rows - rows / 2, stride, width, second_half);
     in = second_half;
@@ -156,22 +227,20 @@ void fold_columns(const float* in, Dim rows, Dim stride, Dim width, float* out) 
   } else {
     for (Dim i = 0; i < width; i += kLanes) store(out + i, splat(Fold::kStart));
   }
-  Dim row = 0;
-  for (; row + 4 <= rows && width % kLanes == 0; row += 4) {
-    for (Dim i = 0; i < width; i += kLanes) {
-      const float* from = in + row * stride + i;
-      const Packet upper = Fold::combine(load(from), load(from + stride));
-      const Packet lower = Fold::combine(load(from + 2 * stride), load(from + 3 * stride));
-      store(out + i, Fold::combine(load(out + i), Fold::combine(upper, lower)));
-    }
-  }
-  for (; row < rows; ++row) {
+  for (Dim row = 0; row < rows; row += kStripRows) {
+    const Dim count = rows - row < kStripRows ? rows - row : kStripRows;
     const float* from = in + row * stride;
     Dim i = 0;
-    for (; i + kLanes <= width; i += kLanes) {
-      store(out + i, Fold::combine(load(out + i), load(from + i)));
+    for (; i + 4 * kLanes <= width; i += 4 * kLanes) {
+      fold_strip<Fold, 4>(from + i, count, stride, kLanes, out + i);
     }
-    if (i < width) store(out + i, Fold::combine(load(out + i), load_part(from + i, width - i)));
+    for (; i + 2 * kLanes <= width; i += 2 * kLanes) {
+      fold_strip<Fold, 2>(from + i, count, stride, kLanes, out + i);
+    }
+    for (; i < width; i += kLanes) {
+      fold_strip<Fold, 1>(from + i, count, stride, width - i < kLanes ? width - i : kLanes,
+                          out + i);
+    }
   }
 }
 
@@ -188,6 +257,13 @@ FORGE_INLINE void fold_slab(const ReductionSlab& slab) {
       std::memcpy(out, whole_packets, slab.width * sizeof(float));
     }
   }
+}
+
+// Each pass over a row waits for the one before, so several short rows go through each together.
+constexpr Dim kMaxTogether = 8;
+
+constexpr Dim rows_together(Dim length) {
+  return length > 1024 ? 1 : kMaxTogether;
 }
 
 // Rows that would leave packets mostly empty, as a segmentation's few classes do, share them.
@@ -211,7 +287,7 @@ void softmax_short_rows(const float* in, float* out, Dim count, Dim length) {
 }  // namespace
 
 void add_rows(const BroadcastRows& piece) {
-  combine_rows(piece, [](Packet a, Packet b) { return padd(a, b); });
+  combine_rows<kRowUnroll>(piece, [](Packet a, Packet b) { return padd(a, b); });
 }
 
 void subtract_rows(const BroadcastRows& piece) {
@@ -219,7 +295,7 @@ void subtract_rows(const BroadcastRows& piece) {
 }
 
 void multiply_rows(const BroadcastRows& piece) {
-  combine_rows(piece, [](Packet a, Packet b) { return pmul(a, b); });
+  combine_rows<kRowUnroll>(piece, [](Packet a, Packet b) { return pmul(a, b); });
 }
 
 void divide_rows(const BroadcastRows& piece) {
@@ -250,7 +326,7 @@ void less_equal_rows(const BroadcastRows& piece) {
 }
 
 void multiply_add_rows(const BroadcastRows& piece, float low, float high) {
-  combine_three_rows(piece, [=](Packet a, Packet b, Packet c) {
+  combine_three_rows<kRowUnroll>(piece, [=](Packet a, Packet b, Packet c) {
     return clamp(padd(pmul(a, b), c), splat(low), splat(high));
   });
 }
@@ -271,12 +347,13 @@ void absolute_floats(const float* in, float* out, Dim count) {
 }
 
 void clamp_floats(const float* in, float* out, Dim count, float low, float high) {
-  map(in, out, count, [=](Packet x) { return clamp(x, splat(low), splat(high)); });
+  map_groups(in, out, count, [=](const auto& x) { return clamp(x, splat(low), splat(high)); });
 }
 
 void leaky_relu_floats(const float* in, float* out, Dim count, float alpha) {
-  map(in, out, count,
-      [=](Packet x) { return pselect(pcmp_lt(splat(0), x), x, pmul(x, splat(alpha))); });
+  map_groups(in, out, count, [=](const auto& x) {
+    return pselect(pcmp_lt(splat(0), x), x, pmul(x, splat(alpha)));
+  });
 }
 
 void elu_floats(const float* in, float* out, Dim count, float below, float above) {
@@ -291,11 +368,11 @@ void exp_floats(const float* in, float* out, Dim count) {
 }
 
 void sigmoid_floats(const float* in, float* out, Dim count) {
-  map(in, out, count, [](Packet x) { return sigmoid(x); });
+  map_groups(in, out, count, [](const auto& x) { return sigmoid(x); });
 }
 
 void tanh_floats(const float* in, float* out, Dim count) {
-  map(in, out, count, [](Packet x) { return hyperbolic_tangent(x); });
+  map_groups(in, out, count, [](const auto& x) { return hyperbolic_tangent(x); });
 }
 
 void erf_floats(const float* in, float* out, Dim count) {
@@ -307,19 +384,19 @@ void softplus_floats(const float* in, float* out, Dim count) {
 }
 
 void swish_floats(const float* in, float* out, Dim count) {
-  map(in, out, count, [](Packet x) { return swish(x); });
+  map_groups(in, out, count, [](const auto& x) { return swish(x); });
 }
 
 void hard_swish_floats(const float* in, float* out, Dim count) {
-  map(in, out, count, [](Packet x) { return hard_swish(x); });
+  map_groups(in, out, count, [](const auto& x) { return hard_swish(x); });
 }
 
 void gelu_floats(const float* in, float* out, Dim count) {
-  map(in, out, count, [](Packet x) { return gelu(x); });
+  map_groups(in, out, count, [](const auto& x) { return gelu(x); });
 }
 
 void gelu_tanh_floats(const float* in, float* out, Dim count) {
-  map(in, out, count, [](Packet x) { return gelu_tanh(x); });
+  map_groups(in, out, count, [](const auto& x) { return gelu_tanh(x); });
 }
 
 void mish_floats(const float* in, float* out, Dim count) {
@@ -350,9 +427,7 @@ void min_slab(const ReductionSlab& slab) {
 
 void softmax_rows(const float* in, float* out, Dim rows, Dim length) {
   if (length < kShortRow) return softmax_short_rows(in, out, rows * length, length);
-  // Each pass over a row waits for the one before, so several rows go through each together.
-  constexpr Dim kMaxTogether = 8;
-  const Dim together = length > 1024 ? 1 : kMaxTogether;
+  const Dim together = rows_together(length);
   for (; rows > 0; rows -= together, in += together * length, out += together * length) {
     const Dim count = rows < together ? rows : together;
     float folded[kMaxTogether];
@@ -376,18 +451,27 @@ void softmax_rows(const float* in, float* out, Dim rows, Dim length) {
 
 void normalize_rows(const float* in, float* out, Dim rows, const RowNorm& norm) {
   const Dim length = norm.length;
-  const auto mean_of = [=](const float* row) {
-    return Sum::across(fold_row<Sum>(row, length)) / static_cast<float>(length);
-  };
-  for (Dim row = 0; row < rows; ++row, in += length, out += length) {
-    const Packet mean = splat(norm.centers ? mean_of(in) : 0);
-    map(in, out, length, [=](Packet x) { return pmul(psub(x, mean), psub(x, mean)); });
-    const Packet factor = splat(1 / sqrtf(mean_of(out) + norm.epsilon));
-    const BroadcastRows piece{
-        {{in, 0, 1}, {norm.scale, 0, 1}, {norm.offset, 0, 1}}, out, 1, length, nullptr};
-    combine_three_rows(piece, [=](Packet x, Packet scale, Packet offset) {
-      return pmadd(pmul(psub(x, mean), factor), scale, offset);
-    });
+  const auto mean_of = [=](Packet sums) { return Sum::across(sums) / static_cast<float>(length); };
+  const Dim together = rows_together(length);
+  for (; rows > 0; rows -= together, in += together * length, out += together * length) {
+    const Dim count = rows < together ? rows : together;
+    float means[kMaxTogether];
+    float factors[kMaxTogether];
+    for (Dim i = 0; i < count; ++i) {
+      means[i] = norm.centers ? mean_of(fold_row<Sum>(in + i * length, length)) : 0;
+    }
+    for (Dim i = 0; i < count; ++i) {
+      const float variance = mean_of(squared_deviations(in + i * length, length, splat(means[i])));
+      factors[i] = 1 / sqrtf(variance + norm.epsilon);
+    }
+    for (Dim i = 0; i < count; ++i) {
+      const auto normalize = [mean = splat(means[i]), factor = splat(factors[i])](
+                                 Packet x, Packet scale, Packet offset) {
+        return pmadd(pmul(psub(x, mean), factor), scale, offset);
+      };
+      combine_row<kRowUnroll>(out + i * length, length, normalize, RowReader(in + i * length),
+                              RowReader(norm.scale), RowReader(norm.offset));
+    }
   }
 }
 

@@ -145,6 +145,16 @@ TEST_CASE("a sliding window equals the reference depthwise convolution") {
   });
 }
 
+TEST_CASE("the tiles of a sliding window cover a row of any width") {
+  for_seeds(60, [](Draw& draw) {
+    const WindowParams window = draw_sliding_window(draw);
+    const Geometry g{window,
+                     {1, draw.integer(1, 3), draw.integer(7, 45)},
+                     {window.axes[0].size, window.axes[1].size}};
+    check_conv(draw, forge_kernel_SlidingConv_f32, g, draw.integer(33, 47), 1, 1);
+  });
+}
+
 TEST_CASE("a chain of small images equals its convolutions one by one") {
   for_seeds(50, [](Draw& draw) {
     const bool has_stem = draw.one_in(3);

@@ -1,4 +1,7 @@
 // The microkernels of elementwise ops and reductions against the reference loops.
+#include <algorithm>
+#include <cmath>
+
 #include "cases.h"
 #include "runtime/params/elementwise_params.h"
 #include "runtime/params/quantized_params.h"
@@ -49,6 +52,57 @@ TEST_CASE("an activation microkernel is close to the reference at every length")
   });
 }
 
+// Evenly spaced, with a zero in the middle.
+Values ramp(float limit) {
+  constexpr int kSteps = 2000;
+  Values x{{2 * kSteps + 1}, {}};
+  for (int i = -kSteps; i <= kSteps; ++i)
+    x.elements.push_back(limit * static_cast<float>(i) / kSteps);
+  return x;
+}
+
+void require_relative_error(const Kernel& kernel, double (*exact)(double), float limit,
+                            double tolerance) {
+  const Values x = ramp(limit);
+  for (const CpuFeatures cpu : cpus_to_test()) {
+    const Values y = Call(kernel, 0, {x}).run(cpu);
+    double worst = 0;
+    for (size_t i = 0; i < x.elements.size(); ++i) {
+      const double expected = exact(x.elements[i]);
+      const double error = std::abs(y.elements[i] - expected);
+      if (!(error <= worst * std::abs(expected))) worst = error / std::abs(expected);
+    }
+    CAPTURE(limit);
+    REQUIRE(worst <= tolerance);
+  }
+}
+
+TEST_CASE("sigmoid, swish and tanh keep their digits near zero and in their tails") {
+  const auto sigmoid = [](double x) { return 1 / (1 + std::exp(-x)); };
+  const auto swish = [](double x) { return x / (1 + std::exp(-x)); };
+  const auto tanh = [](double x) { return std::tanh(x); };
+  for (const float limit : {1e-3F, 4.F, 80.F}) {
+    const double tolerance = limit > 4 ? 1e-5 : 5e-7;
+    require_relative_error(forge_kernel_Sigmoid_f32, sigmoid, limit, tolerance);
+    require_relative_error(forge_kernel_Swish_f32, swish, limit, tolerance);
+    require_relative_error(forge_kernel_Tanh_f32, tanh, limit, 5e-7);
+  }
+}
+
+TEST_CASE("sigmoid, swish and tanh reach their limits exactly") {
+  const Values x{{5}, {-1e30F, -200, 0, 200, 1e30F}};
+  require_result({forge_kernel_Sigmoid_f32, 0, {x}}, {{5}, {0, 0, 0.5F, 1, 1}});
+  require_result({forge_kernel_Swish_f32, 0, {x}}, {{5}, {0, 0, 0, 200, 1e30F}});
+  require_result({forge_kernel_Tanh_f32, 0, {x}}, {{5}, {-1, -1, 0, 1, 1}});
+  for (const CpuFeatures cpu : cpus_to_test()) {
+    for (const Kernel* kernel : {&forge_kernel_Sigmoid_f32, &forge_kernel_Tanh_f32}) {
+      const Values y = Call(*kernel, 0, {ramp(20)}).run(cpu);
+      REQUIRE(*std::max_element(y.elements.begin(), y.elements.end()) == 1);
+    }
+    REQUIRE(std::signbit(Call(forge_kernel_Tanh_f32, 0, {{{1}, {-0.F}}}).run(cpu).elements[0]));
+  }
+}
+
 TEST_CASE("the arithmetic microkernels equal the reference however their operands broadcast") {
   for_seeds(80, [](Draw& draw) {
     const Shape whole{draw.integer(1, 3), draw.integer(1, 9), draw_channels(draw)};
@@ -81,6 +135,17 @@ TEST_CASE("a reduction microkernel equals the reference over any axes") {
                                  &forge_kernel_Max_f32, &forge_kernel_Min_f32}) {
       require_reference_result({*kernel, ReduceParams{draw.integer(0, 1)}, {x, listed}});
     }
+  });
+}
+
+TEST_CASE("the pixels of a large image are summed in parts") {
+  for_seeds(8, [](Draw& draw) {
+    const Dim channels = draw.integer(20, 150);
+    const Dim pixels = draw.integer(40, 70) * draw.integer(41, 70);
+    const Values x = draw.values({pixels, channels});
+    Values sums{{channels}, std::vector<float>(channels)};
+    for (Dim i = 0; i < pixels * channels; ++i) sums.elements[i % channels] += x.elements[i];
+    require_result({forge_kernel_Sum_f32, ReduceParams{0}, {x, {{1}, {0}, DType::i32}}}, sums);
   });
 }
 

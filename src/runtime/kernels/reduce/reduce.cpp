@@ -1,11 +1,12 @@
 #include "runtime/kernels/reduce/reduce.h"
 
+#include "runtime/kernels/matmul/sharing.h"
 #include "runtime/params/reduction_params.h"
 
 namespace forge::rt {
 namespace {
 
-constexpr int kMaxPasses = (kMaxRank + 1) / 2;
+constexpr int kMaxPasses = (kMaxRank + 1) / 2 + 1;
 
 struct Pass {
   Dim outer;
@@ -34,6 +35,22 @@ Status read_axes(Context& c, bool (&reduced)[kMaxRank]) {
   return Status::ok;
 }
 
+// Threads share the pixels of a large image as they do in the convolution that wrote it, so each
+// folds those in its own cache. Gives the number of equal parts, which does not depend on theirs.
+Dim row_parts(const Pass& pass) {
+  constexpr Dim kMinElements = 32 * 1024;
+  constexpr Dim kMinParts = 4;
+  constexpr Dim kMaxParts = 64;
+  if (pass.outer != 1 || pass.inner == 1 || dim_product(pass.length, pass.inner) < kMinElements ||
+      !shares_rows(pass.length, pass.inner)) {
+    return 1;
+  }
+  for (Dim parts = kMinParts; parts <= kMaxParts && parts * parts <= pass.length; ++parts) {
+    if (pass.length % parts == 0) return parts;
+  }
+  return 1;
+}
+
 // The innermost group goes first.
 Passes plan_passes(const Shape& shape, const bool (&reduced)[kMaxRank], Dim results) {
   Passes passes;
@@ -48,6 +65,11 @@ Passes plan_passes(const Shape& shape, const bool (&reduced)[kMaxRank], Dim resu
   }
   // Each result is then one element, or the fold of none.
   if (passes.count == 0) passes.list[passes.count++] = {1, shape.count() == 0 ? 0 : 1, results};
+  Pass& last = passes.list[passes.count - 1];
+  if (const Dim parts = row_parts(last); parts > 1) {
+    passes.list[passes.count++] = {1, parts, last.inner};
+    last = {parts, last.length / parts, last.inner};
+  }
   return passes;
 }
 

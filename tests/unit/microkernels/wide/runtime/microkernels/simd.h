@@ -7,6 +7,7 @@
 
 #define FORGE_INLINE inline
 #define FORGE_NO_INLINE
+#define FORGE_OPAQUE(variable)
 #define FORGE_UNROLL
 #define FORGE_NO_UNROLL
 
@@ -35,6 +36,9 @@ inline Packet load_part(const float* from, Dim count) {
 }
 inline Packet load(const float* from) {
   return load_part(from, kLanes);
+}
+inline Packet reload(const float* from) {
+  return load(from);
 }
 inline void store_part(float* to, const Packet& value, Dim count) {
   for (int i = 0; i < count; ++i) to[i] = value.at[i];
@@ -67,9 +71,14 @@ inline Packet divide(const Packet& a, const Packet& b) {
 inline Packet max_ignoring_nan(const Packet& best, const Packet& x) {
   return by_lane([&](int i) { return x.at[i] > best.at[i] ? x.at[i] : best.at[i]; });
 }
+inline Packet at_least(Packet x, Packet low) {
+  return max_ignoring_nan(x, low);
+}
+inline Packet at_most(Packet x, Packet high) {
+  return by_lane([&](int i) { return x.at[i] > high.at[i] ? high.at[i] : x.at[i]; });
+}
 inline Packet clamp(const Packet& x, const Packet& low, const Packet& high) {
-  const Packet raised = max_ignoring_nan(x, low);
-  return by_lane([&](int i) { return raised.at[i] > high.at[i] ? high.at[i] : raised.at[i]; });
+  return at_most(at_least(x, low), high);
 }
 
 }  // namespace forge::rt::FORGE_ISA
