@@ -61,15 +61,6 @@ constexpr float kRoundingShift = 0x1.8p23F + 127;
 constexpr Addend kAddRoundingShift = kRoundingShift;
 constexpr Addend kAddOne = 1;
 
-// Splits 2^(x * scale) into a power of two, which it gives, and 2^fraction. The product is in
-// [-127, 128], whose ends stand for 0 and infinity.
-template <typename Floats>
-FORGE_INLINE Floats split_power(const Floats& x, float scale, Floats& fraction) {
-  const Floats rounded = pmadd(x, splat(scale), kAddRoundingShift);
-  fraction = pmadd(x, splat(scale), psub(splat(kRoundingShift), rounded));
-  return low_bits_as_exponent(rounded);
-}
-
 #if defined(EIGEN_VECTORIZE_AVX512DQ)
 FORGE_INLINE Packet times_power_of_two(Packet x, Packet exponent) {
   return _mm512_scalef_ps(x, exponent);
@@ -105,10 +96,11 @@ FORGE_INLINE Floats power_of_two(const Floats& x) {
 // 1 + 2^(-x * scale), for a positive scale.
 template <typename Floats>
 FORGE_INLINE Floats logistic_divisor(const Floats& x, float scale) {
-  Floats fraction;
-  const Floats whole =
-      split_power(clamp(x, splat(-128 / scale), splat(127 / scale)), -scale, fraction);
-  return pmadd(polynomial(fraction, kPowerOfFraction), whole, kAddOne);
+  // These ends stand for infinity and 0.
+  const Floats bounded = clamp(x, splat(-128 / scale), splat(127 / scale));
+  const Floats rounded = pmadd(bounded, splat(-scale), kAddRoundingShift);
+  const Floats fraction = pmadd(bounded, splat(-scale), psub(splat(kRoundingShift), rounded));
+  return pmadd(polynomial(fraction, kPowerOfFraction), low_bits_as_exponent(rounded), kAddOne);
 }
 #endif
 
@@ -155,11 +147,12 @@ FORGE_INLINE Floats gelu(const Floats& x) {
 }
 
 // (1 + tanh(u)) / 2 is sigmoid(2u).
+constexpr float kGeluSlope = 2 * 0.7978845608F * kLog2E;
+constexpr Addend kGeluCubic[] = {kGeluSlope * 0.044715F, kGeluSlope};
+
 template <typename Floats>
 FORGE_INLINE Floats gelu_tanh(const Floats& x) {
-  constexpr float kSlope = 2 * 0.7978845608F * kLog2E;
-  const Floats cubic = pmul(x, pmadd(pmul(x, x), splat(0.044715F), kAddOne));
-  return fast_divide(x, logistic_divisor(cubic, kSlope));
+  return fast_divide(x, logistic_divisor(pmul(x, polynomial(pmul(x, x), kGeluCubic)), 1));
 }
 
 // tanh(log(1 + e)) is n / (n + 2) for n = e (e + 2).
@@ -176,12 +169,15 @@ constexpr Addend kPowerLessOne[] = {0.000154614475F, 0.00133908674F, 0.009618056
 // tanh(x) is m / (m + 2) for m = exp(2x) - 1, which is found with no cancellation.
 template <typename Floats>
 FORGE_INLINE Floats hyperbolic_tangent(const Floats& x) {
-  Floats fraction;
-  const Floats whole = split_power(clamp(x, splat(-10), splat(10)), 2 * kLog2E, fraction);
-  const Floats m =
-      pmadd(pmul(whole, fraction), polynomial(fraction, kPowerLessOne), psub(whole, splat(1)));
-  // This keeps the sign of a zero.
-  return pselect(pcmp_lt(pabs(x), splat(0x1p-12F)), x, divide(m, padd(m, splat(2))));
+  // a - b, which is -0 where they are equal, and so keeps the sign of a zero that it is added to.
+  const auto minus = [](const Floats& a, const Floats& b) { return pmul(psub(b, a), splat(-1)); };
+  const Floats bounded = clamp(x, splat(-10), splat(10));
+  const Floats rounded = pmadd(bounded, splat(2 * kLog2E), kAddRoundingShift);
+  const Floats fraction = pmadd(bounded, splat(2 * kLog2E), minus(splat(kRoundingShift), rounded));
+  const Floats less_one = pmul(fraction, polynomial(fraction, kPowerLessOne));
+  const Floats whole = low_bits_as_exponent(rounded);
+  const Floats m = pmadd(whole, less_one, minus(whole, splat(1)));
+  return divide(m, padd(m, splat(2)));
 }
 
 // Near zero, where the closed form cancels, this is the Taylor series. The tail is formula 7.1.26

@@ -11,7 +11,8 @@ using Eigen::internal::pabs;
 using Eigen::internal::pcmp_lt;
 using Eigen::internal::pselect;
 
-constexpr int kGroupPackets = kLanes == 1 ? 1 : kLanes == 4 && kRegisters == 32 ? 6 : 4;
+// As many as the registers hold, at four to a packet and some for constants.
+constexpr int kGroupPackets = kLanes > 4 ? 4 : kRegisters == 32 ? 5 : 2;
 constexpr Dim kGroupFloats = Dim{kGroupPackets} * kLanes;
 
 struct PacketGroup {

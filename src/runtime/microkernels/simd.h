@@ -135,6 +135,15 @@ FORGE_INLINE void store_part(float* to, Packet value, Dim count) {
 }
 #endif
 
+// The same value, which the compiler must have computed before any later load. When Clang
+// schedules for an in-order Arm core, it otherwise starts more loads than it has registers for.
+FORGE_INLINE Packet in_order(Packet x) {
+#if defined(EIGEN_VECTORIZE_NEON) && defined(__GNUC__)
+  __asm__ volatile("" : "+w"(x));
+#endif
+  return x;
+}
+
 // Hints, which never fault. The second fetches only as far as the second-level cache.
 #ifdef __GNUC__
 FORGE_INLINE void prefetch(const float* address) {

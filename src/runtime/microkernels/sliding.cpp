@@ -44,7 +44,6 @@ class SlidingTile {
     weights += window.skipped * (Size * kPanel);
     const float* const* row = window.inputs;
     const float* const* const end = row + window.count;
-    FORGE_NO_UNROLL
     do {
       add_row(*row, start_ + channel, weights, lanes);
       weights += Size * kPanel;
@@ -70,9 +69,8 @@ class SlidingTile {
     }
   }
 
-  static constexpr Dim kPanelStride = Size * Size * kPanel;
-
  private:
+  static constexpr Dim kPanelStride = Size * Size * kPanel;
   static constexpr int kColumns = (Pixels - 1) * Stride + Size;
 
   // Only these columns may be padding.
@@ -97,13 +95,19 @@ class SlidingTile {
           is_inside_[column] ? reinterpret_cast<const float*>(address) : kZeroPackets;
       address += step_ * sizeof(float);
       FORGE_OPAQUE(address);
+      Packet inputs[Vectors];
       FORGE_UNROLL
       for (int v = 0; v < Vectors; ++v) {
-        const Packet input = IsPart ? load_part(from, lanes) : load(from + v * kLanes);
+        inputs[v] = IsPart ? load_part(from, lanes) : load(from + v * kLanes);
+      }
+      // So loads run at most one column ahead, and their registers suffice.
+      apply([](Packet sum) { return in_order(sum); });
+      FORGE_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
         FORGE_UNROLL
         for (int p = 0; p < Pixels; ++p) {
           const int x = column - p * Stride;
-          if (x >= 0 && x < Size) sums_[p][v] = pmadd(input, held[x][v], sums_[p][v]);
+          if (x >= 0 && x < Size) sums_[p][v] = pmadd(inputs[v], held[x][v], sums_[p][v]);
         }
       }
     }
@@ -118,8 +122,7 @@ class SlidingTile {
 // The inputs of one tile are mostly those of the tile above, and still in the first-level cache.
 template <int Size, int Stride, int Pixels, int Vectors, bool IsPart>
 FORGE_NO_INLINE void run_stack(const SlidingBand& band, const TileStack& stack) {
-  using Tile = SlidingTile<Size, Stride, Pixels, Vectors, IsPart>;
-  Tile tile(band, stack.output_column);
+  SlidingTile<Size, Stride, Pixels, Vectors, IsPart> tile(band, stack.output_column);
   const Dim row_floats = band.output_width * band.output.stride;
   float* const top = band.output.data + stack.output_column * band.output.stride;
   const WindowRows* const end = band.windows + band.rows;
@@ -129,7 +132,7 @@ FORGE_NO_INLINE void run_stack(const SlidingBand& band, const TileStack& stack) 
   for (Dim channel = stack.channels.begin; channel < stack.channels.end;
        channel += Vectors * kLanes) {
     const Dim lanes = min(kLanes, stack.channels.end - channel);
-    const float* weights = column_of(band.panels, Tile::kPanelStride, channel);
+    const float* weights = column_of(band.panels, Size * Size * kPanel, channel);
     const float* bias = band.output.bias != nullptr ? band.output.bias + channel : kZeroPackets;
     float* to = top + channel;
     const WindowRows* window = band.windows;

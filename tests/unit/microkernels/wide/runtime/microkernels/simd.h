@@ -46,6 +46,9 @@ inline void store_part(float* to, const Packet& value, Dim count) {
 inline void store(float* to, const Packet& value) {
   store_part(to, value, kLanes);
 }
+inline Packet in_order(const Packet& x) {
+  return x;
+}
 inline void prefetch(const float*) {}
 inline void prefetch_for_later(const float*) {}
 inline Packet padd(const Packet& a, const Packet& b) {
