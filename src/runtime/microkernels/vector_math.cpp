@@ -331,6 +331,12 @@ void multiply_add_rows(const BroadcastRows& piece, float low, float high) {
   });
 }
 
+void prelu_rows(const BroadcastRows& piece, float sign) {
+  combine_rows<kRowUnroll>(piece, [=](Packet x, Packet slope) {
+    return pmadd(at_most(x, splat(0)), pmul(slope, splat(sign)), at_least(x, splat(0)));
+  });
+}
+
 void select_rows(const BroadcastRows& piece) {
   combine_three_rows(piece, [](Packet a, Packet b, Packet c) {
     return pselect(Eigen::internal::pcmp_eq(a, splat(0)), c, b);
@@ -369,6 +375,10 @@ void exp_floats(const float* in, float* out, Dim count) {
 
 void sigmoid_floats(const float* in, float* out, Dim count) {
   map_groups(in, out, count, [](const auto& x) { return sigmoid(x); });
+}
+
+void compact_sigmoid_floats(const float* in, float* out, Dim count) {
+  map(in, out, count, [](Packet x) { return divide(splat(1), logistic_divisor(x, kLog2E)); });
 }
 
 void tanh_floats(const float* in, float* out, Dim count) {

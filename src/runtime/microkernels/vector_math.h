@@ -21,6 +21,8 @@ FORGE_MICROKERNEL(less_equal_rows, (avx512, avx2), const BroadcastRows& piece)
 // clamp(a * b + c), rounded after each step as the ops that it stands for are.
 FORGE_MICROKERNEL(multiply_add_rows, (avx512, avx2), const BroadcastRows& piece, float low,
                   float high)
+// max(a, 0) + min(a, 0) * sign * b, for a sign of 1 or -1
+FORGE_MICROKERNEL(prelu_rows, (avx512, avx2), const BroadcastRows& piece, float sign)
 // a != 0 ? b : c
 FORGE_MICROKERNEL(select_rows, (avx512, avx2), const BroadcastRows& piece)
 
@@ -35,6 +37,8 @@ FORGE_MICROKERNEL(elu_floats, (avx512, avx2), const float* in, float* out, Dim c
                   float above)
 FORGE_MICROKERNEL(exp_floats, (avx512, avx2), const float* in, float* out, Dim count)
 FORGE_MICROKERNEL(sigmoid_floats, (avx512, avx2), const float* in, float* out, Dim count)
+// In a third of the code, for the smallest models, which have no other use for it.
+FORGE_MICROKERNEL(compact_sigmoid_floats, (avx512, avx2), const float* in, float* out, Dim count)
 FORGE_MICROKERNEL(tanh_floats, (avx512, avx2), const float* in, float* out, Dim count)
 FORGE_MICROKERNEL(erf_floats, (avx512, avx2), const float* in, float* out, Dim count)
 FORGE_MICROKERNEL(softplus_floats, (avx512, avx2), const float* in, float* out, Dim count)

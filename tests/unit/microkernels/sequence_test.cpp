@@ -161,6 +161,37 @@ TEST_CASE("each fused elementwise operation is close to the reference") {
   }
 }
 
+TEST_CASE(
+    "a fused parametric ReLU equals its instructions, and so does one that differs a little") {
+  constexpr int32_t kBelow = FusedElementwiseParams::kFirstRegister;
+  constexpr int32_t kZero = FusedElementwiseParams::kFirstNumber;
+  const Function relu{Operation::clamp, 0, INFINITY};
+  const Function sum{Operation::multiply_add, -INFINITY, INFINITY};
+  for_seeds(40, [&](Draw& draw) {
+    const int32_t x = draw.integer(0, 1);
+    const FusedElementwiseParams with_minimum{3,
+                                              {},
+                                              {{{Operation::minimum, 0, 0}, {x, kZero}, 0},
+                                               {relu, {x}, 1},
+                                               {sum, {kBelow, 1 - x, kBelow + 1}, 0}}};
+    const FusedElementwiseParams with_negation{4,
+                                               {},
+                                               {{{Operation::negate, 0, 0}, {x}, 0},
+                                                {relu, {kBelow}, 0},
+                                                {relu, {x}, 1},
+                                                {sum, {1 - x, kBelow, kBelow + 1}, 0}}};
+    FusedElementwiseParams params = draw.one_in(2) ? with_minimum : with_negation;
+    if (draw.one_in(4)) params.numbers[0] = 1;
+    if (draw.one_in(3)) params.instructions[draw.integer(1, params.count - 1)].function.high = 2;
+    const Dim channels = draw_channels(draw);
+    std::vector<Values> inputs{draw.hostile_values({draw.integer(1, 40), channels}),
+                               draw.hostile_values({channels})};
+    std::swap(inputs[0], inputs[x]);
+    const Call call(forge_kernel_Formula_f32, params, inputs);
+    require_result(call, call.run());
+  });
+}
+
 TEST_CASE("short rows broadcast as long ones do") {
   for (int length = 1; length < 34; ++length) {
     CAPTURE(length);

@@ -130,7 +130,7 @@ FORGE_KERNEL(Softsign, (f32, f64), unary<softsign<T>>)
 FORGE_KERNEL(Elu, (f32, f64), elu<T>, kUsesLibm | kInPlace)
 FORGE_KERNEL(Selu, (f32, f64), selu<T>, kUsesLibm | kInPlace)
 
-FORGE_KERNEL(Sigmoid, (f32), unary_microkernel<logistic<T>, microkernel::sigmoid_floats>,
+FORGE_KERNEL(Sigmoid, (f32), unary_microkernel<logistic<T>, microkernel::compact_sigmoid_floats>,
              kUsesLibm | kInPlace)
 FORGE_KERNEL(Sigmoid, (f64), unary<logistic<T>, kLibmCost>, kUsesLibm)
 FORGE_KERNEL(Tanh, (f32), unary_microkernel<tanh_of<T>, microkernel::tanh_floats>,

@@ -2,6 +2,7 @@
 // first-level cache.
 #include "runtime/kernels/common/elementwise.h"
 #include "runtime/kernels/elementwise/operation.h"
+#include "runtime/microkernels/vector_math.h"
 
 namespace forge::rt {
 namespace {
@@ -73,8 +74,59 @@ void run_piece(const BroadcastRows& piece) {
   }
 }
 
+// A parametric ReLU follows every layer of some networks, so it gets one pass for its three or four
+// instructions.
+struct PRelu {
+  CpuFeatures cpu;
+  int32_t x;
+  float sign;  // of the slopes, which are the other input
+};
+
+bool is_relu_of(const FusedElementwiseParams::Instruction& instruction, int32_t operand) {
+  const Function& function = instruction.function;
+  return function.operation == Operation::clamp && function.low == 0 && function.high == INFINITY &&
+         instruction.operands[0] == operand;
+}
+
+// Finds min(x, 0) * slope + relu(x), or slope * relu(-x) + relu(x) as TensorFlow has it.
+bool match_prelu(const Job& job, PRelu& prelu) {
+  constexpr int32_t kBelow = FusedElementwiseParams::kFirstRegister;
+  const int count = job.params.count;
+  if (job.inputs != 2 || (count != 3 && count != 4)) return false;
+  const auto* list = job.params.instructions;
+  const int32_t x = list[0].operands[0];
+  const int32_t slope = 1 - x;
+  const auto& sum = list[count - 1];
+  const bool multiplies = (sum.operands[0] == kBelow && sum.operands[1] == slope) ||
+                          (sum.operands[0] == slope && sum.operands[1] == kBelow);
+  if (x > 1 || sum.function.operation != Operation::multiply_add || !multiplies ||
+      sum.function.low != -INFINITY || sum.function.high != INFINITY ||
+      sum.operands[2] != kBelow + 1 || list[0].result != 0 || !is_relu_of(list[count - 2], x) ||
+      list[count - 2].result != 1) {
+    return false;
+  }
+  prelu = {job.cpu, x, count == 3 ? 1.F : -1.F};
+  const Operation first = list[0].function.operation;
+  if (count == 4) {
+    return first == Operation::negate && is_relu_of(list[1], kBelow) && list[1].result == 0;
+  }
+  const int32_t number = list[0].operands[1] - FusedElementwiseParams::kFirstNumber;
+  return first == Operation::minimum && number >= 0 && job.params.numbers[number] == 0;
+}
+
+void run_prelu(const BroadcastRows& piece) {
+  const PRelu& prelu = *static_cast<const PRelu*>(piece.settings);
+  BroadcastRows ordered = piece;
+  ordered.in[0] = piece.in[prelu.x];
+  ordered.in[1] = piece.in[1 - prelu.x];
+  microkernel::prelu_rows(prelu.cpu)(ordered, prelu.sign);
+}
+
 Status fused_elementwise(Context& c) {
   const Job job{c.params<FusedElementwiseParams>(), c.cpu(), c.input_count()};
+  if (PRelu prelu{}; !c.uses_reference() && match_prelu(job, prelu)) {
+    return for_each_rows(c, job.inputs, kSimpleCost, run_prelu, &prelu);
+  }
   return for_each_rows(c, job.inputs, job.params.count * kSimpleCost, run_piece, &job);
 }
 
