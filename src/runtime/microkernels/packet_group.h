@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "runtime/microkernels/simd.h"
 
 // Several packets that go through each operation together. An activation is a chain of some fifty
@@ -18,12 +20,16 @@ constexpr Dim kGroupFloats = Dim{kGroupPackets} * kLanes;
 struct PacketGroup {
   PacketGroup() = default;
   // NOLINTNEXTLINE(google-explicit-constructor): a constant serves every packet
-  FORGE_INLINE PacketGroup(Packet repeated) {
-    FORGE_UNROLL
-    for (Packet& packet : at) packet = repeated;
-  }
+  FORGE_INLINE PacketGroup(Packet repeated)
+      : PacketGroup(repeated, std::make_index_sequence<kGroupPackets>()) {}
 
   Packet at[kGroupPackets];
+
+ private:
+  // For Apple's systems, Clang would turn a loop into a call of memset_pattern16().
+  template <size_t... Index>
+  FORGE_INLINE PacketGroup(Packet repeated, std::index_sequence<Index...>)
+      : at{(static_cast<void>(Index), repeated)...} {}
 };
 
 // Calls the function with each group's first packet, then with each one's second, and so on.

@@ -128,7 +128,7 @@ FORGE_NO_INLINE void run_stack(const SlidingBand& band, const TileStack& stack) 
   const WindowRows* const end = band.windows + band.rows;
   const Packet low = splat(stack.low);
   const Packet high = splat(stack.high);
-  const bool has_high = stack.high < INFINITY;
+  const bool has_high = stack.high < kUnbounded;
   for (Dim channel = stack.channels.begin; channel < stack.channels.end;
        channel += Vectors * kLanes) {
     const Dim lanes = min(kLanes, stack.channels.end - channel);
@@ -236,7 +236,7 @@ void add_residual(const Output& output, Dim pixels, Range channels) {
 void slide_band(const SlidingBand& band, Range channels) {
   const Output& output = band.output;
   if (output.addend == nullptr) return slide_window(band, channels, output.low, output.high);
-  slide_window(band, channels, -INFINITY, INFINITY);
+  slide_window(band, channels, -kUnbounded, kUnbounded);
   add_residual(output, band.rows * band.output_width, channels);
 }
 

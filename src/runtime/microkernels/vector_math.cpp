@@ -199,9 +199,11 @@ FORGE_INLINE void fold_strip(const float* in, Dim rows, Dim stride, Dim lanes, f
   };
   Packet folded[Vectors];
   FORGE_UNROLL
-  for (int v = 0; v < Vectors; ++v) folded[v] = rows % 2 != 0 ? read(0, v) : splat(Fold::kStart);
+  for (int v = 0; v < Vectors; ++v) {
+    folded[v] = rows % 2 != 0 ? read(0, v) : Fold::combine(read(0, v), read(1, v));
+  }
   FORGE_NO_UNROLL
-  for (Dim row = rows % 2; row < rows; row += 2) {
+  for (Dim row = 2 - rows % 2; row < rows; row += 2) {
     FORGE_UNROLL
     for (int v = 0; v < Vectors; ++v) {
       folded[v] = Fold::combine(folded[v], Fold::combine(read(row, v), read(row + 1, v)));
