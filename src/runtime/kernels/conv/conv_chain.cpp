@@ -87,8 +87,7 @@ Status conv_chain(Context& c) {
   Output& output = chain.last().output;
   output.data = c.output(0).as<f32>();
   if (const Tensor* residual = chain_residual(c)) output.addend = residual->as<f32>();
-  chain.run(c);
-  return Status::ok;
+  return chain.run_pinned(c);
 }
 
 }  // namespace
@@ -96,7 +95,7 @@ Status conv_chain(Context& c) {
 Status conv_chain_shape(Context& c) {
   RowChain<FloatLink> chain;
   FORGE_TRY(resolve_chain(c, chain));
-  return chain.set_shape(c, chain_residual(c));
+  return chain.set_shape(c, chain_residual(c), true);
 }
 
 // Having no reference loops, it must not be folded.

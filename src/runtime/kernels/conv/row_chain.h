@@ -55,19 +55,45 @@ class RowChain {
 
   Link& last() { return links[length - 1]; }
 
-  // As a shape rule. `residual` is that input, or null.
-  Status set_shape(Context& c, const Tensor* residual) {
+  // As a shape rule. `residual` is that input, or null. `pins` goes with run_pinned().
+  Status set_shape(Context& c, const Tensor* residual, bool pins = false) {
     const Shape shape = last().size.window.output_shape(last().size.output_channels);
     c.output(0).shape = shape;
     if (residual != nullptr) FORGE_TRY(require_shape(c, *residual, shape, "the residual"));
     if (c.input(0).shape.is_known() && shape.count() > 0 && shape.count() < kMaxDim) {
-      c.reserve_scratch(dim_product(choose_bands(c.threads()), c.threads()));
+      const Dim thread_bytes = choose_bands(c.threads());
+      if (!pins || !is_worth_pinning(c, thread_bytes)) {
+        c.reserve_scratch(dim_product(thread_bytes, c.threads()));
+      }
     }
     return Status::ok;
   }
 
-  void run(Context& c) {
-    const Dim thread_bytes = choose_bands(c.threads());
+  void run(Context& c) { run_in(c, c.scratch<char>(), choose_bands(c.threads())); }
+
+  // In the arena, a thread's rows lie where another thread worked in the step before, and each line
+  // must first come from that core's cache. So this asks the pool for one size, whatever the chain,
+  // which gives each thread the same memory every time.
+  Status run_pinned(Context& c) {
+    Dim thread_bytes = choose_bands(c.threads());
+    char* scratch = c.scratch<char>();
+    if (is_worth_pinning(c, thread_bytes)) {
+      thread_bytes = kPinnedBytes;
+      FORGE_TRY(c.temporary(thread_bytes * c.threads(), scratch));
+    }
+    run_in(c, scratch, thread_bytes);
+    return Status::ok;
+  }
+
+ private:
+  // The rows, and room for a link's own scratch memory.
+  static constexpr Dim kPinnedBytes = Link::kCachedElements * sizeof(Element) + 64 * 1024;
+
+  static bool is_worth_pinning(const Context& c, Dim thread_bytes) {
+    return c.threads() > 1 && thread_bytes > kPinnedBytes / 8 && thread_bytes <= kPinnedBytes;
+  }
+
+  void run_in(Context& c, char* scratch, Dim thread_bytes) {
     input_ = c.input(0).as<Element>();
     Dim cost = 0;
     for (int i = 0; i < length; ++i) {
@@ -76,14 +102,12 @@ class RowChain {
       const Dim macs = link.size.window.kernel_size() * link.size.group_channels;
       cost = dim_sum(cost, dim_product(outputs, macs));
     }
-    char* scratch = c.scratch<char>();
     for (int i = 0; i < c.threads(); ++i) progress_in(scratch + i * thread_bytes).next_band = 0;
     c.parallel_for(last().size.window.batch * bands_, cost, [&](Dim begin, Dim end, int worker) {
       for (Dim band = begin; band < end; ++band) run_band(band, scratch + worker * thread_bytes);
     });
   }
 
- private:
   // What a thread holds of a link's output.
   struct Held {
     Element* buffer;
