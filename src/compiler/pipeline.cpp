@@ -158,6 +158,17 @@ void lower_through(Graph& graph, const Options& options, const Pass& last) {
   }
 }
 
+const Pass& last_pass_before_quantizing() {
+  return find_pass("transposes-to-reshapes");
+}
+
+void lower_quantized(Graph& graph, const Options& options, const Pass& last) {
+  simplify(graph);
+  for (const Pass* pass = &last_pass_before_quantizing() + 1; pass <= &last; ++pass) {
+    pass->run(graph, options);
+  }
+}
+
 void lower(Graph& graph, const Options& options) {
   lower_through(graph, options, pipeline().back());
 }

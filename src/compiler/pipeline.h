@@ -23,4 +23,10 @@ const Pass& find_pass(std::string_view name);
 // Runs the pipeline up to that pass, and the pass itself.
 void lower_through(Graph& graph, const Options& options, const Pass& last);
 
+// After it, the channels are last and batch norms are folded, but no weights are packed.
+const Pass& last_pass_before_quantizing();
+
+// Takes up from there, for a graph from quantize/integer_graph.h or one that was left as it was.
+void lower_quantized(Graph& graph, const Options& options, const Pass& last);
+
 }  // namespace forge::compiler

@@ -4,6 +4,7 @@
 #include "driver/compact_weights.h"
 #include "driver/extra_ops.h"
 #include "driver/image_input.h"
+#include "driver/lower_model.h"
 #include "import/load.h"
 #include "import/unpacked_model.h"
 #include "support/log.h"
@@ -56,6 +57,10 @@ Compilation compile_library(const LibrarySpec& library) {
   share_variables(graphs);
   const ImageInput image_input = image_input_of(library, graphs);
 
+  std::vector<compiler::Port> library_inputs;
+  for (const importer::LoadedGraph& loaded : graphs)
+    append(library_inputs, compiler::input_ports(loaded.graph));
+
   Compilation result;
   std::vector<compiler::Part> parts;
   for (size_t index = 0; index < graphs.size(); ++index) {
@@ -63,7 +68,8 @@ Compilation compile_library(const LibrarySpec& library) {
     importer::LoadedGraph& loaded = graphs[index];
     compiler::Options options = model.compiler_options();
     options.weights = compiler::Weights::f32;  // until it is known what rounding them costs
-    compiler::lower(loaded.graph, options);
+    lower_model(loaded.graph, options, {model, loaded.input_names, index, library_inputs},
+                result.accuracy);
     if (loaded.chose_ports) log_ports(loaded);
     parts.push_back({model.name, std::move(loaded.graph)});
     add_image_records(image_input, model.image, parts.back());

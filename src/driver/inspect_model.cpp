@@ -1,6 +1,6 @@
 #include "driver/inspect_model.h"
 
-#include "compiler/pipeline.h"
+#include "driver/lower_model.h"
 #include "graph/text/printer.h"
 #include "import/load.h"
 
@@ -15,16 +15,26 @@ importer::LoadedGraph load_any_signature(const ModelSpec& model) {
   return importer::load(selection);
 }
 
+void lower_alone(Graph& graph, const ModelSpec& model, const InputNames& input_names,
+                 const compiler::Pass& last = compiler::pipeline().back()) {
+  package::Accuracy logged;
+  lower_model(graph, model.compiler_options(), {model, input_names}, logged, last);
+}
+
 }  // namespace
 
 InspectReport summarise_model(const ModelSpec& model) {
   importer::LoadedGraph loaded = load_any_signature(model);
+  const auto lower = [&](Graph& graph) { lower_alone(graph, model, loaded.input_names); };
   return {loaded.signatures, loaded.signature,
-          inspect::summarise(std::move(loaded.graph), model.compiler_options())};
+          inspect::summarise_with(std::move(loaded.graph), lower)};
 }
 
 std::string draw_model(const ModelSpec& model, inspect::Stage stage) {
-  return inspect::to_dot(load_any_signature(model).graph, stage, model.compiler_options());
+  importer::LoadedGraph loaded = load_any_signature(model);
+  if (stage == inspect::Stage::imported) return inspect::to_dot(std::move(loaded.graph), stage, {});
+  lower_alone(loaded.graph, model, loaded.input_names);
+  return inspect::lowered_to_dot(loaded.graph);
 }
 
 Words stage_names() {
@@ -34,11 +44,10 @@ Words stage_names() {
 }
 
 std::string print_model(const ModelSpec& model, const std::string& stage, bool shows_origins) {
-  Graph graph = load_any_signature(model).graph;
-  if (stage != kImportStage) {
-    compiler::lower_through(graph, model.compiler_options(), compiler::find_pass(stage));
-  }
-  return print_graph(graph, {.shows_origins = shows_origins});
+  importer::LoadedGraph loaded = load_any_signature(model);
+  if (stage != kImportStage)
+    lower_alone(loaded.graph, model, loaded.input_names, compiler::find_pass(stage));
+  return print_graph(loaded.graph, {.shows_origins = shows_origins});
 }
 
 }  // namespace forge::driver

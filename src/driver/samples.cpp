@@ -72,7 +72,7 @@ verify::Samples measuring_samples(const Graph& graph, const ModelSpec& model,
                                   const std::vector<compiler::Port>& library_inputs) {
   if (!model.calibration.empty()) {
     verify::Samples all = calibration_samples(graph, model, input_names, library_inputs);
-    return take_runs(all, graph.variables.empty() ? kMaxMeasuredSamples : kMaxStreamedRuns);
+    return verify::take_runs(all, graph.variables.empty() ? kMaxMeasuredSamples : kMaxStreamedRuns);
   }
   const DataFiles files = read_feeds(own_files(model.samples, graph, library_inputs));
   const feed::Receiver receiver = receiver_of(graph, model, input_names);
@@ -85,18 +85,6 @@ verify::Samples measuring_samples(const Graph& graph, const ModelSpec& model,
   verify::SampleRuns runs(std::min(stream.size(), kMaxStreamedRuns));
   for (size_t run = 0; run < runs.size(); ++run) runs[run] = arranged(stream[run]);
   return {runs};
-}
-
-verify::Samples take_runs(verify::Samples& samples, size_t count) {
-  verify::Samples taken;
-  for (verify::SampleRuns& runs : samples) {
-    if (count == 0) break;
-    const auto end = runs.begin() + static_cast<ptrdiff_t>(std::min(count, runs.size()));
-    count -= taken.emplace_back(runs.begin(), end).size();
-    runs.erase(runs.begin(), end);
-  }
-  std::erase_if(samples, [](const verify::SampleRuns& runs) { return runs.empty(); });
-  return taken;
 }
 
 }  // namespace forge::driver

@@ -21,7 +21,4 @@ verify::Samples measuring_samples(const Graph& graph, const ModelSpec& model,
                                   const InputNames& input_names,
                                   const std::vector<compiler::Port>& library_inputs);
 
-// Removes the first `count` runs, and gives them.
-verify::Samples take_runs(verify::Samples& samples, size_t count);
-
 }  // namespace forge::driver

@@ -146,7 +146,8 @@ Words Verifier::run_trial(const LibrarySpec& library, const verify::Trial& trial
       if (!comparison.passed) result.outputs[output].second = comparison;
     }
   }
-  if (is_worth_tracing(result)) {
+  // A part of the graph would be compiled with no calibration, and so in float32.
+  if (subject.options.precision != compiler::Precision::i8 && is_worth_tracing(result)) {
     // A cut has other outputs, so a source that is written for the library's may not compile.
     LibrarySpec for_cuts = library;
     for_cuts.code = builder::without_api_users(library.code, library.name);

@@ -90,4 +90,8 @@ std::string to_dot(Graph graph, Stage stage, const compiler::Options& options) {
   return Drawing(graph, stage).draw();
 }
 
+std::string lowered_to_dot(const Graph& graph) {
+  return Drawing(graph, Stage::compiled).draw();
+}
+
 }  // namespace forge::inspect

@@ -65,6 +65,10 @@ void add_shapes_and_macs(const Graph& graph, const Block& block, StepGraph::Vert
 }  // namespace
 
 Summary summarise(Graph graph, const compiler::Options& options) {
+  return summarise_with(std::move(graph), [&](Graph& pruned) { compiler::lower(pruned, options); });
+}
+
+Summary summarise_with(Graph graph, const std::function<void(Graph&)>& lower) {
   Summary summary;
   compiler::prune(graph);
   count_ops(graph, summary);
@@ -83,8 +87,9 @@ Summary summarise(Graph graph, const compiler::Options& options) {
   }
 
   try {
-    compiler::lower(graph, options);
+    lower(graph);
   } catch (const Error& error) {
+    if (error.fault() == Fault::usage) throw;
     summary.problems = error.problems();
     return summary;
   }

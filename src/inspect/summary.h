@@ -38,5 +38,7 @@ struct Summary {
 };
 
 Summary summarise(Graph graph, const compiler::Options& options);
+// For a model that takes more than compiler::lower(), as one that is calibrated does.
+Summary summarise_with(Graph graph, const std::function<void(Graph&)>& lower);
 
 }  // namespace forge::inspect

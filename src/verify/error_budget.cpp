@@ -51,6 +51,18 @@ size_t count_runs(const Samples& samples) {
   return count;
 }
 
+Samples take_runs(Samples& samples, size_t count) {
+  Samples taken;
+  for (SampleRuns& runs : samples) {
+    if (count == 0) break;
+    const auto end = runs.begin() + static_cast<ptrdiff_t>(std::min(count, runs.size()));
+    count -= taken.emplace_back(runs.begin(), end).size();
+    runs.erase(runs.begin(), end);
+  }
+  std::erase_if(samples, [](const SampleRuns& runs) { return runs.empty(); });
+  return taken;
+}
+
 void for_each_run(Graph graph, const Samples& samples, rt::CpuFeatures cpu,
                   const std::function<void(std::vector<Array>)>& take_outputs) {
   const bool has_state = !graph.variables.empty();

@@ -20,6 +20,8 @@ using Samples = std::vector<SampleRuns>;
 using RunOutputs = std::vector<std::vector<Array>>;
 
 size_t count_runs(const Samples& samples);
+// Removes the first `count` runs, and gives them.
+Samples take_runs(Samples& samples, size_t count);
 
 // Runs a lowered graph, and hands over each run's outputs. Every call draws the same random
 // numbers.

@@ -86,8 +86,9 @@ std::vector<Array> run_reference(Graph graph, const Subject& subject,
 }
 
 Reference reference_of(const std::shared_ptr<const Subject>& subject) {
-  // Compact weights differ from the graph's by design, and a build measures by how much.
-  if (subject->options.weights != compiler::Weights::f32) {
+  // These differ from the graph by design, and a build measures by how much.
+  if (subject->options.precision == compiler::Precision::i8 ||
+      subject->options.weights != compiler::Weights::f32) {
     return [subject](const auto& inputs) {
       return run_reference_kernels(subject->library, subject->model, inputs);
     };

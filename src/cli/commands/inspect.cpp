@@ -213,6 +213,8 @@ Subcommand inspect_command() {
                    "forge inspect --graph model.pb -v --after fuse-epilogues"},
       .flags = all_of({
           model_flags(),
+          precision_flags(),
+          image_flags(),
           {
               Flag("--dot", Takes::text, "imported|compiled",
                    "Draw the graph for Graphviz, before or after compiling")

@@ -75,11 +75,8 @@ Flag with_flag() {
       .commas();
 }
 
-Flags program_flags() {
+Flags precision_flags() {
   return {
-      Flag("--weights", Takes::text, "fp32|fp16|int8", "How to store them (default fp32)")
-          .key("models.weights")
-          .one_of({"fp32", "fp16", "int8"}),
       Flag("--precision", Takes::text, "fp32|fp16|int8",
            "The arithmetic of the layers (default fp32); int8 needs --calibrate")
           .key("models.precision")
@@ -92,7 +89,11 @@ Flags program_flags() {
            "Fail if --weights or --precision moves an output by more than this share of its "
            "largest value, rather than keep some layers wider")
           .key("models.max_error"),
-      with_flag(),
+  };
+}
+
+Flags image_flags() {
+  return {
       Flag("--image-fit", Takes::text, "stretch|crop|letterbox",
            "How an image takes the input's size (default stretch)")
           .key("models.image_fit")
@@ -106,9 +107,24 @@ Flags program_flags() {
       Flag("--image-scale", Takes::list, "X[,Y,Z]", "Then they are multiplied, as by 1/255")
           .key("models.image_scale")
           .commas(),
-      Flag("--library", Takes::text, "N", "Put all of forge.yaml's models in this one")
-          .key("library"),
   };
+}
+
+Flags program_flags() {
+  return all_of({
+      {
+          Flag("--weights", Takes::text, "fp32|fp16|int8", "How to store them (default fp32)")
+              .key("models.weights")
+              .one_of({"fp32", "fp16", "int8"}),
+      },
+      precision_flags(),
+      {with_flag()},
+      image_flags(),
+      {
+          Flag("--library", Takes::text, "N", "Put all of forge.yaml's models in this one")
+              .key("library"),
+      },
+  });
 }
 
 Flags library_flags() {

@@ -9,7 +9,11 @@ namespace forge::cli {
 Flags project_flags();
 // --graph, which is required, and the flags that choose a part of it.
 Flags model_flags();
-// What bears on a Program besides: how weights are stored, how images are read, and --library.
+// --precision, --calibrate and --max-error.
+Flags precision_flags();
+// How an image becomes an input.
+Flags image_flags();
+// What bears on a Program besides the model: those two, how weights are stored, and --library.
 Flags program_flags();
 // Those, and what else goes into a library.
 Flags library_flags();

@@ -75,7 +75,11 @@ driver::LibrarySpec library_spec(const Settings& settings, std::string name,
                                                                 : driver::ImageInput::required;
   } else if (std::ranges::any_of(library.models,
                                  [](const auto& model) { return model.image.has_value(); })) {
-    library.image_input = driver::ImageInput::required;
+    // The settings may be meant for the samples alone, which can feed more kinds of input.
+    const auto is_calibrated = [](const auto& model) { return !model.calibration.empty(); };
+    library.image_input = std::ranges::any_of(library.models, is_calibrated)
+                              ? driver::ImageInput::if_usable
+                              : driver::ImageInput::required;
   }
   return library;
 }
@@ -115,6 +119,9 @@ driver::ModelSpec model_spec(const Settings& model) {
   if (spec.is_approximate()) {
     spec.calibration = parse_each(model.values("--calibrate"), driver::parse_feed);
     if (spec.calibration.empty()) spec.samples = feed_files(model);
+  } else if (model.is_typed("--calibrate") && !model.has("--precision")) {
+    throw Error(Fault::usage, "--calibrate needs --precision int8",
+                "it also gives the samples that --precision fp16 and --weights are measured on");
   }
   return spec;
 }

@@ -44,11 +44,7 @@ rt::ScaledSumParams without_factors(const AddParams& add) {
 }
 
 std::optional<rt::ScaledSumParams> with_real_factors(const Node& node) {
-  if (node.op == Op::QLinearAdd) {
-    const auto add = node.params.as<rt::QLinearPairParams>();
-    const double scale = add.output.scale;
-    return with_factors(without_factors(add), add.a.scale / scale, add.b.scale / scale);
-  }
+  if (node.op == Op::QLinearAdd) return nearest_scaled_sum(node.params.as<rt::QLinearPairParams>());
   const auto add = node.params.as<rt::QAddParams>();
   const double common = std::ldexp(real_value(add.multiplier), add.left_shift & 31);
   return with_factors(without_factors(add), real_value(add.a.multiplier) * common,
@@ -103,6 +99,11 @@ std::optional<rt::ScaledSumParams> fit(const rt::ScaledSumParams& real,
 }
 
 }  // namespace
+
+std::optional<rt::ScaledSumParams> nearest_scaled_sum(const rt::QLinearPairParams& add) {
+  const double scale = add.output.scale;
+  return with_factors(without_factors(add), add.a.scale / scale, add.b.scale / scale);
+}
 
 void fit_scaled_sum(Rewriter& graph, const Node& node) {
   if (!is_one_of(node.op, {Op::QAdd, Op::QLinearAdd}) || node.type != DType::i8) return;

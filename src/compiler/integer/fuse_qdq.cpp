@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/analysis/elementwise.h"
+#include "compiler/integer/integer_rules.h"
 #include "compiler/integer/qdq_operands.h"
 #include "compiler/integer/qdq_rules.h"
 #include "compiler/integer/tabulate.h"
@@ -232,21 +233,12 @@ class QdqFuser {
     return Array::of(DType::i32, {shape.back()}, bias);
   }
 
-  // The reference kernel is slower than float32, so split_qconv_transpose() must take it.
   bool can_split(const Node& node, const DequantizedProduct& product) const {
     const auto params = node.params.as<rt::ConvParams>();
-    const rt::WindowParams& window = params.window;
-    const Shape& filter = *graph_[product.weights().integers].shape;
-    const Shape& input = *graph_[node.inputs[0]].shape;
-    const Shape& output = *graph_[node.outputs[0]].shape;
-    const auto fits = [&](int i) {
-      return input[i + 1] > 0 && output[i + 1] > 0 && window.axes[i].dilation == 1 &&
-             window.axes[i].stride <= 2 * filter[i];
-    };
     const ValueId zero_points = product.weights().zero_points;
-    return window.rank == 2 && params.depthwise == 0 && fits(0) && fits(1) &&
-           output.back() == filter[2] && graph_[zero_points].constant &&
-           graph_.rank(zero_points) == 0;
+    return params.depthwise == 0 && graph_[zero_points].constant && graph_.rank(zero_points) == 0 &&
+           can_split_transpose(params.window, *graph_[product.weights().integers].shape,
+                               *graph_[node.inputs[0]].shape, *graph_[node.outputs[0]].shape);
   }
 
   std::optional<ValueId> fuse_product(const Node& node, const DequantizedProduct& product,
@@ -266,12 +258,8 @@ class QdqFuser {
     if (node.op != Op::ConvTranspose) {
       return emit_requantized_product(out, operands, bias, result_for(request));
     }
-    const Shape& shape = *graph_[node.outputs[0]].shape;
-    const ValueId first = out.scalar(DType::i32, 0);
-    const ValueId input_sizes = out.emit_as(DType::i32, Op::Shape, {operands.x.integers});
-    const ValueId batch = out.emit(Op::Gather, {input_sizes, out.ints({0}), first});
     const ValueId sizes =
-        out.emit(Op::Concat, {batch, out.ints({shape[1], shape[2], shape[3]}), first});
+        emit_batch_sizes(out, operands.x.integers, *graph_[node.outputs[0]].shape);
     return emit_requantized_conv_transpose(out, operands, bias, result_for(request), sizes);
   }
 

@@ -54,6 +54,22 @@ ValueId for_each_phase(GraphBuilder& out, ValueId vector, Dim outputs, Dim phase
 
 }  // namespace
 
+bool can_split_transpose(const rt::WindowParams& window, const Shape& filter, const Shape& input,
+                         const Shape& output) {
+  const auto fits = [&](int i) {
+    return input[i + 1] > 0 && output[i + 1] > 0 && window.axes[i].dilation == 1 &&
+           window.axes[i].stride <= 2 * filter[i];
+  };
+  return window.rank == 2 && fits(0) && fits(1) && output.back() == filter[2];
+}
+
+ValueId emit_batch_sizes(GraphBuilder& out, ValueId input, const Shape& output) {
+  const ValueId first = out.scalar(DType::i32, 0);
+  const ValueId input_sizes = out.emit_as(DType::i32, Op::Shape, {input});
+  const ValueId batch = out.emit(Op::Gather, {input_sizes, out.ints({0}), first});
+  return out.emit(Op::Concat, {batch, out.ints({output[1], output[2], output[3]}), first});
+}
+
 void split_qconv_transpose(Rewriter& graph, const Node& node) {
   if (node.op != Op::QConvTranspose || node.type != DType::i8) return;
   auto params = node.params.as<rt::QConvParams>();

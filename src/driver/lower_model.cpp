@@ -1,0 +1,106 @@
+#include "driver/lower_model.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "driver/precision_report.h"
+#include "driver/samples.h"
+#include "support/log.h"
+#include "verify/calibrator.h"
+
+namespace forge::driver {
+namespace {
+
+constexpr size_t kMinSamples = 4;
+constexpr size_t kAdvisedSamples = 32;
+// A quarter of the samples is held out, up to so many. The runs of a stream are more alike.
+constexpr size_t kMaxHeldOutSamples = 64;
+constexpr size_t kMaxHeldOutRuns = 256;
+
+// A copy would seem to be held out, and not be.
+void drop_repeated_samples(verify::Samples& samples) {
+  std::set<std::vector<std::string_view>> seen;
+  verify::Samples distinct;
+  for (const verify::SampleRuns& runs : samples) {
+    std::vector<std::string_view> bytes;
+    for (const std::vector<Array>& inputs : runs) {
+      for (const Array& input : inputs) bytes.push_back(input.bytes());
+    }
+    if (seen.insert(bytes).second) distinct.push_back(runs);
+  }
+  samples = std::move(distinct);
+}
+
+verify::Samples enough_samples(const Graph& graph, const ModelToLower& model) {
+  if (model.spec.calibration.empty()) {
+    throw Error(Fault::usage, graph.source + ": --precision int8 needs samples of real inputs",
+                "pass --calibrate with a folder of about 100 files that --feed takes, or with a "
+                ".npy file that has them on its first axis; --weights int8 needs none");
+  }
+  verify::Samples samples =
+      calibration_samples(graph, model.spec, model.input_names, model.library_inputs);
+  drop_repeated_samples(samples);
+  const size_t count = verify::count_runs(samples);
+  const std::string found =
+      fmt::format("--calibrate has {} distinct sample{}", count, count == 1 ? "" : "s");
+  if (count < kMinSamples) {
+    throw Error(Fault::usage,
+                fmt::format("{}, and needs at least {}, as it holds some out to measure the error",
+                            found, kMinSamples),
+                "pass about 100 real inputs, as a folder of files or on a .npy file's first axis");
+  }
+  if (count < kAdvisedSamples)
+    log::warning(found + ", so real inputs may exceed their ranges; about 100 are better");
+  return samples;
+}
+
+bool has_float_recurrence(const Graph& graph) {
+  return std::ranges::any_of(graph.main.nodes, [](const Node& node) {
+    return is_one_of(node.op, {Op::Recurrence, Op::CudnnRnn, Op::BlockLstm, Op::While, Op::Case});
+  });
+}
+
+Graph quantized(const Graph& graph, const compiler::Options& options, const ModelToLower& model,
+                package::Accuracy& accuracy) {
+  verify::Calibrator calibrator(graph, options);
+  if (has_float_recurrence(graph))
+    log::info(graph.source + ": what is inside recurrent layers, loops and branches stays fp32");
+  if (calibrator.layer_count() == 0) {
+    log::warning(graph.source +
+                 ": --precision int8 changes nothing, as it finds no convolution or matrix product "
+                 "with float32 weights");
+    report_precision_errors(model.index, model.spec, graph,
+                            std::vector<verify::OutputError>(graph.output_names.size()), 1,
+                            accuracy);
+    return graph;
+  }
+
+  verify::Samples samples = enough_samples(graph, model);
+  const size_t most = graph.variables.empty() ? kMaxHeldOutSamples : kMaxHeldOutRuns;
+  const verify::Samples held_out =
+      verify::take_runs(samples, std::min(verify::count_runs(samples) / 4, most));
+  const size_t calibrated = calibrator.calibrate(samples);
+  if (!model.spec.max_error) calibrator.keep_to_limit(samples, held_out, verify::kDefaultMaxError);
+
+  log::info(fmt::format("{}: {} of {} layers are int8, calibrated on {} samples", graph.source,
+                        calibrator.integer_layer_count(), calibrator.layer_count(), calibrated));
+  report_float_layers(model.index, model.spec, calibrator.float_layers(), accuracy);
+  report_precision_errors(model.index, model.spec, graph, calibrator.errors(held_out),
+                          verify::count_runs(held_out), accuracy);
+  return calibrator.integer_graph();
+}
+
+}  // namespace
+
+void lower_model(Graph& graph, const compiler::Options& options, const ModelToLower& model,
+                 package::Accuracy& accuracy, const compiler::Pass& last) {
+  const compiler::Pass& before = compiler::last_pass_before_quantizing();
+  if (options.precision != compiler::Precision::i8 || &last <= &before)
+    return compiler::lower_through(graph, options, last);
+  compiler::lower_through(graph, options, before);
+  graph = quantized(graph, options, model, accuracy);
+  compiler::lower_quantized(graph, options, last);
+}
+
+}  // namespace forge::driver
