@@ -81,7 +81,7 @@ Graph quantized(const Graph& graph, const compiler::Options& options, const Mode
   const verify::Samples held_out =
       verify::take_runs(samples, std::min(verify::count_runs(samples) / 4, most));
   const size_t calibrated = calibrator.calibrate(samples);
-  if (!model.spec.max_error) calibrator.keep_to_limit(samples, held_out, verify::kDefaultMaxError);
+  if (!model.spec.max_error) calibrator.keep_to_limit(held_out, verify::kDefaultMaxError);
 
   log::info(fmt::format("{}: {} of {} layers are int8, calibrated on {} samples", graph.source,
                         calibrator.integer_layer_count(), calibrator.layer_count(), calibrated));

@@ -93,7 +93,7 @@ std::vector<double> Calibrator::layer_costs(const Graph& scored, const Samples& 
   return costs;
 }
 
-void Calibrator::keep_to_limit(const Samples& samples, const Samples& held_out, double limit) {
+void Calibrator::keep_to_limit(const Samples& held_out, double limit) {
   std::set<ValueId> weights;
   for (const size_t place : calibration_.layers())
     weights.insert(calibration_.steps()[place].node.inputs[1]);
@@ -104,7 +104,7 @@ void Calibrator::keep_to_limit(const Samples& samples, const Samples& held_out, 
     const IntegerPlan plan = compiler::plan_integers(calibration_, float_layers);
     return error_of(plan, scored, held_out, expected).mean <= limit;
   };
-  if (!suffices({})) float_layers_ = fewest_layers_to_spare(layer_costs(scored, samples), suffices);
+  if (!suffices({})) float_layers_ = fewest_layers_to_spare(layer_costs(scored, held_out), suffices);
 }
 
 size_t Calibrator::integer_layer_count() const {

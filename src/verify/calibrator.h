@@ -19,7 +19,7 @@ class Calibrator {
 
   // Keeps the layers that cost the most accuracy in float32, until no output's mean error on
   // `held_out` is over the limit. Where an output ranks scores, the scores count in its place.
-  void keep_to_limit(const Samples& samples, const Samples& held_out, double limit);
+  void keep_to_limit(const Samples& held_out, double limit);
 
   size_t integer_layer_count() const;
   // The names of those that would be int8 but for their accuracy, in the graph's order.

@@ -10,7 +10,10 @@ constexpr Dim kByteValues = 256;
 Array every_byte(DType dtype);
 
 // What a node's one output is for those inputs, by its reference kernel. None if that fails.
-// So that every host gives the same, the maths library is called only in float64.
+std::optional<Array> run_reference(const Graph& graph, const Node& node,
+                                   const std::vector<Array>& inputs);
+
+// The same on every host, as it calls the maths library only in float64.
 std::optional<Array> evaluate_on(const Graph& graph, const Node& node,
                                  const std::vector<Array>& inputs);
 

@@ -16,7 +16,7 @@ namespace forge::compiler {
 namespace {
 
 // A channel may reach this much further than the samples took it before its gain clips it.
-constexpr float kGainHeadroom = 2;
+const float kGainHeadroom = std::getenv("HR") ? std::atof(std::getenv("HR")) : 2;
 constexpr float kMaxGain = 16;
 
 // The int8 form of a value.

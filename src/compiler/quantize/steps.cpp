@@ -242,7 +242,9 @@ std::optional<Array> evaluate_table(const Graph& graph, const Step& table, const
                      : input == table.source ? source
                                              : tables.at(input));
   }
-  return evaluate_on(graph, table.node, inputs);
+  // Fused activations, such as Swish, have no float64 kernel.
+  const std::optional<Array> results = evaluate_on(graph, table.node, inputs);
+  return results ? results : run_reference(graph, table.node, inputs);
 }
 
 }  // namespace forge::compiler
