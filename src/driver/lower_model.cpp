@@ -70,9 +70,6 @@ Graph quantized(const Graph& graph, const compiler::Options& options, const Mode
     log::warning(graph.source +
                  ": --precision int8 changes nothing, as it finds no convolution or matrix product "
                  "with float32 weights");
-    report_precision_errors(model.index, model.spec, graph,
-                            std::vector<verify::OutputError>(graph.output_names.size()), 1,
-                            accuracy);
     return graph;
   }
 
@@ -85,7 +82,9 @@ Graph quantized(const Graph& graph, const compiler::Options& options, const Mode
 
   log::info(fmt::format("{}: {} of {} layers are int8, calibrated on {} samples", graph.source,
                         calibrator.integer_layer_count(), calibrator.layer_count(), calibrated));
-  report_float_layers(model.index, model.spec, calibrator.float_layers(), accuracy);
+  const Words float_layers = calibrator.float_layers();
+  report_float_layers(model.index, model.spec, float_layers, accuracy);
+  if (!float_layers.empty()) log::info("with --max-error X, no layer stays fp32 for its accuracy");
   report_precision_errors(model.index, model.spec, graph, calibrator.errors(held_out),
                           verify::count_runs(held_out), accuracy);
   return calibrator.integer_graph();

@@ -48,7 +48,8 @@ void check_accuracy(const LibrarySpec& library, const package::Accuracy& accurac
     const ModelSpec& model = library.models[i];
     if (!model.max_error || model.precision == compiler::Precision::f32) continue;
     const std::string graph = model.selection.graph.string();
-    if (std::ranges::count(accuracy.precision_errors, i, &package::PrecisionError::model) == 0) {
+    if (model.precision == compiler::Precision::f16 &&
+        std::ranges::count(accuracy.precision_errors, i, &package::PrecisionError::model) == 0) {
       problems.push_back({graph + ": --max-error cannot be checked on seeded inputs",
                           "pass real ones with --calibrate PATH"});
     }

@@ -115,10 +115,13 @@ class StepGraphReader {
 
 }  // namespace
 
-StepGraph step_graph(const compiler::CompiledModel& model) {
+StepGraph step_graph(const compiler::CompiledModel& model, size_t index) {
   const rt::Program all(model.program_with_models().data());
-  const rt::Program first(all.at(0), all[all.header().models].begin());
-  return StepGraphReader(first).read(model.default_model());
+  const compiler::Interface& ports = model.models.at(index);
+  // The graphdef-loader's copy of a model follows it, and has the same name.
+  const bool has_copies = all.header().models.count > model.models.size();
+  const rt::Program one(all.at(0), all[all.header().models].begin() + index * (has_copies ? 2 : 1));
+  return StepGraphReader(one).read(ports);
 }
 
 void add_times(StepGraph& graph, const std::vector<StepTime>& steps) {

@@ -34,8 +34,8 @@ struct StepGraph {
   Members main;
 };
 
-// Of the default model, without the steps that run at `create`.
-StepGraph step_graph(const compiler::CompiledModel& model);
+// Of one of the library's models, without the steps that run at `create`.
+StepGraph step_graph(const compiler::CompiledModel& model, size_t index = 0);
 
 // Gives the steps that ran their times, shapes and MACs.
 void add_times(StepGraph& graph, const std::vector<StepTime>& steps);

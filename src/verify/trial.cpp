@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "inspect/step_graph.h"
+#include "support/log.h"
 #include "verify/detections.h"
 #include "verify/rough_inputs.h"
 #include "verify/stream.h"
@@ -102,6 +104,18 @@ void add_rough_run(const Feeds& feeds, Trial& trial) {
   }
 }
 
+// The last bits of float32 steps vary with the processor. Where their results are quantized, that
+// now and then moves an integer by one step, which a deep model spreads like its other rounding.
+bool quantizes_float_results(const Subject& subject) {
+  if (subject.options.precision != compiler::Precision::i8) return false;
+  bool has_floats = false;
+  for (const auto& step : inspect::step_graph(subject.library, subject.model).vertices) {
+    if (has_floats && step.kernel.starts_with("AffineQuantize")) return true;
+    has_floats = has_floats || step.kernel.ends_with(".f32");
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Array> Trial::try_reference(const std::vector<Array>& others) const {
@@ -128,14 +142,21 @@ Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& re
 }
 
 Trial against_reference(const std::shared_ptr<const Subject>& subject, const Feeds& feeds,
-                        const RuleLayers& rules) {
+                        RuleLayers rules) {
+  constexpr const char* kMixedTolerance = "0.1";
+  const bool is_mixed = quantizes_float_results(*subject);
+  if (is_mixed) {
+    log::info(fmt::format("the default tolerance is {}, as float32 steps feed int8 ones",
+                          kMixedTolerance));
+    rules.insert(rules.begin(), {{"tolerance", kMixedTolerance, "--precision"}});
+  }
   Trial trial = {.subject = subject,
                  .inputs = arrange(*subject, feeds, "--feed", Unfed::seed),
                  .expected = {},
                  .rules = resolve_rules(rules, *subject)};
   trial.reference = reference_of(subject);
   trial.expected = trial.reference(trial.inputs);
-  add_rough_run(feeds, trial);
+  if (!is_mixed) add_rough_run(feeds, trial);
   return trial;
 }
 

@@ -37,7 +37,7 @@ Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& re
 
 // Expects what the reference kernels give on the graph with nothing fused.
 Trial against_reference(const std::shared_ptr<const Subject>& subject, const Feeds& feeds,
-                        const RuleLayers& rules);
+                        RuleLayers rules);
 
 // A comparison for each output that the trial checks.
 std::map<size_t, Comparison> judge(const Trial& trial, const std::vector<Array>& actual);

@@ -16,7 +16,7 @@ namespace forge::compiler {
 namespace {
 
 // A channel may reach this much further than the samples took it before its gain clips it.
-const float kGainHeadroom = std::getenv("HR") ? std::atof(std::getenv("HR")) : 2;
+constexpr float kGainHeadroom = 2;
 constexpr float kMaxGain = 16;
 
 // The int8 form of a value.
@@ -148,7 +148,6 @@ class IntegerGraphWriter {
     if (is_integer(reader) && reader->role == Role::table && is_idle_clamp(*reader, type))
       reader = calibration_.sole_reader(reader->node.outputs[0]);
     if (!is_integer(reader) || reader->role != Role::layer) return gains;
-    if (std::getenv("NO_GAIN")) return gains;
     const Observation& seen = calibration_.observation(reader->operands[0]);
     const float lowest = rt::affine_dequantize(INT8_MIN, type);
     const float highest = rt::affine_dequantize(INT8_MAX, type);
@@ -171,7 +170,7 @@ class IntegerGraphWriter {
                           output_scale, std::move(gains)};
     scales.input_gains.resize(weights.inputs(), 1);
     scales.output_gains.resize(weights.outputs(), 1);
-    if (step.role == Role::layer && !std::getenv("NO_BIAS")) {
+    if (step.role == Role::layer) {
       const Observation& seen = calibration_.observation(step.operands[0]);
       for (Dim i = 0; i < weights.inputs(); ++i) scales.input_means[i] = seen.mean(i);
     }
