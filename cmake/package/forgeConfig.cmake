@@ -151,7 +151,8 @@ function(forge_add_model name)
   endif()
 
   _forge_model_files(files "${model_GRAPH}" "${model_CHECKPOINT}")
-  if(user_code) # only forge knows what it includes, so each build asks
+  # Only forge knows what the code includes, and which files are samples, so each build asks.
+  if(user_code OR model_FLAGS MATCHES "--calibrate")
     add_custom_command(OUTPUT "${out}/always" COMMAND "${CMAKE_COMMAND}" -E true COMMENT "")
     set_source_files_properties("${out}/always" PROPERTIES SYMBOLIC TRUE)
     list(APPEND files "${out}/always")
