@@ -3,11 +3,12 @@
 #include "runtime/microkernels/sliding.h"
 
 #include "runtime/microkernels/panel_vectors.h"
+#include "runtime/microkernels/sliding_3x3.h"
 
 namespace forge::rt::FORGE_ISA {
 namespace {
 
-constexpr int kSlidingVectors = kRegisters == 32 ? 2 : 1;
+constexpr int kSlidingVectors = kRegisters == 32 && kLanes == 4 ? 2 : 1;
 
 // Stands in for the padding beside a row, and for a missing bias.
 alignas(64) constexpr float kZeroPackets[kSlidingVectors * kLanes] = {};
@@ -212,6 +213,13 @@ FORGE_NO_INLINE void slide_channels(const SlidingBand& band, const StackRunners&
 }
 
 void slide_window(const SlidingBand& band, Range channels, float low, float high) {
+  if constexpr (kMasksAreFree) {
+    if (is_plain_3x3(band)) {
+      channels.begin = slide_3x3<2>(band, channels, low, high);
+      slide_3x3<1>(band, channels, low, high);
+      return;
+    }
+  }
   const WindowRunners& runners = runners_for(band);
   const Dim whole = channels.end - (channels.end - channels.begin) % (kSlidingVectors * kLanes);
   slide_channels(band, runners.whole, {0, {channels.begin, whole}, low, high});

@@ -3,8 +3,8 @@
 #include "runtime/microkernels/dispatch.h"
 #include "runtime/microkernels/panels.h"
 
-// Depthwise convolution with a small square window. The window slides across a tile of several
-// outputs of a row, which share each load of an input or a weight.
+// Depthwise convolution with a small square window. It slides across several outputs of a row,
+// which share each load of an input or a weight.
 namespace forge::rt {
 
 constexpr int kMaxSlidingSize = 7;
