@@ -48,7 +48,8 @@ const char* name_of(Goal goal) {
 
 const char* name_of(Weights weights) {
   if (weights == Weights::f32) return "fp32";
-  return weights == Weights::f16 ? "fp16" : "int8";
+  if (weights == Weights::f16) return "fp16";
+  return weights == Weights::i8 ? "int8" : "int4";
 }
 
 const char* name_of(Precision precision) {

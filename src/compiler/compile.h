@@ -13,8 +13,12 @@ namespace forge::compiler {
 // What counts where a faster kernel is also more code.
 enum class Goal { speed, size };
 
-// How weights are stored. They are float32 again before anything is computed.
-enum class Weights { f32, f16, i8 };
+// How weights are stored. Layers widen them to float32 as they multiply.
+enum class Weights { f32, f16, i8, i4 };
+
+inline bool is_integer(Weights weights) {
+  return weights == Weights::i8 || weights == Weights::i4;
+}
 
 // The arithmetic of the layers. Inputs and outputs keep their types.
 enum class Precision { f32, f16, i8 };
@@ -25,6 +29,9 @@ struct Options {
   Goal goal = Goal::speed;
   Weights weights = Weights::f32;
   Precision precision = Precision::f32;
+  // For an update to a library that cannot read weights in place, or lacks the kernels for
+  // decoders.
+  bool uses_older_kernels = false;
 };
 
 // An input or output of a compiled model.

@@ -67,6 +67,14 @@ void run_recurrences(Graph& graph, const Options& /*options*/) {
   repeat([&] { return rewrite(graph, fuse_lists) || rewrite(graph, fuse_recurrence); });
 }
 
+void run_caches(Graph& graph, const Options& options) {
+  if (!options.uses_older_kernels) grow_caches(graph);
+}
+
+void run_heads(Graph& graph, const Options& options) {
+  if (!options.uses_older_kernels) rewrite(graph, group_heads);
+}
+
 void run_strides(Graph& graph, const Options& /*options*/) {
   repeat([&] { return rewrite(graph, stride_hoister()); });
 }
@@ -106,7 +114,9 @@ constexpr Pass kPipeline[] = {
     {"lower-einsums", each_node<lower_einsum>},
     {"sink-matmul-views", each_node<sink_matmul_view>},
     {"split-matmul-batches", each_node<split_matmul_batch>},
+    {"grow-caches", run_caches},
     {"fuse-attention", each_node<fuse_attention>},
+    {"group-heads", run_heads},
     {"lower-channels-first-biases", each_node<lower_channels_first_bias>},
     {"sink-transposes", whole_graph<sink_transposes>},
     {"fuse-channel-norms", each_node_with<norm_fuser>},  // which are now on the last axis

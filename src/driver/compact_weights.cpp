@@ -12,6 +12,11 @@ namespace {
 using compiler::Weights;
 using verify::kDefaultMaxError;
 
+const char* wider_hint(Weights weights) {
+  if (weights == Weights::i4) return "try --weights int8, or ";
+  return weights == Weights::i8 ? "try --weights fp16, or " : "";
+}
+
 class Rounder {
  public:
   Rounder(Graph& graph, size_t index, const ModelSpec& model, Rounding& result)
@@ -19,12 +24,12 @@ class Rounder {
         index_(index),
         model_(model),
         result_(result),
-        plan_(compiler::find_weights(graph)) {
+        plan_(compiler::find_weights(graph, !model.uses_older_kernels)) {
     // Seeded inputs excite an outlier too, and its effect then hides the loss of all the rest.
     const bool spares_outliers = may_widen() && !model.has_samples();
     for (compiler::StoredWeights& stored : plan_) {
       stored.format = nearest_format(graph, stored, model_.weights);
-      if (spares_outliers && stored.format == Weights::i8 && has_outliers(graph, stored)) {
+      if (spares_outliers && is_integer(stored.format) && has_outliers(graph, stored)) {
         stored.format = nearest_format(graph, stored, Weights::f16);
       }
     }
@@ -118,7 +123,7 @@ void check_weight_errors(const LibrarySpec& library,
            fmt::format(
                "{}use --weights fp32; without --max-error, the layers that move an output by "
                "more than {} stay wider",
-               model.weights == Weights::i8 ? "try --weights fp16, or " : "", kDefaultMaxError)});
+               wider_hint(model.weights), kDefaultMaxError)});
     }
   }
   if (!problems.empty()) throw Error(Fault::model, std::move(problems));

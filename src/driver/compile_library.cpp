@@ -1,5 +1,7 @@
 #include "driver/compile_library.h"
 
+#include "compiler/emit/spare_kernels.h"
+#include "compiler/lowering/keep_compact.h"
 #include "compiler/passes/share_variables.h"
 #include "driver/compact_weights.h"
 #include "driver/extra_ops.h"
@@ -58,12 +60,17 @@ Compilation compile_library(const LibrarySpec& library) {
 
   Compilation result;
   std::vector<compiler::Part> parts;
+  std::vector<std::pair<size_t, bool>> kept_compact;  // a part, and whether its file has float16
   for (size_t index = 0; index < graphs.size(); ++index) {
     const ModelSpec& model = library.models[index];
     importer::LoadedGraph& loaded = graphs[index];
     compiler::Options options = model.compiler_options();
     options.weights = compiler::Weights::f32;  // until it is known what rounding them costs
+    if (!options.uses_older_kernels) {
+      kept_compact.emplace_back(parts.size(), compiler::has_float16_weights(loaded.graph));
+    }
     compiler::lower(loaded.graph, options);
+    append(result.spare_kernels, compiler::expanding_kernels(loaded.graph, model.weights));
     if (loaded.chose_ports) log_ports(loaded);
     parts.push_back({model.name, std::move(loaded.graph)});
     add_image_records(image_input, model.image, parts.back());
@@ -85,6 +92,10 @@ Compilation compile_library(const LibrarySpec& library) {
   }
   if (image_input == ImageInput::required) require_image_model(parts);
   const Rounding rounding = round_weights(parts, library.models, result.input_names);
+  for (const auto& [part, has_float16] : kept_compact) {
+    compiler::keep_integer_weights(parts[part].graph);
+    if (has_float16) compiler::keep_float16_weights(parts[part].graph);
+  }
   result.accuracy.weight_errors = rounding.errors;
   result.compiled = compiler::link(parts, library.external_weights);
   result.compiled.wider_layers = rounding.wider_layers;

@@ -16,6 +16,8 @@ struct Compilation {
   std::vector<InputNames> input_names;  // by model
   std::vector<ModelMetadata> metadata;  // likewise
   package::Accuracy accuracy;
+  // For a library, which should load the same models with their weights expanded at create.
+  std::vector<compiler::KernelUse> spare_kernels;
 };
 
 // Imports and compiles the library's models. Logs the inputs and outputs that forge chose, if any.

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "compiler/emit/spare_kernels.h"
 #include "compiler/emit/update_interface.h"
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
 #include "driver/precision_report.h"
 #include "package/manifest.h"
+#include "support/log.h"
 #include "support/scratch.h"
 
 namespace forge::driver {
@@ -119,6 +121,16 @@ std::vector<Problem> incompatibilities(const fs::path& manifest, const ExportReq
   return problems;
 }
 
+bool needs_older_kernels(const std::vector<fs::path>& manifests,
+                         const compiler::CompiledModel& update) {
+  return std::ranges::any_of(manifests, [&](const fs::path& manifest) {
+    const package::ShippedLibrary library = package::read_manifest(manifest);
+    return std::ranges::any_of(update.kernels, [&](const compiler::KernelUse& kernel) {
+      return compiler::has_older_form(kernel) && !contains(library.kernels, kernel.name);
+    });
+  });
+}
+
 void write_program(const fs::path& path, const std::string& bytes) {
   const std::string_view magic(rt::kProgramMagic, sizeof rt::kProgramMagic);
   if (fs::is_directory(path) ||
@@ -137,6 +149,13 @@ ExportReport export_program(const ExportRequest& request) {
   library.graphdef_loader = false;  // a project may ask for it, but it is part of a library alone
   load_custom_ops(request.build, library);
   Compilation result = compile_library(library);
+  if (needs_older_kernels(request.manifests, result.compiled)) {
+    log::info(
+        "compiling again for a library that lacks the newer kernels, so sessions will hold "
+        "any compact weights as float32");
+    for (ModelSpec& model : library.models) model.uses_older_kernels = true;
+    result = compile_library(library);
+  }
   check_accuracy(library, result.accuracy);
   compiler::CompiledModel& update = result.compiled;
   if (!request.out.empty()) order_for_libraries(request.manifests, update);

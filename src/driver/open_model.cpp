@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "builder/engine/cache.h"
+#include "compiler/emit/spare_kernels.h"
 #include "driver/cache_key.h"
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
@@ -59,6 +60,8 @@ package::Model compile_model(const LibrarySpec& library, const builder::Provenan
   const log::Recording log;
   Compilation result = compile_library(library);
   require_unchanged(times);
+  compiler::add_kernels(result.compiled, result.spare_kernels);
+  compiler::add_compact_kernels(result.compiled);
   std::string program_sha256 = sha256(result.compiled.program);
   return {.compiled = std::move(result.compiled),
           .program_sha256 = std::move(program_sha256),

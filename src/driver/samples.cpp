@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "compiler/analysis/caches.h"
 #include "driver/feeds.h"
 #include "feed/sample_values.h"
 #include "verify/subject.h"
@@ -38,6 +39,16 @@ feed::Receiver receiver_of(const Graph& graph, const ModelSpec& model,
                            const InputNames& input_names) {
   return driver::receiver_of(model, compiler::input_ports(graph), input_names,
                              [&graph] { return graph.metadata; });
+}
+
+// A decoder's first run. Seeded caches would not fit its seeded mask.
+verify::Feeds with_empty_caches(const Graph& graph, verify::Feeds feeds) {
+  for (const auto& [input, shape] : compiler::empty_caches(graph)) {
+    const std::string& name = graph.input_names[input];
+    if (std::ranges::count(feeds, name, &verify::Feeds::value_type::first) > 0) continue;
+    feeds.emplace_back(name, Array(graph[graph.main.params[input]].dtype, shape, std::string()));
+  }
+  return feeds;
 }
 
 // So that any part of them spans the classes. std::shuffle differs between C++ libraries.
@@ -77,7 +88,7 @@ verify::Samples measuring_samples(const Graph& graph, const ModelSpec& model,
   const DataFiles files = read_feeds(own_files(model.samples, graph, library_inputs));
   const feed::Receiver receiver = receiver_of(graph, model, input_names);
   const auto arranged = [&](const verify::Feeds& feeds) {
-    return arrange_feeds(receiver, feeds, verify::Unfed::seed);
+    return arrange_feeds(receiver, with_empty_caches(graph, feeds), verify::Unfed::seed);
   };
   if (!model.streams_samples)
     return {repeated_for_state(graph, arranged(feed::input_values(files, receiver)))};

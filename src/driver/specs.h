@@ -44,10 +44,14 @@ struct ModelSpec {
   std::vector<FeedFile> samples = {};  // to measure on with no calibration; other inputs are seeded
   std::optional<ImageSpec> image = {};  // none for the defaults
   bool streams_samples = false;         // they hold consecutive runs, as for `run --stream`
+  bool uses_older_kernels = false;      // see compiler::Options; no flag sets it
 
   // Every command compiles with these, so that what is verified is what is built.
   compiler::Options compiler_options() const {
-    return {.goal = goal, .weights = weights, .precision = precision};
+    return {.goal = goal,
+            .weights = weights,
+            .precision = precision,
+            .uses_older_kernels = uses_older_kernels};
   }
   bool has_samples() const { return !samples.empty() || !calibration.empty(); }
   // Whether its results differ from the graph's by design.

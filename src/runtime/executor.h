@@ -6,6 +6,17 @@
 
 namespace forge::rt {
 
+struct LoadedModel;
+
+// What a session does differently for a model whose shapes change with each run. It is reached
+// through a pointer, so that only a library with the kernel RunUnplanned holds it.
+struct Unplanned {
+  // Takes the place of planning, so every step draws on the pool.
+  Status (*before_run)(Resources&);
+  // True if it has given the input that data, with no copy.
+  bool (*adopt)(Resources&, LoadedModel&, Tensor& input, const void* data);
+};
+
 // Runs a Program's blocks.
 //
 // Planning goes through the main block once for the inputs' shapes. A step that needs no input
@@ -54,6 +65,8 @@ class Executor {
   // Whether the current step may change this input in place, as nothing else will see it.
   bool may_overwrite(int input) const;
   Tensor& variable(uint32_t index) { return *variables_[index]; }
+
+  const Unplanned* unplanned = nullptr;
 
  private:
   friend class Planner;

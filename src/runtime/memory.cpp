@@ -35,6 +35,7 @@ Memory::Memory(const forge_options& options)
   size_t steps = bytes > 64 ? (static_cast<size_t>(bytes) - 1) >> 3 : 7;
   int shift = 3;
   for (; steps >= 8; steps >>= 1) ++shift;
+  steps |= min_steps_;
   const int size_class = 4 * shift + static_cast<int>(steps - 4);
 
   Buffer* buffer = free_[size_class];
@@ -72,6 +73,22 @@ void Memory::trim() {
     while (Buffer* buffer = list) {
       list = buffer->next;
       deallocate(buffer);
+    }
+  }
+}
+
+void Memory::trim_idle() {
+  constexpr int32_t kIdle = -1;  // as a count of references, which acquire() replaces
+  for (Buffer*& list : free_) {
+    for (Buffer** link = &list; *link != nullptr;) {
+      Buffer* buffer = *link;
+      if (buffer->references == kIdle) {
+        *link = buffer->next;
+        deallocate(buffer);
+      } else {
+        buffer->references = kIdle;
+        link = &buffer->next;
+      }
     }
   }
 }

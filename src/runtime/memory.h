@@ -40,6 +40,10 @@ class Memory {
 
   // Frees the buffers that wait for reuse.
   void trim();
+  // Frees those that have waited since the call before.
+  void trim_idle();
+  // Rounds sizes up to powers of two from now on, so that a growing tensor seldom changes class.
+  void use_coarse_classes() { min_steps_ = 7; }
 
   // Without reuse, acquire() is acquire_exact().
   void set_reuse(bool reuses) { reuses_ = reuses; }
@@ -60,6 +64,7 @@ class Memory {
   size_t limit_;
   size_t held_ = 0;
   bool reuses_ = true;
+  uint8_t min_steps_ = 0;  // see acquire()
   Buffer* free_[kSizeClasses] = {};
 };
 

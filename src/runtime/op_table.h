@@ -30,6 +30,7 @@
 
 #include "runtime/op_table/elementwise.h"
 #include "runtime/op_table/layers.h"
+#include "runtime/op_table/compact.h"
 #include "runtime/op_table/reductions.h"
 #include "runtime/op_table/arrays.h"
 #include "runtime/op_table/images.h"

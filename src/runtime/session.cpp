@@ -102,6 +102,7 @@ void forge_session::destroy() {
 }
 
 Status forge_session::plan() {
+  if (const Unplanned* unplanned = executor().unplanned) return unplanned->before_run(resources_);
   FORGE_TRY(executor().plan());
   current_->planned = true;
   Message message;

@@ -92,6 +92,10 @@ Status forge_session::set_input(int32_t index, const forge_tensor* tensor) {
   FORGE_TRY(check_index(index, model().inputs.count, tensor, "input"));
   Tensor* input = nullptr;
   FORGE_TRY(reserve_input(index, *tensor, input));
+  const Unplanned* unplanned = executor().unplanned;
+  if (unplanned != nullptr && unplanned->adopt(resources_, *current_, *input, tensor->data)) {
+    return Status::ok;
+  }
   if (input->bytes != 0) std::memcpy(input->data, tensor->data, input->bytes);
   // Compiled code may take a bool for 0 or 1.
   for (size_t i = 0; input->dtype == DType::boolean && i < input->bytes; ++i) {

@@ -27,10 +27,15 @@ class Budget {
     if (allows(plan)) return;
     std::vector<size_t> narrow;
     std::vector<double> costs;
+    // Among the wide layers rather than float32 ones, each trial has a fraction of the bytes to
+    // link.
+    const RunOutputs of_wide = run_with_weights(graph_, wide, samples_);
     for (size_t i = 0; i < plan.size(); ++i) {
       if (plan[i].format == wide[i].format) continue;
       narrow.push_back(i);
-      costs.push_back(error_of({plan[i]}));
+      WeightPlan trial = wide;
+      trial[i] = plan[i];
+      costs.push_back(worst_error(with_weights(graph_, trial), samples_, of_wide).largest);
     }
     const auto widened = [&](std::span<const size_t> layers) {
       WeightPlan result = plan;
@@ -76,7 +81,16 @@ void widen_to_limit(const Graph& graph, const Samples& samples, double limit, We
   for (size_t i = 0; i < plan.size(); ++i) {
     if (halves[i].format == Weights::f32) plan[i] = halves[i];
   }
-  budget.widen(plan, halves);
+  // Only int4 has a step between.
+  WeightPlan bytes = plan;
+  for (compiler::StoredWeights& stored : bytes) {
+    if (stored.format == Weights::i4) stored.format = Weights::i8;
+  }
+  budget.widen(bytes, halves);
+  for (size_t i = 0; i < plan.size(); ++i) {
+    if (bytes[i].format != Weights::i8) plan[i] = bytes[i];
+  }
+  budget.widen(plan, bytes);
 }
 
 }  // namespace forge::verify

@@ -77,9 +77,9 @@ Flag with_flag() {
 
 Flags program_flags() {
   return {
-      Flag("--weights", Takes::text, "fp32|fp16|int8", "How to store them (default fp32)")
+      Flag("--weights", Takes::text, "fp32|fp16|int8|int4", "How to store them (default fp32)")
           .key("models.weights")
-          .one_of({"fp32", "fp16", "int8"}),
+          .one_of({"fp32", "fp16", "int8", "int4"}),
       Flag("--precision", Takes::text, "fp32|fp16|int8",
            "The arithmetic of the layers (default fp32); int8 needs --calibrate")
           .key("models.precision")

@@ -108,6 +108,7 @@ driver::ModelSpec model_spec(const Settings& model) {
   if (model.text("--optimize") == "size") spec.goal = compiler::Goal::size;
   if (model.text("--weights") == "fp16") spec.weights = compiler::Weights::f16;
   if (model.text("--weights") == "int8") spec.weights = compiler::Weights::i8;
+  if (model.text("--weights") == "int4") spec.weights = compiler::Weights::i4;
   if (model.text("--precision") == "fp16") spec.precision = compiler::Precision::f16;
   if (model.text("--precision") == "int8") spec.precision = compiler::Precision::i8;
   if (!model.text("--max-error").empty())

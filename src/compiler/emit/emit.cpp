@@ -60,12 +60,28 @@ void mark_string_ports(Graph& graph) {
   }
 }
 
+// See RunUnplanned in the op table.
+void mark_growing_caches(Graph& graph) {
+  const auto grows = [](const Node& node) {
+    return is_one_of(node.op, {Op::GrowCache, Op::AppendToCache});
+  };
+  bool has_cache = false;
+  for_each_block(graph.main, [&](const Block& block) {
+    has_cache = has_cache || std::ranges::any_of(block.nodes, grows);
+  });
+  if (!has_cache) return;
+  GraphBuilder(graph, graph.prepare.nodes, {"cache", "Concat"})
+      .emit_node(Op::RunUnplanned, DType::f32, {}, {});
+  std::ranges::rotate(graph.prepare.nodes, graph.prepare.nodes.end() - 1);
+}
+
 class ModelWriter {
  public:
   ModelWriter(const Part& part, ProgramWriter& out)
       : part_(part), graph_(with_scales_on_values(part.graph)), out_(out) {
     record_custom_op_assumptions(graph_);
     mark_string_ports(graph_);
+    mark_growing_caches(graph_);
   }
 
   rt::ModelRecord write() {

@@ -52,8 +52,14 @@ void sink_matmul_view(Rewriter& graph, const Node& node);
 // A MatMul between views that merge its batch and split it again loses them.
 void split_matmul_batch(Rewriter& graph, const Node& node);
 
+// The Concat that lengthens a decoder's cache becomes a GrowCache, or for a state an AppendToCache.
+void grow_caches(Graph& graph);
+
 // Two MatMuls with a softmax and masks between them become an Attention.
 void fuse_attention(Rewriter& graph, const Node& node);
+
+// An Attention whose keys and values repeat each head becomes a GroupedAttention on the originals.
+void group_heads(Rewriter& graph, const Node& node);
 
 // A bias along axis 1 becomes an Add that broadcasts.
 void lower_channels_first_bias(Rewriter& graph, const Node& node);

@@ -32,7 +32,10 @@ struct AttentionParams {
   float scale;
   int32_t terms_before_softmax;
   Term terms[kMaxTerms];
-  FORGE_FIELDS(orders, output_order, scale, terms_before_softmax, terms)
+  // For GroupedAttention: so many adjacent heads share each head of the keys and the values. The
+  // heads are the last axis of the batch.
+  int32_t group_size;
+  FORGE_FIELDS(orders, output_order, scale, terms_before_softmax, terms, group_size)
 };
 
 }  // namespace forge::rt

@@ -18,7 +18,7 @@ enum class CpuFeatures : uint32_t {
   none = 0,
 
   // x86-64
-  avx2 = 1U << 0,    // with FMA
+  avx2 = 1U << 0,    // with FMA and F16C
   avx512 = 1U << 1,  // F, DQ, BW and VL
   avx512_vnni = 1U << 2,
 

@@ -48,7 +48,7 @@ inline unsigned saved_state() {
 #endif
 
 constexpr int kBasicLeaf = 1;
-constexpr unsigned kFmaOsxsaveAvx = 1U << 12 | 1U << 27 | 1U << 28;  // in its C
+constexpr unsigned kFmaOsxsaveAvxF16c = 1U << 12 | 1U << 27 | 1U << 28 | 1U << 29;  // in its C
 constexpr int kExtendedLeaf = 7;
 constexpr unsigned kAvx2 = 1U << 5;  // in its B, as the next is
 constexpr unsigned kAvx512FDqBwVl = 1U << 16 | 1U << 17 | 1U << 30 | 1U << 31;
@@ -95,7 +95,7 @@ inline bool saves_zmm() {
 #endif
 
 inline CpuFeatures detect_features() {
-  if (cpuid(0).a < kExtendedLeaf || !has(cpuid(kBasicLeaf).c, kFmaOsxsaveAvx)) {
+  if (cpuid(0).a < kExtendedLeaf || !has(cpuid(kBasicLeaf).c, kFmaOsxsaveAvxF16c)) {
     return CpuFeatures::none;
   }
   const Registers extended = cpuid(kExtendedLeaf);

@@ -194,6 +194,7 @@ Status split_sizes_shape(Context& c) {
 }
 
 FORGE_KERNEL(Concat, (any), concat)
+FORGE_KERNEL(GrowCache, (any), concat)
 FORGE_KERNEL(Pack, (any), pack)
 FORGE_KERNEL(Unpack, (any), unpack)
 FORGE_KERNEL(Split, (any), split)

@@ -9,6 +9,7 @@
 #include "runtime/kernels/matmul/dense_gemm.h"
 #include "runtime/kernels/matmul/packing.h"
 #include "runtime/kernels/nn/softmax.h"
+#include "runtime/microkernels/one_query.h"
 #include "runtime/microkernels/vector_math.h"
 #include "runtime/params/attention_params.h"
 #include "runtime/pieces.h"
@@ -22,6 +23,8 @@ constexpr int kKey = 1;
 constexpr int kValue = 2;
 // A multiple of every tile's height.
 constexpr Dim kBlockRows = 48;
+// Fewer queries, as a decoder has, do not repay packing the keys and the values.
+constexpr Dim kMinQueriesToPack = 4;
 
 using Term = AttentionParams::Term;
 
@@ -29,14 +32,16 @@ struct Sizes {
   Shape scores;  // [batch..., queries, keys]
   Dim k_size;    // of a query and a key
   Dim width;     // of a value
+  bool packs = true;
 
   Dim queries() const { return scores[scores.rank - 2]; }
   Dim keys() const { return scores.back(); }
-  Dim key_floats() const { return packed_shape(k_size, keys()).count(); }
-  Dim value_floats() const { return packed_shape(keys(), width).count(); }
+  Dim key_floats() const { return packs ? packed_shape(k_size, keys()).count() : 0; }
+  Dim value_floats() const { return packs ? packed_shape(keys(), width).count() : 0; }
+  Dim block_rows() const { return packs ? kBlockRows : kMinQueriesToPack; }
   Dim floats_per_thread() const {
     return dim_sum(dim_sum(key_floats(), value_floats()),
-                   dim_product(kBlockRows, dim_sum(k_size, keys())));
+                   dim_product(block_rows(), dim_sum(k_size, keys())));
   }
 };
 
@@ -69,15 +74,20 @@ bool is_valid(const Context& c, const AttentionParams& params) {
                           : c.input(i).rank() <= rank &&
                                 c.input(i).dtype == type_of(params.terms[i - kOperands].kind);
   }
-  return valid && params.terms_before_softmax >= 0 &&
+  return valid && (params.group_size == 0 || (params.group_size > 0 && rank > 2)) &&
+         params.terms_before_softmax >= 0 &&
          params.terms_before_softmax <= c.input_count() - kOperands;
 }
 
 Status find_sizes(Context& c, const AttentionParams& params, Sizes& sizes) {
   const Shape query = permuted(c.input(kQuery).shape, params.orders[kQuery]);
-  const Shape key = permuted(c.input(kKey).shape, params.orders[kKey]);
-  const Shape value = permuted(c.input(kValue).shape, params.orders[kValue]);
+  Shape key = permuted(c.input(kKey).shape, params.orders[kKey]);
+  Shape value = permuted(c.input(kValue).shape, params.orders[kValue]);
   const int last = query.rank - 1;
+  if (params.group_size != 0) {
+    key[last - 2] = dim_product(key[last - 2], params.group_size);
+    value[last - 2] = dim_product(value[last - 2], params.group_size);
+  }
   const auto with_matrix = [&](Shape shape, Dim rows, Dim columns) {
     shape[last - 1] = rows;
     shape[last] = columns;
@@ -92,6 +102,8 @@ Status find_sizes(Context& c, const AttentionParams& params, Sizes& sizes) {
       return c.fail("shapes {} and {} do not broadcast together", {sizes.scores, c.input(i).shape});
     }
   }
+  sizes.packs = c.uses_reference() || sizes.queries() >= kMinQueriesToPack ||
+                params.orders[kKey][last] != last || params.orders[kValue][last] != last;
   if (fits && may_equal(sizes.keys(), value[last - 1])) return Status::ok;
   return c.fail("queries of {}, keys of {} and values of {} are incompatible", {query, key, value});
 }
@@ -153,8 +165,11 @@ class Heads {
   Matrix matrix_of(int tensor, Dim head, Dim first_row = 0) const {
     const Dim* strides = strides_[tensor];
     Matrix matrix{first_row * strides[rank_ - 2], strides[rank_ - 2], strides[rank_ - 1]};
+    const bool is_shared = params_.group_size != 0 && (tensor == kKey || tensor == kValue);
     for (int axis = rank_ - 3; axis >= 0; --axis) {
-      matrix.first += head % sizes_.scores[axis] * strides[axis];
+      Dim index = head % sizes_.scores[axis];
+      if (is_shared && axis == rank_ - 3) index /= params_.group_size;
+      matrix.first += index * strides[axis];
       head /= sizes_.scores[axis];
     }
     return matrix;
@@ -234,20 +249,32 @@ class Heads {
     blocked_gemm(c_.cpu(), gemm, {0, rows}, {0, columns}, worker);
   }
 
-  void attend(Dim head, Range block, bool packs, int worker) const {
+  StridedRows rows_of(int input, Dim head, Dim length) const {
+    const Matrix matrix = matrix_of(input, head);
+    return {c_.input(input).as<float>() + matrix.first, matrix.row_step, sizes_.keys(), length};
+  }
+
+  void attend(Dim head, Range block, bool is_new_head, int worker) const {
     const Dim rows = block.end - block.begin;
     const Dim keys = sizes_.keys();
     float* key_panels = c_.scratch<float>() + worker * sizes_.floats_per_thread();
     float* value_panels = key_panels + sizes_.key_floats();
     float* queries = value_panels + sizes_.value_floats();
-    float* scores = queries + kBlockRows * sizes_.k_size;
-    if (packs) {
+    float* scores = queries + sizes_.block_rows() * sizes_.k_size;
+    if (sizes_.packs && is_new_head) {
       const Matrix key = matrix_of(kKey, head);
       pack(kKey, {key.first, key.step, key.row_step}, sizes_.k_size, keys, key_panels);
       pack(kValue, matrix_of(kValue, head), keys, sizes_.width, value_panels);
     }
     scale_queries(matrix_of(kQuery, head, block.begin), rows, queries);
-    multiply(dense_gemm(queries, sizes_.k_size, key_panels, scores, keys), rows, keys, worker);
+    if (sizes_.packs) {
+      multiply(dense_gemm(queries, sizes_.k_size, key_panels, scores, keys), rows, keys, worker);
+    } else {
+      for (Dim row = 0; row < rows; ++row) {
+        microkernel::dot_each_row(c_.cpu())(rows_of(kKey, head, sizes_.k_size),
+                                            queries + row * sizes_.k_size, scores + row * keys);
+      }
+    }
 
     const int softmax_at = kOperands + params_.terms_before_softmax;
     for (int i = kOperands; i <= c_.input_count(); ++i) {
@@ -256,8 +283,14 @@ class Heads {
     }
     const Matrix out = matrix_of(kOutput, head, block.begin);
     float* first = c_.output(0).as<float>() + out.first;
-    multiply(dense_gemm(scores, keys, value_panels, first, out.row_step), rows, sizes_.width,
-             worker);
+    if (sizes_.packs) {
+      return multiply(dense_gemm(scores, keys, value_panels, first, out.row_step), rows,
+                      sizes_.width, worker);
+    }
+    for (Dim row = 0; row < rows; ++row) {
+      microkernel::sum_weighted_rows(c_.cpu())(rows_of(kValue, head, sizes_.width),
+                                               scores + row * keys, first + row * out.row_step);
+    }
   }
 
   Context& c_;
@@ -293,5 +326,6 @@ Status attention_shape(Context& c) {
 }
 
 FORGE_KERNEL(Attention, (f32), attention, kUsesLibm)
+FORGE_KERNEL(GroupedAttention, (f32), attention, kUsesLibm)
 
 }  // namespace forge::rt

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/context.h"
+#include "runtime/microkernels/gemm.h"
 #include "runtime/params/fused_elementwise_params.h"
 #include "runtime/program.h"
 
@@ -17,6 +18,15 @@ struct CellSource {
   Dim row_step;
   Dim timestep_stride;
   float* spare;  // of a state or a step: room for one more row
+};
+
+struct Cell;
+
+// Multiplies by the compact weights of a CompactRecurrence. It is reached through a pointer, so
+// that a library of float32 holds none of that.
+struct CompactProducts {
+  void (*multiply)(const Cell&, const CellStep&, const Gemm&, Range rows, Range columns,
+                   int worker);
 };
 
 // The operands of a Recurrence. See RecurrenceParams.
@@ -38,6 +48,7 @@ struct Cell {
   int first_step() const { return c.input_count(); }
   bool is_state(int source) const { return source < first_sequence(); }
   bool is_sequence(int source) const { return !is_state(source) && source < first_fixed(); }
+  bool is_compact(int weights) const { return c.input(weights).dtype == DType::u8; }
 
   Context& c;
   RecurrenceParams params;
@@ -47,6 +58,7 @@ struct Cell {
   // Set for a run. Each state lies in its output.
   Dim batch = 0;
   CellSource* sources = nullptr;
+  const CompactProducts* compact = nullptr;
 };
 
 // Threads that share a timestep meet in each, which fewer MACs than these do not repay.

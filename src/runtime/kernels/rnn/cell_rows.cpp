@@ -75,7 +75,12 @@ class Rows {
     Context& c = cell_.c;
     const Gemm gemm = dense_gemm(first_of(step.operands[0], 0), step.operands[0].width,
                                  c.input(step.operands[1].source).as<float>(), matrix, step.width);
-    if (c.uses_reference()) return reference_gemm(gemm, rows_, step.width);
+    const CompactProducts* compact =
+        cell_.is_compact(step.operands[1].source) ? cell_.compact : nullptr;
+    if (c.uses_reference()) {
+      if (compact == nullptr) return reference_gemm(gemm, rows_, step.width);
+      return compact->multiply(cell_, step, gemm, rows_, {0, step.width}, worker_);
+    }
 
     const Dim strips = (step.width + kStrip - 1) / kStrip;
     // Every other timestep goes backwards, and so starts with the weights that are still in the
@@ -84,7 +89,11 @@ class Rows {
       for (Dim i = begin; i < end; ++i) {
         const Dim first = (timestep_ % 2 == 0 ? i : begin + end - 1 - i) * kStrip;
         const Range columns{first, minimum<Dim>(first + kStrip, step.width)};
-        blocked_gemm(c.cpu(), gemm, rows_, columns, worker);
+        if (compact != nullptr) {
+          compact->multiply(cell_, step, gemm, rows_, columns, worker);
+        } else {
+          blocked_gemm(c.cpu(), gemm, rows_, columns, worker);
+        }
       }
     };
     const Dim worth = dim_product(cost_of(step), cell_.batch) / kMinMacsPerThread;

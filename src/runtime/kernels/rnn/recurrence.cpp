@@ -1,4 +1,6 @@
 // A whole recurrent loop as one step: its checks, its shapes and its memory.
+#include "runtime/kernels/rnn/recurrence.h"
+
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/broadcast.h"
 #include "runtime/kernels/common/operand_checks.h"
@@ -47,7 +49,8 @@ bool is_valid_step(const Cell& cell, Dim index) {
   return valid && fits(cell, matrix, index) && has_every_row &&
          matrix.width == width_of(cell, matrix.source, index) && weights >= cell.first_weights() &&
          weights < cell.first_step() &&
-         cell.c.input(weights).shape == packed_shape(matrix.width, step.width);
+         (cell.is_compact(weights) ||
+          cell.c.input(weights).shape == packed_shape(matrix.width, step.width));
 }
 
 bool is_valid(const Cell& cell) {
@@ -140,21 +143,26 @@ void locate_sources(Cell& cell) {
 
 Status recurrence(Context& c) {
   Cell cell(c);
+  return run_recurrence(cell);
+}
+
+}  // namespace
+
+Status run_recurrence(Cell& cell) {
+  Context& c = cell.c;
   if (cell.timesteps == 0) {
     for (int i = 0; i < cell.params.states; ++i) copy_all(c.input(kFirstState + i), c.output(i));
     return Status::ok;
   }
   FORGE_TRY(find_batch(cell));
   locate_sources(cell);
-  if (!c.uses_reference() && can_sweep(cell)) {
+  if (!c.uses_reference() && cell.compact == nullptr && can_sweep(cell)) {
     run_by_sweeps(cell);
   } else {
     run_by_rows(cell);
   }
   return Status::ok;
 }
-
-}  // namespace
 
 Status recurrence_shape(Context& c) {
   FORGE_TRY(require_single(c, c.input(0), "the number of timesteps"));
