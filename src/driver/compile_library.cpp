@@ -6,6 +6,7 @@
 #include "driver/compact_weights.h"
 #include "driver/extra_ops.h"
 #include "driver/image_input.h"
+#include "driver/lower_model.h"
 #include "import/load.h"
 #include "import/unpacked_model.h"
 #include "support/log.h"
@@ -58,8 +59,13 @@ Compilation compile_library(const LibrarySpec& library) {
   share_variables(graphs);
   const ImageInput image_input = image_input_of(library, graphs);
 
+  std::vector<compiler::Port> library_inputs;
+  for (const importer::LoadedGraph& loaded : graphs)
+    append(library_inputs, compiler::input_ports(loaded.graph));
+
   Compilation result;
   std::vector<compiler::Part> parts;
+  std::vector<compiler::KernelUse> spare;
   std::vector<std::pair<size_t, bool>> kept_compact;  // a part, and whether its file has float16
   for (size_t index = 0; index < graphs.size(); ++index) {
     const ModelSpec& model = library.models[index];
@@ -69,8 +75,9 @@ Compilation compile_library(const LibrarySpec& library) {
     if (!options.uses_older_kernels) {
       kept_compact.emplace_back(parts.size(), compiler::has_float16_weights(loaded.graph));
     }
-    compiler::lower(loaded.graph, options);
-    append(result.spare_kernels, compiler::expanding_kernels(loaded.graph, model.weights));
+    lower_model(loaded.graph, options, {model, loaded.input_names, index, library_inputs},
+                result.accuracy);
+    append(spare, compiler::expanding_kernels(loaded.graph, model.weights));
     if (loaded.chose_ports) log_ports(loaded);
     parts.push_back({model.name, std::move(loaded.graph)});
     add_image_records(image_input, model.image, parts.back());
@@ -100,6 +107,9 @@ Compilation compile_library(const LibrarySpec& library) {
   result.compiled = compiler::link(parts, library.external_weights);
   result.compiled.wider_layers = rounding.wider_layers;
   compiler::add_kernels(result.compiled, extra);
+  result.needed_kernels = result.compiled.kernels;
+  compiler::add_kernels(result.compiled, spare);
+  compiler::add_compact_kernels(result.compiled);
   return result;
 }
 

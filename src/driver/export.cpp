@@ -122,10 +122,10 @@ std::vector<Problem> incompatibilities(const fs::path& manifest, const ExportReq
 }
 
 bool needs_older_kernels(const std::vector<fs::path>& manifests,
-                         const compiler::CompiledModel& update) {
+                         const std::vector<compiler::KernelUse>& kernels) {
   return std::ranges::any_of(manifests, [&](const fs::path& manifest) {
     const package::ShippedLibrary library = package::read_manifest(manifest);
-    return std::ranges::any_of(update.kernels, [&](const compiler::KernelUse& kernel) {
+    return std::ranges::any_of(kernels, [&](const compiler::KernelUse& kernel) {
       return compiler::has_older_form(kernel) && !contains(library.kernels, kernel.name);
     });
   });
@@ -149,7 +149,7 @@ ExportReport export_program(const ExportRequest& request) {
   library.graphdef_loader = false;  // a project may ask for it, but it is part of a library alone
   load_custom_ops(request.build, library);
   Compilation result = compile_library(library);
-  if (needs_older_kernels(request.manifests, result.compiled)) {
+  if (needs_older_kernels(request.manifests, result.needed_kernels)) {
     log::info(
         "compiling again for a library that lacks the newer kernels, so sessions will hold "
         "any compact weights as float32");
@@ -158,6 +158,7 @@ ExportReport export_program(const ExportRequest& request) {
   }
   check_accuracy(library, result.accuracy);
   compiler::CompiledModel& update = result.compiled;
+  update.kernels = result.needed_kernels;
   if (!request.out.empty()) order_for_libraries(request.manifests, update);
 
   std::vector<Problem> problems;

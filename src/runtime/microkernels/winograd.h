@@ -18,8 +18,6 @@ constexpr Dim kWinogradK = 32;
 // No instruction set works on more output channels at once, or on tiles in larger groups.
 constexpr Dim kWinogradColumns = 2 * kPanel;
 constexpr Dim kWinogradTileUnit = 4;
-// Up to so many tiles, AVX-512 transforms the filter in registers.
-constexpr Dim kFewWinogradTiles = 12;
 constexpr Dim kTransformedFilterFloats = 2 * kAxisPoints * (kWinogradK * kWinogradColumns + kPanel);
 
 struct WinogradAxis {
@@ -69,10 +67,10 @@ struct WinogradBlock {
 FORGE_MICROKERNEL(winograd_gains, (avx512, avx2), const Winograd& conv, float* gains,
                   bool& is_dense)
 
-// Fills in the block's inputs for some of its tiles. One whose inputs span too wide a range
-// (winograd_range.h) has its output pixels flagged, and clears `in_range`.
+// Fills in the block's inputs. Unless `in_range` is null, a tile whose inputs span too wide a range
+// (winograd_range.h) has its output pixels flagged, and clears it.
 FORGE_MICROKERNEL(winograd_inputs, (avx512, avx2), const Winograd& conv, const WinogradBlock& block,
-                  Range tiles, bool& in_range)
+                  bool* in_range)
 
 // Computes the block's outputs in columns that start at a multiple of kWinogradColumns. A NaN or an
 // infinity spoils the whole of its tile, and clears `finite`.

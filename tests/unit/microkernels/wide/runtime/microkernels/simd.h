@@ -37,11 +37,17 @@ inline Packet load_part(const float* from, Dim count) {
 inline Packet load(const float* from) {
   return load_part(from, kLanes);
 }
+inline Packet reload(const float* from) {
+  return load(from);
+}
 inline void store_part(float* to, const Packet& value, Dim count) {
   for (int i = 0; i < count; ++i) to[i] = value.at[i];
 }
 inline void store(float* to, const Packet& value) {
   store_part(to, value, kLanes);
+}
+inline Packet in_order(const Packet& x) {
+  return x;
 }
 inline void prefetch(const float*) {}
 inline void prefetch_for_later(const float*) {}
