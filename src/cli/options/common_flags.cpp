@@ -113,9 +113,9 @@ Flags image_flags() {
 Flags program_flags() {
   return all_of({
       {
-          Flag("--weights", Takes::text, "fp32|fp16|int8", "How to store them (default fp32)")
+          Flag("--weights", Takes::text, "fp32|fp16|int8|int4", "How to store them (default fp32)")
               .key("models.weights")
-              .one_of({"fp32", "fp16", "int8"}),
+              .one_of({"fp32", "fp16", "int8", "int4"}),
       },
       precision_flags(),
       {with_flag()},
