@@ -92,8 +92,8 @@ class SlidingTile {
     uintptr_t address = reinterpret_cast<uintptr_t>(row) + offset * sizeof(float);
     FORGE_UNROLL
     for (int column = 0; column < kColumns; ++column) {
-      const float* from =
-          is_inside_[column] ? reinterpret_cast<const float*>(address) : kZeroPackets;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      const float* from = is_inside_[column] ? reinterpret_cast<float*>(address) : kZeroPackets;
       address += step_ * sizeof(float);
       FORGE_OPAQUE(address);
       Packet inputs[Vectors];
