@@ -11,7 +11,7 @@
 #define FORGE_OPAQUE(variable) __asm__("" : "+r"(variable))
 #define FORGE_INLINE __attribute__((always_inline)) inline
 #define FORGE_NO_INLINE __attribute__((noinline))
-#define FORGE_UNROLL _Pragma("GCC unroll 16")
+#define FORGE_UNROLL _Pragma("GCC unroll 32")
 #define FORGE_NO_UNROLL _Pragma("GCC unroll 1")
 #else
 #define FORGE_OPAQUE(variable)
