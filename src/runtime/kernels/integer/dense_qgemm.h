@@ -2,6 +2,7 @@
 
 #include "runtime/kernels/integer/blocked_qgemm.h"
 #include "runtime/microkernels/integer/float64_scaling.h"
+#include "runtime/microkernels/integer/qgemm_sums.h"
 
 // An integer GEMM whose left matrix is a tensor as it lies.
 namespace forge::rt {
@@ -35,12 +36,6 @@ inline void round_in_float64(const double* scales, PackedLayer& layer) {
   layer.output.settings = scales;
   layer.output.finish = microkernel::finish_in_float64(layer.cpu);
 }
-
-struct RowZeroPoints {
-  const int32_t* column_sums;
-  const int32_t* zero_points;
-  Dim step;  // 0 if the rows share one
-};
 
 inline void finish_less_zero_points(const QOutput& output, const TileSums& tile) {
   const auto& settings = *static_cast<const RowZeroPoints*>(output.settings);

@@ -47,6 +47,9 @@ Status packed_matmul_integer(Context& c) {
   PackedLayer layer = layer_of(c, params, c.input(1).as<i8>(), params.packed.n);
   layer.output.data = c.output(0).data;
   store_accumulators(settings, layer);
+  if (has_all(c.cpu(), CpuFeatures::avx512_vnni) && params.filter_zero_point == 0) {
+    layer.pick_gemm = microkernel::qgemm_sums_block;
+  }
   parallel_dense_qgemm(c, layer, c.input(0).as<i8>(), rows_of(c), params.packed.k,
                        c.scratch<char>());
   return Status::ok;
