@@ -17,7 +17,7 @@ from prepare import build_library, make_cases
 from report import table
 
 ROOT = Path(__file__).resolve().parents[1]
-MODES = ["fp32", "fp16", "int8"]
+MODES = ["fp32", "fp16", "int8", "int4"]
 ROUNDS = 30
 
 

@@ -2,7 +2,7 @@
 
 #include "driver/compile_library.h"
 
-// Storing weights as fp16 or int8, and what that costs in accuracy.
+// Storing weights as fp16, int8 or int4, and what that costs in accuracy.
 namespace forge::driver {
 
 struct Rounding {

@@ -5,6 +5,7 @@
 #include "compiler/analysis/caches.h"
 #include "driver/feeds.h"
 #include "feed/sample_values.h"
+#include "graph/sizes.h"
 #include "verify/subject.h"
 
 namespace forge::driver {
@@ -41,14 +42,34 @@ feed::Receiver receiver_of(const Graph& graph, const ModelSpec& model,
                              [&graph] { return graph.metadata; });
 }
 
+bool is_fed(const std::string& input, const verify::Feeds& feeds) {
+  return std::ranges::count(feeds, input, &verify::Feeds::value_type::first) > 0;
+}
+
 // A decoder's first run. Seeded caches would not fit its seeded mask.
 verify::Feeds with_empty_caches(const Graph& graph, verify::Feeds feeds) {
   for (const auto& [input, shape] : compiler::empty_caches(graph)) {
     const std::string& name = graph.input_names[input];
-    if (std::ranges::count(feeds, name, &verify::Feeds::value_type::first) > 0) continue;
+    if (is_fed(name, feeds)) continue;
     feeds.emplace_back(name, Array(graph[graph.main.params[input]].dtype, shape, std::string()));
   }
   return feeds;
+}
+
+// Seeded integers are 0 or 1. A language model makes nonsense of such text under such a mask, and
+// magnifies any error tenfold. So its tokens span the vocabulary, and its other integers are 1.
+std::vector<Array> with_plausible_text(const Graph& graph, const verify::Feeds& feeds,
+                                       std::vector<Array> inputs) {
+  if (!compiler::has_growing_cache(graph)) return inputs;
+  std::mt19937 random;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!is_index(inputs[i].dtype()) || is_fed(graph.input_names[i], feeds)) continue;
+    const std::optional<Dim> size = compiler::vocabulary_size(graph, graph.main.params[i]);
+    std::vector<int64_t> elements(inputs[i].count(), 1);
+    if (size) std::ranges::generate(elements, [&] { return static_cast<Dim>(random()) % *size; });
+    inputs[i] = index_array(inputs[i].dtype(), inputs[i].shape(), elements);
+  }
+  return inputs;
 }
 
 // So that any part of them spans the classes. std::shuffle differs between C++ libraries.
@@ -88,7 +109,9 @@ verify::Samples measuring_samples(const Graph& graph, const ModelSpec& model,
   const DataFiles files = read_feeds(own_files(model.samples, graph, library_inputs));
   const feed::Receiver receiver = receiver_of(graph, model, input_names);
   const auto arranged = [&](const verify::Feeds& feeds) {
-    return arrange_feeds(receiver, with_empty_caches(graph, feeds), verify::Unfed::seed);
+    return with_plausible_text(
+        graph, feeds,
+        arrange_feeds(receiver, with_empty_caches(graph, feeds), verify::Unfed::seed));
   };
   if (!model.streams_samples)
     return {repeated_for_state(graph, arranged(feed::input_values(files, receiver)))};

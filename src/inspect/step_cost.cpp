@@ -17,7 +17,8 @@ double bytes_moved(Op op, const rt::Kernel& kernel, rt::Context& step) {
   double written = 0;
   for (int i = 0; i < step.output_count(); ++i) written += bytes_of(step.output(i));
   // A slice or a gather reads no more than it writes.
-  const bool picks = has_trait(op, rt::kRearranges) || op == Op::GatherNd;
+  const bool picks =
+      has_trait(op, rt::kRearranges) || is_one_of(op, {Op::GatherNd, Op::CompactGather});
   double read = 0;
   for (int i = 0; i < step.input_count(); ++i) read += bytes_of(step.input(i));
   return written + (picks ? std::min(read, written) : read);

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 
+#include "compiler/analysis/caches.h"
 #include "compiler/emit/liveness.h"
 #include "compiler/emit/program_writer.h"
 #include "compiler/passes.h"
@@ -62,14 +63,7 @@ void mark_string_ports(Graph& graph) {
 
 // See RunUnplanned in the op table.
 void mark_growing_caches(Graph& graph) {
-  const auto grows = [](const Node& node) {
-    return is_one_of(node.op, {Op::GrowCache, Op::AppendToCache});
-  };
-  bool has_cache = false;
-  for_each_block(graph.main, [&](const Block& block) {
-    has_cache = has_cache || std::ranges::any_of(block.nodes, grows);
-  });
-  if (!has_cache) return;
+  if (!has_growing_cache(graph)) return;
   GraphBuilder(graph, graph.prepare.nodes, {"cache", "Concat"})
       .emit_node(Op::RunUnplanned, DType::f32, {}, {});
   std::ranges::rotate(graph.prepare.nodes, graph.prepare.nodes.end() - 1);

@@ -58,6 +58,17 @@ def test_hybrid_weights_stay_int8_in_the_program(model, tmp_path):
     assert weights.size < (tmp_path / "model.program").stat().st_size < 1.1 * weights.size
 
 
+def test_weights_that_are_dequantized_stay_int8(model, tmp_path):
+    m, rng = model, np.random.default_rng(0)
+    weights, scales = rng.integers(-127, 127, [512, 512]), rng.random(512, np.float32)
+    x = rng.random([1, 512], np.float32)
+    reals = m.op("DEQUANTIZE", [Quantized(np.int8, list(scales), 0, 0).constant(m, weights)])
+    y = m.op("FULLY_CONNECTED", [m.input(x), reals], None, options("FullyConnected"))
+    np.testing.assert_allclose(m.run(y), x @ weights.T * scales, atol=1e-2)
+    m.command("export", y, "--out", tmp_path / "model.program")
+    assert (tmp_path / "model.program").stat().st_size < 1.1 * weights.size
+
+
 def test_blocks_of_the_legacy_form_give_what_the_optimised_kernel_does(model):
     m, d = model, LiteDraw(None, 0, "written")
     x = m.input(rows_away_from_ties(d, [3, 128], is_asymmetric=True))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/quantized/affine.h"
 #include "graph/quantized/conversions.h"
 #include "graph/quantized/tables.h"
 #include "import/tflite/convert/converters.h"
@@ -42,8 +43,29 @@ void quantize(LiteOp& op) {
                                 : emit_rescale(op, op.input(0), output, {ratio, ratio}));
 }
 
+// Those of a float layer go through the op that the compiler keeps compact, and does not fold.
+std::optional<ValueId> dequantize_weights(LiteOp& op) {
+  const Value& weights = op.graph()[op.input(0)];
+  if (!weights.constant || weights.dtype != DType::i8 || !weights.quantization ||
+      op.input_tensor(0).blocks || op.output_type() != DType::f32) {
+    return std::nullopt;
+  }
+  const Quantization& quantization = *weights.quantization;
+  const Shape& shape = weights.constant->shape();
+  Shape channels;
+  if (quantization.is_per_channel()) {
+    channels.push(std::ssize(quantization.scales));
+    for (int axis = quantization.axis + 1; axis < shape.rank; ++axis) channels.push(1);
+  }
+  if (shape.rank < 2 || quantization.zero_points.size() != quantization.scales.size()) return {};
+  return emit_affine_dequantize(
+      op, {op.input(0), op.constant(Array::of(DType::f32, channels, quantization.scales)),
+           op.constant(Array::of(DType::i32, channels, quantization.zero_points))});
+}
+
 void dequantize(LiteOp& op) {
   if (!is_float(op.output_type())) op.refuse("its output must hold floats");
+  if (const std::optional<ValueId> weights = dequantize_weights(op)) return op.set_output(*weights);
   const ValueId y =
       op.input_tensor(0).blocks ? blockwise_dequantize(op) : emit_dequantize(op, op.input(0));
   op.set_output(op.cast(y, op.output_type()));
