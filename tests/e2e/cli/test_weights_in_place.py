@@ -97,6 +97,30 @@ def test_a_layer_reads_its_rounded_weights_in_place(forge, tmp_path, make, mode)
     assert program.stat().st_size < 1.1 * count * bits / 8
 
 
+def rows_model(round_rows):
+    """One, a few and many rows take different tiles."""
+    text = """rows (float[24,64] x) => (float[24,70] y) {
+        one, few, many = Split(x, counts)
+        a = Gemm<transB = 1>(one, w)
+        b = Gemm<transB = 1>(few, w)
+        c = Gemm<transB = 1>(many, w)
+        y = Concat<axis = 0>(a, b, c)
+    }"""
+    # Some are denormal as float16.
+    w = weights(70, 64) * np.geomspace(1e-3, 1, 64, dtype=np.float32)
+    return parse(text, w=round_rows(w), counts=np.array([1, 3, 20])), floats(24, 64)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("target", ["ios-arm64", "rpi", "wasm32"])
+def test_each_instruction_set_widens_alike(forge, tmp_path, target):
+    for mode in ("fp16", "int8", "int4"):
+        judge, _ = rows_model(lambda array, mode=mode: rounded(array, mode))
+        write_case(tmp_path, *rows_model(lambda array: array), judge=judge)
+        flags = [f"--weights={mode}", "--max-error=1", "--tolerance=2e-6", f"--target={target}"]
+        forge("verify", "--case", tmp_path, *flags)
+
+
 def test_int4_falls_back_to_int8(forge, tmp_path):
     model = write_case(tmp_path, *table_model(lambda array: array))
     report = forge.json("export", model, "--weights=int4", "--out", tmp_path / "p")
