@@ -14,6 +14,9 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 import tensorflow as tf
 
+# The first use of TensorFlow fixes the size of its pool for the whole process.
+tf.config.threading.set_intra_op_parallelism_threads(1)
+
 __all__ = ["OpCase", "load_cases", "raw_op", "sweep", "tf"]
 
 

@@ -44,6 +44,8 @@ for left, right in [
     sweep("Mul Greater", floats(*left), floats(*right))
     sweep("AddV2", ints(*left), ints(*right))
 
+sweep("Equal", ints(2048, 1, high=257), ints(257, high=257))
+
 pairs("Igamma Igammac", "float32", "float64", shape=(8192,))
 sweep("Zeta", floats(8192, low=1.5, high=5), floats(8192, low=0.5, high=5))
 sweep("Polygamma", 2.0, floats(8192, low=0.5, high=5))

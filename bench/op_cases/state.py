@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from . import sweep, tf
+from . import raw_op, sweep, tf
 from .operands import (
     MATRIX,
     SAVED,
@@ -186,6 +186,14 @@ def large_table(op: Op, keys: Any, *values: Any) -> Any:
         return ops.LookupTableFindV2(table_handle=table, keys=keys, default_value=np.int64(-1))
 
 
+def insert_then_remove(op: Op, keys: Any, values: Any) -> Any:
+    table = filled_table(keys.dtype)
+    with tf.control_dependencies([raw_op("LookupTableInsertV2")(table, keys, values)]):
+        removal = op(table, keys)
+    with tf.control_dependencies([removal]):
+        return ops.LookupTableSizeV2(table_handle=table)
+
+
 def exported(op: Op, key: Any) -> Any:
     table = filled_table(key.dtype)
     with tf.control_dependencies(
@@ -202,5 +210,5 @@ for keys in words(10_000), ints(10_000, high=ROWS, dtype="int64"):
     sweep("LookupTableFindV2", keys, build=static_table)
 for keys in words(256), ints(256, high=ROWS, dtype="int64"):
     sweep("LookupTableInsertV2", keys, ints(256, dtype="int64"), build=large_table)
-    sweep("LookupTableRemoveV2", keys, build=large_table)
+    sweep("LookupTableRemoveV2", keys, ints(256, dtype="int64"), build=insert_then_remove)
 sweep("LookupTableExportV2", ints(1, dtype="int64"), build=exported, compared=in_order)
