@@ -7,6 +7,16 @@ ValueId index_keys(GraphBuilder& out, ValueId keys) {
   return out.emit_as(DType::i32, Op::TableIndex, {keys});
 }
 
+// A node of that op, on the table's parts and then the given values.
+LookupTable changed(GraphBuilder& out, Op op, const LookupTable& table,
+                    std::vector<ValueId> given) {
+  given.insert(given.begin(), {table.keys, table.values, table.slots});
+  const DType key_type = out.dtype(table.keys);
+  const std::vector<ValueId> parts = out.emit_node(op, key_type, std::move(given),
+                                                   {key_type, out.dtype(table.values), DType::i32});
+  return {parts[0], parts[1], parts[2]};
+}
+
 }  // namespace
 
 LookupTable make_table(GraphBuilder& out, ValueId keys, ValueId values) {
@@ -39,10 +49,19 @@ LookupTable without_repeats(GraphBuilder& out, const LookupTable& table) {
 
 LookupTable with_entries(GraphBuilder& out, const LookupTable& table, ValueId keys,
                          ValueId values) {
+  if (out.dtype(values) != DType::string)
+    return changed(out, Op::TableInsert, table, {keys, values});
   const ValueId zero = out.scalar(DType::i32, 0);
   const ValueId all_keys = out.emit(Op::Concat, {table.keys, keys, zero});
   const ValueId all_values = out.emit(Op::Concat, {table.values, values, zero});
   return without_repeats(out, make_table(out, all_keys, all_values));
+}
+
+LookupTable without_entries(GraphBuilder& out, const LookupTable& table, ValueId keys) {
+  const bool has_strings =
+      out.dtype(keys) == DType::string || out.dtype(table.values) == DType::string;
+  return has_strings ? without_keys(out, table, keys)
+                     : changed(out, Op::TableRemove, table, {keys});
 }
 
 LookupTable without_keys(GraphBuilder& out, const LookupTable& table, ValueId keys) {

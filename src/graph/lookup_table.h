@@ -24,9 +24,13 @@ ValueId find_places(GraphBuilder& out, ValueId keys, ValueId queries);
 ValueId look_up(GraphBuilder& out, const LookupTable& table, ValueId queries, ValueId fallback);
 
 // These give a new table, in a time that grows with its size. `keys` has the rank of the table's
-// own. The first two leave no key twice.
+// own. The first leaves no key twice.
 LookupTable without_repeats(GraphBuilder& out, const LookupTable& table);
-LookupTable with_entries(GraphBuilder& out, const LookupTable& table, ValueId keys, ValueId values);
 LookupTable without_keys(GraphBuilder& out, const LookupTable& table, ValueId keys);
+
+// These are for a table that has no key twice. If its parts are variables that are assigned the
+// new ones next, they change in place, unless strings must be replaced or removed.
+LookupTable with_entries(GraphBuilder& out, const LookupTable& table, ValueId keys, ValueId values);
+LookupTable without_entries(GraphBuilder& out, const LookupTable& table, ValueId keys);
 
 }  // namespace forge

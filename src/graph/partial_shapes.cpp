@@ -227,6 +227,18 @@ Shapes numbering_shapes(const Graph& graph, const Node& node) {
   return shapes;
 }
 
+// The parts of a table, with any number of entries.
+Shapes changed_table_shapes(const Graph& graph, const Node& node) {
+  Shapes shapes;
+  for (size_t part = 0; part < node.outputs.size(); ++part) {
+    std::optional<Shape> shape = graph[node.inputs[part]].shape;
+    if (!shape || shape->rank == 0) break;
+    (*shape)[0] = kFreeDim;
+    shapes.push_back(*shape);
+  }
+  return shapes;
+}
+
 Shapes raw_shapes(const Graph& graph, const Node& node) {
   std::optional<Shape> shape = graph[node.inputs[0]].shape;
   if (!shape) return {};
@@ -252,6 +264,9 @@ Shapes any_shapes(const Graph& graph, const Node& node) {
     case Op::StringPositions:
     case Op::StringIds:
       return numbering_shapes(graph, node);
+    case Op::TableInsert:
+    case Op::TableRemove:
+      return changed_table_shapes(graph, node);
     case Op::Range:
       return range_shapes(graph, node);
     case Op::ListLength:

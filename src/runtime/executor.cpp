@@ -184,10 +184,11 @@ void Executor::release_computed() {
   }
 }
 
-bool Executor::may_overwrite(int input) const {
+bool Executor::may_overwrite(int input, int32_t other_holders) const {
   const uint32_t id = program_[current_step_->inputs][static_cast<uint32_t>(input)];
   const Buffer* owner = values_[id].owner;
-  if (known_[id] >= Known::input || owner == nullptr || owner->references != 1) return false;
+  if (known_[id] >= Known::input || owner == nullptr) return false;
+  if (owner->references != 1 + other_holders) return false;
   for (const uint32_t released : program_[current_step_->releases]) {
     if (released == id) return true;
   }

@@ -51,8 +51,9 @@ class Executor {
   const StepRecord& current_step() const { return *current_step_; }
   Status run_block(const BlockRecord& block);
   void release(Slice<uint32_t> ids);
-  // Whether the current step may change this input in place, as nothing else will see it.
-  bool may_overwrite(int input) const;
+  // Whether the current step may change this input in place, as nothing else will see it, but for
+  // that many holders that the caller answers for.
+  bool may_overwrite(int input, int32_t other_holders = 0) const;
   Tensor& variable(uint32_t index) { return *variables_[index]; }
 
  private:

@@ -28,6 +28,8 @@ constexpr uint32_t kEffect = 1U << 21;
 constexpr uint32_t kJoins = 1U << 22;
 // One of the step's blocks runs, once. It may release the lists that the step would.
 constexpr uint32_t kBranches = 1U << 23;
+// It makes input 0 the value of the variable that its attributes start with.
+constexpr uint32_t kAssigns = 1U << 25;
 
 // The rest are for the compiler alone.
 

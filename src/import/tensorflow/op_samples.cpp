@@ -145,10 +145,11 @@ std::vector<std::string> parts_of_table_op(std::string_view op) {
   if (op.starts_with("LookupTableFind")) {
     parts.insert(parts.end(), {"TablePick.any", "TablePick.string"});
   } else if (op.starts_with("LookupTableInsert") || op.starts_with("LookupTableRemove")) {
-    parts.insert(parts.end(),
-                 {"TableIndex.any", "TableIndex.string", "ReadVariable", "AssignVariable",
-                  "Reshape", "Concat", "Unique", "Gather", "Less.i32", "Where", "Shape",
-                  "StringPositions", "StringIds", "StringTake"});
+    parts.insert(
+        parts.end(),
+        {"TableIndex.any", "TableIndex.string", "ReadVariable", "AssignVariable", "Reshape",
+         "Concat", "Unique", "Gather", "Less.i32", "Where", "Shape", "StringPositions", "StringIds",
+         "StringTake", "TableInsert.any", "TableInsert.string", "TableRemove.any"});
   } else {
     parts.clear();
   }

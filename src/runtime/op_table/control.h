@@ -41,7 +41,7 @@ FORGE_DYNAMIC_OP(ReadVariable, "-> any", VariableParams, kEffect, linear)
 FORGE_KERNELS(ReadVariable, "control/variable", any)
 FORGE_OP(ReadState, "U -> U", VariableParams, same_shape, kEffect, linear)
 FORGE_KERNELS(ReadState, "control/variable", any)
-FORGE_DYNAMIC_OP(AssignVariable, "any ->", VariableParams, kEffect, linear)
+FORGE_DYNAMIC_OP(AssignVariable, "any ->", VariableParams, kEffect | kAssigns, linear)
 FORGE_KERNELS(AssignVariable, "control/variable", any)
 
 // The user's own ops. graph/custom_op_registry.h lists their kernels.

@@ -26,3 +26,7 @@ FORGE_OP(TableLookup, "T, i32, T -> i32", NoParams, table_lookup_shape, kFreeDim
 FORGE_KERNELS(TableLookup, "string/table", any, string)
 FORGE_OP(TablePick, "T, i32, T -> T", NoParams, table_pick_shape, kFreeDims, linear)
 FORGE_KERNELS(TablePick, "string/table", any, string)
+FORGE_DYNAMIC_OP(TableInsert, "T, U, i32, T, U -> T, U, i32", NoParams, 0, linear)
+FORGE_KERNELS(TableInsert, "string/mutable_table", any, string)
+FORGE_DYNAMIC_OP(TableRemove, "T, U, i32, T -> T, U, i32", NoParams, 0, linear)
+FORGE_KERNELS(TableRemove, "string/mutable_table", any)

@@ -1,5 +1,6 @@
 // Kernels that read or write a box inside a tensor.
 #include "runtime/kernel.h"
+#include "runtime/kernels/common/in_place.h"
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/kernels/common/strided_copy.h"
 #include "runtime/params/array_params.h"
@@ -173,7 +174,7 @@ Status update(Context& c) {
   if (box.result.too_many_dims) return c.fail("the slice has over {} dimensions", {kMaxRank});
   Shape from_strides;
   FORGE_TRY(broadcast_strides(c, c.input(4).shape, box.result, from_strides));
-  copy_all(c.input(0), c.output(0));
+  start_from_input(c);
   const Shape to_strides = strides_of(c.output(0).shape);
   StridedCopy copy(c.input(4), c.output(0));
   for (int axis = 0; axis < to_strides.rank; ++axis) {
@@ -197,6 +198,6 @@ Status strided_slice_shape(Context& c) {
 
 FORGE_KERNEL(Slice, (any), slice<slice_box>)
 FORGE_KERNEL(StridedSlice, (any), slice<strided_box>)
-FORGE_KERNEL(StridedSliceUpdate, (any), update)
+FORGE_KERNEL(StridedSliceUpdate, (any), update, overwrites(0))
 
 }  // namespace forge::rt

@@ -1,5 +1,5 @@
-// State that lasts from one run to the next. A variable holds a reference to a tensor that nobody
-// changes, so a read costs nothing and later assignments leave it alone.
+// State that lasts from one run to the next. A variable holds a reference to a tensor, so a read
+// costs nothing. That tensor is changed only when no read of it is left: see common/in_place.h.
 
 #include "runtime/executor.h"
 #include "runtime/params/variable_params.h"

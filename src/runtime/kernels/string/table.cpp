@@ -1,79 +1,43 @@
-// Lookup tables. A table is three tensors: its keys, a value for each, and the slots of a hash
-// table, each of which holds a key's place or kEmptySlot. Keys are equal if their bytes are.
+// Making lookup tables, and reading them.
+#include "runtime/kernels/string/table.h"
+
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/kernels/common/strided_copy.h"
 #include "runtime/kernels/common/string_builder.h"
-#include "runtime/kernels/string/key_hash.h"
 
 namespace forge::rt {
 namespace {
 
-// The shape of one key, or of one value.
-Shape entry_shape(const Tensor& entries) {
-  Shape shape;
-  shape.append(entries.shape, 1, entries.rank());
-  return shape;
-}
-
-// Reads a tensor as keys like those of `table`.
-template <typename T>
-class Keys {
- public:
-  Keys(const Tensor& tensor, const Tensor& table)
-      : data_(tensor.as<char>()), bytes_(entry_shape(table).count() * element_size(table.dtype)) {}
-  StringView operator[](Dim i) const { return {data_ + i * bytes_, bytes_}; }
-
- private:
-  const char* data_;
-  size_t bytes_;
-};
-
-template <>
-class Keys<string> : public Strings {
- public:
-  Keys(const Tensor& tensor, const Tensor& /*table*/) : Strings(tensor) {}
-};
-
-// The slot that holds the key, or else the empty one where it belongs. Only damaged slots have
-// neither, which gives -1.
-template <typename T>
-Dim find_slot(const Keys<T>& keys, Dim key_count, const Tensor& slots, StringView key) {
-  const Dim slot_count = slots.shape[0];
-  Dim slot = first_slot(key, slot_count);
-  for (Dim left = slot_count; left > 0; --left) {
-    const int32_t place = slots.as<int32_t>()[slot];
-    if (place >= key_count) break;
-    if (place < 0 || keys[place] == key) return slot;
-    if (++slot == slot_count) slot = 0;
-  }
-  return -1;
-}
-
-// TableIndex(keys) gives the slots. Of equal keys, the last counts.
-template <typename T>
+// TableIndex(keys) gives the slots.
+template <typename Keys>
 Status table_index(Context& c) {
-  const Keys<T> keys(c.input(0), c.input(0));
-  const Dim key_count = c.input(0).shape[0];
   Tensor& slots = c.output(0);
-  for (Dim slot = 0; slot < slots.shape[0]; ++slot) slots.as<int32_t>()[slot] = kEmptySlot;
-  for (int32_t place = 0; place < key_count; ++place) {
-    slots.as<int32_t>()[find_slot(keys, key_count, slots, keys[place])] = place;
-  }
+  fill_slots(Keys(c.input(0), c.input(0)), c.input(0).shape[0], slots.as<int32_t>(),
+             slots.shape[0]);
   return Status::ok;
 }
 
 // TableLookup(keys, slots, queries) gives each query's place among the keys, or -1.
-template <typename T>
+template <typename Keys>
 Status table_lookup(Context& c) {
-  const Keys<T> keys(c.input(0), c.input(0));
-  const Keys<T> queries(c.input(2), c.input(0));
-  const Tensor& slots = c.input(1);
+  const Keys keys(c.input(0), c.input(0));
+  const Keys queries(c.input(2), c.input(0));
+  const Dim key_count = c.input(0).shape[0];
+  const auto* slots = c.input(1).as<int32_t>();
+  const Dim slot_count = c.input(1).shape[0];
+  auto* places = c.output(0).as<int32_t>();
   for (Dim i = 0, count = c.output(0).count(); i < count; ++i) {
-    const Dim slot = find_slot(keys, c.input(0).shape[0], slots, queries[i]);
+    const Dim slot = find_slot(keys, key_count, slots, slot_count, queries[i]);
     if (slot < 0) return c.malformed();
-    c.output(0).as<int32_t>()[i] = slots.as<int32_t>()[slot];
+    places[i] = slots[slot];
   }
   return Status::ok;
+}
+
+// Most keys are one int64.
+Status table_lookup_numbers(Context& c) {
+  return entry_bytes(c.input(0)) == 8 ? table_lookup<NumberKeys<8>>(c)
+                                      : table_lookup<NumberKeys<0>>(c);
 }
 
 // Calls copy(input, its row, the output's row) for each place.
@@ -97,7 +61,7 @@ Status pick_rows(Context& c, const Copy& copy) {
 // TablePick(values, places, default) gives the value at each place, and the default for -1. The
 // default is one value, or one for each place.
 Status table_pick(Context& c) {
-  const size_t bytes = entry_shape(c.input(0)).count() * element_size(c.input(0).dtype);
+  const size_t bytes = entry_bytes(c.input(0));
   return pick_rows(c, [&](const Tensor& from, Dim row, Dim output_row) {
     copy_row(from, row, c.output(0), output_row, bytes);
   });
@@ -110,15 +74,6 @@ Status table_pick_strings(Context& c) {
     picked.add_range(Strings(from), dim_product(row, length), length);
   }));
   return picked.finish(0);
-}
-
-// A key is one string, or any number of numbers but none.
-Status check_keys(Context& c, const Tensor& keys) {
-  if (keys.rank() == 0 || keys.dtype == DType::string) {
-    FORGE_TRY(c.require_rank(keys, 1, "a table's keys"));
-  }
-  if (entry_shape(keys).count() != 0 && keys.shape[0] <= kMaxKeys) return Status::ok;
-  return c.fail("a table cannot have keys of shape {}", {keys.shape});
 }
 
 }  // namespace
@@ -154,8 +109,10 @@ Status table_pick_shape(Context& c) {
   return require_shape(c, c.input(2), value, "the default value");
 }
 
-FORGE_KERNEL(TableIndex, (any, string), table_index<T>)
-FORGE_KERNEL(TableLookup, (any, string), table_lookup<T>)
+FORGE_KERNEL(TableIndex, (any), table_index<NumberKeys<0>>)
+FORGE_KERNEL(TableIndex, (string), table_index<StringKeys>)
+FORGE_KERNEL(TableLookup, (any), table_lookup_numbers)
+FORGE_KERNEL(TableLookup, (string), table_lookup<StringKeys>)
 FORGE_KERNEL(TablePick, (any), table_pick)
 FORGE_STRING_KERNEL(TablePick, (string), table_pick_strings)
 

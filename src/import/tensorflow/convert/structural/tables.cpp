@@ -264,7 +264,7 @@ void import_remove(Importer& importer, TfOp& op) {
   require_mutable(op, TableInput(importer, op));
   import_change(importer, op, [](TableInput& table, ValueId keys, ValueId /*values*/) {
     table.update([&](GraphBuilder& out, const LookupTable& before) {
-      return without_keys(out, before, table.key_rows(out, keys));
+      return without_entries(out, before, table.key_rows(out, keys));
     });
   });
 }
