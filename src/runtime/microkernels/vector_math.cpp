@@ -1,5 +1,6 @@
 #include "runtime/microkernels/vector_math.h"
 
+#include "runtime/microkernels/interleave.h"
 #include "runtime/microkernels/packet_functions.h"
 
 namespace forge::rt::FORGE_ISA {
@@ -393,6 +394,7 @@ void normalize_rows(const float* in, float* out, Dim rows, const RowNorm& norm) 
 
 void transpose_floats(const float* in, Dim in_stride, float* out, Dim out_stride, Dim rows,
                       Dim columns) {
+  if (transpose_few_planes(in, in_stride, out, out_stride, rows, columns)) return;
   for (Dim row = 0; row < rows; row += kLanes) {
     const Dim height = rows - row < kLanes ? rows - row : kLanes;
     const float* from = in + row * in_stride;

@@ -48,7 +48,7 @@ FORGE_KERNELS(Pad, "array/pad", any)
 FORGE_OP(MirrorPad, "T, index -> T", MirrorPadParams, mirror_pad_shape,
          reads(1) | kFreeDims | kSmooth, linear)
 FORGE_KERNELS(MirrorPad, "array/pad", any)
-FORGE_OP(Range, "T, T, T -> T", NoParams, range_shape, reads(0) | reads(1) | reads(2), linear)
+FORGE_OP(Range, "T, T, T -> T", RangeParams, range_shape, reads(0) | reads(1) | reads(2), linear)
 FORGE_KERNELS(Range, "array/range", f32, f64, i32, i64)
 FORGE_OP(LinSpace, "T, T, index -> T", NoParams, lin_space_shape, reads(2) | kFreeSizes, linear)
 FORGE_KERNELS(LinSpace, "array/range", f32, f64)

@@ -20,6 +20,13 @@ struct StridedSliceParams {
   FORGE_FIELDS(begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)
 };
 
+struct RangeParams {
+  // Element i is start + i * delta, as in TensorFlow. LiteRT and ONNX Runtime add delta to the
+  // element before, so their rounding errors build up.
+  int32_t multiplies;
+  FORGE_FIELDS(multiplies)
+};
+
 struct DepthShuffleParams {
   int32_t block_size;
   int32_t channels_first;

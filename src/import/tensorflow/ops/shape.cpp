@@ -1,5 +1,6 @@
 // Ops that tell or change a shape, or make a tensor of a given one.
 #include "import/tensorflow/ops/operands.h"
+#include "runtime/params/array_params.h"
 
 namespace forge::tensorflow {
 namespace {
@@ -41,6 +42,10 @@ void empty(TfOp& op) {
   op.set_output(filled(op, op.input(0), op.type_attr("dtype"), 0));
 }
 
+void evenly_spaced(TfOp& op) {
+  op.lower(rt::RangeParams{is_float(op.type())});
+}
+
 void broadcast_gradient_args(TfOp& op) {
   op.lower_to({op.type(), op.type()});
 }
@@ -62,7 +67,7 @@ constexpr Converter kShapeConverters[] = {
     {"ZerosLike", "T", direct},
     {"OnesLike", "T", ones_like},
     {"Empty", "index", empty},
-    {"Range", "T, T, T", direct},
+    {"Range", "T, T, T", evenly_spaced},
     {"LinSpace", "T, T, index", direct},
     {"BroadcastTo", "T, index", direct},
     {"BroadcastArgs", "index, index", direct},

@@ -2,7 +2,10 @@
 #include <cmath>
 
 #include "runtime/kernel.h"
+#include "runtime/kernels/common/number.h"
 #include "runtime/kernels/common/operand_checks.h"
+#include "runtime/kernels/common/wide_loops.h"
+#include "runtime/params/array_params.h"
 
 namespace forge::rt {
 namespace {
@@ -37,12 +40,26 @@ Status set_range_length(Context& c) {
   return Status::ok;
 }
 
+// Vectors convert only int32 to floats, so the first loop counts in those.
+template <typename T>
+void fill_steps(T* out, Dim count, T start, T step) {
+  const auto part = static_cast<i32>(minimum<Dim>(count, max_value<i32>()));
+  for (i32 i = 0; i < part; ++i) out[i] = add(start, multiply(static_cast<T>(i), step));
+  for (Dim i = part; i < count; ++i) out[i] = add(start, multiply(static_cast<T>(i), step));
+}
+
 template <typename T>
 Status range(Context& c) {
+  const T start = *c.input(0).as<T>();
   const T delta = *c.input(2).as<T>();
+  const Dim count = c.output(0).shape[0];
   T* out = c.output(0).as<T>();
-  out[0] = *c.input(0).as<T>();
-  for (Dim i = 1; i < c.output(0).shape[0]; ++i) out[i] = out[i - 1] + delta;
+  if (std::is_integral_v<T> || c.params<RangeParams>().multiplies != 0) {
+    widest<fill_steps<T>>(c.cpu())(out, count, start, delta);
+    return Status::ok;
+  }
+  out[0] = start;
+  for (Dim i = 1; i < count; ++i) out[i] = out[i - 1] + delta;
   return Status::ok;
 }
 
@@ -52,9 +69,8 @@ Status lin_space(Context& c) {
   const T stop = *c.input(1).as<T>();
   const Dim last = c.output(0).shape[0] - 1;
   T* out = c.output(0).as<T>();
-  for (Dim i = 1; i < last; ++i) {
-    out[i] = start + (stop - start) / static_cast<T>(last) * static_cast<T>(i);
-  }
+  if (last > 0)
+    widest<fill_steps<T>>(c.cpu())(out, last, start, (stop - start) / static_cast<T>(last));
   out[last] = stop;
   out[0] = start;
   return Status::ok;

@@ -3,6 +3,7 @@
 #include "runtime/half.h"
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/number.h"
+#include "runtime/kernels/common/wide_loops.h"
 
 namespace forge::rt {
 
@@ -24,6 +25,8 @@ To convert(From x) {
     return {static_cast<float>(x), 0};
   } else if constexpr (std::is_same_v<To, bool>) {
     return x != 0;
+  } else if constexpr (std::is_same_v<From, bool>) {
+    return static_cast<To>(bit_cast<u8>(x));  // a bool itself would be converted by a branch
   } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
     return truncate_to<To>(x);
   } else {
@@ -32,10 +35,20 @@ To convert(From x) {
 }
 
 template <typename To, typename From>
+void convert_span(const From* in, To* out, Dim count) {
+  for (Dim i = 0; i < count; ++i) out[i] = convert<To>(in[i]);
+}
+
+template <typename T>
+constexpr bool kIsComputedIn = std::is_same_v<T, f32> || std::is_same_v<T, i32>;
+
+template <typename To, typename From>
 Status cast_elements(Context& c) {
-  const auto* in = c.input(0).as<From>();
-  auto* out = c.output(0).as<To>();
-  for (Dim i = 0, count = c.input(0).count(); i < count; ++i) out[i] = convert<To>(in[i]);
+  constexpr auto kLoop = convert_span<To, From>;
+  auto loop = kLoop;
+  // The other pairs are many, and rare.
+  if constexpr (kIsComputedIn<To> || kIsComputedIn<From>) loop = widest<kLoop>(c.cpu());
+  loop(c.input(0).as<From>(), c.output(0).as<To>(), c.input(0).count());
   return Status::ok;
 }
 

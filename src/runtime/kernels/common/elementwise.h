@@ -5,6 +5,8 @@
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/broadcast.h"
 #include "runtime/kernels/common/number.h"
+#include "runtime/kernels/common/spans.h"
+#include "runtime/kernels/common/wide_loops.h"
 
 // Makes kernels out of functions of single elements.
 namespace forge::rt {
@@ -13,15 +15,21 @@ namespace forge::rt {
 constexpr Dim kLibmCost = 64;
 constexpr Dim kSimpleCost = 4;
 
+template <typename In, typename Out, typename Function>
+void map_span(const In* in, Out* out, Dim count, Function function) {
+  for (Dim i = 0; i < count; ++i) out[i] = function(in[i]);
+}
+
 // Sets each element of output 0 to function() of the same element of input 0.
 template <typename In, typename Function>
 Status map_elements(Context& c, Dim cost, Function function) {
   const auto* in = c.input(0).as<In>();
-  auto* out = c.output(0).as<decltype(function(*in))>();
+  using Out = decltype(function(*in));
+  auto* out = c.output(0).as<Out>();
+  constexpr auto kLoop = map_span<In, Out, Function>;
+  const auto loop = cost < kLibmCost ? widest<kLoop>(c.cpu()) : kLoop;
   c.parallel_for(c.input(0).count(), cost, [=](Dim begin, Dim end, int) {
-    const In* from = in;  // copies, which no store can change, so that the loop is vectorised
-    auto* to = out;
-    for (Dim i = begin; i < end; ++i) to[i] = function(from[i]);
+    loop(in + begin, out + begin, end - begin, function);
   });
   return Status::ok;
 }
@@ -48,17 +56,19 @@ struct Elementwise<Function, Out (*)(In...)> {
     return map_elements<In...>(c, cost, [](In... x) { return Function(x...); });
   }
 
-  static void rows(const BroadcastRows& piece) { loop(piece, std::index_sequence_for<In...>()); }
-
   template <size_t... I>
-  static void loop(BroadcastRows piece, std::index_sequence<I...>) {
-    auto* out = static_cast<Out*>(piece.out);
-    for (Dim row = 0; row < piece.rows; ++row) {
-      for (Dim i = 0; i < piece.length; ++i) {
-        *out++ = Function(static_cast<const In*>(
-            piece.in[I].data)[row * piece.in[I].row_step + i * piece.in[I].step]...);
-      }
-    }
+  static void span(const void* const* operands, void* results, Dim count) {
+    const void* const in[] = {operands[I]...};  // a copy, which no store can change
+    auto* out = static_cast<Out*>(results);
+    for (Dim i = 0; i < count; ++i) out[i] = Function(static_cast<const In*>(in[I])[i]...);
+  }
+
+  template <Dim Cost, size_t... I>
+  static Status broadcast(Context& c, std::index_sequence<I...> /*operands*/) {
+    static_assert(kOperands <= kMaxSpanOperands);
+    SpanLoop loop = span<I...>;
+    if constexpr (Cost < kLibmCost) loop = widest<span<I...>>(c.cpu());
+    return for_each_span(c, kOperands, Cost, loop);
   }
 };
 
@@ -70,7 +80,8 @@ Status unary(Context& c) {
 // For a function of two or three operands, which broadcast.
 template <auto Function, Dim Cost = kSimpleCost>
 Status broadcast(Context& c) {
-  return for_each_rows(c, Elementwise<Function>::kOperands, Cost, Elementwise<Function>::rows);
+  using Loops = Elementwise<Function>;
+  return Loops::template broadcast<Cost>(c, std::make_index_sequence<Loops::kOperands>());
 }
 
 // `Pick` is a microkernel::name (dispatch.h), and `Reference` says what it computes.
@@ -82,7 +93,7 @@ Status unary_microkernel(Context& c) {
 
 template <auto Reference, auto Pick>
 Status binary_microkernel(Context& c) {
-  if (c.uses_reference()) return broadcast<Reference>(c);
+  if (c.uses_reference()) return broadcast<Reference, kLibmCost>(c);
   return for_each_rows(c, 2, kSimpleCost, Pick(c.cpu()));
 }
 

@@ -145,8 +145,7 @@ Integer truncate_to(Float x) {
   if constexpr (std::is_same_v<Integer, u64>) {
     if (x >= kLimit && x < 2 * kLimit) return static_cast<u64>(x);
   }
-  return static_cast<Integer>(x >= -kLimit && x < kLimit ? static_cast<Wide>(x)
-                                                         : min_value<Wide>());
+  return static_cast<Integer>(static_cast<Wide>(std::fabs(x) < kLimit ? x : -kLimit));
 }
 
 }  // namespace forge::rt

@@ -30,6 +30,8 @@ void copy_tile(const char* from, char* to, Axis rows, Axis columns, size_t bytes
   switch (bytes) {
     case 1:
       return copy_runs<1>(from, to, rows, columns, bytes);
+    case 2:
+      return copy_runs<2>(from, to, rows, columns, bytes);
     case 4:
       return copy_runs<4>(from, to, rows, columns, bytes);
     case 8:

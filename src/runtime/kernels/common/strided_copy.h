@@ -59,6 +59,8 @@ inline void copy_all(const Tensor& from, Tensor& to) {
 inline void copy_row(const Tensor& from, Dim from_row, Tensor& to, Dim to_row, size_t bytes) {
   if (bytes == 4) {  // most often a lone float or index, which is not worth a call
     std::memcpy(to.as<char>() + to_row * 4, from.as<char>() + from_row * 4, 4);
+  } else if (bytes == 8) {
+    std::memcpy(to.as<char>() + to_row * 8, from.as<char>() + from_row * 8, 8);
   } else if (bytes != 0) {
     std::memcpy(to.as<char>() + to_row * bytes, from.as<char>() + from_row * bytes, bytes);
   }

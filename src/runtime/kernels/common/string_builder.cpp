@@ -9,36 +9,37 @@ StringBuilder::~StringBuilder() {
   resources_.memory.release(ends_.buffer);
 }
 
-char* StringBuilder::grow(Bytes& bytes, size_t more) {
-  if (status_ != Status::ok) return nullptr;
-  if (more > kMaxStringBytes - bytes.size) {
+bool StringBuilder::grow(Bytes& bytes, size_t more) {
+  if (status_ == Status::ok && more > kMaxStringBytes - bytes.size) {
     status_ = c_.fail("a tensor of strings is larger than 2 GB");
-    return nullptr;
   }
-  if (bytes.buffer == nullptr || more > bytes.buffer->capacity - bytes.size) {
+  if (status_ == Status::ok &&
+      (bytes.buffer == nullptr || more > bytes.buffer->capacity - bytes.size)) {
     const Dim wanted =
         dim_sum(static_cast<Dim>(bytes.size + more), static_cast<Dim>(bytes.size / 2));
-    Buffer* larger = resources_.memory.acquire(wanted);
-    if (larger == nullptr) {
+    if (Buffer* larger = resources_.memory.acquire(wanted)) {
+      if (bytes.buffer != nullptr) std::memcpy(larger->data(), bytes.buffer->data(), bytes.size);
+      resources_.memory.release(bytes.buffer);
+      bytes.buffer = larger;
+      bytes.limit = larger->capacity < kMaxStringBytes ? larger->capacity : kMaxStringBytes;
+    } else {
       status_ = resources_.out_of_memory(wanted);
-      return nullptr;
     }
-    if (bytes.buffer != nullptr) std::memcpy(larger->data(), bytes.buffer->data(), bytes.size);
-    resources_.memory.release(bytes.buffer);
-    bytes.buffer = larger;
   }
-  char* added = static_cast<char*>(bytes.buffer->data()) + bytes.size;
-  bytes.size += more;
-  return added;
+  if (status_ != Status::ok) characters_.limit = ends_.limit = 0;
+  return status_ == Status::ok;
 }
 
-char* StringBuilder::extend(size_t bytes) {
-  return grow(characters_, bytes);
-}
-
-void StringBuilder::append(StringView text) {
-  if (text.size == 0) return;
-  if (char* added = extend(text.size)) std::memcpy(added, text.data, text.size);
+// Most strings are words, which two moves that may overlap copy sooner than a call does.
+void StringBuilder::copy_text(StringView text, char* to) {
+  if (text.size > 8) {
+    std::memcpy(to, text.data, text.size);
+  } else if (text.size >= 4) {
+    std::memcpy(to, text.data, 4);
+    std::memcpy(to + text.size - 4, text.end() - 4, 4);
+  } else if (text.size != 0) {
+    for (const size_t at : {size_t{0}, text.size / 2, text.size - 1}) to[at] = text[at];
+  }
 }
 
 void StringBuilder::shorten(size_t bytes) {
@@ -49,7 +50,7 @@ void StringBuilder::shorten(size_t bytes) {
 void StringBuilder::end_string() {
   current_start_ = characters_.size;
   const auto end = static_cast<StringOffset>(current_start_);
-  if (char* added = grow(ends_, sizeof end)) std::memcpy(added, &end, sizeof end);
+  if (char* added = extend(ends_, sizeof end)) std::memcpy(added, &end, sizeof end);
 }
 
 void StringBuilder::add_range(const Strings& strings, Dim first, Dim count) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/kernel.h"
+#include "runtime/memory.h"
 #include "runtime/string_tensor.h"
 
 // For kernels on strings, which read them with Strings and make them with StringBuilder.
@@ -16,9 +17,11 @@ class StringBuilder {
   ~StringBuilder();
 
   // These lengthen the current string. extend() gives the new bytes to fill, or null on failure.
-  void append(StringView text);
+  void append(StringView text) {
+    if (char* added = extend(text.size)) copy_text(text, added);
+  }
   void append(char character) { append({&character, 1}); }
-  char* extend(size_t bytes);
+  char* extend(size_t bytes) { return extend(characters_, bytes); }
   // Takes back the current string's last bytes, for a kernel that extended it by too many.
   void shorten(size_t bytes);
   // Ends the current string, which may be empty.
@@ -48,8 +51,16 @@ class StringBuilder {
   struct Bytes {
     Buffer* buffer = nullptr;
     size_t size = 0;
+    size_t limit = 0;  // below which the size needs no check; 0 after a failure
   };
-  char* grow(Bytes& bytes, size_t more);
+  char* extend(Bytes& bytes, size_t more) {
+    const bool has_room = bytes.size < bytes.limit && more < bytes.limit - bytes.size;
+    if (!has_room && !grow(bytes, more)) return nullptr;
+    bytes.size += more;
+    return static_cast<char*>(bytes.buffer->data()) + bytes.size - more;
+  }
+  bool grow(Bytes& bytes, size_t more);
+  static void copy_text(StringView text, char* to);
 
   Resources& resources_;
   Context& c_;

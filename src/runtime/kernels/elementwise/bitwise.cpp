@@ -25,11 +25,16 @@ T invert_bits(T x) {
   return static_cast<T>(~x);
 }
 
+// Adds neighbouring bits, then pairs and then nibbles, and a product adds up the bytes.
 template <typename T>
 u8 count_bits(T x) {
-  u8 count = 0;
-  for (; x != 0; x &= x - 1) ++count;
-  return count;
+  using Bits = wrapping_t<T>;
+  constexpr Bits kByteOnes = ~Bits{0} / 255;
+  Bits sums = x;
+  sums -= sums >> 1 & kByteOnes * 0x55;
+  sums = (sums & kByteOnes * 0x33) + (sums >> 2 & kByteOnes * 0x33);
+  sums = (sums + (sums >> 4)) & kByteOnes * 0x0f;
+  return static_cast<u8>(sums * kByteOnes >> (8 * sizeof(Bits) - 8));
 }
 
 // TensorFlow clamps it to the type's width.

@@ -5,11 +5,22 @@
 namespace forge::rt {
 namespace {
 
+// Vectors divide only floats, and a float64's quotient of two int32s has the right integer part.
+template <typename T>
+T truncated_quotient(T a, T b) {
+  if constexpr (std::is_same_v<T, i32>) {
+    const auto whole = static_cast<i32>(static_cast<double>(a) / (b == -1 ? 1 : b));
+    return b == -1 ? negate(whole) : whole;
+  } else {
+    return quotient(a, b);
+  }
+}
+
 // Has the sign of a.
 template <typename T>
 T truncated_remainder(T a, T b) {
   if constexpr (std::is_integral_v<T>) {
-    return subtract(a, multiply(quotient(a, b), b));
+    return subtract(a, multiply(truncated_quotient(a, b), b));
   } else {
     return std::fmod(a, b);
   }
@@ -17,28 +28,33 @@ T truncated_remainder(T a, T b) {
 
 template <typename T>
 bool opposes(T remainder, T divisor) {
-  return std::is_signed_v<T> && remainder != 0 && (remainder > 0) != (divisor > 0);
+  if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+    return (remainder != 0 ? remainder ^ divisor : 0) < 0;
+  } else {
+    return std::is_signed_v<T> && remainder != 0 && (remainder > 0) != (divisor > 0);
+  }
 }
 
 // Has the sign of b.
 template <typename T>
 T floored_remainder(T a, T b) {
   const T remainder = truncated_remainder(a, b);
-  return opposes(remainder, b) ? remainder + b : remainder;
+  return opposes(remainder, b) ? add(remainder, b) : remainder;
 }
 
 template <typename T>
 T floored_quotient(T a, T b) {
-  return quotient(a, b) - (opposes(truncated_remainder(a, b), b) ? 1 : 0);
+  const T whole = truncated_quotient(a, b);
+  return subtract<T>(whole, opposes(subtract(a, multiply(whole, b)), b) ? 1 : 0);
 }
 
 template <typename T, T (*Function)(T, T)>
 Status divide(Context& c) {
   if constexpr (std::is_integral_v<T>) {
     const Tensor& divisors = c.input(1);
-    for (Dim i = 0, count = divisors.count(); i < count; ++i) {
-      if (divisors.as<T>()[i] == 0) return c.fail("integer division by zero");
-    }
+    T zeros = 0;
+    for (Dim i = 0, count = divisors.count(); i < count; ++i) zeros |= divisors.as<T>()[i] == 0;
+    if (zeros != 0) return c.fail("integer division by zero");
   }
   return broadcast<Function, 4 * kSimpleCost>(c);
 }
@@ -64,7 +80,7 @@ Status integer_power(Context& c) {
 
 }  // namespace
 
-FORGE_KERNEL(TruncateDiv, (i32, i64, u64), divide<T, quotient<T>>)
+FORGE_KERNEL(TruncateDiv, (i32, i64, u64), divide<T, truncated_quotient<T>>)
 FORGE_KERNEL(FloorDiv, (i32, i64, u64), divide<T, floored_quotient<T>>)
 FORGE_KERNEL(TruncateMod, (f32, f64, i32, i64), divide<T, truncated_remainder<T>>)
 FORGE_KERNEL(FloorMod, (f32, f64, i32, i64, u64), divide<T, floored_remainder<T>>)

@@ -1,7 +1,7 @@
 // Kernels that pick slices by index. As on TensorFlow's CPU, an index out of range fails the run.
 #include "runtime/kernel.h"
+#include "runtime/kernels/common/indices.h"
 #include "runtime/kernels/common/operand_checks.h"
-#include "runtime/kernels/common/strided_copy.h"
 #include "runtime/params/array_params.h"
 
 namespace forge::rt {
@@ -18,6 +18,41 @@ Status gather_axes(Context& c, int& axis, int& batch_dims) {
                 {asked, axis, c.input(1).shape});
 }
 
+// Takes the same slices from each of several tables that follow one another.
+struct GatherRun {
+  const char* from;
+  char* to;
+  Dim tables;
+  Dim table_slices;
+  const Dim* places;
+  Dim picks;
+  size_t slice_bytes;
+};
+
+// kBytes is a slice's size, or 0 when only the run tells it.
+template <size_t kBytes>
+void copy_picks(GatherRun run) {
+  const size_t bytes = kBytes != 0 ? kBytes : run.slice_bytes;
+  const size_t table_bytes = run.table_slices * bytes;
+  if (run.picks == 1) {
+    const char* first = run.from + run.places[0] * bytes;
+    for (Dim i = 0; i < run.tables; ++i)
+      std::memcpy(run.to + i * bytes, first + i * table_bytes, bytes);
+    return;
+  }
+  for (Dim table = 0; table < run.tables; ++table, run.from += table_bytes) {
+    for (Dim i = 0; i < run.picks; ++i, run.to += bytes) {
+      std::memcpy(run.to, run.from + run.places[i] * bytes, bytes);
+    }
+  }
+}
+
+auto pick_copier(size_t slice_bytes) {
+  if (slice_bytes == 1) return copy_picks<1>;
+  if (slice_bytes == 4) return copy_picks<4>;
+  return slice_bytes == 8 ? copy_picks<8> : copy_picks<0>;
+}
+
 Status gather(Context& c) {
   const Tensor& params = c.input(0);
   const Tensor& indices = c.input(1);
@@ -28,8 +63,9 @@ Status gather(Context& c) {
   const Dim index_count = indices.count();
   Dim* places = nullptr;
   FORGE_TRY(c.temporary(index_count, places));
+  const Indices given(indices);
   for (Dim i = 0; i < index_count; ++i) {
-    places[i] = indices.index(i);
+    places[i] = given[i];
     FORGE_TRY(check_index(c, places[i], limit));
   }
 
@@ -40,11 +76,14 @@ Status gather(Context& c) {
   const size_t slice_bytes = slice * element_size(params.dtype);
   Tensor& out = c.output(0);
   c.parallel_for(tables, picks * slice, [&](Dim begin, Dim end, int) {
-    for (Dim table = begin; table < end; ++table) {
-      const Dim* picked = places + table / tables_per_batch * picks;
-      for (Dim i = 0; i < picks; ++i) {
-        copy_row(params, table * limit + picked[i], out, table * picks + i, slice_bytes);
-      }
+    for (Dim table = begin; table < end;) {
+      const Dim batch = table / tables_per_batch;
+      const Dim batch_end = (batch + 1) * tables_per_batch;
+      const Dim count = (batch_end < end ? batch_end : end) - table;
+      pick_copier(slice_bytes)({params.as<char>() + table * limit * slice_bytes,
+                                out.as<char>() + table * picks * slice_bytes, count, limit,
+                                places + batch * picks, picks, slice_bytes});
+      table += count;
     }
   });
   return Status::ok;

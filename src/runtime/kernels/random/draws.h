@@ -18,8 +18,8 @@ constexpr uint64_t kReservedPerElement = 256;
 Status read_generator(Context& c, Philox& generator);
 
 // In [0, 1), with as many random bits as the type's fraction has.
-template <typename T>
-T uniform(Philox& generator) {
+template <typename T, typename Generator>
+T uniform(Generator& generator) {
   const auto fraction = [&](int bits) {
     return static_cast<float>(generator.next() & ((1U << bits) - 1)) /
            static_cast<float>(1 << bits);

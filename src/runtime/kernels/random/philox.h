@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+
+#include "runtime/microkernels/hints.h"
 
 namespace forge::rt {
 
@@ -24,6 +27,19 @@ class Philox {
     return block_[used_++];
   }
 
+  // The words of that many blocks, for a generator that is at the start of one. Each block follows
+  // from its counter alone, so compilers vectorise this.
+  void fill(uint32_t* words, size_t blocks) {
+    const uint64_t key = key_;
+    const uint64_t first = counter_[0];
+    const uint64_t upper = counter_[1];
+    for (size_t i = 0; i < blocks; ++i) {
+      const uint64_t lower = first + i;
+      scramble(key, lower, upper + (lower < first ? 1 : 0), words + 4 * i);
+    }
+    skip_blocks(blocks);
+  }
+
   // The low word comes first.
   uint64_t next_pair() {
     const uint64_t low = next();
@@ -34,17 +50,22 @@ class Philox {
   static uint32_t low(uint64_t pair) { return static_cast<uint32_t>(pair); }
   static uint32_t high(uint64_t pair) { return static_cast<uint32_t>(pair >> 32); }
 
-  void refill() {
-    uint32_t words[4] = {low(counter_[0]), high(counter_[0]), low(counter_[1]), high(counter_[1])};
+  static FORGE_INLINE void scramble(uint64_t key, uint64_t lower, uint64_t upper, uint32_t* block) {
+    uint32_t words[4] = {low(lower), high(lower), low(upper), high(upper)};
+    FORGE_UNROLL
     for (uint32_t round = 0; round < 10; ++round) {
       const uint64_t first = uint64_t{0xd2511f53U} * words[0];
       const uint64_t second = uint64_t{0xcd9e8d57U} * words[2];
-      words[0] = high(second) ^ words[1] ^ (low(key_) + round * 0x9e3779b9U);
+      words[0] = high(second) ^ words[1] ^ (low(key) + round * 0x9e3779b9U);
       words[1] = low(second);
-      words[2] = high(first) ^ words[3] ^ (high(key_) + round * 0xbb67ae85U);
+      words[2] = high(first) ^ words[3] ^ (high(key) + round * 0xbb67ae85U);
       words[3] = low(first);
     }
-    for (int i = 0; i < 4; ++i) block_[i] = words[i];
+    for (int i = 0; i < 4; ++i) block[i] = words[i];
+  }
+
+  void refill() {
+    scramble(key_, counter_[0], counter_[1], block_);
     used_ = 0;
     skip_blocks(1);
   }

@@ -7,23 +7,45 @@
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/kernels/common/strided_copy.h"
+#include "runtime/kernels/common/wide_loops.h"
 #include "runtime/kernels/random/draws.h"
 #include "runtime/params/random_params.h"
 
 namespace forge::rt {
 namespace {
 
+// Stands in for the generator, with words that it has made already.
+struct MadeWords {
+  const uint32_t* word;
+
+  uint32_t next() { return *word++; }
+};
+
 template <typename T>
-T random_bits(Philox& generator) {
-  return static_cast<T>(sizeof(T) == 4 ? generator.next() : generator.next_pair());
+T random_bits(MadeWords& words) {
+  const uint64_t low = words.next();
+  return static_cast<T>(sizeof(T) == 4 ? low : low | uint64_t{words.next()} << 32);
 }
 
-template <typename T, T (*draw)(Philox&)>
+// An element takes one word, or two if it has 8 bytes.
+template <typename T, T (*draw)(MadeWords&)>
+void draw_elements(Philox generator, T* out, Dim count) {
+  constexpr Dim kWordsEach = sizeof(T) == 8 ? 2 : 1;
+  constexpr Dim kBatch = 256 / kWordsEach;
+  uint32_t words[kBatch * kWordsEach];
+  for (Dim done = 0; done < count; done += kBatch) {
+    const Dim batch = std::min(kBatch, count - done);
+    generator.fill(words, static_cast<size_t>(batch * kWordsEach + 3) / 4);
+    MadeWords made{words};
+    for (Dim i = 0; i < batch; ++i) out[done + i] = draw(made);
+  }
+}
+
+template <typename T, T (*draw)(MadeWords&)>
 Status fill_with(Context& c) {
   Philox generator;
   FORGE_TRY(read_generator(c, generator));
-  T* out = c.output(0).as<T>();
-  for (Dim i = 0, count = c.output(0).count(); i < count; ++i) out[i] = draw(generator);
+  widest<draw_elements<T, draw>>(c.cpu())(generator, c.output(0).as<T>(), c.output(0).count());
   return Status::ok;
 }
 
@@ -160,7 +182,7 @@ Status key_counter_shape(Context& c) {
   return require_shape(c, c.input(0), {2}, "the seed");
 }
 
-FORGE_KERNEL(RandomUniform, (f32, f64, f16, bf16), fill_with<T, uniform>)
+FORGE_KERNEL(RandomUniform, (f32, f64, f16, bf16), fill_with<T, uniform<T, MadeWords>>)
 FORGE_KERNEL(RandomBits, (b4, b8), fill_with<T, random_bits>)
 FORGE_KERNEL(RandomIntegers, (i32, i64), uniform_integers<T>)
 FORGE_KERNEL(RandomNormal, (f32, f64), normals<T, false>, kUsesLibm)

@@ -1,6 +1,7 @@
 // Kernels that sort values into bins.
 
 #include "runtime/kernels/common/elementwise.h"
+#include "runtime/kernels/common/indices.h"
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/params/reduction_params.h"
 
@@ -22,12 +23,15 @@ Status bincount(Context& c) {
   const Dim length = count / (c.output(0).count() / bins);
   T* out = c.output(0).as<T>();
   std::memset(out, 0, c.output(0).count() * sizeof(T));
-  for (Dim i = 0; i < count; ++i) {
-    const Dim bin = c.input(0).index(i);
-    if (bin < 0) return c.fail("cannot count the negative value {}", {bin});
-    if (bin >= bins) continue;
-    T& total = out[i / length * bins + bin];
-    total = binary ? number<T>(1) : add(total, weighted ? c.input(2).as<T>()[i] : number<T>(1));
+  const Indices values(c.input(0));
+  const T* weights = c.input(2).as<T>();
+  for (Dim first = 0; first < count; first += length, out += bins) {
+    for (Dim i = first; i < first + length; ++i) {
+      const Dim bin = values[i];
+      if (bin < 0) return c.fail("cannot count the negative value {}", {bin});
+      if (bin >= bins) continue;
+      out[bin] = binary ? number<T>(1) : add(out[bin], weighted ? weights[i] : number<T>(1));
+    }
   }
   return Status::ok;
 }
@@ -46,7 +50,7 @@ Status fixed_width(Context& c) {
   for (Dim i = 0, count = c.input(0).count(); i < count; ++i) {
     const T x = c.input(0).as<T>()[i];
     if (is_nan(x)) return c.fail("a value is NaN");
-    const double place = static_cast<double>(subtract(maximum(x, low), low)) / width;
+    const double place = (static_cast<double>(maximum(x, low)) - static_cast<double>(low)) / width;
     const Dim bin = place >= 0 && place < last ? static_cast<Dim>(place) : last;
     out.set_index(bin, out.index(bin) + 1);
   }

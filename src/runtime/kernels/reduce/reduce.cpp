@@ -51,9 +51,32 @@ Passes plan_passes(const Shape& shape, const bool (&reduced)[kMaxRank], Dim resu
   return passes;
 }
 
-void run_pass(Context& c, const Pass& pass, const char* in, char* out,
-              void (*fold)(const ReductionSlab&)) {
+// Many rows of a few elements, such as an image's pixels, would leave vectors mostly empty. So
+// this many at a time are taken as one row, and what comes of those is folded again.
+constexpr Dim kRowsTogether = 16;
+constexpr Dim kMaxNarrowRow = ReductionSlab::kMaxWidth / kRowsTogether;
+
+void fold_narrow_rows(const ReductionSlab& slab, Dim element_bytes, SlabFold fold) {
+  alignas(8) char partial[2 * ReductionSlab::kMaxWidth * 8];
+  const Dim width = kRowsTogether * slab.inner;
+  const Dim row_bytes = slab.inner * element_bytes;
+  const Dim rest = slab.length % kRowsTogether;
+  for (Dim outer = 0; outer < slab.outer; ++outer) {
+    const char* in = static_cast<const char*>(slab.in) + outer * slab.length * row_bytes;
+    fold({in, partial, 1, slab.length / kRowsTogether, width, width});
+    std::memcpy(partial + kRowsTogether * row_bytes, in + (slab.length - rest) * row_bytes,
+                rest * row_bytes);
+    fold({partial, static_cast<char*>(slab.out) + outer * row_bytes, 1, kRowsTogether + rest,
+          slab.inner, slab.inner});
+  }
+}
+
+void run_pass(Context& c, const Pass& pass, const char* in, char* out, SlabFold fold,
+              SlabFold fold_few) {
   constexpr Dim kWidth = ReductionSlab::kMaxWidth;
+  if (fold_few != nullptr && pass.length <= 4 && pass.inner <= 4) fold = fold_few;
+  const bool is_narrow = pass.inner > 1 && pass.inner <= kMaxNarrowRow &&
+                         pass.length >= 8 * kRowsTogether && !c.uses_reference();
   const auto size = static_cast<Dim>(element_size(c.input(0).dtype));
   const Dim strips = (pass.inner + kWidth - 1) / kWidth;
   const Dim cost = pass.length * (strips == 1 ? pass.inner : kWidth);
@@ -64,8 +87,10 @@ void run_pass(Context& c, const Pass& pass, const char* in, char* out,
       const Dim column = item % strips * kWidth;
       const Dim rest = pass.inner - column;
       const Dim first = pass.length == 0 ? 0 : outer * pass.length * pass.inner + column;
-      fold({in + first * size, out + (outer * pass.inner + column) * size, together, pass.length,
-            pass.inner, rest < kWidth ? rest : kWidth});
+      const ReductionSlab slab{in + first * size, out + (outer * pass.inner + column) * size,
+                               together,          pass.length,
+                               pass.inner,        rest < kWidth ? rest : kWidth};
+      is_narrow ? fold_narrow_rows(slab, size, fold) : fold(slab);
     }
   });
 }
@@ -90,18 +115,18 @@ Status reduce_shape(Context& c) {
   return Status::ok;
 }
 
-Status reduce_slabs(Context& c, void (*fold)(const ReductionSlab&)) {
+Status reduce_slabs(Context& c, SlabFold fold, SlabFold fold_few) {
   bool reduced[kMaxRank] = {};
   FORGE_TRY(read_axes(c, reduced));
   const Passes passes = plan_passes(c.input(0).shape, reduced, c.output(0).count());
   const char* in = c.input(0).as<char>();
   char* scratch = c.scratch<char>();
   for (int i = 0; i + 1 < passes.count; ++i) {
-    run_pass(c, passes.list[i], in, scratch, fold);
+    run_pass(c, passes.list[i], in, scratch, fold, fold_few);
     in = scratch;
     scratch += passes.list[i].outer * passes.list[i].inner * element_size(c.input(0).dtype);
   }
-  run_pass(c, passes.list[passes.count - 1], in, c.output(0).as<char>(), fold);
+  run_pass(c, passes.list[passes.count - 1], in, c.output(0).as<char>(), fold, fold_few);
   return Status::ok;
 }
 

@@ -3,7 +3,10 @@
 
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/folds.h"
+#include "runtime/kernels/common/indices.h"
 #include "runtime/kernels/common/operand_checks.h"
+#include "runtime/kernels/common/strided_copy.h"
+#include "runtime/kernels/common/wide_loops.h"
 #include "runtime/params/reduction_params.h"
 
 namespace forge::rt {
@@ -23,7 +26,7 @@ Status segment_count(Context& c) {
 }
 
 template <typename T>
-void divide_row(T* row, Dim width, Dim members, SegmentParams::Divisor divisor) {
+inline void divide_row(T* row, Dim width, Dim members, SegmentParams::Divisor divisor) {
   if (divisor == SegmentParams::Divisor::none) return;
   T by = number<T>(members);
   if constexpr (std::is_floating_point_v<T>) {
@@ -32,36 +35,87 @@ void divide_row(T* row, Dim width, Dim members, SegmentParams::Divisor divisor) 
   for (Dim i = 0; i < width; ++i) row[i] = quotient(row[i], by);
 }
 
+// Checks every id, and every row that goes with one.
+Status check_segment_ids(Context& c, bool sorted) {
+  const Indices ids(c.input(1));
+  const Indices rows(c.input(is_sparse(c) ? 4 : 1));
+  const Dim segments = c.output(0).shape[0];
+  const Dim row_limit = is_sparse(c) ? c.input(0).shape[0] : kMaxDim;
+  Dim previous = 0;
+  for (Dim at = 0, count = c.input(1).count(); at < count; ++at) {
+    const Dim id = ids[at];
+    if (id < 0 && !sorted) continue;
+    if (sorted && at > 0 && id < previous) {
+      return c.fail("the segment ids must be sorted, but {} follows {}", {id, previous});
+    }
+    FORGE_TRY(check_index(c, id, segments));
+    FORGE_TRY(check_index(c, rows[at], row_limit));
+    previous = id;
+  }
+  return Status::ok;
+}
+
+template <typename T>
+struct Segments {
+  const T* data;
+  Indices ids;
+  Indices rows;
+  bool has_rows;
+  Dim count;
+  Dim width;
+  SegmentParams::Divisor divisor;
+  T* out;
+
+  const T* row(Dim at) const { return data + (has_rows ? rows[at] : at) * width; }
+};
+
+template <typename T, typename Fold>
+inline void fold_row_into(const T* __restrict from, T* __restrict to, Dim width) {
+  for (Dim i = 0; i < width; ++i) to[i] = Fold::combine(to[i], from[i]);
+}
+
+template <typename T, typename Fold>
+void fold_unsorted(Segments<T> job) {
+  for (Dim at = 0; at < job.count; ++at) {
+    const Dim id = job.ids[at];
+    if (id < 0) continue;
+    if (job.width == 1) {
+      job.out[id] = Fold::combine(job.out[id], *job.row(at));
+    } else {
+      fold_row_into<T, Fold>(job.row(at), job.out + id * job.width, job.width);
+    }
+  }
+}
+
+template <typename T, typename Fold>
+void fold_sorted(Segments<T> job) {
+  for (Dim at = 0; at < job.count;) {
+    const Dim first = at++;
+    const Dim id = job.ids[first];
+    T* to = job.out + id * job.width;
+    if (job.width == 1) {
+      T total = *job.row(first);
+      for (; at < job.count && job.ids[at] == id; ++at) total = Fold::combine(total, *job.row(at));
+      *to = total;
+    } else {
+      std::memcpy(to, job.row(first), job.width * sizeof(T));
+      for (; at < job.count && job.ids[at] == id; ++at)
+        fold_row_into<T, Fold>(job.row(at), to, job.width);
+    }
+    divide_row(to, job.width, at - first, job.divisor);
+  }
+}
+
 template <typename T, template <typename> class Fold>
 Status fold_segments(Context& c) {
   const auto params = c.params<SegmentParams>();
-  const bool sorted = params.sorted != 0;
-  const Tensor& ids = c.input(1);
-  const Dim count = ids.count();
-  const Dim segments = c.output(0).shape[0];
-  const Dim width = c.output(0).count() / segments;
-  T* out = c.output(0).as<T>();
-  for (Dim i = 0; i < segments * width; ++i) out[i] = *c.input(3).as<T>();
-
-  Dim members = 0;  // of a sorted segment, so far
-  for (Dim at = 0; at < count; ++at) {
-    const Dim id = ids.index(at);
-    if (id < 0 && !sorted) continue;
-    FORGE_TRY(check_index(c, id, segments));
-    const Dim row = is_sparse(c) ? c.input(4).index(at) : at;
-    if (is_sparse(c)) FORGE_TRY(check_index(c, row, c.input(0).shape[0]));
-
-    const T* from = c.input(0).as<T>() + row * width;
-    T* to = out + id * width;
-    const bool starts = sorted && ++members == 1;
-    for (Dim i = 0; i < width; ++i) to[i] = starts ? from[i] : Fold<T>::combine(to[i], from[i]);
-
-    const Dim next = at + 1 < count ? ids.index(at + 1) : kMaxDim;
-    if (!sorted || next == id) continue;
-    if (next < id) return c.fail("the segment ids must be sorted, but {} follows {}", {next, id});
-    divide_row(to, width, members, params.divisor);
-    members = 0;
-  }
+  FORGE_TRY(check_segment_ids(c, params.sorted != 0));
+  Tensor& out = c.output(0);
+  fill_elements(out, 0, out.count(), c.input(3));
+  const auto fold = params.sorted != 0 ? widest<fold_sorted<T, Fold<T>>>(c.cpu())
+                                       : widest<fold_unsorted<T, Fold<T>>>(c.cpu());
+  fold({c.input(0).as<T>(), Indices(c.input(1)), Indices(c.input(is_sparse(c) ? 4 : 1)),
+        is_sparse(c), c.input(1).count(), out.count() / out.shape[0], params.divisor, out.as<T>()});
   return Status::ok;
 }
 

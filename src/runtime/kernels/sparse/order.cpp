@@ -6,9 +6,17 @@
 namespace forge::rt {
 namespace {
 
-// Repeated coordinates end up as they do in TensorFlow.
-void sort_entries(const Entries& entries, i64* order) {
+// With `orders_repeats`, repeated coordinates end up as they do in TensorFlow. Most tensors are in
+// order already.
+void sort_entries(const Entries& entries, bool orders_repeats, i64* order) {
   for (Dim i = 0; i < entries.count(); ++i) order[i] = i;
+  Dim rising = 1;
+  while (rising < entries.count() &&
+         compare_coordinates(entries[rising - 1], entries[rising], entries.rank()) <
+             (orders_repeats ? 0 : 1)) {
+    ++rising;
+  }
+  if (rising >= entries.count()) return;
   introsort(order, entries.count(), [&](i64 a, i64 b) {
     return compare_coordinates(entries[static_cast<Dim>(a)], entries[static_cast<Dim>(b)],
                                entries.rank()) < 0;
@@ -17,7 +25,7 @@ void sort_entries(const Entries& entries, i64* order) {
 
 // SparseOrder(indices)
 Status sparse_order(Context& c) {
-  sort_entries(Entries(c.input(0)), c.output(0).as<i64>());
+  sort_entries(Entries(c.input(0)), true, c.output(0).as<i64>());
   return Status::ok;
 }
 
@@ -57,12 +65,15 @@ Status sparse_groups(Context& c) {
   i64* order = nullptr;
   FORGE_TRY(c.temporary(count * rank, coordinates));
   FORGE_TRY(c.temporary(count, order));
-  for (Dim i = 0; i < count * rank; ++i) {
-    coordinates[i] = sources[i % rank] < 0 ? 0 : entries[i / rank][sources[i % rank]];
-    FORGE_TRY(check_coordinate(c, i / rank, coordinates[i], c.output(2).as<i64>()[i % rank]));
+  for (Dim i = 0; i < count; ++i) {
+    for (Dim axis = 0; axis < rank; ++axis) {
+      const i64 coordinate = sources[axis] < 0 ? 0 : entries[i][sources[axis]];
+      FORGE_TRY(check_coordinate(c, i, coordinate, c.output(2).as<i64>()[axis]));
+      coordinates[i * rank + axis] = coordinate;
+    }
   }
   const Entries reduced(coordinates, count, rank);
-  sort_entries(reduced, order);
+  sort_entries(reduced, false, order);
 
   FORGE_TRY(c.allocate_output(1, {count}));
   i64* groups = c.output(1).as<i64>();

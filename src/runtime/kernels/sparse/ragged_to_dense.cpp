@@ -21,9 +21,9 @@ struct RowPartition {
 
   Status check(Context& c, Dim rows) const {
     if (!has_row_ids) {
-      FORGE_TRY(check_splits(c, *tensor, kMaxDim));
-      if (tensor->index(0) == 0 && tensor->count() - 1 <= rows) return Status::ok;
-      return c.fail("a ragged tensor's splits must start at 0, and make {} rows", {rows});
+      FORGE_TRY(check_row_splits(c, *tensor, kMaxDim, RowsHold::the_first));
+      if (tensor->count() - 1 <= rows) return Status::ok;
+      return c.fail("a ragged tensor's splits must make {} rows", {rows});
     }
     for (Dim i = 0, count = tensor->count(); i < count; ++i) {
       FORGE_TRY(check_index(c, tensor->index(i), rows));

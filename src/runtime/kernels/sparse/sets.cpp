@@ -53,27 +53,69 @@ Status check_sets(Context& c, int first_input) {
   return Status::ok;
 }
 
-// Sorts the elements, and moves those of the result to the front. Gives their number.
+// Lists the elements of both tensors set by set. Their sets mostly come in order, and then a merge
+// is enough.
+template <typename T>
+void list_by_set(Context& c, Dim set_rank, SetElement<T>* elements) {
+  const Entries first(c.input(0));
+  const Entries second(c.input(3));
+  const auto less = [=](const SetElement<T>& a, const SetElement<T>& b) {
+    return compare_coordinates(a.coordinates, b.coordinates, set_rank) < 0;
+  };
+  bool is_sorted = true;
+  for (Dim i = 0, j = 0; i < first.count() || j < second.count();) {
+    SetElement<T>* next = elements + i + j;
+    if (j == second.count() ||
+        (i < first.count() && compare_coordinates(first[i], second[j], set_rank) <= 0)) {
+      *next = {first[i], set_value<T>(c.input(1), i), i};
+      ++i;
+    } else {
+      *next = {second[j], set_value<T>(c.input(4), j), first.count() + j};
+      ++j;
+    }
+    is_sorted = is_sorted && (next == elements || !less(*next, next[-1]));
+  }
+  if (!is_sorted) introsort(elements, first.count() + second.count(), less);
+}
+
+// An insertion sort is the quickest for the few elements that most sets have.
+template <typename T>
+void sort_by_value(SetElement<T>* set, Dim count) {
+  constexpr Dim kMaxSmallSet = 48;
+  const auto less = [](const SetElement<T>& a, const SetElement<T>& b) {
+    return precedes(a.value, b.value);
+  };
+  if (count > kMaxSmallSet) return introsort(set, count, less);
+  for (Dim i = 1; i < count; ++i) {
+    const SetElement<T> element = set[i];
+    Dim hole = i;
+    for (; hole > 0 && less(element, set[hole - 1]); --hole) set[hole] = set[hole - 1];
+    set[hole] = element;
+  }
+}
+
+// Moves the elements of the result to the front, in order. Gives their number.
 template <typename T>
 Dim select_elements(const SetParams& params, SetElement<T>* elements, Dim count, Dim first_count,
                     Dim set_rank) {
-  const auto less = [&](const SetElement<T>& a, const SetElement<T>& b) {
-    const int order = compare_coordinates(a.coordinates, b.coordinates, set_rank);
-    return order != 0 ? order < 0 : precedes(a.value, b.value);
-  };
-  introsort(elements, count, less);
   Dim kept = 0;
-  for (Dim i = 0; i < count;) {
-    const SetElement<T> element = elements[i];
-    bool in_first = false;
-    bool in_second = false;
-    for (; i < count && !less(element, elements[i]); ++i) {
-      (elements[i].entry < first_count ? in_first : in_second) = true;
+  for (Dim i = 0, end = 0; i < count;) {
+    const i64* set = elements[i].coordinates;
+    while (end < count && compare_coordinates(set, elements[end].coordinates, set_rank) == 0) ++end;
+    sort_by_value(elements + i, end - i);
+    while (i < end) {
+      const SetElement<T> element = elements[i];
+      bool in_first = false;
+      bool in_second = false;
+      for (; i < end && elements[i].value == element.value; ++i) {
+        in_first |= elements[i].entry < first_count;
+        in_second |= elements[i].entry >= first_count;
+      }
+      const int32_t keeps = !in_second  ? params.keeps_first_only
+                            : !in_first ? params.keeps_second_only
+                                        : params.keeps_common;
+      if (keeps != 0) elements[kept++] = element;
     }
-    const int32_t keeps = !in_second  ? params.keeps_first_only
-                          : !in_first ? params.keeps_second_only
-                                      : params.keeps_common;
-    if (keeps != 0) elements[kept++] = element;
   }
   return kept;
 }
@@ -92,10 +134,7 @@ Status set_operation(Context& c) {
   const Dim total = first.count() + second.count();
   SetElement<T>* elements = nullptr;
   FORGE_TRY(c.temporary(total, elements));
-  for (Dim i = 0; i < first.count(); ++i) elements[i] = {first[i], set_value<T>(c.input(1), i), i};
-  for (Dim i = 0; i < second.count(); ++i) {
-    elements[first.count() + i] = {second[i], set_value<T>(c.input(4), i), first.count() + i};
-  }
+  list_by_set(c, set_rank, elements);
   const Dim count =
       select_elements(c.params<SetParams>(), elements, total, first.count(), set_rank);
 

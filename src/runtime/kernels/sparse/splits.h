@@ -2,26 +2,11 @@
 
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/operand_checks.h"
+#include "runtime/kernels/common/row_splits.h"
 
 // A ragged tensor is a tensor of values, and a vector of splits for each ragged axis. Row i holds
 // the elements from split i up to split i + 1, and those are the next axis's rows, or the values.
 namespace forge::rt {
-
-// Checks that the splits rise, and stay within that many elements.
-inline Status check_splits(Context& c, const Tensor& splits, Dim elements) {
-  FORGE_TRY(c.require_rank(splits, 1, "a ragged tensor's splits"));
-  if (splits.count() == 0) return c.fail("a ragged tensor's splits are empty");
-  i64 previous = 0;
-  for (Dim i = 0, count = splits.count(); i < count; ++i) {
-    const i64 split = splits.as<i64>()[i];
-    if (split < previous || split > elements) {
-      return c.fail("split {} of a ragged tensor is {}, which is not in [{}, {}]",
-                    {i, split, previous, elements});
-    }
-    previous = split;
-  }
-  return Status::ok;
-}
 
 inline Status read_values_shape(Context& c, const Tensor& vector, Shape& shape) {
   FORGE_TRY(c.read_shape(vector, shape));
@@ -42,7 +27,7 @@ class RaggedRows {
   Status check(const Shape& values) {
     values_ = values;
     for (int level = levels() - 1; level >= 0; --level) {
-      FORGE_TRY(check_splits(c_, c_.input(first_ + level), rows(level + 1)));
+      FORGE_TRY(check_row_splits(c_, c_.input(first_ + level), rows(level + 1), RowsHold::some));
     }
     return Status::ok;
   }

@@ -1,6 +1,7 @@
 // Kernels that combine a sparse tensor with a dense one, or make a dense one of it.
 #include "runtime/kernels/common/number.h"
 #include "runtime/kernels/common/strided_copy.h"
+#include "runtime/kernels/common/wide_loops.h"
 #include "runtime/kernels/sparse/entries.h"
 #include "runtime/params/reduction_params.h"
 #include "runtime/params/sparse_params.h"
@@ -38,6 +39,18 @@ int row_axis(const Context& c) {
   return c.params<SparseMatMulParams>().transposes_sparse != 0 ? 1 : 0;
 }
 
+// Adds each entry's share to some columns of the product.
+template <typename T>
+void add_entry_products(Entries entries, int outer, const T* values, const T* dense, Dim width,
+                        Dim columns, T* __restrict out) {
+  for (Dim i = 0; i < entries.count(); ++i) {
+    const T value = values[i];
+    const T* from = dense + entries[i][1 - outer] * width;
+    T* to = out + entries[i][outer] * width;
+    for (Dim j = 0; j < columns; ++j) to[j] = add(to[j], multiply(value, from[j]));
+  }
+}
+
 // Each thread takes some columns, as the entries may come in any order.
 template <typename T>
 Status sparse_matmul(Context& c) {
@@ -53,13 +66,10 @@ Status sparse_matmul(Context& c) {
   const Dim width = c.output(0).shape[1];
   const Dim blocks = (width + kBlock - 1) / kBlock;
   c.parallel_for(blocks, dim_product(entries.count(), kBlock), [&](Dim begin, Dim end, int) {
-    const Dim last = minimum(end * kBlock, width);
-    for (Dim i = 0; i < entries.count(); ++i) {
-      const T value = c.input(1).as<T>()[i];
-      const T* from = c.input(3).as<T>() + entries[i][inner] * width;
-      T* to = c.output(0).as<T>() + entries[i][outer] * width;
-      for (Dim j = begin * kBlock; j < last; ++j) to[j] = add(to[j], multiply(value, from[j]));
-    }
+    const Dim first = begin * kBlock;
+    widest<add_entry_products<T>>(c.cpu())(
+        entries, outer, c.input(1).as<T>(), c.input(3).as<T>() + first, width,
+        minimum(end * kBlock, width) - first, c.output(0).as<T>() + first);
   });
   return Status::ok;
 }
@@ -72,9 +82,10 @@ Status sparse_bincount(Context& c) {
   Tensor& out = c.output(0);
   const Dim bins = out.shape.back();
   fill_zeros(out);
+  const Dim rows = out.count() / bins;
   for (Dim i = 0; i < entries.count(); ++i) {
     const i64 row = out.rank() == 2 ? entries[i][0] : 0;
-    FORGE_TRY(check_coordinate(c, i, row, out.count() / bins));
+    FORGE_TRY(check_coordinate(c, i, row, rows));
     const Dim bin = c.input(1).index(i);
     if (bin < 0) return c.fail("cannot count the negative value {}", {bin});
     if (bin >= bins) continue;

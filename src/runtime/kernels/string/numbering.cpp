@@ -1,5 +1,6 @@
 // Strings are moved and compared as numbers, by the kernels for int32: see graph/string_moves.h.
 // The strings of several tensors are numbered from 0, one tensor after another.
+#include "runtime/kernels/common/indices.h"
 #include "runtime/kernels/common/operand_checks.h"
 #include "runtime/kernels/common/string_builder.h"
 #include "runtime/kernels/string/key_hash.h"
@@ -14,10 +15,10 @@ class NumberedStrings {
       : c_(c), first_input_(first_input), tensors_(c.input_count() - first_input) {}
 
   Status load() {
-    FORGE_TRY(c_.temporary(tensors_, starts_));
+    FORGE_TRY(c_.temporary(tensors_, parts_));
     for (int i = 0; i < tensors_; ++i) {
-      starts_[i] = count_;
-      count_ = dim_sum(count_, c_.input(first_input_ + i).count());
+      parts_[i] = {Strings(c_.input(first_input_ + i)), count_};
+      count_ = dim_sum(count_, parts_[i].strings.count());
     }
     return count_ <= kMaxKeys ? Status::ok : c_.fail("there are more than {} strings", {kMaxKeys});
   }
@@ -25,19 +26,23 @@ class NumberedStrings {
   Dim count() const { return count_; }
 
   StringView operator[](Dim number) const {
-    int low = 0;
-    for (int high = tensors_; high - low > 1;) {
-      const int middle = low + (high - low) / 2;
-      (starts_[middle] <= number ? low : high) = middle;
+    const Part* part = parts_;
+    for (int count = tensors_; count > 1; count -= count / 2) {
+      part += part[count / 2].first_number <= number ? count / 2 : 0;
     }
-    return Strings(c_.input(first_input_ + low))[number - starts_[low]];
+    return part->strings[number - part->first_number];
   }
 
  private:
+  struct Part {
+    Strings strings;
+    Dim first_number;
+  };
+
   Context& c_;
   int first_input_;
   int tensors_;
-  Dim* starts_ = nullptr;
+  Part* parts_ = nullptr;
   Dim count_ = 0;
 };
 
@@ -77,13 +82,13 @@ Status string_ids(Context& c) {
 
 // StringTake(numbers, strings...) gives the strings with those numbers.
 Status string_take(Context& c) {
-  const Tensor& numbers = c.input(0);
+  const Indices numbers(c.input(0));
   NumberedStrings strings(c, 1);
   FORGE_TRY(strings.load());
   StringBuilder taken(c);
-  for (Dim i = 0, count = numbers.count(); i < count; ++i) {
-    FORGE_TRY(check_index(c, numbers.index(i), strings.count()));
-    taken.add(strings[numbers.index(i)]);
+  for (Dim i = 0, count = c.input(0).count(); i < count; ++i) {
+    FORGE_TRY(check_index(c, numbers[i], strings.count()));
+    taken.add(strings[numbers[i]]);
   }
   return taken.finish(0);
 }

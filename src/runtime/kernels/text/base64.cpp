@@ -7,28 +7,55 @@ namespace {
 
 constexpr char kBase64Digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-// Negative for a byte that is no digit.
-int base64_value(char digit) {
-  if (digit >= 'A' && digit <= 'Z') return digit - 'A';
-  if (digit >= 'a' && digit <= 'z') return digit - 'a' + 26;
-  if (is_ascii_digit(digit)) return digit - '0' + 52;
-  if (digit == '-') return 62;
-  return digit == '_' ? 63 : -1;
+// By byte. It is negative for one that is no digit.
+struct Base64Values {
+  int8_t of[256] = {};
+
+  constexpr Base64Values() {
+    for (int8_t& value : of) value = -1;
+    for (int8_t value = 0; value < 64; ++value)
+      of[static_cast<uint8_t>(kBase64Digits[value])] = value;
+  }
+};
+constexpr Base64Values kBase64Values;
+
+// The first `count` of the four digits for 24 bits.
+void write_digits(uint32_t bits, size_t count, char* to) {
+  for (size_t i = 0; i < count; ++i) to[i] = kBase64Digits[bits >> (18 - 6 * i) & 63];
+}
+
+// The bits for `count` bytes, which are at most three, and for zeros after them.
+uint32_t read_bytes(StringView bytes, size_t at, size_t count) {
+  uint32_t bits = 0;
+  for (size_t i = 0; i < count; ++i) bits |= uint32_t{byte_at(bytes, at + i)} << (16 - 8 * i);
+  return bits;
 }
 
 Status encode_base64(Context& c) {
   const bool pads = c.params<Base64Params>().pads != 0;
   return edit_strings(c, [&](StringView bytes, StringBuilder& encoded) {
-    for (size_t at = 0; at < bytes.size; at += 3) {
-      const size_t count = bytes.size - at < 3 ? bytes.size - at : 3;
-      uint32_t bits = 0;
-      for (size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < count ? byte_at(bytes, at + i) : 0);
-      char digits[4] = {'=', '=', '=', '='};
-      for (size_t i = 0; i <= count; ++i) digits[i] = kBase64Digits[bits >> (18 - 6 * i) & 63];
-      encoded.append({digits, pads ? 4 : count + 1});
+    const size_t rest = bytes.size % 3;
+    char* next = encoded.extend(bytes.size / 3 * 4);
+    if (next == nullptr) return Status::ok;
+    for (size_t at = 0; at < bytes.size - rest; at += 3, next += 4) {
+      write_digits(read_bytes(bytes, at, 3), 4, next);
     }
+    if (rest == 0) return Status::ok;
+    char last[4] = {'=', '=', '=', '='};
+    write_digits(read_bytes(bytes, bytes.size - rest, rest), rest + 1, last);
+    encoded.append({last, pads ? 4 : rest + 1});
     return Status::ok;
   });
+}
+
+// Makes `count` digits, which are at most four, one byte fewer. False if some are not digits.
+bool decode_digits(StringView text, size_t at, size_t count, char* to) {
+  uint32_t bits = 0;
+  for (size_t i = 0; i < count; ++i) {
+    bits |= static_cast<uint32_t>(int32_t{kBase64Values.of[byte_at(text, at + i)]}) << (18 - 6 * i);
+  }
+  for (size_t i = 0; i + 1 < count; ++i) to[i] = static_cast<char>(bits >> (16 - 8 * i));
+  return bits >> 24 == 0;
 }
 
 // The padding may be left out.
@@ -39,16 +66,12 @@ Status decode_base64(Context& c) {
     }
     if (text.size % 4 == 1) return c.fail("base64 cannot be {} characters long", {text.size});
     char* next = decoded.extend(text.size / 4 * 3 + text.size % 4 * 3 / 4);
-    uint32_t bits = 0;
-    for (size_t at = 0; at < text.size && next != nullptr; ++at) {
-      const int value = base64_value(text[at]);
-      if (value < 0) {
-        return c.fail("character {} is not web-safe base64, which has - and _ for + and /", {at});
-      }
-      bits = bits << 6 | value;
-      if (at % 4 != 0) *next++ = static_cast<char>(bits >> (6 - 2 * (at % 4)));
-    }
-    return Status::ok;
+    if (next == nullptr) return Status::ok;
+    size_t at = 0;
+    for (; at + 4 <= text.size && decode_digits(text, at, 4, next); at += 4) next += 3;
+    if (text.size - at < 4 && decode_digits(text, at, text.size - at, next)) return Status::ok;
+    while (kBase64Values.of[byte_at(text, at)] >= 0) ++at;
+    return c.fail("character {} is not web-safe base64, which has - and _ for + and /", {at});
   });
 }
 

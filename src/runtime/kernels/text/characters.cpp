@@ -68,19 +68,12 @@ StringView to_utf8(int32_t code, char (&buffer)[4]) {
 }
 
 int32_t find_code_point(const Tensor& table, int32_t code) {
-  const auto* ranges = table.as<CodePointRange>();
-  size_t low = 0;
-  for (size_t high = table.bytes / sizeof(CodePointRange); low < high;) {
-    const size_t middle = low + (high - low) / 2;
-    if (code < ranges[middle].first) {
-      high = middle;
-    } else if (code > ranges[middle].last) {
-      low = middle + 1;
-    } else {
-      return ranges[middle].value;
-    }
-  }
-  return -1;
+  const auto* range = table.as<CodePointRange>();
+  size_t count = table.bytes / sizeof(CodePointRange);
+  if (count == 0) return -1;
+  // The last range that does not start after it, or else the first. A branch would go astray.
+  for (; count > 1; count -= count / 2) range += range[count / 2].first <= code ? count / 2 : 0;
+  return code >= range->first && code <= range->last ? range->value : -1;
 }
 
 }  // namespace forge::rt

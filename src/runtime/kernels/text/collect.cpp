@@ -55,14 +55,4 @@ Status read_string(Context& c, int input, const char* what, StringView& text) {
   return require_single(c, c.input(input), what);
 }
 
-Status check_row_splits(Context& c, const Tensor& splits, Dim values) {
-  FORGE_TRY(c.require_rank(splits, 1, "the row splits"));
-  const Dim count = splits.count();
-  bool rises = count > 0 && splits.index(0) == 0;
-  for (Dim i = 1; rises && i < count; ++i) rises = splits.index(i) >= splits.index(i - 1);
-  if (!rises) return c.fail("the row splits must start at 0, and never fall");
-  if (values < 0 || splits.index(count - 1) == values) return Status::ok;
-  return c.fail("the row splits end at {}, for {} values", {splits.index(count - 1), values});
-}
-
 }  // namespace forge::rt

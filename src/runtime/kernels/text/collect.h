@@ -74,8 +74,4 @@ Status edit_strings(Context& c, const Edit& edit) {
 // Reads an input that must be one string.
 Status read_string(Context& c, int input, const char* what, StringView& text);
 
-// Checks that the splits are a vector that rises from 0 to `values`, or to any number if that is
-// negative.
-Status check_row_splits(Context& c, const Tensor& splits, Dim values);
-
 }  // namespace forge::rt

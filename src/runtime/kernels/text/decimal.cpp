@@ -125,4 +125,32 @@ uint64_t FloatFormat::nearest(Decimal number) const {
   return bits < infinity() ? bits : infinity();
 }
 
+uint64_t FloatFormat::nearest(uint64_t digits, int places) const {
+  if (digits == 0) return 0;
+  uint64_t divisor = 1;  // below 2^45
+  for (int i = 0; i < places; ++i) divisor *= 5;
+
+  // Long division, until the quotient has a bit more than the float. The value is then about
+  // quotient * 2^exponent.
+  uint64_t quotient = digits / divisor;
+  uint64_t remainder = digits % divisor;
+  int exponent = -places;
+  while (quotient >> (fraction_bits + 1) == 0) {
+    const int step = quotient >> 45 == 0 ? 19 : 11;
+    quotient = quotient << step | (remainder << step) / divisor;
+    remainder = (remainder << step) % divisor;
+    exponent -= step;
+  }
+  int spare_bits = 0;  // below the one that decides the rounding
+  for (int step = 32; step > 0; step /= 2) {
+    spare_bits += quotient >> (fraction_bits + 1) >> spare_bits >> step != 0 ? step : 0;
+  }
+  const uint64_t kept = quotient >> spare_bits;
+  const bool is_exact = remainder == 0 && kept << spare_bits == quotient;
+  const bool goes_up = (kept & 1) != 0 && (!is_exact || (kept & 2) != 0);
+  const auto steps = static_cast<uint64_t>(exponent + spare_bits + 1 - lowest_exponent());
+  // The leading bit carries into the exponent.
+  return (steps << fraction_bits) + kept / 2 + (goes_up ? 1 : 0);
+}
+
 }  // namespace forge::rt

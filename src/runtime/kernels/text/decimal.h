@@ -52,6 +52,8 @@ struct FloatFormat {
   // These take and give the bits of a float that is not negative.
   Decimal to_decimal(uint64_t bits) const;
   uint64_t nearest(Decimal number) const;
+  // To digits / 10^places, far sooner. There are at most 19 places.
+  uint64_t nearest(uint64_t digits, int places) const;
 };
 
 template <typename T>

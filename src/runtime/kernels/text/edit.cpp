@@ -69,6 +69,8 @@ bool cut_characters(StringView& text, Dim position, Dim length) {
 
 // Which element of `part` broadcasts to element `at` of `whole`.
 Dim broadcast_source(const Shape& part, const Shape& whole, Dim at) {
+  if (part.rank == 0) return 0;
+  if (part == whole) return at;
   Dim source = 0;
   Dim stride = 1;
   for (int back = 1; back <= part.rank; ++back) {
@@ -91,7 +93,8 @@ Status substr(Context& c) {
     const Dim place = broadcast_source(c.input(1).shape, shape, at);
     const Dim position = c.input(1).index(place);
     const Dim length = c.input(2).index(place);
-    if (!(counts_characters ? cut_characters : cut_bytes)(text, position, length)) {
+    if (!(counts_characters ? cut_characters(text, position, length)
+                            : cut_bytes(text, position, length))) {
       return c.fail("position {} is outside string {}", {position, at});
     }
     parts.add(text);

@@ -1,4 +1,5 @@
 // Between strings and code points, with ICU's handling of what is ill-formed.
+#include "runtime/kernels/common/row_splits.h"
 #include "runtime/kernels/text/characters.h"
 #include "runtime/kernels/text/collect.h"
 
@@ -142,7 +143,7 @@ bool is_character(int32_t code) {
 Status unicode_encode(Context& c) {
   const auto params = c.params<UnicodeParams>();
   const Tensor& splits = c.input(1);
-  FORGE_TRY(check_row_splits(c, splits, c.input(0).count()));
+  FORGE_TRY(check_row_splits(c, splits, c.input(0).count(), RowsHold::all));
   StringBuilder encoded(c);
   for (Dim row = 0; row + 1 < splits.count(); ++row) {
     int32_t held = kInvalidCharacter;

@@ -28,7 +28,34 @@ Status Matcher::load(const Tensor& pattern) {
   for (int32_t place = 0; place < count; ++place) {
     if (!is_sound(place)) return c_.malformed();
   }
-  return instructions_[count - 1].code == Code::match ? Status::ok : c_.malformed();
+  return instructions_[count - 1].code == Code::match ? find_first_bytes() : c_.malformed();
+}
+
+// Follows every way from the start to the first instruction that takes a character. Each byte that
+// is not ASCII is taken to start one if any does.
+Status Matcher::find_first_bytes() {
+  const auto allow = [&](int32_t first, int32_t last) {
+    for (int32_t byte = first < 0 ? 0 : first; byte <= last; ++byte) may_start_[byte] = true;
+  };
+  for (pending_.push(0); pending_.size() > 0 && status() == Status::ok;) {
+    const int32_t place = pending_.pop();
+    const auto [code, a, b, number] = instructions_[place];
+    if (code == Code::match || code == Code::any_byte) {
+      allow(0, 0xff);
+    } else if (code == Code::character) {
+      for (const int32_t* range = ranges_ + Dim{2} * a; range < ranges_ + Dim{2} * (a + b);
+           range += 2) {
+        allow(range[0] < 0x80 ? range[0] : 0x80, range[1] < 0x80 ? range[1] : 0xff);
+        if (range[1] >= 0x80) break;
+      }
+    } else if (code != Code::choice) {
+      pending_.push(code == Code::jump ? a : place + 1);
+    } else if (!mark(number, 0, true)) {
+      pending_.push(a);
+      pending_.push(b);
+    }
+  }
+  return status();
 }
 
 // Every loop passes a choice, which is taken only once at each position.
@@ -60,6 +87,7 @@ bool Matcher::find(size_t from, size_t text_start) {
   // The choices that led to the last match did not fail, and the last of them may lie here.
   for (int32_t choice = 0; choice < header_.choices; ++choice) mark(choice, from, false);
   for (size_t start = from; start <= text_.size && status() == Status::ok; ++start) {
+    while (start < text_.size && !may_start_[byte_at(text_, start)]) ++start;
     if (match_at(start, false)) return true;
   }
   return false;
@@ -135,7 +163,8 @@ bool Matcher::follow(int32_t place, size_t at, bool must_end) {
 
 bool Matcher::take_character(const PatternInstruction& instruction, size_t& at) const {
   if (at == text_.size || instruction.b == 0) return false;
-  const int32_t code = read_lenient_utf8(text_, at);
+  const bool is_ascii = byte_at(text_, at) < 0x80;
+  const int32_t code = is_ascii ? byte_at(text_, at++) : read_lenient_utf8(text_, at);
   // The first range that does not end before it, or else the last.
   const int32_t* range = ranges_ + Dim{2} * instruction.a;
   for (Dim count = instruction.b; count > 1;) {

@@ -34,6 +34,7 @@ class Matcher {
   using Code = PatternInstruction::Code;
 
   bool is_sound(int32_t place) const;
+  Status find_first_bytes();
   bool match_at(size_t start, bool must_end);
   bool follow(int32_t place, size_t at, bool must_end);
   bool take_character(const PatternInstruction& instruction, size_t& at) const;
@@ -46,6 +47,7 @@ class Matcher {
   const PatternInstruction* instructions_ = nullptr;
   const int32_t* ranges_ = nullptr;
   Dim range_count_ = 0;
+  bool may_start_[256] = {};  // by a match's first byte
 
   StringView text_;
   size_t text_start_ = 0;

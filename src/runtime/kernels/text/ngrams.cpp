@@ -1,5 +1,6 @@
 // StringNGrams(tokens, splits, widths, left pad, right pad, separator) gives, for each row and
 // then each width, every run of that many tokens. It also gives their splits.
+#include "runtime/kernels/common/row_splits.h"
 #include "runtime/kernels/text/collect.h"
 #include "runtime/params/text_params.h"
 
@@ -37,7 +38,7 @@ Status string_ngrams(Context& c) {
   const Tensor& splits = c.input(1);
   const Tensor& widths = c.input(2);
   FORGE_TRY(c.require_rank(c.input(0), 1, "the tokens"));
-  FORGE_TRY(check_row_splits(c, splits, tokens.count()));
+  FORGE_TRY(check_row_splits(c, splits, tokens.count(), RowsHold::all));
   NGramRow row = {tokens, 0, 0, {}, {}, {}};
   FORGE_TRY(read_string(c, 3, "the left pad", row.left_pad));
   FORGE_TRY(read_string(c, 4, "the right pad", row.right_pad));

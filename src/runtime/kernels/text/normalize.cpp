@@ -1,6 +1,7 @@
 // UnicodeNormalize(strings, decompositions, their strings, combining classes, compositions...) is
 // the algorithm of Unicode's Annex 15. The tables decide the form, and the decompositions are
 // complete. The compositions are sorted rows of two code points and the one that they make.
+#include "runtime/kernels/text/ascii_map.h"
 #include "runtime/kernels/text/characters.h"
 #include "runtime/kernels/text/collect.h"
 
@@ -29,10 +30,26 @@ class Normalizer {
   explicit Normalizer(Context& c)
       : c_(c),
         keeps_invalid_bytes_(c.params<NormalizeParams>().keeps_invalid_bytes != 0),
+        ascii_(c.input(1), Strings(c.input(2))),
         codes_(c),
         marks_(c) {}
 
+  // An ASCII character is a starter that joins nothing before it. So each one begins a part that is
+  // normalized on its own, and most such parts are just that character.
   Status normalize(StringView text, StringBuilder& result) {
+    for (size_t at = 0; at < text.size;) {
+      size_t start = ascii_.end_of_run(text, at);
+      if (start > at && start < text.size) --start;
+      ascii_.append(between(text, at, start), result);
+      if (start == text.size) break;
+      for (at = start + 1; at < text.size && byte_at(text, at) >= 0x80;) ++at;
+      FORGE_TRY(normalize_part(between(text, start, at), result));
+    }
+    return Status::ok;
+  }
+
+ private:
+  Status normalize_part(StringView text, StringBuilder& result) {
     codes_.truncate(0);
     decompose(text);
     FORGE_TRY(marks_.status());
@@ -48,9 +65,11 @@ class Normalizer {
     return codes_.status();
   }
 
- private:
   // Not above 0 for a starter.
-  int32_t class_of(int32_t code) const { return find_code_point(c_.input(3), code); }
+  int32_t class_of(int32_t code) const {
+    constexpr int32_t kFirstMark = 0x300;
+    return code < kFirstMark ? -1 : find_code_point(c_.input(3), code);
+  }
 
   void decompose(StringView text) {
     for (size_t at = 0; at < text.size;) {
@@ -140,6 +159,7 @@ class Normalizer {
 
   Context& c_;
   bool keeps_invalid_bytes_;
+  AsciiMap ascii_;
   IntList codes_;  // an invalid byte is negated
   IntList marks_;  // since the last starter
 };

@@ -95,7 +95,35 @@ bool read_hexadecimal(NumberReader& reader, Decimal& number) {
   return true;
 }
 
+// Most numbers are a few digits, with perhaps a minus sign and a point.
+struct PlainNumber {
+  bool is_negative = false;
+  uint64_t digits = 0;
+  int places = -1;  // after the point, if there is one
+
+  bool read(StringView text) {
+    constexpr size_t kMaxDigits = 19;
+    is_negative = text.size != 0 && text[0] == '-';
+    size_t count = 0;
+    for (size_t at = is_negative ? 1 : 0; at < text.size; ++at) {
+      if (is_ascii_digit(text[at]) && ++count <= kMaxDigits) {
+        digits = digits * 10 + static_cast<uint64_t>(text[at] - '0');
+      } else if (text[at] == '.' && places < 0) {
+        places = static_cast<int>(text.size - at - 1);
+      } else {
+        return false;
+      }
+    }
+    return count != 0;
+  }
+};
+
 bool parse_float(StringView text, FloatFormat format, uint64_t& bits) {
+  if (PlainNumber plain; plain.read(text)) {
+    bits = format.nearest(plain.digits, plain.places < 0 ? 0 : plain.places);
+    bits |= plain.is_negative ? format.sign() : 0;
+    return true;
+  }
   NumberReader reader(text);
   bits = reader.is_negative() ? format.sign() : 0;
   if (reader.take("infinity") || reader.take("inf")) {
@@ -116,6 +144,10 @@ bool parse_float(StringView text, FloatFormat format, uint64_t& bits) {
 }
 
 bool parse_integer(StringView text, bool is_signed, uint64_t highest, uint64_t& bits) {
+  if (PlainNumber plain; plain.read(text) && plain.places < 0 && plain.digits <= highest) {
+    bits = plain.is_negative ? 0 - plain.digits : plain.digits;
+    return is_signed || !plain.is_negative;
+  }
   NumberReader reader(text);
   const bool is_negative = reader.is_negative();
   if (reader.is_done() || (is_negative && !is_signed)) return false;

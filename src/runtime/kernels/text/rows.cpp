@@ -1,5 +1,6 @@
 // Rows of unequal length. These kernels see their splits, and none of their values.
 #include "runtime/kernels/common/operand_checks.h"
+#include "runtime/kernels/common/row_splits.h"
 #include "runtime/kernels/text/collect.h"
 
 namespace forge::rt {
@@ -12,7 +13,7 @@ Dim row_length(const Tensor& splits, Dim row) {
 // SplitsToIndices(splits) gives the indices and the shape of the rows as a sparse matrix.
 Status splits_to_indices(Context& c) {
   const Tensor& splits = c.input(0);
-  FORGE_TRY(check_row_splits(c, splits, -1));
+  FORGE_TRY(check_row_splits(c, splits, kMaxDim, RowsHold::the_first));
   const Dim rows = splits.count() - 1;
   FORGE_TRY(c.allocate_output(0, {splits.index(rows), 2}));
   FORGE_TRY(c.allocate_output(1, {2}));
@@ -56,7 +57,7 @@ Status cross_rows(Context& c) {
   if (c.output_count() != features + 1) return c.malformed();
   const Dim rows = c.input(0).count() - 1;
   for (int i = 0; i < features; ++i) {
-    FORGE_TRY(check_row_splits(c, c.input(i), -1));
+    FORGE_TRY(check_row_splits(c, c.input(i), kMaxDim, RowsHold::the_first));
     if (c.input(i).count() - 1 != rows) {
       return c.fail("one feature has {} rows, and another {}", {rows, c.input(i).count() - 1});
     }
