@@ -61,6 +61,22 @@ FORGE_INLINE Packet load(const float* from) {
   return Eigen::internal::ploadu<Packet>(from);
 }
 
+// NEON's multiply-add overwrites its addend, so each sum needs its own copy of its first value.
+// Copying a register takes a multiplier's turn on most Cortex cores, and a load does not. So there
+// the compiler may not replace reload() with a copy of an earlier one.
+#if defined(__aarch64__) && defined(__GNUC__)
+constexpr bool kLoadsAddends = true;
+FORGE_INLINE Packet reload(const float* from) {
+  using Unaligned = float __attribute__((vector_size(16), aligned(4), may_alias));
+  return *reinterpret_cast<const volatile Unaligned*>(from);
+}
+#else
+constexpr bool kLoadsAddends = false;
+FORGE_INLINE Packet reload(const float* from) {
+  return load(from);
+}
+#endif
+
 FORGE_INLINE void store(float* to, Packet value) {
   Eigen::internal::pstoreu(to, value);
 }
@@ -118,6 +134,15 @@ FORGE_INLINE void store_part(float* to, Packet value, Dim count) {
   }
 }
 #endif
+
+// The same value, which the compiler must have computed before any later load. When Clang
+// schedules for an in-order Arm core, it otherwise starts more loads than it has registers for.
+FORGE_INLINE Packet in_order(Packet x) {
+#if defined(EIGEN_VECTORIZE_NEON) && defined(__GNUC__)
+  __asm__ volatile("" : "+w"(x));
+#endif
+  return x;
+}
 
 // Hints, which never fault. The second fetches only as far as the second-level cache.
 #ifdef __GNUC__
