@@ -3,6 +3,7 @@ extends: android
 arch: arm64
 cpu: generic
 instruction_sets:
+  fp16: [-march=armv8.2-a+fp16]
   dotprod: [-march=armv8.2-a+dotprod]
   i8mm: [-march=armv8.2-a+dotprod+i8mm]
 triple: aarch64-linux-android$min_os
@@ -11,5 +12,5 @@ reserved_registers: [x18] # for the shadow call stack
 emulator:
   program: qemu-aarch64
   cpu_names: {generic: cortex-a53}
-  cpus_with: {dotprod: cortex-a76, i8mm: max}
+  cpus_with: {fp16: cortex-a76, dotprod: cortex-a76, i8mm: max}
 imports: [getauxval] # for the processor's features

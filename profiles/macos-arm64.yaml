@@ -7,6 +7,7 @@ min_os: "11.0"
 xcode_min_os: "12.0" # Xcode 27 refuses less
 reserved_registers: [x18]
 instruction_sets:
+  fp16: [-march=armv8.2-a+fp16]
   dotprod: [-march=armv8.2-a+dotprod]
   i8mm: [-march=armv8.2-a+dotprod+i8mm]
 triple: arm64-apple-macos$min_os

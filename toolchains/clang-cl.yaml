@@ -22,6 +22,7 @@ commands:
 model_code:
   instruction_sets:
     avx512_vnni: !replace [/arch:AVX512, /clang:-mavx512vnni]
+    fp16: !replace [/clang:-march=armv8.2-a+fp16]
     dotprod: !replace [/clang:-march=armv8.2-a+dotprod]
     i8mm: !replace [/clang:-march=armv8.2-a+dotprod+i8mm]
 

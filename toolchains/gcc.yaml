@@ -53,6 +53,7 @@ model_code:
   part_suffix: .o
   runtime_flags: [-fno-gnu-unique, -Wno-psabi]
   instruction_sets: # or GCC warns that the profile's CPU lacks them
+    fp16: [-mcpu=cortex-a75]
     dotprod: [-mcpu=cortex-a75]
     i8mm: [-mcpu=cortex-a75]
   stages:

@@ -95,6 +95,7 @@ model_code:
     avx512: !replace [/arch:AVX512]
     # cl takes any intrinsic without a flag.
     avx512_vnni: !replace [/arch:AVX512]
+    fp16: !replace []
     dotprod: !replace []
     i8mm: !replace []
   stages:

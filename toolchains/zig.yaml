@@ -61,6 +61,7 @@ model_code:
     avx512: [-mevex512] # zig turns off every feature that is not named, even the 512-bit registers
     avx512_vnni: [-mevex512]
     # It takes -march for the name of a CPU.
+    fp16: !replace [-mcpu=$cpu_identifier+fullfp16]
     dotprod: !replace [-mcpu=$cpu_identifier+dotprod]
     i8mm: !replace [-mcpu=$cpu_identifier+dotprod+i8mm]
   stages:

@@ -56,6 +56,7 @@ class Executor {
   Tensor& variable(uint32_t index) { return *variables_[index]; }
 
  private:
+  friend class PlannedBlock;
   friend class Planner;
 
   // How early a value is known. Each state implies those before it.

@@ -36,6 +36,7 @@
 #include "runtime/op_table/trees.h"
 #include "runtime/op_table/signals.h"
 #include "runtime/op_table/integer.h"
+#include "runtime/op_table/half.h"
 #include "runtime/op_table/strings.h"
 #include "runtime/op_table/text.h"
 #include "runtime/op_table/parsing.h"

@@ -12,14 +12,15 @@ constexpr const char* kBaseline = "base";
 struct Extension {
   const char* name;
   std::string_view arch;
-  // It is for integer kernels, and older compilers lack it.
+  // It is for integer or float16 kernels, and older compilers lack it.
   bool is_recent;
 };
 
 // Within an architecture, a processor that has one has those before it.
-constexpr std::array<Extension, 5> kExtensions = {{{"avx2", "x86_64", false},
+constexpr std::array<Extension, 6> kExtensions = {{{"avx2", "x86_64", false},
                                                    {"avx512", "x86_64", false},
                                                    {"avx512_vnni", "x86_64", true},
+                                                   {"fp16", "arm64", true},
                                                    {"dotprod", "arm64", true},
                                                    {"i8mm", "arm64", true}}};
 

@@ -58,6 +58,12 @@
 #define FORGE_IF_avx512_vnni(...)
 #endif
 
+#if defined(FORGE_ARCH_ARM64) && !defined(FORGE_WITHOUT_fp16)
+#define FORGE_IF_fp16(...) __VA_ARGS__
+#else
+#define FORGE_IF_fp16(...)
+#endif
+
 #if defined(FORGE_ARCH_ARM64) && !defined(FORGE_WITHOUT_dotprod)
 #define FORGE_IF_dotprod(...) __VA_ARGS__
 #else

@@ -20,6 +20,15 @@ inline void probe(int32x4_t* sums, const int8x16_t* bytes) {
 #endif
 }
 
+#elif defined(FORGE_ISA_fp16)
+
+#include <arm_neon.h>
+
+inline void probe(float16x8_t* sums, const float16x8_t* halves) {
+  *sums = vfmaq_laneq_f16(*sums, halves[0], halves[1], 7);
+  __asm__ volatile("" : : : "memory");  // the overflow flag is read in assembly
+}
+
 #else
 
 inline void probe() {}

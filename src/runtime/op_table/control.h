@@ -11,6 +11,7 @@ FORGE_OP(CheckFinite, "T ->", AssertParams, no_outputs, kEffect | kSmooth, linea
 FORGE_KERNELS(CheckFinite, "control/check_finite", f32, f64)
 FORGE_DYNAMIC_OP(Case, "i32 -> any...", NoParams, kEffect | kBranches, linear)
 FORGE_KERNELS(Case, "control/control", any)
+FORGE_KERNELS(Case, "half/half_case", f16)
 FORGE_DYNAMIC_OP(While, "any... -> any...", NoParams, kEffect, linear)
 FORGE_KERNELS(While, "control/control", any)
 FORGE_DYNAMIC_OP(ListReserve, "index, index -> list", NoParams, kSmooth, linear)

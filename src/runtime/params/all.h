@@ -9,6 +9,7 @@
 #include "runtime/params/einsum_params.h"
 #include "runtime/params/elementwise_params.h"
 #include "runtime/params/fused_elementwise_params.h"
+#include "runtime/params/half_params.h"
 #include "runtime/params/image_params.h"
 #include "runtime/params/integer_layer_params.h"
 #include "runtime/params/integer_params.h"

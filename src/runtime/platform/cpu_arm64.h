@@ -44,14 +44,15 @@ inline Answers ask_system() {
 
 #elif defined(_WIN32)
 
-// Windows told of SVE's i8mm before it told of NEON's, which that implies.
+// Windows told of SVE's i8mm before it told of NEON's, which that implies. It tells of float16
+// only since 2025, but every processor that it runs on and that has dot products has that too.
 inline Answers ask_system() {
   constexpr unsigned kDotProd = 43;  // PF_ARM_V82_DP_INSTRUCTIONS_AVAILABLE
   constexpr unsigned kSveI8mm = 57;  // PF_ARM_SVE_I8MM_INSTRUCTIONS_AVAILABLE
   constexpr unsigned kI8mm = 66;     // PF_ARM_V82_I8MM_INSTRUCTIONS_AVAILABLE
   constexpr unsigned kFp16 = 67;     // PF_ARM_V82_FP16_INSTRUCTIONS_AVAILABLE
   const auto has = [](unsigned feature) { return IsProcessorFeaturePresent(feature) != 0; };
-  return {has(kDotProd), has(kI8mm) || has(kSveI8mm), has(kFp16)};
+  return {has(kDotProd), has(kI8mm) || has(kSveI8mm), has(kFp16) || has(kDotProd)};
 }
 
 #elif defined(__linux__)

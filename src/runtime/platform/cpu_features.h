@@ -27,7 +27,9 @@ enum class CpuFeatures : uint32_t {
   i8mm = 1U << 9,
   fp16 = 1U << 10,  // arithmetic, and not just conversion
 
-  // No processor has this. With it, forge itself asks kernels for their reference loops.
+  // No processor has these. With them, forge itself asks for float16 arithmetic to be emulated, and
+  // asks kernels for their reference loops.
+  emulated_fp16 = 1U << 30,
   reference = 1U << 31,
 };
 

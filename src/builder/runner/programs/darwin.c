@@ -83,8 +83,10 @@ static int read_named_setting(const char* name, void* value, size_t* bytes) {
     *(int*)value = has_dotprod();
   } else if (strcmp(name, "hw.optional.arm.FEAT_I8MM") == 0) {
     *(int*)value = has_i8mm();
-  } else if (strcmp(name, "hw.optional.arm.FEAT_FP16") == 0 || strcmp(name, "hw.cpufamily") == 0) {
-    *(int*)value = 0; /* no microkernel uses the one, and the core is of no family of Apple's */
+  } else if (strcmp(name, "hw.optional.arm.FEAT_FP16") == 0) {
+    *(int*)value = has_fp16();
+  } else if (strcmp(name, "hw.cpufamily") == 0) {
+    *(int*)value = 0; /* the core is of no family of Apple's */
   } else if (strcmp(name, "hw.perflevel0.logicalcpu") == 0) {
     *(int*)value = (int)count_processors();
   } else {

@@ -102,8 +102,12 @@ static bool is_limited_to(const char* set) {
   return limit && strcmp(limit, set) == 0;
 }
 
+bool has_fp16(void) {
+  return !is_limited_to("base") && core_has("hw.optional.arm.FEAT_FP16", 16, 10);
+}
+
 bool has_dotprod(void) {
-  return !is_limited_to("base") && core_has("hw.optional.arm.FEAT_DotProd", 16, 20);
+  return has_fp16() && !is_limited_to("fp16") && core_has("hw.optional.arm.FEAT_DotProd", 16, 20);
 }
 
 bool has_i8mm(void) {

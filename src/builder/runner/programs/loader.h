@@ -39,7 +39,8 @@ int start_thread(pthread_t* thread, void* (*body)(void*), void* argument);
 void skip_stack_probe(void);
 int count_processors(void);
 void fill_with_entropy(void* to, size_t bytes);
-/* The Arm core's own features, but none beyond $LOADER_LIMIT, which may be "base" or "dotprod". */
+/* The Arm core's own features, but none beyond $LOADER_LIMIT: "base", "fp16" or "dotprod". */
+bool has_fp16(void);
 bool has_dotprod(void);
 bool has_i8mm(void);
 
