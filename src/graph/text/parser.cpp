@@ -171,9 +171,10 @@ class Parser {
       fits = node.inputs.size() == outputs && node.blocks.size() == 2 &&
              has_sizes(node.blocks[0], outputs, 1) && has_sizes(node.blocks[1], outputs, outputs);
     } else if (node.op == Op::Case) {
+      const size_t params = node.type == DType::f16 ? 1 : 0;  // see rt::PlannedBlock
       fits = node.inputs.size() == 1 && !node.blocks.empty() &&
              std::ranges::all_of(node.blocks,
-                                 [&](const Block& block) { return has_sizes(block, 0, outputs); });
+                                 [&](const Block& block) { return has_sizes(block, params, outputs); });
     }
     if (!fits) tokens_.fail(fmt::format("the blocks do not fit this {}", name_of(node.op)));
   }

@@ -65,6 +65,8 @@ void apply_option(Setup& setup, const std::string& option) {
     setup.options.weights = Weights::f16;
   } else if (option == "weights int8") {
     setup.options.weights = Weights::i8;
+  } else if (option == "precision fp16") {
+    setup.options.precision = Precision::f16;
   } else if (option == "training-ops strip") {
     setup.graph.training_ops = TrainingOps::strip;
   } else {

@@ -19,11 +19,11 @@ Status half_case(Context& c) {
   FORGE_TRY(require_single(c, c.input(0), "a condition"));
   if (c.input(0).as<i32>()[0] == 0) {
     const Message earlier = c.resources().error;
-    const Status status = PlannedBlock(executor, blocks[0]).run(c);
+    const Status status = PlannedBlock::run(c, blocks[0]);
     if (status != Status::run_failed) return status;
     c.resources().error = earlier;
   }
-  return PlannedBlock(executor, blocks[1]).run(c);
+  return PlannedBlock::run(c, blocks[1]);
 }
 
 bool half_case_fits(const Program& program, const StepRecord& step) {
