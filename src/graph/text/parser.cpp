@@ -137,12 +137,12 @@ class Parser {
     }
     if (tokens_.accept("warning")) node.origin.warning = tokens_.string();
     while (tokens_.accept("block")) node.blocks.push_back(parse_inner_block());
-    check_blocks(node, outputs.size());
     if (reads_variable(node) || node.op == Op::AssignVariable) {
       const auto index = static_cast<size_t>(node.params.as<rt::VariableParams>().index);
       if (index >= graph_.variables.size()) tokens_.fail("no such variable is declared");
     }
     node.type = kernel_type.value_or(usual_kernel_type(graph_, node));
+    check_blocks(node, outputs.size());
 
     for (const Declaration& output : outputs) {
       const DType dtype = output.dtype ? *output.dtype : next_output_type(node, output.name);

@@ -36,7 +36,11 @@ TARGETS = {
         "aarch64-linux-gnu",
         ["qemu-aarch64", "-cpu", "max,sve=off,pauth=off"],
         24,
-        {"dotprod": "-mcpu=cortex_a53+dotprod", "i8mm": "-mcpu=cortex_a53+dotprod+i8mm"},
+        {
+            "fp16": "-mcpu=cortex_a53+fullfp16",
+            "dotprod": "-mcpu=cortex_a53+dotprod",
+            "i8mm": "-mcpu=cortex_a53+dotprod+i8mm",
+        },
     ),
     "rpi": Arm("arm-linux-gnueabihf", ["qemu-arm", "-cpu", "cortex-a7"], 8, {}),
 }

@@ -3,7 +3,7 @@ add_library(microkernel_cases OBJECT
   matmul_pool_test.cpp)
 target_link_libraries(microkernel_cases PUBLIC forge_runtime forge_test_main)
 
-add_executable(microkernel_tests elementwise_test.cpp native.cpp sequence_test.cpp)
+add_executable(microkernel_tests elementwise_test.cpp half_test.cpp native.cpp sequence_test.cpp)
 target_link_libraries(microkernel_tests PRIVATE microkernel_cases)
 add_test(NAME microkernels COMMAND microkernel_tests)
 

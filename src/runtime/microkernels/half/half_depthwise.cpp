@@ -50,13 +50,10 @@ FORGE_NO_INLINE void convolve_tiles(const HalfDepthwiseTile& given,
       for (Halves& sum : sums) sum = first;
       const f16* const* inputs = tile.inputs;
       const f16* weights = column;
-      Dim rows = tile.rows;
-      FORGE_NO_UNROLL
-      do {
+      for (Dim rows = tile.rows;; inputs += kSpan, weights += Width * kPanel) {
         add_window_row<Width, Stride>(sums, inputs, from, weights);
-        inputs += kSpan;
-        weights += Width * kPanel;
-      } while (--rows > 0);
+        if (--rows == 0) break;
+      }
       FORGE_UNROLL
       for (int i = 0; i < kHalfDepthwisePixels; ++i) {
         store(tile.outputs[i] + to, clamp(sums[i], low, high));

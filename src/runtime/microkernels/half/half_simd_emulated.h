@@ -5,6 +5,7 @@
 // first to it and then to float16 is the same as rounding once.
 
 #include <cfenv>
+#include <cmath>
 
 #include "runtime/half.h"
 #include "runtime/microkernels/hints.h"
@@ -33,8 +34,10 @@ FORGE_INLINE double rounded(double x) {
   constexpr uint64_t kExponent = 0x7ffULL << 52;
   constexpr double kSmallestNormal = 0x1p-14;
   const auto power = bit_cast<double>(bit_cast<uint64_t>(x) & kExponent);
+  // Twice the larger of the two. GCC would not vectorise a comparison.
+  const double twice = power + kSmallestNormal + std::fabs(power - kSmallestNormal);
   // This has a float16's last place as its own.
-  const double carrier = (power > kSmallestNormal ? power : kSmallestNormal) * 0x1.8p42;
+  const double carrier = twice * 0x1.8p41;
   return (x + carrier - carrier) * 0x1p1008 * 0x1p-1008;
 }
 
@@ -74,7 +77,9 @@ FORGE_NO_INLINE inline Halves multiply_add(const Halves& a, const Halves& b, con
 }
 
 FORGE_NO_INLINE inline void add_multiple(Halves& sum, const Halves& a, double b) {
-  sum = each_lane([&](int i) { return rounded(a.lane[i] * b + sum.lane[i]); });
+  const Halves factors = a;
+  FORGE_UNROLL
+  for (int i = 0; i < 8; ++i) sum.lane[i] = rounded(factors.lane[i] * b + sum.lane[i]);
 }
 
 template <int Lane>
