@@ -24,7 +24,7 @@ def test_targets_are_listed_with_advice_for_the_pi(forge):
     assert listed["host"]["native"]
     assert (listed["rpi"]["arch"], listed["rpi"]["min_os"]) == ("arm", "2.28")
     assert listed["linux-x64"]["instruction_sets"] == ["base", "avx2", "avx512", "avx512_vnni"]
-    assert listed["ios-arm64"]["instruction_sets"] == ["base", "dotprod", "i8mm"]
+    assert listed["ios-arm64"]["instruction_sets"] == ["base", "fp16", "dotprod", "i8mm"]
     text = forge("targets").stdout
     assert all(re.search(f"^{name} ", text, re.MULTILINE) for name in ALL_TARGETS)
     assert "getconf LONG_BIT" in text

@@ -134,9 +134,9 @@ ANSWERS = {
         ("hw.cpufamily=0x1b588bb3", ["dotprod", "fp16"]),
     ],
     "_WIN32": [
-        ("43=1", ["dotprod"]),
-        ("43=1,66=1", ["dotprod", "i8mm"]),
-        ("43=1,57=1", ["dotprod", "i8mm"]),
+        ("43=1", ["dotprod", "fp16"]),
+        ("43=1,66=1", ["dotprod", "i8mm", "fp16"]),
+        ("43=1,57=1", ["dotprod", "i8mm", "fp16"]),
         ("66=1", []),  # an i8mm copy uses dot products too
         ("67=1", ["fp16"]),
     ],
