@@ -42,6 +42,10 @@ bool CompiledModel::has_labels() const {
   });
 }
 
+bool CompiledModel::computes_in_halves() const {
+  return std::ranges::count(kernels, "Case.f16", &KernelUse::name) > 0;
+}
+
 const char* name_of(Goal goal) {
   return goal == Goal::size ? "size" : "speed";
 }

@@ -79,6 +79,8 @@ struct CompiledModel {
   // The one that a session runs unless it names another.
   const Interface& default_model() const { return models.at(0); }
   bool has_labels() const;
+  // On a processor that has float16 arithmetic.
+  bool computes_in_halves() const;
   const std::string& program_with_models() const {
     return is_external ? external_program : program;
   }

@@ -4,6 +4,8 @@
 
 #include "compiler/analysis/sensitivity.h"
 #include "compiler/fusion/fuse.h"
+#include "compiler/half/half_layers.h"
+#include "compiler/half/half_precision.h"
 #include "compiler/integer/integer_rules.h"
 #include "compiler/integer/qdq_rules.h"
 #include "compiler/lowering/compress_weights.h"
@@ -71,6 +73,11 @@ void run_strides(Graph& graph, const Options& /*options*/) {
   repeat([&] { return rewrite(graph, stride_hoister()); });
 }
 
+void run_halves(Graph& graph, const Options& options) {
+  if (options.precision != Precision::f16) return;
+  compute_in_halves(graph, options.goal, names_of_usable(find_half_layers(graph)));
+}
+
 void run_pack(Graph& graph, const Options& options) {
   pack(graph, options.goal);
   simplify(graph);
@@ -121,6 +128,7 @@ constexpr Pass kPipeline[] = {
     // For pack, which comes after the elementwise ops can no longer be told apart.
     {"mark-sensitive-values", whole_graph<mark_sensitive_values>},
     {"fuse-elementwise", each_node<fuse_elementwise>},
+    {"half-precision", run_halves},
     {"pack", run_pack},
     {"fit-sums", each_node<fit_scaled_sum>},
     {"split-qconv-transposes", each_node<split_qconv_transpose>},
@@ -128,6 +136,7 @@ constexpr Pass kPipeline[] = {
     {"chain-convs", run_chains},
     {"fold-gates", whole_graph<fold_gates>},
     {"hoist", whole_graph<hoist>, false},
+    {"share-half-weights", whole_graph<share_half_weights>},
     {"compress-weights", run_compress, false},
 };
 
@@ -155,6 +164,12 @@ void lower_through(Graph& graph, const Options& options, const Pass& last) {
   for (const Pass& pass : kPipeline) {
     if (options.optimize || !pass.is_optimization) pass.run(graph, options);
     if (&pass == &last) return;
+  }
+}
+
+void lower_after(Graph& graph, const Options& options, const Pass& done) {
+  for (const Pass& pass : pipeline().subspan(&done - kPipeline + 1)) {
+    if (options.optimize || !pass.is_optimization) pass.run(graph, options);
   }
 }
 

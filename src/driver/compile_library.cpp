@@ -3,6 +3,7 @@
 #include "compiler/passes/share_variables.h"
 #include "driver/compact_weights.h"
 #include "driver/extra_ops.h"
+#include "driver/half_precision.h"
 #include "driver/image_input.h"
 #include "import/load.h"
 #include "import/unpacked_model.h"
@@ -63,7 +64,11 @@ Compilation compile_library(const LibrarySpec& library) {
     importer::LoadedGraph& loaded = graphs[index];
     compiler::Options options = model.compiler_options();
     options.weights = compiler::Weights::f32;  // until it is known what rounding them costs
-    compiler::lower(loaded.graph, options);
+    if (model.precision == compiler::Precision::f16) {
+      lower_for_halves(loaded.graph, options);
+    } else {
+      compiler::lower(loaded.graph, options);
+    }
     if (loaded.chose_ports) log_ports(loaded);
     parts.push_back({model.name, std::move(loaded.graph)});
     add_image_records(image_input, model.image, parts.back());
@@ -84,6 +89,7 @@ Compilation compile_library(const LibrarySpec& library) {
     compiler::lower(parts.back().graph, options);
   }
   if (image_input == ImageInput::required) require_image_model(parts);
+  finish_half_models(parts, library.models, result.input_names, result.accuracy);
   const Rounding rounding = round_weights(parts, library.models, result.input_names);
   result.accuracy.weight_errors = rounding.errors;
   result.compiled = compiler::link(parts, library.external_weights);

@@ -10,8 +10,10 @@
 #include "compiler/half/half_layers.h"
 #include "compiler/half/half_precision.h"
 #include "compiler/pipeline.h"
+#include "driver/execute.h"
 #include "driver/precision_report.h"
 #include "driver/samples.h"
+#include "runtime/kernels/half/half_step.h"
 #include "support/log.h"
 #include "support/text.h"
 
@@ -67,7 +69,8 @@ class HalfChooser {
       return error.largest <= verify::kDefaultMaxError;
     };
     if (!model_.max_error &&
-        !(actual && std::ranges::all_of(verify::output_errors(*actual, expected), is_within_limit))) {
+        !(actual &&
+          std::ranges::all_of(verify::output_errors(*actual, expected), is_within_limit))) {
       report_float_layers(index_, model_, spare_layers(samples), accuracy);
       actual = run_without_fallback(samples);
     }
@@ -92,8 +95,8 @@ class HalfChooser {
     }
     const std::string model = model_.name.empty() ? "the model" : model_.name;
     if (chosen_.empty()) {
-      log::info(fmt::format("no layer of {} can compute in fp16, so --precision changes nothing",
-                            model));
+      log::info(
+          fmt::format("no layer of {} can compute in fp16, so --precision changes nothing", model));
     } else {
       log::info(fmt::format("fp16 serves {} of the {} layers of {}", chosen_.size(), layers_.size(),
                             model));
@@ -181,6 +184,19 @@ void finish_half_models(std::vector<compiler::Part>& parts, const std::vector<Mo
     chooser.log_layers();
     part.graph = chooser.lowered();
   }
+}
+
+bool used_halves(const package::RunResult& run) {
+  if (run.runner_name == kInProcess) return rt::computes_halves(rt::detect_cpu_features());
+  // Every later path has float16 too.
+  return contains(run.held_paths, "fp16") && run.path != "base";
+}
+
+void log_half_fallback(const compiler::CompiledModel& library, const package::RunResult& run) {
+  if (!library.computes_in_halves() || used_halves(run)) return;
+  log::info(
+      "this processor has no fp16 arithmetic, so the model ran in fp32; for the results of one "
+      "that has, pass --target linux-arm64 --cpu cortex-a76");
 }
 
 }  // namespace forge::driver

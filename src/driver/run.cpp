@@ -8,6 +8,7 @@
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
 #include "driver/feeds.h"
+#include "driver/half_precision.h"
 #include "verify/stream.h"
 
 namespace forge::driver {
@@ -73,6 +74,7 @@ FedModel compile_and_feed(const RunRequest& request, verify::Unfed unfed) {
 RunReport run_fed(const RunRequest& request, const Execution& how, const FedModel& model) {
   package::RunResult result = execute(request.build, how, request.library, model.library, 0,
                                       model.inputs, model.later_inputs);
+  log_half_fallback(model.library, result);
   const compiler::Interface& ports = model.library.default_model();
   if (request.is_stream) stack_outputs(result, ports.outputs);
   return {.target = how.target,

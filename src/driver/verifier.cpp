@@ -6,6 +6,7 @@
 
 #include "driver/execute.h"
 #include "driver/feeds.h"
+#include "driver/half_precision.h"
 #include "import/load.h"
 #include "package/c_api.h"
 #include "support/log.h"
@@ -122,13 +123,14 @@ void Verifier::finish(const verify::Result& result) {
   results_.push_back(result);
 }
 
-Words Verifier::run_trial(const LibrarySpec& library, const verify::Trial& trial,
+Words Verifier::run_trial(const LibrarySpec& library, const verify::Trial& given,
                           const Execution& how, verify::Result& result) const {
-  const verify::Subject& subject = *trial.subject;
+  const verify::Subject& subject = *given.subject;
   const auto run_on = [&](const std::vector<Array>& inputs) {
     return execute(build_, how, library, subject.library, subject.model, inputs);
   };
-  const package::RunResult ran = run_on(trial.inputs);
+  const package::RunResult ran = run_on(given.inputs);
+  const verify::Trial& trial = given.in_halves && used_halves(ran) ? *given.in_halves : given;
   result.is_recorded = trial.is_recorded;
   result.archive_sha256 = ran.archive_sha256;
   result.runner_name = ran.runner_name;

@@ -68,7 +68,7 @@ class Verifier {
   void verify_path(const Names& names, const verify::Trial& trial, const std::string& target,
                    const std::string& path);
   // Returns the paths that the library holds, if it tells which one it took.
-  Words run_trial(const LibrarySpec& library, const verify::Trial& trial, const Execution& how,
+  Words run_trial(const LibrarySpec& library, const verify::Trial& given, const Execution& how,
                   verify::Result& result) const;
   void finish(const verify::Result& result);
   bool is_worth_tracing(const verify::Result& result) const;

@@ -117,7 +117,7 @@ class ResultsReader {
 std::string path_taken(const Words& held, rt::CpuFeatures cpu) {
   using enum rt::CpuFeatures;
   const std::map<std::string, rt::CpuFeatures> needs = {
-      {"base", none},       {"avx2", avx2}, {"avx512", avx512}, {"avx512_vnni", avx512_vnni},
+      {"base", none}, {"avx2", avx2},       {"avx512", avx512}, {"avx512_vnni", avx512_vnni},
       {"fp16", fp16}, {"dotprod", dotprod}, {"i8mm", i8mm}};
   std::string taken;
   for (const std::string& path : held) {

@@ -87,7 +87,8 @@ std::vector<Array> run_reference(Graph graph, const Subject& subject,
 
 Reference reference_of(const std::shared_ptr<const Subject>& subject) {
   // Compact weights differ from the graph's by design, and a build measures by how much.
-  if (subject->options.weights != compiler::Weights::f32) {
+  if (subject->options.weights != compiler::Weights::f32 ||
+      subject->options.precision != compiler::Precision::f32) {
     return [subject](const auto& inputs) {
       return run_reference_kernels(subject->library, subject->model, inputs);
     };
@@ -96,6 +97,13 @@ Reference reference_of(const std::shared_ptr<const Subject>& subject) {
       compiler::compile(importer::load(subject->selection).graph, {.optimize = false}));
   return [subject, model](const auto& inputs) {
     return run_reference_kernels(*model, 0, inputs_for(*model, *subject, inputs));
+  };
+}
+
+Reference half_reference_of(const std::shared_ptr<const Subject>& subject) {
+  return [subject](const auto& inputs) {
+    const rt::CpuFeatures cpu = rt::CpuFeatures::reference | rt::CpuFeatures::emulated_fp16;
+    return inspect::run_once(subject->library, inputs, {.model = subject->model, .cpu = cpu});
   };
 }
 

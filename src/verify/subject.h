@@ -46,5 +46,7 @@ std::vector<Array> run_reference(Graph graph, const Subject& subject,
 // Gives the outputs for the subject's inputs.
 using Reference = std::function<std::vector<Array>(const std::vector<Array>&)>;
 Reference reference_of(const std::shared_ptr<const Subject>& subject);
+// What a processor with float16 arithmetic gives, by emulating that.
+Reference half_reference_of(const std::shared_ptr<const Subject>& subject);
 
 }  // namespace forge::verify

@@ -102,6 +102,17 @@ void add_rough_run(const Feeds& feeds, Trial& trial) {
   }
 }
 
+// The float16 steps equal their emulation. But a float32 step among them may differ in its last
+// bit, and from there on so does float16's far coarser rounding.
+std::shared_ptr<const Trial> half_trial(Trial trial, RuleLayers rules) {
+  rules.insert(rules.begin(), {{"tolerance", "0.02", "--precision fp16"}});
+  trial.rules = resolve_rules(rules, *trial.subject);
+  trial.reference = half_reference_of(trial.subject);
+  trial.expected = trial.reference(trial.inputs);
+  if (!trial.rough_inputs.empty()) trial.rough_expected = trial.reference(trial.rough_inputs);
+  return std::make_shared<const Trial>(std::move(trial));
+}
+
 }  // namespace
 
 std::vector<Array> Trial::try_reference(const std::vector<Array>& others) const {
@@ -136,6 +147,7 @@ Trial against_reference(const std::shared_ptr<const Subject>& subject, const Fee
   trial.reference = reference_of(subject);
   trial.expected = trial.reference(trial.inputs);
   add_rough_run(feeds, trial);
+  if (subject->library.computes_in_halves()) trial.in_halves = half_trial(trial, rules);
   return trial;
 }
 

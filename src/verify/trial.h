@@ -23,6 +23,8 @@ struct Trial {
   Reference reference = {};
   std::vector<Array> rough_inputs = {};  // see rough_inputs.h
   std::vector<Array> rough_expected = {};
+  // Stands in for this one where the model computes in float16.
+  std::shared_ptr<const Trial> in_halves = {};
 
   // Empty if the model refuses these inputs.
   std::vector<Array> try_reference(const std::vector<Array>& others) const;

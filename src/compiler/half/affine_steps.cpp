@@ -15,9 +15,12 @@ using rt::Operation;
 std::optional<rt::ActivationFunction> activation_for(Operation operation) {
   using enum rt::ActivationFunction;
   static const std::map<Operation, rt::ActivationFunction> functions = {
-      {Operation::leaky_relu, leaky_relu}, {Operation::sigmoid, sigmoid},
-      {Operation::tanh, tanh},             {Operation::swish, swish},
-      {Operation::hard_swish, hard_swish}, {Operation::gelu, gelu},
+      {Operation::leaky_relu, leaky_relu},
+      {Operation::sigmoid, sigmoid},
+      {Operation::tanh, tanh},
+      {Operation::swish, swish},
+      {Operation::hard_swish, hard_swish},
+      {Operation::gelu, gelu},
       {Operation::gelu_tanh, gelu_tanh}};
   const auto found = functions.find(operation);
   return found != functions.end() ? std::optional(found->second) : std::nullopt;
@@ -60,7 +63,8 @@ class AffineWriter {
 
  private:
   bool is_whole(const AffineOperand& operand) const {
-    if (operand.kind != AffineOperand::Kind::value) return operand.kind == AffineOperand::Kind::step;
+    if (operand.kind != AffineOperand::Kind::value)
+      return operand.kind == AffineOperand::Kind::step;
     return graph_[operand.index].shape == shape_;
   }
 

@@ -92,10 +92,9 @@ bool only_moves_floats(const Graph& graph, const Node& node) {
 
 // Whether it has a float16 form, for where it lies between two float16 layers.
 bool can_join_halves(const Graph& graph, const Node& node) {
-  return node.type == DType::f32 &&
-         (is_half_pool(graph, node) || is_mean_of_image(graph, node) ||
-          tiles_patches(graph, node) || only_moves_floats(graph, node) ||
-          !as_affine_steps(graph, node).empty());
+  return node.type == DType::f32 && (is_half_pool(graph, node) || is_mean_of_image(graph, node) ||
+                                     tiles_patches(graph, node) || only_moves_floats(graph, node) ||
+                                     !as_affine_steps(graph, node).empty());
 }
 
 // For each node, whether it computes in float16. What comes before the first layer or after the
@@ -110,7 +109,8 @@ std::vector<bool> choose_half_nodes(const Graph& graph, std::span<const Node> no
   std::unordered_set<ValueId> wanted;
   for (size_t i = nodes.size(); i-- > 0;) {
     is_layer[i] = is_half_layer(graph, nodes[i], layers);
-    is_half[i] = is_layer[i] || (any_in(nodes[i].outputs, wanted) && can_join_halves(graph, nodes[i]));
+    is_half[i] =
+        is_layer[i] || (any_in(nodes[i].outputs, wanted) && can_join_halves(graph, nodes[i]));
     if (is_half[i]) wanted.insert(nodes[i].inputs.begin(), nodes[i].inputs.end());
   }
   std::unordered_set<ValueId> given;
@@ -255,8 +255,9 @@ class BlockWriter {
 }  // namespace
 
 bool is_half_layer(const Graph& graph, const Node& node, const std::set<std::string>& layers) {
-  const bool is_packed = multiplies_matrices(node) || is_depthwise_layer(node) ||
-                         is_one_of(node.op, {Op::PackedConv, Op::WinogradConv, Op::NarrowConv});
+  const bool is_packed =
+      multiplies_matrices(node) || is_depthwise_layer(node) ||
+      is_one_of(node.op, {Op::PackedConv, Op::GroupedConv, Op::WinogradConv, Op::NarrowConv});
   return is_packed && layers.contains(node.origin.name) && graph[node.inputs[1]].constant &&
          (node.inputs.size() == 2 || graph[node.inputs[2]].constant);
 }

@@ -29,7 +29,7 @@ struct Link {
 
 Link as_link(const Rewriter& graph, const Node& node) {
   Link link;
-  if (is_one_of(node.op, {Op::PackedConv, Op::SlidingConv})) {
+  if (is_one_of(node.op, {Op::PackedConv, Op::SlidingConv, Op::HalfConv, Op::HalfDepthwiseConv})) {
     const auto params = node.params.as<rt::ConvParams>();
     link = {Kind::other, params.window, params.packed, node.inputs.size() > 3};
   } else if (is_one_of(node.op, {Op::PackedQConv, Op::PackedQDepthwiseConv, Op::PackedQLinearConv,
@@ -43,8 +43,8 @@ Link as_link(const Rewriter& graph, const Node& node) {
   const auto is_point = [](const rt::WindowParams::Axis& axis) {
     return axis.size == 1 && axis.stride == 1 && axis.before == 0 && axis.after == 0;
   };
-  if (is_one_of(node.op,
-                {Op::SlidingConv, Op::PackedQDepthwiseConv, Op::PackedQLinearDepthwiseConv})) {
+  if (is_one_of(node.op, {Op::SlidingConv, Op::HalfDepthwiseConv, Op::PackedQDepthwiseConv,
+                          Op::PackedQLinearDepthwiseConv})) {
     if (channels == link.packed.n) link.kind = Kind::depthwise;
   } else if (channels == link.packed.k) {
     const bool is_pointwise = is_point(link.window.axes[0]) && is_point(link.window.axes[1]);
@@ -111,10 +111,10 @@ ValueId emit_float_chain(GraphBuilder& out, const std::vector<const Node*>& link
     inputs.insert(inputs.end(), {link->inputs[1], bias_of(out, *link)});
     rt::ConvParams& conv = params.links[params.length++];
     conv = link->params.as<rt::ConvParams>();
-    conv.depthwise = link->op == Op::SlidingConv ? 1 : 0;
+    conv.depthwise = is_one_of(link->op, {Op::SlidingConv, Op::HalfDepthwiseConv}) ? 1 : 0;
     if (link->inputs.size() > 3) inputs.push_back(link->inputs[3]);
   }
-  return out.emit(Op::ConvChain, inputs, params);
+  return out.emit(links[0]->type == DType::f16 ? Op::HalfConvChain : Op::ConvChain, inputs, params);
 }
 
 ValueId emit_int8_chain(GraphBuilder& out, const std::vector<const Node*>& links) {
@@ -140,8 +140,8 @@ void chain_from(Rewriter& graph, const Node& head) {
   for (const Node* link : links) graph.claim(*link);
   const Node& last = *links.back();
   GraphBuilder out = graph.builder_at(last, last);
-  graph.replace(
-      last, {head.type == DType::f32 ? emit_float_chain(out, links) : emit_int8_chain(out, links)});
+  graph.replace(last,
+                {is_float(head.type) ? emit_float_chain(out, links) : emit_int8_chain(out, links)});
 }
 
 }  // namespace

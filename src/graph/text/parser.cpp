@@ -173,8 +173,9 @@ class Parser {
     } else if (node.op == Op::Case) {
       const size_t params = node.type == DType::f16 ? 1 : 0;  // see rt::PlannedBlock
       fits = node.inputs.size() == 1 && !node.blocks.empty() &&
-             std::ranges::all_of(node.blocks,
-                                 [&](const Block& block) { return has_sizes(block, params, outputs); });
+             std::ranges::all_of(node.blocks, [&](const Block& block) {
+               return has_sizes(block, params, outputs);
+             });
     }
     if (!fits) tokens_.fail(fmt::format("the blocks do not fit this {}", name_of(node.op)));
   }

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <functional>
+#include <span>
 
 #include "cases.h"
 #include "runtime/params/half_params.h"

@@ -114,7 +114,8 @@ static GUEST int GetLogicalProcessorInformationEx(void) {
 
 static GUEST int IsProcessorFeaturePresent(uint32_t feature) {
   enum { DOT_PRODUCTS = 43, I8MM = 66, FP16 = 67 };
-  return (feature == FP16 && has_fp16()) || (feature == DOT_PRODUCTS && has_dotprod()) || (feature == I8MM && has_i8mm());
+  return (feature == FP16 && has_fp16()) || (feature == DOT_PRODUCTS && has_dotprod()) ||
+         (feature == I8MM && has_i8mm());
 }
 
 static GUEST int draw_word(uint32_t* word) {

@@ -1,5 +1,5 @@
-// The elementwise op of float16: a product, a sum, a clamp and an activation. It serves for residual
-// sums, gates, batch norms and activations alike.
+// The elementwise op of float16: a product, a sum, a clamp and an activation. It serves for
+// residual sums, gates, batch norms and activations alike.
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/number.h"
 #include "runtime/kernels/half/half_activation.h"
@@ -35,17 +35,18 @@ Status half_affine(Context& c) {
   };
   const HalfOutput output = clamped_halves(c.output(0).as<f16>(), length, params.clamp);
   const Dim block = maximum<Dim>(kCachedElements / length, 1);
-  return watched_parallel_for(c, rows, dim_product(length, kElementCost), [&](Dim row, Dim end, int) {
-    while (row < end) {
-      const Dim count = minimum(minimum(end - row, block), image_rows - row % image_rows);
-      const HalfAffine affine{start_of(x, row),    start_of(c.input(1), row),
-                              step_of(c.input(1)), start_of(c.input(2), row),
-                              step_of(c.input(2)), halves_from(output, row)};
-      microkernel::half_affine(c.cpu())(affine, count);
-      activate_halves(c.cpu(), params.activation, affine.output, count, {0, length});
-      row += count;
-    }
-  });
+  return watched_parallel_for(
+      c, rows, dim_product(length, kElementCost), [&](Dim row, Dim end, int) {
+        while (row < end) {
+          const Dim count = minimum(minimum(end - row, block), image_rows - row % image_rows);
+          const HalfAffine affine{start_of(x, row),    start_of(c.input(1), row),
+                                  step_of(c.input(1)), start_of(c.input(2), row),
+                                  step_of(c.input(2)), halves_from(output, row)};
+          microkernel::half_affine(c.cpu())(affine, count);
+          activate_halves(c.cpu(), params.activation, affine.output, count, {0, length});
+          row += count;
+        }
+      });
 }
 
 }  // namespace

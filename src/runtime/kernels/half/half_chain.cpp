@@ -30,8 +30,8 @@ struct HalfLink : ChainLink {
       if (is_depthwise) {
         convolve_half_rows(layer, size.window, input, rows, band, scratch);
       } else if (is_pointwise(size)) {
-        multiply_halves(layer, input.at(rows.begin), size.group_channels,
-                        pixels.end - pixels.begin, columns, band);
+        multiply_halves(layer, input.at(rows.begin), size.group_channels, pixels.end - pixels.begin,
+                        columns, band);
       } else {
         convolve_halves(layer, size, input.data, pixels, columns, band, scratch);
       }

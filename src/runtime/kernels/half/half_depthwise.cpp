@@ -44,7 +44,8 @@ class HalfRowConvolver {
     // Rows of padding are left out, but for one if there is nothing else.
     const Dim top = row * down_.stride - down_.before;
     Range window_rows{0, down_.size};
-    while (window_rows.begin + 1 < window_rows.end && top + window_rows.begin * down_.dilation < 0) {
+    while (window_rows.begin + 1 < window_rows.end &&
+           top + window_rows.begin * down_.dilation < 0) {
       ++window_rows.begin;
     }
     while (window_rows.begin + 1 < window_rows.end &&
@@ -80,7 +81,8 @@ class HalfRowConvolver {
   void gather_last_panel() const {
     for (Dim lane = 0; lane < kHalfLanes; ++lane) {
       const Dim channel = channels_ - kHalfLanes + lane;
-      const f16* weights = layer_.panels + channel / kPanel * positions_ * kPanel + channel % kPanel;
+      const f16* weights =
+          layer_.panels + channel / kPanel * positions_ * kPanel + channel % kPanel;
       for (Dim i = 0; i < positions_; ++i) last_panel_[i * kPanel + lane] = weights[i * kPanel];
       last_panel_[positions_ * kPanel + lane] = layer_.output.bias[channel];
     }
@@ -151,17 +153,18 @@ Status half_depthwise_conv(Context& c) {
   const Dim width = window.axes[2].output;
   const Dim input_row = window.axes[2].input * window.channels;
   const Dim row_cost = dim_product(width * window.channels, kMacCost * window.kernel_size());
-  return watched_parallel_for(c, window.batch * height, row_cost, [&](Dim row, Dim end, int worker) {
-    while (row < end) {
-      const Dim image = row / height;
-      const Range rows{row - image * height, minimum(end - image * height, height)};
-      const f16* input = c.input(0).as<f16>() + image * window.axes[1].input * input_row;
-      convolve_half_rows(layer, window, {input, input_row}, rows,
-                         halves_from(layer.output, row * width),
-                         c.scratch<char>() + worker * half_depthwise_bytes(window));
-      row += rows.end - rows.begin;
-    }
-  });
+  return watched_parallel_for(
+      c, window.batch * height, row_cost, [&](Dim row, Dim end, int worker) {
+        while (row < end) {
+          const Dim image = row / height;
+          const Range rows{row - image * height, minimum(end - image * height, height)};
+          const f16* input = c.input(0).as<f16>() + image * window.axes[1].input * input_row;
+          convolve_half_rows(layer, window, {input, input_row}, rows,
+                             halves_from(layer.output, row * width),
+                             c.scratch<char>() + worker * half_depthwise_bytes(window));
+          row += rows.end - rows.begin;
+        }
+      });
 }
 
 }  // namespace

@@ -164,7 +164,8 @@ void multiply_halves(const HalfLayer& layer, const f16* matrix, Dim k, Dim rows,
 Dim half_patch_bytes(const ConvSize& size) {
   const Dim patch = patch_length(size);
   if (is_pointwise(size)) return 0;
-  const Dim rows = minimum(half_block_rows(patch, size.output_channels), size.window.output_pixels());
+  const Dim rows =
+      minimum(half_block_rows(patch, size.output_channels), size.window.output_pixels());
   return whole_cache_lines(dim_product(dim_product(rows, patch), sizeof(f16)));
 }
 

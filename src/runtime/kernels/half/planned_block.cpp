@@ -41,7 +41,8 @@ Status PlannedBlock::run(Context& c, const BlockRecord& block) {
   }
   executor.release(block.releases);
   // A result may also be a view of the outer arena.
-  for (int i = 0; i < c.output_count(); ++i) FORGE_TRY(c.resources().keep(c.output(i), c.output(i)));
+  for (int i = 0; i < c.output_count(); ++i)
+    FORGE_TRY(c.resources().keep(c.output(i), c.output(i)));
   return Status::ok;
 }
 

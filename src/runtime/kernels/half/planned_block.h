@@ -4,8 +4,8 @@
 
 namespace forge::rt {
 
-// Runs an inner block as the main block is run: from a plan, and in an arena. Most inner blocks draw
-// on the pool instead, which suits a few small steps but not a whole network.
+// Runs an inner block as the main block is run: from a plan, and in an arena. Most inner blocks
+// draw on the pool instead, which suits a few small steps but not a whole network.
 //
 // A block is planned when it first runs, so one that is never taken costs no memory. Its one
 // parameter is an empty tensor that owns the plan and the arena. The executor counts that among the

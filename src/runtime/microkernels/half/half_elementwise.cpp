@@ -57,7 +57,8 @@ void half_affine(const HalfAffine& affine, Dim rows) {
   HalfAffine row = affine;
   const auto result = [&](Dim i) {
     return halves::clamp(
-        halves::multiply_add(load(row.x + i), load(row.scale + i), load(row.offset + i)), low, high);
+        halves::multiply_add(load(row.x + i), load(row.scale + i), load(row.offset + i)), low,
+        high);
   };
   for (; rows > 0; --rows) {
     Dim i = 0;
@@ -102,8 +103,9 @@ void sigmoid_halves(f16* data, Dim count) {
 }
 
 void swish_halves(f16* data, Dim count) {
-  halves::map_in_place(
-      data, count, [](const halves::Halves& x) { return halves::multiply(x, halves::logistic(x)); });
+  halves::map_in_place(data, count, [](const halves::Halves& x) {
+    return halves::multiply(x, halves::logistic(x));
+  });
 }
 
 }  // namespace forge::rt::FORGE_ISA

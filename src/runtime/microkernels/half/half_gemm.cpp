@@ -129,8 +129,8 @@ void run_whole_vectors(const HalfGemm& gemm, Dim rows, Range columns) {
   const Range shorter{tall.end, rows / kShortRows * kShortRows};
   const Range single{shorter.end, rows};
   for (Dim first = columns.begin; first < columns.end;) {
-    const Dim end = smaller(first % kPanel == 0 ? first + kGemvVectors * kLanes : first + kLanes,
-                            columns.end);
+    const Dim end =
+        smaller(first % kPanel == 0 ? first + kGemvVectors * kLanes : first + kLanes, columns.end);
     const bool is_gemv_wide = end - first == kGemvVectors * kLanes;
     for (Dim column = first; column < end; column += kPanel) {
       const bool is_panel = column + kPanel <= end;
