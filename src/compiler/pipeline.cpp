@@ -167,8 +167,8 @@ void lower_through(Graph& graph, const Options& options, const Pass& last) {
   }
 }
 
-void lower_after(Graph& graph, const Options& options, const Pass& done) {
-  for (const Pass& pass : pipeline().subspan(&done - kPipeline + 1)) {
+void lower_after(Graph& graph, const Options& options, const Pass& done, const Pass& last) {
+  for (const Pass& pass : std::span(&done + 1, &last + 1)) {
     if (options.optimize || !pass.is_optimization) pass.run(graph, options);
   }
 }

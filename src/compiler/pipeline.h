@@ -22,7 +22,7 @@ const Pass& find_pass(std::string_view name);
 
 // Runs the pipeline up to that pass, and the pass itself.
 void lower_through(Graph& graph, const Options& options, const Pass& last);
-// Runs the rest of it.
-void lower_after(Graph& graph, const Options& options, const Pass& done);
+// Takes up after the pass `done`.
+void lower_after(Graph& graph, const Options& options, const Pass& done, const Pass& last);
 
 }  // namespace forge::compiler

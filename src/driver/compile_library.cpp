@@ -57,6 +57,10 @@ Compilation compile_library(const LibrarySpec& library) {
   share_variables(graphs);
   const ImageInput image_input = image_input_of(library, graphs);
 
+  std::vector<compiler::Port> library_inputs;
+  for (const importer::LoadedGraph& loaded : graphs)
+    append(library_inputs, compiler::input_ports(loaded.graph));
+
   Compilation result;
   std::vector<compiler::Part> parts;
   for (size_t index = 0; index < graphs.size(); ++index) {
@@ -65,7 +69,8 @@ Compilation compile_library(const LibrarySpec& library) {
     compiler::Options options = model.compiler_options();
     options.weights = compiler::Weights::f32;  // until it is known what rounding them costs
     if (model.precision == compiler::Precision::f16) {
-      lower_for_halves(loaded.graph, options);
+      lower_in_halves(loaded.graph, options, model, index, loaded.input_names, library_inputs,
+                      result.accuracy);
     } else {
       compiler::lower(loaded.graph, options);
     }
@@ -89,7 +94,6 @@ Compilation compile_library(const LibrarySpec& library) {
     compiler::lower(parts.back().graph, options);
   }
   if (image_input == ImageInput::required) require_image_model(parts);
-  finish_half_models(parts, library.models, result.input_names, result.accuracy);
   const Rounding rounding = round_weights(parts, library.models, result.input_names);
   result.accuracy.weight_errors = rounding.errors;
   result.compiled = compiler::link(parts, library.external_weights);

@@ -9,7 +9,6 @@
 #include "compiler/analysis/matmul_like.h"
 #include "compiler/half/half_layers.h"
 #include "compiler/half/half_precision.h"
-#include "compiler/pipeline.h"
 #include "driver/execute.h"
 #include "driver/precision_report.h"
 #include "driver/samples.h"
@@ -59,11 +58,11 @@ class HalfChooser {
         layers_(compiler::find_half_layers(graph)),
         chosen_(compiler::names_of_usable(layers_)) {}
 
-  Graph lowered() const { return lowered(graph_, chosen_); }
+  const Words& chosen() const { return chosen_; }
   Graph lowered_in_float32() const { return lowered(graph_, {}); }
 
-  void measure(const verify::Samples& samples, package::Accuracy& accuracy) {
-    const verify::RunOutputs expected = verify::run_samples(lowered_in_float32(), samples);
+  void measure(const Graph& exact, const verify::Samples& samples, package::Accuracy& accuracy) {
+    const verify::RunOutputs expected = verify::run_samples(exact, samples);
     std::optional<verify::RunOutputs> actual = run_without_fallback(samples);
     const auto is_within_limit = [](const verify::OutputError& error) {
       return error.largest <= verify::kDefaultMaxError;
@@ -78,7 +77,7 @@ class HalfChooser {
       log::warning(
           "on these inputs, some numbers do not fit fp16, so each such run is made again in fp32, "
           "and is slower than with --precision fp32");
-      actual = verify::run_samples(lowered(), samples, cpu_with_halves());
+      actual = verify::run_samples(lowered(graph_, chosen_), samples, cpu_with_halves());
     }
     report_precision_errors(index_, model_, graph_, verify::output_errors(*actual, expected),
                             verify::count_runs(samples), accuracy);
@@ -108,7 +107,7 @@ class HalfChooser {
     compiler::Options options = model_.compiler_options();
     options.weights = compiler::Weights::f32;  // until it is known what rounding them costs
     compiler::compute_in_halves(graph, options.goal, layers, fallback);
-    compiler::lower_after(graph, options, half_pass());
+    compiler::lower_after(graph, options, half_pass(), compiler::pipeline().back());
     return graph;
   }
 
@@ -156,34 +155,27 @@ class HalfChooser {
 
 }  // namespace
 
-void lower_for_halves(Graph& graph, const compiler::Options& options) {
+void lower_in_halves(Graph& graph, const compiler::Options& options, const ModelSpec& model,
+                     size_t index, const InputNames& input_names,
+                     const std::vector<compiler::Port>& library_inputs, package::Accuracy& accuracy,
+                     const compiler::Pass& last) {
+  if (&last < &half_pass()) return compiler::lower_through(graph, options, last);
   compiler::Options in_float32 = options;
   in_float32.precision = compiler::Precision::f32;
   compiler::lower_through(graph, in_float32, half_pass());
-}
 
-void finish_half_models(std::vector<compiler::Part>& parts, const std::vector<ModelSpec>& models,
-                        const std::vector<InputNames>& input_names, package::Accuracy& accuracy) {
-  size_t next_index = 0;
-  for (compiler::Part& part : parts) {
-    // The graphdef-loader's copy of a model holds no weights.
-    if (!part.graph.source_nodes.empty()) continue;
-    const size_t index = next_index++;
-    const ModelSpec& model = models[index];
-    if (model.precision != compiler::Precision::f16) continue;
-    HalfChooser chooser(part.graph, index, model);
-    const Graph in_float32 = chooser.lowered_in_float32();
-    try {
-      chooser.measure(measuring_samples(in_float32, model, input_names[index], inputs_of(parts)),
-                      accuracy);
-    } catch (const Error& error) {
-      if (model.has_samples()) throw;
-      log::warning(fmt::format("the error of fp16 arithmetic is unknown, as {}; pass --feed",
-                               error.problems().front().message));
-    }
-    chooser.log_layers();
-    part.graph = chooser.lowered();
+  HalfChooser chooser(graph, index, model);
+  const Graph exact = chooser.lowered_in_float32();
+  try {
+    chooser.measure(exact, measuring_samples(exact, model, input_names, library_inputs), accuracy);
+  } catch (const Error& error) {
+    if (model.has_samples()) throw;
+    log::warning(fmt::format("the error of fp16 arithmetic is unknown, as {}; pass --feed",
+                             error.problems().front().message));
   }
+  chooser.log_layers();
+  compiler::compute_in_halves(graph, options.goal, chooser.chosen());
+  compiler::lower_after(graph, options, half_pass(), last);
 }
 
 bool used_halves(const package::RunResult& run) {

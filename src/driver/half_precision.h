@@ -1,18 +1,19 @@
 #pragma once
 
+#include "compiler/pipeline.h"
 #include "driver/compile_library.h"
 #include "package/run_archive.h"
 
 // --precision fp16: which layers can have it, and what it costs in accuracy.
 namespace forge::driver {
 
-// Lowers a graph as far as it can go before its float16 layers are chosen.
-void lower_for_halves(Graph& graph, const compiler::Options& options);
-
-// Chooses them for each model that asks for fp16, logs how far the outputs move, and lowers the
-// rest of the way.
-void finish_half_models(std::vector<compiler::Part>& parts, const std::vector<ModelSpec>& models,
-                        const std::vector<InputNames>& input_names, package::Accuracy& accuracy);
+// As compiler::lower_through(). On the way it chooses the float16 layers, logs how far the outputs
+// move, and adds that to `accuracy`. `index` is the model's place in its library, and samples.h
+// explains `library_inputs`.
+void lower_in_halves(Graph& graph, const compiler::Options& options, const ModelSpec& model,
+                     size_t index, const InputNames& input_names,
+                     const std::vector<compiler::Port>& library_inputs, package::Accuracy& accuracy,
+                     const compiler::Pass& last = compiler::pipeline().back());
 
 // Whether the run had float16 arithmetic to use.
 bool used_halves(const package::RunResult& run);

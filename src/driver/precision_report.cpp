@@ -50,7 +50,7 @@ void check_accuracy(const LibrarySpec& library, const package::Accuracy& accurac
     const std::string graph = model.selection.graph.string();
     if (std::ranges::count(accuracy.precision_errors, i, &package::PrecisionError::model) == 0) {
       problems.push_back({graph + ": --max-error cannot be checked on seeded inputs",
-                          "pass real ones with --feed NAME=FILE or --calibrate PATH"});
+                          "pass real ones with --calibrate PATH"});
     }
     for (const package::PrecisionError& found : accuracy.precision_errors) {
       if (found.model != i || found.error <= *model.max_error) continue;

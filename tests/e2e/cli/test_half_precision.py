@@ -166,7 +166,7 @@ def test_run_says_when_this_processor_falls_back(forge, vision, tmp_path):
     np.save(tmp_path / "x.npy", images())
     result = forge("run", vision, FP16, "--feed=x=x.npy", "--save=.", cwd=tmp_path)
     assert "this processor has no fp16 arithmetic" in result.stderr
-    assert error_of(np.load(tmp_path / "y.npy"), run_onnx_runtime(vision, images())) < 5e-3
+    assert error_of(np.load(tmp_path / "out0.npy"), run_onnx_runtime(vision, images())) < 5e-3
 
 
 def test_a_library_takes_new_weights_in_an_update(forge, vision, tmp_path):
