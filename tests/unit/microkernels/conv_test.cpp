@@ -157,7 +157,7 @@ TEST_CASE("equal pixels give equal sums in tiles of every height") {
 TEST_CASE("a convolution with a large K is summed over several blocks") {
   const Geometry g{{2, 1, {{3, 1, 1, 0, 0}, {3, 1, 1, 0, 0}}}, {1, 3, 5}, {3, 3}};
   for_seeds(8, [&](Draw& draw) {
-    const int32_t group_channels = draw.one_in(2) ? draw.integer(70, 300) : draw.integer(580, 700);
+    const int32_t group_channels = draw.one_in(2) ? draw.integer(70, 300) : draw.integer(770, 900);
     check_conv(draw, forge_kernel_PackedConv_f32, g, 1, group_channels, draw.integer(60, 80));
   });
 }
@@ -274,6 +274,23 @@ TEST_CASE("Winograd's method keeps zeros, and the digits of the pixels beside a 
         REQUIRE(error <= 2e-5F * size);
       }
     }
+  });
+}
+
+TEST_CASE("Winograd's method is close to the reference on an image of a few tiles") {
+  constexpr int32_t kImages[][2] = {{8, 8}, {7, 8}, {8, 15}, {12, 11}};
+  const WindowParams window{2, 1, {{3, 1, 1, 0, 0}, {3, 1, 1, 0, 0}}};
+  for_seeds(4, [&](Draw& draw) {
+    const auto [rows, columns] = kImages[draw.integer(0, 3)];
+    const int32_t channels = draw.integer(90, 100);
+    const int32_t outputs = draw.integer(76, 96);
+    const ConvParams params{window, {}, 0, 0, {channels, outputs, 0}};
+    const Values x = draw.values({1, rows, columns, channels});
+    const Values filter = draw.values({3, 3, channels, outputs});
+    const Values expected = Call(forge_kernel_Conv_f32, params, {x, filter}).run();
+    const Call optimized(forge_kernel_WinogradConv_f32, params, {x, packed(filter)});
+    require_result(optimized, expected, 2e-5F);
+    CHECK(!difference(optimized, expected).empty());
   });
 }
 

@@ -19,9 +19,11 @@ constexpr Dim kMaxTiles = 192;
 constexpr Dim kCachedInputs = 48 * 1024;
 
 // Measured, in MACs: what it takes to transform one value of an input or output, or of the
-// weights, and to load and store a sum.
+// weights, and to load and store a sum. AVX-512's transformed weights overflow the first-level
+// cache.
 constexpr float kPixelTransformCost = 8;
-constexpr float kFilterTransformCost = 9;
+constexpr float kFilterTransformCost = 6;
+constexpr float kWideFilterTransformCost = 9;
 constexpr Dim kSumMoveCost = 3;
 
 void cut(WinogradAxis& axis, Dim piece_size) {
@@ -48,7 +50,10 @@ class Plan {
   void choose_pieces(const ConvSize& size);
   float cut_axes(const WinogradAxis& outer, Dim outer_piece, const WinogradAxis& inner,
                  Dim inner_piece, Winograd& conv) const;
+  float filter_cost(Dim tiles) const;
   Dim count_blocks(Dim tile_floats) const;
+  // The zeros, the gains and a flag for each thread come before the threads' own memory.
+  Dim shared_floats() const { return zeros_ + gains_ + round_up(threads_, kPanel); }
   WinogradBlock block_of(Context& c, Range tiles, int worker) const;
 
   Winograd conv_{};
@@ -58,7 +63,7 @@ class Plan {
   Dim min_width_;  // of a direct tile; those here are twice as wide
   bool faster_ = false;
   Dim tiles_ = 0;
-  Dim blocks_ = 0;  // one is shared by the threads; of several, each has its own
+  Dim blocks_ = 0;  // threads share out several, or the columns of one
   // In floats.
   Dim input_stride_ = 0;
   Dim sum_stride_ = 0;
@@ -93,6 +98,12 @@ Plan::Plan(const ConvSize& size, const Context& c)
   work_ = kTransformedFilterFloats + conv_.points * sum_stride_;
 }
 
+// For a block of so many tiles. A transform in registers is repeated for each few of them.
+float Plan::filter_cost(Dim tiles) const {
+  if (min_width_ < kPanel) return kFilterTransformCost;
+  return minimum(kWideFilterTransformCost, static_cast<float>(round_up(tiles, kWinogradTileUnit)));
+}
+
 // `tile_floats` is the size of one tile's transformed inputs.
 Dim Plan::count_blocks(Dim tile_floats) const {
   const Dim max_tiles = minimum(maximum(kCachedInputs / tile_floats, kMinTiles), kMaxTiles);
@@ -108,17 +119,16 @@ Dim Plan::count_blocks(Dim tile_floats) const {
   if (blocks > 1) return round_up(blocks, threads_);
 
   // Threads that share out the tiles each transform the whole filter. Those that share out the
-  // columns read the inputs that the others have transformed. These are the costs for each weight.
-  constexpr float kReadAcross = 16;
+  // columns each transform all the inputs, which is quicker than reading another core's results.
+  // These are the costs for each weight.
   const auto tiles = static_cast<float>(tiles_);
   const Dim units = divide_up(columns_, kWinogradColumns);
-  const float by_tiles =
-      static_cast<float>(round_up(divide_up(tiles_, threads_), kWinogradTileUnit)) +
-      kFilterTransformCost;
-  const float by_columns = (tiles + kFilterTransformCost) *
+  const Dim share = round_up(divide_up(tiles_, threads_), kWinogradTileUnit);
+  const float by_tiles = static_cast<float>(share) + filter_cost(share);
+  const float by_columns = (tiles + filter_cost(tiles_)) *
                                static_cast<float>(divide_up(units, threads_)) /
                                static_cast<float>(units) +
-                           tiles * kReadAcross / static_cast<float>(columns_);
+                           tiles * 2 * kPixelTransformCost / static_cast<float>(columns_);
   return tiles_ >= threads_ && by_tiles < by_columns ? threads_ : 1;
 }
 
@@ -141,7 +151,7 @@ float Plan::cut_axes(const WinogradAxis& outer, Dim outer_piece, const WinogradA
   const float weights = maximum(rows / kMinTiles, 1.F) * width * over_pieces(conv.channels);
   const float pixels = rows * (width + over_pieces(round_up(conv.channels, min_width_)));
   return static_cast<float>(conv.points) *
-         (macs + kFilterTransformCost * weights + kPixelTransformCost * pixels);
+         (macs + filter_cost(tiles) * weights + kPixelTransformCost * pixels);
 }
 
 void Plan::choose_pieces(const ConvSize& size) {
@@ -185,19 +195,17 @@ void Plan::choose_pieces(const ConvSize& size) {
 }
 
 Dim Plan::scratch_bytes() const {
-  const Dim all_inputs = dim_product(inputs_, blocks_ > 1 ? threads_ : 1);
-  return dim_product(dim_sum(all_inputs, zeros_ + gains_ + work_ * threads_), sizeof(float));
+  const Dim own = dim_product(dim_sum(inputs_, work_), threads_);
+  return dim_product(dim_sum(own, shared_floats()), sizeof(float));
 }
 
 WinogradBlock Plan::block_of(Context& c, Range tiles, int worker) const {
-  float* work = c.scratch<f32>() + zeros_ + gains_;
-  float* inputs = work + work_ * threads_ + (blocks_ > 1 ? worker * inputs_ : 0);
-  work += worker * work_;
-  return {tiles, inputs, input_stride_, work + kTransformedFilterFloats, sum_stride_, work};
+  float* work = c.scratch<f32>() + shared_floats() + worker * (work_ + inputs_);
+  return {tiles, work + work_, input_stride_, work + kTransformedFilterFloats, sum_stride_, work};
 }
 
 Outcome Plan::run(Context& c, uint8_t* inexact) {
-  std::memset(c.scratch<f32>(), 0, (zeros_ + gains_) * sizeof(float));
+  std::memset(c.scratch<f32>(), 0, shared_floats() * sizeof(float));
   float* gains = c.scratch<f32>() + zeros_;
   conv_.input = c.input(0).as<f32>();
   conv_.panels = c.input(1).as<f32>();
@@ -210,9 +218,9 @@ Outcome Plan::run(Context& c, uint8_t* inexact) {
   if (!is_dense) return Outcome::unusable;
 
   std::atomic<bool> all_in_range{true};
-  const auto input_transform = [&](const WinogradBlock& block, Range tiles) {
+  const auto input_transform = [&](const WinogradBlock& block, bool checks) {
     bool in_range = true;
-    microkernel::winograd_inputs(c.cpu())(conv_, block, tiles, in_range);
+    microkernel::winograd_inputs(c.cpu())(conv_, block, checks ? &in_range : nullptr);
     if (!in_range) all_in_range.store(false, std::memory_order_relaxed);
   };
   std::atomic<bool> all_finite{true};
@@ -226,20 +234,20 @@ Outcome Plan::run(Context& c, uint8_t* inexact) {
       for (Dim i = begin; i < end; ++i) {
         const Range tiles{run_start(tiles_, blocks_, i), run_start(tiles_, blocks_, i + 1)};
         const WinogradBlock block = block_of(c, tiles, worker);
-        input_transform(block, block.tiles);
+        input_transform(block, true);
         compute(block, {0, columns_});
       }
     });
   } else {
-    const Range all{0, tiles_};
-    c.parallel_for(tiles_, inputs_ / tiles_ * 8, [&](Dim begin, Dim end, int worker) {
-      input_transform(block_of(c, all, worker), {begin, end});
-    });
+    auto* has_inputs = reinterpret_cast<uint8_t*>(gains + gains_);
+    const auto take_columns = [&](Dim begin, Dim end, int worker) {
+      const WinogradBlock block = block_of(c, {0, tiles_}, worker);
+      if (begin == 0 || has_inputs[worker] == 0) input_transform(block, begin == 0);
+      has_inputs[worker] = 1;
+      compute(block, {begin * kWinogradColumns, minimum(end * kWinogradColumns, columns_)});
+    };
     c.parallel_for(divide_up(columns_, kWinogradColumns), dim_product(inputs_, kWinogradColumns),
-                   [&](Dim begin, Dim end, int worker) {
-                     compute(block_of(c, all, worker),
-                             {begin * kWinogradColumns, minimum(end * kWinogradColumns, columns_)});
-                   });
+                   take_columns);
   }
   if (!all_finite.load(std::memory_order_relaxed)) return Outcome::unusable;
   return all_in_range.load(std::memory_order_relaxed) ? Outcome::done
