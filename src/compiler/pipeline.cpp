@@ -173,6 +173,15 @@ void lower_after(Graph& graph, const Options& options, const Pass& done, const P
   }
 }
 
+const Pass& last_pass_before_quantizing() {
+  return find_pass("transposes-to-reshapes");
+}
+
+void lower_quantized(Graph& graph, const Options& options, const Pass& last) {
+  simplify(graph);
+  lower_after(graph, options, last_pass_before_quantizing(), last);
+}
+
 void lower(Graph& graph, const Options& options) {
   lower_through(graph, options, pipeline().back());
 }

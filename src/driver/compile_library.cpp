@@ -3,8 +3,8 @@
 #include "compiler/passes/share_variables.h"
 #include "driver/compact_weights.h"
 #include "driver/extra_ops.h"
-#include "driver/half_precision.h"
 #include "driver/image_input.h"
+#include "driver/lower_model.h"
 #include "import/load.h"
 #include "import/unpacked_model.h"
 #include "support/log.h"
@@ -68,12 +68,8 @@ Compilation compile_library(const LibrarySpec& library) {
     importer::LoadedGraph& loaded = graphs[index];
     compiler::Options options = model.compiler_options();
     options.weights = compiler::Weights::f32;  // until it is known what rounding them costs
-    if (model.precision == compiler::Precision::f16) {
-      lower_in_halves(loaded.graph, options, model, index, loaded.input_names, library_inputs,
-                      result.accuracy);
-    } else {
-      compiler::lower(loaded.graph, options);
-    }
+    lower_model(loaded.graph, options, {model, loaded.input_names, index, library_inputs},
+                result.accuracy);
     if (loaded.chose_ports) log_ports(loaded);
     parts.push_back({model.name, std::move(loaded.graph)});
     add_image_records(image_input, model.image, parts.back());

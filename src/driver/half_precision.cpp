@@ -155,21 +155,21 @@ class HalfChooser {
 
 }  // namespace
 
-void lower_in_halves(Graph& graph, const compiler::Options& options, const ModelSpec& model,
-                     size_t index, const InputNames& input_names,
-                     const std::vector<compiler::Port>& library_inputs, package::Accuracy& accuracy,
-                     const compiler::Pass& last) {
+void lower_in_halves(Graph& graph, const compiler::Options& options, const ModelToLower& model,
+                     package::Accuracy& accuracy, const compiler::Pass& last) {
   if (&last < &half_pass()) return compiler::lower_through(graph, options, last);
   compiler::Options in_float32 = options;
   in_float32.precision = compiler::Precision::f32;
   compiler::lower_through(graph, in_float32, half_pass());
 
-  HalfChooser chooser(graph, index, model);
+  HalfChooser chooser(graph, model.index, model.spec);
   const Graph exact = chooser.lowered_in_float32();
   try {
-    chooser.measure(exact, measuring_samples(exact, model, input_names, library_inputs), accuracy);
+    chooser.measure(exact,
+                    measuring_samples(exact, model.spec, model.input_names, model.library_inputs),
+                    accuracy);
   } catch (const Error& error) {
-    if (model.has_samples()) throw;
+    if (model.spec.has_samples()) throw;
     log::warning(fmt::format("the error of fp16 arithmetic is unknown, as {}; pass --feed",
                              error.problems().front().message));
   }

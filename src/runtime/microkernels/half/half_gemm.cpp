@@ -59,8 +59,12 @@ class Tile {
     each([&](Halves& sum, int r, int v) { sum = add(sum, load(from + r * stride + v * kLanes)); });
   }
 
-  FORGE_INLINE void clamp_to(const Halves& low, const Halves& high) {
-    each([&](Halves& sum, int, int) { sum = clamp(sum, low, high); });
+  FORGE_INLINE void store_clamped(f16* to, Dim stride, const Halves& low, const Halves& high) {
+    each([&](Halves& sum, int r, int v) {
+      store(to + r * stride + v * kLanes, clamp(sum, low, high));
+    });
+    // Or Clang merges these stores with those below, and none starts before the last clamp.
+    keep_in_memory(to);
   }
 
   FORGE_INLINE void store_rows(f16* to, Dim stride) {
@@ -116,8 +120,11 @@ FORGE_NO_INLINE void run_tiles(const HalfGemm& gemm, Range rows, Dim column) {
     tile.start(bias);
     tile.accumulate(matrix, k_size, weights);
     if (output.addend != nullptr) tile.add_rows(output.addend + at, output.stride);
-    if (clamps) tile.clamp_to(low, high);
-    tile.store_rows(output.data + at, output.stride);
+    if (clamps) {
+      tile.store_clamped(output.data + at, output.stride, low, high);
+    } else {
+      tile.store_rows(output.data + at, output.stride);
+    }
     matrix += Rows * k_size;
     at += Rows * output.stride;
   }
