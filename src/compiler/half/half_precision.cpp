@@ -129,7 +129,7 @@ void compute_in_halves(Graph& graph, Goal goal, const std::vector<std::string>& 
   simplify(graph);
 }
 
-// A Program holds equal constants once.
+// ProgramWriter then stores the two forms as one.
 void share_half_weights(Graph& graph) {
   std::unordered_set<std::string_view> halves;
   for (const Value& value : graph.values) {
@@ -140,7 +140,7 @@ void share_half_weights(Graph& graph) {
   if (halves.empty()) return;
   std::vector<StoredWeights> plan = find_weights(graph);
   std::erase_if(plan, [&](const StoredWeights& stored) {
-    return !halves.contains(halves_of(*graph[stored.value].constant).bytes());
+    return !halves.contains(to_halves(*graph[stored.value].constant).bytes());
   });
   for (StoredWeights& stored : plan) stored.format = Weights::f16;
   compress_weights(graph, plan);

@@ -7,6 +7,7 @@
 
 #include "compiler/half/affine_steps.h"
 #include "compiler/half/half_layers.h"
+#include "compiler/lowering/compact_encoding.h"
 #include "graph/builder.h"
 #include "runtime/half.h"
 #include "runtime/microkernels/half/half_output.h"
@@ -167,7 +168,7 @@ class BlockWriter {
   ValueId as_halves(ValueId id) {
     if (const auto found = halves_.find(id); found != halves_.end()) return found->second;
     const std::optional<Array>& constant = graph_[id].constant;
-    const ValueId halves = constant ? graph_.add_constant(halves_of(*constant))
+    const ValueId halves = constant ? graph_.add_constant(to_halves(*constant))
                                     : builder().emit_as(DType::f16, Op::ToHalf, {as_given(id)});
     graph_[halves].is_packed = graph_[id].is_packed;
     return halves_[id] = halves;
@@ -240,7 +241,7 @@ class BlockWriter {
                   bias.begin());
     }
     const ValueId ones = filled({channels}, 1);
-    const ValueId offset = graph_.add_constant(halves_of(Array::of(DType::f32, {channels}, bias)));
+    const ValueId offset = graph_.add_constant(to_halves(Array::of(DType::f32, {channels}, bias)));
     return builder().emit(Op::HalfAffine, {image, ones, offset},
                           rt::HalfAffineParams{params.clamp, params.activation});
   }
@@ -275,12 +276,6 @@ Block write_half_block(Graph& graph, std::span<const Node> nodes,
 Block write_float_block(Graph& graph, std::span<const Node> nodes,
                         const std::vector<ValueId>& results) {
   return write_half_block(graph, nodes, results, {});
-}
-
-Array halves_of(const Array& floats) {
-  std::vector<rt::f16> halves(floats.count());
-  std::ranges::transform(floats.elements<float>(), halves.begin(), rt::to_f16);
-  return Array::of(DType::f16, floats.shape(), halves);
 }
 
 }  // namespace forge::compiler

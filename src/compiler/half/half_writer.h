@@ -20,7 +20,4 @@ Block write_half_block(Graph& graph, std::span<const Node> nodes,
 Block write_float_block(Graph& graph, std::span<const Node> nodes,
                         const std::vector<ValueId>& results);
 
-// Of a float32 array, rounded.
-Array halves_of(const Array& floats);
-
 }  // namespace forge::compiler

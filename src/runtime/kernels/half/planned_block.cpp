@@ -13,6 +13,19 @@ Tensor& arena_holder(const Tensor& owner) {
   return *static_cast<Tensor*>(owner.owner->data());
 }
 
+Status keep_results(Context& c, const BlockRecord& block) {
+  int i = 0;
+  for (const uint32_t id : c.executor().program()[block.results]) {
+    FORGE_TRY(c.resources().keep(c.output(i++), c.executor().value(id)));
+  }
+  return Status::ok;
+}
+
+Status run_from_pool(Context& c, const BlockRecord& block) {
+  FORGE_TRY(c.executor().run_block(block));
+  return keep_results(c, block);
+}
+
 }  // namespace
 
 PlannedBlock::PlannedBlock(Executor& executor, const BlockRecord& block)
@@ -34,7 +47,11 @@ PlannedBlock::~PlannedBlock() {
 
 Status PlannedBlock::run(Context& c, const BlockRecord& block) {
   Executor& executor = c.executor();
-  const Status status = PlannedBlock(executor, block).run_planned(c);
+  executor.value(executor.program()[block.params][0]).shape = {0};
+  // A session that does not plan would not tell when the shapes change.
+  const Status status = executor.unplanned != nullptr
+                            ? run_from_pool(c, block)
+                            : PlannedBlock(executor, block).run_planned(c);
   if (status != Status::ok) {
     for (const StepRecord& step : executor.program()[block.steps]) executor.release(step.outputs);
     return status;
@@ -52,11 +69,7 @@ Status PlannedBlock::run_planned(Context& c) {
   executor_.plans_ = reinterpret_cast<Executor::StepPlan*>(&holder + 1);
   c.resources().arena = holder.owner;
   FORGE_TRY(executor_.run_main());
-  int i = 0;
-  for (const uint32_t id : executor_.program_[model_.main.results]) {
-    FORGE_TRY(c.resources().keep(c.output(i++), executor_.value(id)));
-  }
-  return Status::ok;
+  return keep_results(c, model_.main);
 }
 
 Status PlannedBlock::plan(Context& c) {
@@ -72,7 +85,6 @@ Status PlannedBlock::plan(Context& c) {
   const Dim plan_bytes = dim_product(model_.main.steps.count, sizeof(Executor::StepPlan));
   FORGE_TRY(resources.allocate_zeros(dim_sum(sizeof(Tensor), plan_bytes), owner.owner));
   owner.owner->items = 1;
-  owner.shape = {0};
   Tensor& holder = arena_holder(owner);
   owner.data = &holder;
 
