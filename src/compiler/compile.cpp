@@ -42,13 +42,18 @@ bool CompiledModel::has_labels() const {
   });
 }
 
+bool CompiledModel::computes_in_halves() const {
+  return std::ranges::count(kernels, "Case.f16", &KernelUse::name) > 0;
+}
+
 const char* name_of(Goal goal) {
   return goal == Goal::size ? "size" : "speed";
 }
 
 const char* name_of(Weights weights) {
   if (weights == Weights::f32) return "fp32";
-  return weights == Weights::f16 ? "fp16" : "int8";
+  if (weights == Weights::f16) return "fp16";
+  return weights == Weights::i8 ? "int8" : "int4";
 }
 
 const char* name_of(Precision precision) {

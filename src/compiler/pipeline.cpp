@@ -4,6 +4,8 @@
 
 #include "compiler/analysis/sensitivity.h"
 #include "compiler/fusion/fuse.h"
+#include "compiler/half/half_layers.h"
+#include "compiler/half/half_precision.h"
 #include "compiler/integer/integer_rules.h"
 #include "compiler/integer/qdq_rules.h"
 #include "compiler/lowering/compress_weights.h"
@@ -67,8 +69,21 @@ void run_recurrences(Graph& graph, const Options& /*options*/) {
   repeat([&] { return rewrite(graph, fuse_lists) || rewrite(graph, fuse_recurrence); });
 }
 
+void run_caches(Graph& graph, const Options& options) {
+  if (!options.uses_older_kernels) grow_caches(graph);
+}
+
+void run_heads(Graph& graph, const Options& options) {
+  if (!options.uses_older_kernels) rewrite(graph, group_heads);
+}
+
 void run_strides(Graph& graph, const Options& /*options*/) {
   repeat([&] { return rewrite(graph, stride_hoister()); });
+}
+
+void run_halves(Graph& graph, const Options& options) {
+  if (options.precision != Precision::f16) return;
+  compute_in_halves(graph, options.goal, names_of_usable(find_half_layers(graph)));
 }
 
 void run_pack(Graph& graph, const Options& options) {
@@ -106,7 +121,9 @@ constexpr Pass kPipeline[] = {
     {"lower-einsums", each_node<lower_einsum>},
     {"sink-matmul-views", each_node<sink_matmul_view>},
     {"split-matmul-batches", each_node<split_matmul_batch>},
+    {"grow-caches", run_caches},
     {"fuse-attention", each_node<fuse_attention>},
+    {"group-heads", run_heads},
     {"lower-channels-first-biases", each_node<lower_channels_first_bias>},
     {"sink-transposes", whole_graph<sink_transposes>},
     {"fuse-channel-norms", each_node_with<norm_fuser>},  // which are now on the last axis
@@ -121,6 +138,7 @@ constexpr Pass kPipeline[] = {
     // For pack, which comes after the elementwise ops can no longer be told apart.
     {"mark-sensitive-values", whole_graph<mark_sensitive_values>},
     {"fuse-elementwise", each_node<fuse_elementwise>},
+    {"half-precision", run_halves},
     {"pack", run_pack},
     {"fit-sums", each_node<fit_scaled_sum>},
     {"split-qconv-transposes", each_node<split_qconv_transpose>},
@@ -128,6 +146,7 @@ constexpr Pass kPipeline[] = {
     {"chain-convs", run_chains},
     {"fold-gates", whole_graph<fold_gates>},
     {"hoist", whole_graph<hoist>, false},
+    {"share-half-weights", whole_graph<share_half_weights>},
     {"compress-weights", run_compress, false},
 };
 
@@ -156,6 +175,21 @@ void lower_through(Graph& graph, const Options& options, const Pass& last) {
     if (options.optimize || !pass.is_optimization) pass.run(graph, options);
     if (&pass == &last) return;
   }
+}
+
+void lower_after(Graph& graph, const Options& options, const Pass& done, const Pass& last) {
+  for (const Pass& pass : std::span(&done + 1, &last + 1)) {
+    if (options.optimize || !pass.is_optimization) pass.run(graph, options);
+  }
+}
+
+const Pass& last_pass_before_quantizing() {
+  return find_pass("transposes-to-reshapes");
+}
+
+void lower_quantized(Graph& graph, const Options& options, const Pass& last) {
+  simplify(graph);
+  lower_after(graph, options, last_pass_before_quantizing(), last);
 }
 
 void lower(Graph& graph, const Options& options) {

@@ -16,6 +16,8 @@ struct Compilation {
   std::vector<InputNames> input_names;  // by model
   std::vector<ModelMetadata> metadata;  // likewise
   package::Accuracy accuracy;
+  // Those of compiled.kernels that are not spare, which are all that an update needs.
+  std::vector<compiler::KernelUse> needed_kernels;
 };
 
 // Imports and compiles the library's models. Logs the inputs and outputs that forge chose, if any.

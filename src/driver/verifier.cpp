@@ -6,6 +6,7 @@
 
 #include "driver/execute.h"
 #include "driver/feeds.h"
+#include "driver/half_precision.h"
 #include "import/load.h"
 #include "package/c_api.h"
 #include "support/log.h"
@@ -122,13 +123,14 @@ void Verifier::finish(const verify::Result& result) {
   results_.push_back(result);
 }
 
-Words Verifier::run_trial(const LibrarySpec& library, const verify::Trial& trial,
+Words Verifier::run_trial(const LibrarySpec& library, const verify::Trial& given,
                           const Execution& how, verify::Result& result) const {
-  const verify::Subject& subject = *trial.subject;
+  const verify::Subject& subject = *given.subject;
   const auto run_on = [&](const std::vector<Array>& inputs) {
     return execute(build_, how, library, subject.library, subject.model, inputs);
   };
-  const package::RunResult ran = run_on(trial.inputs);
+  const package::RunResult ran = run_on(given.inputs);
+  const verify::Trial& trial = given.in_halves && used_halves(ran) ? *given.in_halves : given;
   result.is_recorded = trial.is_recorded;
   result.archive_sha256 = ran.archive_sha256;
   result.runner_name = ran.runner_name;
@@ -146,7 +148,8 @@ Words Verifier::run_trial(const LibrarySpec& library, const verify::Trial& trial
       if (!comparison.passed) result.outputs[output].second = comparison;
     }
   }
-  if (is_worth_tracing(result)) {
+  // A part of the graph would be compiled with no calibration, and so in float32.
+  if (subject.options.precision != compiler::Precision::i8 && is_worth_tracing(result)) {
     // A cut has other outputs, so a source that is written for the library's may not compile.
     LibrarySpec for_cuts = library;
     for_cuts.code = builder::without_api_users(library.code, library.name);
