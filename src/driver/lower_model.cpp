@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "driver/half_precision.h"
 #include "driver/precision_report.h"
 #include "driver/samples.h"
 #include "support/log.h"
@@ -94,6 +95,8 @@ Graph quantized(const Graph& graph, const compiler::Options& options, const Mode
 
 void lower_model(Graph& graph, const compiler::Options& options, const ModelToLower& model,
                  package::Accuracy& accuracy, const compiler::Pass& last) {
+  if (options.precision == compiler::Precision::f16)
+    return lower_in_halves(graph, options, model, accuracy, last);
   const compiler::Pass& before = compiler::last_pass_before_quantizing();
   if (options.precision != compiler::Precision::i8 || &last <= &before)
     return compiler::lower_through(graph, options, last);

@@ -14,7 +14,7 @@ struct ModelToLower {
 };
 
 // As compiler::lower_through(). With --precision int8, it calibrates and quantizes the graph on the
-// way, and adds what that costs to `accuracy`.
+// way, and with fp16 it chooses the float16 layers. It adds what that costs to `accuracy`.
 void lower_model(Graph& graph, const compiler::Options& options, const ModelToLower& model,
                  package::Accuracy& accuracy,
                  const compiler::Pass& last = compiler::pipeline().back());

@@ -137,12 +137,12 @@ class Parser {
     }
     if (tokens_.accept("warning")) node.origin.warning = tokens_.string();
     while (tokens_.accept("block")) node.blocks.push_back(parse_inner_block());
-    check_blocks(node, outputs.size());
     if (reads_variable(node) || node.op == Op::AssignVariable) {
       const auto index = static_cast<size_t>(node.params.as<rt::VariableParams>().index);
       if (index >= graph_.variables.size()) tokens_.fail("no such variable is declared");
     }
     node.type = kernel_type.value_or(usual_kernel_type(graph_, node));
+    check_blocks(node, outputs.size());
 
     for (const Declaration& output : outputs) {
       const DType dtype = output.dtype ? *output.dtype : next_output_type(node, output.name);
@@ -171,9 +171,11 @@ class Parser {
       fits = node.inputs.size() == outputs && node.blocks.size() == 2 &&
              has_sizes(node.blocks[0], outputs, 1) && has_sizes(node.blocks[1], outputs, outputs);
     } else if (node.op == Op::Case) {
+      const size_t params = node.type == DType::f16 ? 1 : 0;  // see rt::PlannedBlock
       fits = node.inputs.size() == 1 && !node.blocks.empty() &&
-             std::ranges::all_of(node.blocks,
-                                 [&](const Block& block) { return has_sizes(block, 0, outputs); });
+             std::ranges::all_of(node.blocks, [&](const Block& block) {
+               return has_sizes(block, params, outputs);
+             });
     }
     if (!fits) tokens_.fail(fmt::format("the blocks do not fit this {}", name_of(node.op)));
   }
