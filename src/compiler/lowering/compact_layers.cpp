@@ -86,6 +86,7 @@ class CompactLayers {
     for (Node& node : block.nodes) {
       GraphBuilder out(graph_, nodes, node.origin);
       widen(out, node.inputs);
+      if (node.op == Op::Case && node.type == DType::f16) widen_in_fallback(out, node.blocks[1]);
       for (const Block& outer : node.blocks) {
         for_each_block(outer, [&](const Block& inner) {
           for (const Node& inner_node : inner.nodes) widen(out, inner_node.inputs);
@@ -95,6 +96,20 @@ class CompactLayers {
       nodes.push_back(std::move(node));
     }
     block.nodes = std::move(nodes);
+  }
+
+  // That block seldom runs, so it widens the weights that nothing else needs by itself.
+  void widen_in_fallback(GraphBuilder& out, Block& block) {
+    std::vector<int> other_uses = count_uses(graph_);
+    for (const Node& node : block.nodes) {
+      for (const ValueId id : node.inputs) --other_uses[id];
+    }
+    for (const Node& node : block.nodes) {
+      for (const ValueId id : node.inputs) {
+        if (other_uses[id] > 0) widen(out, {id});
+      }
+    }
+    widen_for_the_rest(block);
   }
 
   void widen(GraphBuilder& out, const std::vector<ValueId>& values) {
