@@ -29,7 +29,7 @@ void add_flags(const ImageSpec& image, Words& flags) {
 
 void add_flags(const ModelSpec& model, Words& flags) {
   const auto& [name, selection, goal, weights, precision, calibration, max_error, samples, image,
-               streams_samples] = model;
+               streams_samples, uses_older_kernels] = model;
   if (!name.empty()) flags.push_back("--model " + name);
   append(flags, importer::to_words(selection));
   flags.push_back(fmt::format("--optimize {}", name_of(goal)));
@@ -45,6 +45,7 @@ void add_flags(const ModelSpec& model, Words& flags) {
     flags.push_back(fmt::format("--feed {}={}", input, file.string()));
   }
   if (streams_samples) flags.emplace_back("--stream");
+  if (uses_older_kernels) flags.emplace_back("with older kernels");
   if (image) add_flags(*image, flags);
 }
 
@@ -74,7 +75,8 @@ std::vector<fs::path> input_files(const LibrarySpec& library) {
   for (const ModelSpec& model : library.models) {
     append(files, importer::files_in_reach(model.selection));
     for (const FeedFile& sample : model.samples) files.push_back(sample.file);
-    for (const FeedFile& source : model.calibration) append(files, feed::sample_files(source.file));
+    for (const FeedFile& source : model.calibration)
+      append(files, feed::sample_files(source.file).samples);
   }
   return files;
 }

@@ -15,7 +15,9 @@ struct Compilation {
   std::vector<fs::path> files;          // each model's graph, and any checkpoint's index
   std::vector<InputNames> input_names;  // by model
   std::vector<ModelMetadata> metadata;  // likewise
-  std::vector<package::WeightError> weight_errors;
+  package::Accuracy accuracy;
+  // Those of compiled.kernels that are not spare, which are all that an update needs.
+  std::vector<compiler::KernelUse> needed_kernels;
 };
 
 // Imports and compiles the library's models. Logs the inputs and outputs that forge chose, if any.

@@ -6,6 +6,17 @@
 
 namespace forge::rt {
 
+struct LoadedModel;
+
+// What a session does differently for a model whose shapes change with each run. It is reached
+// through a pointer, so that only a library with the kernel RunUnplanned holds it.
+struct Unplanned {
+  // Takes the place of planning, so every step draws on the pool.
+  Status (*before_run)(Resources&);
+  // True if it has given the input that data, with no copy.
+  bool (*adopt)(Resources&, LoadedModel&, Tensor& input, const void* data);
+};
+
 // Runs a Program's blocks.
 //
 // Planning goes through the main block once for the inputs' shapes. A step that needs no input
@@ -51,11 +62,15 @@ class Executor {
   const StepRecord& current_step() const { return *current_step_; }
   Status run_block(const BlockRecord& block);
   void release(Slice<uint32_t> ids);
-  // Whether the current step may change this input in place, as nothing else will see it.
-  bool may_overwrite(int input) const;
+  // Whether the current step may change this input in place, as nothing else will see it, but for
+  // that many holders that the caller answers for.
+  bool may_overwrite(int input, int32_t other_holders = 0) const;
   Tensor& variable(uint32_t index) { return *variables_[index]; }
 
+  const Unplanned* unplanned = nullptr;
+
  private:
+  friend class PlannedBlock;
   friend class Planner;
 
   // How early a value is known. Each state implies those before it.

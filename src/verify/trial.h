@@ -23,6 +23,8 @@ struct Trial {
   Reference reference = {};
   std::vector<Array> rough_inputs = {};  // see rough_inputs.h
   std::vector<Array> rough_expected = {};
+  // Stands in for this one where the model computes in float16.
+  std::shared_ptr<const Trial> in_halves = {};
 
   // Empty if the model refuses these inputs.
   std::vector<Array> try_reference(const std::vector<Array>& others) const;
@@ -37,7 +39,7 @@ Trial against_case(const std::shared_ptr<const Subject>& subject, const Case& re
 
 // Expects what the reference kernels give on the graph with nothing fused.
 Trial against_reference(const std::shared_ptr<const Subject>& subject, const Feeds& feeds,
-                        const RuleLayers& rules);
+                        RuleLayers rules);
 
 // A comparison for each output that the trial checks.
 std::map<size_t, Comparison> judge(const Trial& trial, const std::vector<Array>& actual);

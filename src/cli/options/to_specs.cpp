@@ -75,7 +75,11 @@ driver::LibrarySpec library_spec(const Settings& settings, std::string name,
                                                                 : driver::ImageInput::required;
   } else if (std::ranges::any_of(library.models,
                                  [](const auto& model) { return model.image.has_value(); })) {
-    library.image_input = driver::ImageInput::required;
+    // The settings may be meant for the samples alone, which can feed more kinds of input.
+    const auto is_calibrated = [](const auto& model) { return !model.calibration.empty(); };
+    library.image_input = std::ranges::any_of(library.models, is_calibrated)
+                              ? driver::ImageInput::if_usable
+                              : driver::ImageInput::required;
   }
   return library;
 }
@@ -108,13 +112,17 @@ driver::ModelSpec model_spec(const Settings& model) {
   if (model.text("--optimize") == "size") spec.goal = compiler::Goal::size;
   if (model.text("--weights") == "fp16") spec.weights = compiler::Weights::f16;
   if (model.text("--weights") == "int8") spec.weights = compiler::Weights::i8;
+  if (model.text("--weights") == "int4") spec.weights = compiler::Weights::i4;
   if (model.text("--precision") == "fp16") spec.precision = compiler::Precision::f16;
   if (model.text("--precision") == "int8") spec.precision = compiler::Precision::i8;
   if (!model.text("--max-error").empty())
     spec.max_error = driver::parse_number(model.values("--max-error").back());
   if (spec.is_approximate()) {
-    spec.samples = feed_files(model);
     spec.calibration = parse_each(model.values("--calibrate"), driver::parse_feed);
+    if (spec.calibration.empty()) spec.samples = feed_files(model);
+  } else if (model.is_typed("--calibrate") && !model.has("--precision")) {
+    throw Error(Fault::usage, "--calibrate needs --precision int8",
+                "it also gives the samples that --precision fp16 and --weights are measured on");
   }
   return spec;
 }

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 
+#include "compiler/analysis/caches.h"
 #include "compiler/emit/liveness.h"
 #include "compiler/emit/program_writer.h"
 #include "compiler/passes.h"
@@ -60,12 +61,21 @@ void mark_string_ports(Graph& graph) {
   }
 }
 
+// See RunUnplanned in the op table.
+void mark_growing_caches(Graph& graph) {
+  if (!has_growing_cache(graph)) return;
+  GraphBuilder(graph, graph.prepare.nodes, {"cache", "Concat"})
+      .emit_node(Op::RunUnplanned, DType::f32, {}, {});
+  std::ranges::rotate(graph.prepare.nodes, graph.prepare.nodes.end() - 1);
+}
+
 class ModelWriter {
  public:
   ModelWriter(const Part& part, ProgramWriter& out)
       : part_(part), graph_(with_scales_on_values(part.graph)), out_(out) {
     record_custom_op_assumptions(graph_);
     mark_string_ports(graph_);
+    mark_growing_caches(graph_);
   }
 
   rt::ModelRecord write() {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <set>
 
+#include "runtime/microkernels/compact_panels.h"
 #include "runtime/program_check.h"
 
 namespace forge::compiler {
@@ -43,15 +45,26 @@ void ProgramWriter::write_weights() {
   for (const auto& [place, data] : weights_) most_bytes += data.size() + rt::kAlignment;
   bytes_.reserve(most_bytes);
 
-  std::unordered_map<std::string_view, uint64_t> offsets;
+  // A float16 layer's weights are those of its float32 form, without their header.
+  std::set<size_t> sizes;
+  for (const auto& [place, data] : weights_) sizes.insert(data.size() + rt::kCompactHeaderBytes);
+  std::unordered_map<std::string_view, std::string_view> with_header;
   for (const auto& [place, data] : weights_) {
+    if (sizes.contains(data.size())) with_header[data.substr(rt::kCompactHeaderBytes)] = data;
+  }
+
+  std::unordered_map<std::string_view, uint64_t> offsets;
+  for (const auto& [place, own] : weights_) {
+    const auto whole = with_header.find(own);
+    const std::string_view data = whole != with_header.end() ? whole->second : own;
     const size_t alignment = data.size() < rt::kAlignment ? sizeof(uint64_t) : rt::kAlignment;
     const auto [entry, is_new] = offsets.try_emplace(data, round_up(bytes_.size(), alignment));
     if (is_new) {
       bytes_.resize(entry->second);
       bytes_ += data;
     }
-    std::memcpy(&bytes_[place], &entry->second, sizeof entry->second);
+    const uint64_t offset = entry->second + data.size() - own.size();
+    std::memcpy(&bytes_[place], &offset, sizeof offset);
   }
   weight_bytes_ = bytes_.size() - start;
 }

@@ -1,6 +1,7 @@
 #include "runtime/microkernels/winograd.h"
 
 #include "runtime/microkernels/accumulators.h"
+#include "runtime/microkernels/winograd_few_tiles.h"
 #include "runtime/microkernels/winograd_points.h"
 #include "runtime/microkernels/winograd_range.h"
 #include "runtime/microkernels/winograd_tiles.h"
@@ -278,6 +279,58 @@ FORGE_INLINE void fetch_ahead(const Winograd& conv, const FilterBlock& next, Dim
   }
 }
 
+// One FilterBlock, and the transformed inputs that it multiplies.
+struct FilterStep {
+  const FilterBlock& now;
+  const FilterBlock& next;
+  const float* inputs;
+  bool adds;  // to the sums of earlier steps
+};
+
+void multiply_tiles(const Winograd& conv, const WinogradBlock& block, const FilterStep& step) {
+  const Dim rows = block.tiles.end - block.tiles.begin;
+  const Dim tall_rows = count_tall_rows(rows);
+  const Dim fetched_rows = (kWinogradK + conv.points - 1) / conv.points;
+  const float* weights = nullptr;
+  for (int point = 0; point < conv.points; ++point, weights += kTransformedPoint) {
+    if (point == 0 || point % (2 * kAxisPoints) == kAxisPoints) {
+      transform_filter(conv, step.now, point / kAxisPoints, block.weights);
+      weights = block.weights;
+    }
+    fetch_ahead(conv, step.next, point * fetched_rows, fetched_rows);
+    point_gemm({step.inputs + point * block.input_stride, weights,
+                block.sums + point * block.sum_stride, step.now.k_size, step.adds},
+               tall_rows, rows);
+  }
+}
+
+void multiply_few_tiles(const WinogradBlock& block, const FilterStep& step, Dim columns) {
+  constexpr double kOuterPoints[] = {0, kNear, -kNear, kFar, -kFar};
+  const float* const line[] = {block.weights, block.weights + kTransformedPanel,
+                               block.weights + 2 * kTransformedPanel};
+  LineGemm gemm{nullptr, step.now.k_size,  nullptr,   block.input_stride,
+                nullptr, block.sum_stride, step.adds, {}};
+  for (Dim panel = 0; panel * kPanel < columns; ++panel) {
+    const float* const* filter = step.now.filter[panel];
+    Dim fetched = 0;
+    for (int outer = 0; outer < kAxisPoints; ++outer) {
+      gemm.line = outer == 0 ? filter : outer == kAxisPoints - 1 ? filter + 6 : line;
+      if (gemm.line == line) {
+        filter_line_at(filter, static_cast<float>(kOuterPoints[outer]), gemm.k_size, block.weights);
+      }
+      for (Dim tile = 0; tile < block.tiles.end - block.tiles.begin; tile += kWinogradTileUnit) {
+        gemm.inputs = step.inputs + outer * kAxisPoints * block.input_stride + tile * kWinogradK;
+        gemm.sums =
+            block.sums + outer * kAxisPoints * block.sum_stride + tile * kColumns + panel * kPanel;
+        for (const float*& later : gemm.later) {
+          later = step.next.filter[panel][min(fetched++, kMaxPositions - 1)];
+        }
+        line_gemm(gemm);
+      }
+    }
+  }
+}
+
 // The sums at the inner points, for each line of a tile's outputs.
 template <int Lines>
 FORGE_INLINE void output_transform_outer(const float* sums, Dim stride, Points (&lines)[Lines]) {
@@ -392,21 +445,21 @@ void winograd_gains(const Winograd& conv, float* gains, bool& is_dense) {
   is_dense = measure_filter(conv, gains);
 }
 
-void winograd_inputs(const Winograd& conv, const WinogradBlock& block, Range tiles,
-                     bool& in_range) {
+void winograd_inputs(const Winograd& conv, const WinogradBlock& block, bool* in_range) {
+  const Range tiles = block.tiles;
   const QuickRangeCheck quick(conv, block.input_stride);
   const auto transform =
       conv.points == kAxisPoints ? transform_input_tile<1> : transform_input_tile<kAxisPoints>;
   TileWalk walk(conv, tiles.begin);
   for (Dim tile = tiles.begin; tile < tiles.end; ++tile) {
     const Corner corner = walk.next();
-    float* transformed = block.inputs + (tile - block.tiles.begin) * kWinogradK;
+    float* transformed = block.inputs + (tile - tiles.begin) * kWinogradK;
     transform(conv, corner, transformed, block.input_stride);
-    if (quick.passes(corner, transformed) ||
+    if (in_range == nullptr || quick.passes(corner, transformed) ||
         is_in_range(conv, corner, transformed, block.input_stride))
       continue;
     mark_inexact(conv, corner);
-    in_range = false;
+    *in_range = false;
   }
 }
 
@@ -415,10 +468,9 @@ void winograd_outputs(const Winograd& conv, const WinogradBlock& block, Range co
   const auto finish = conv.points > kAxisPoints    ? finish_tiles<4, 4>
                       : conv.inner.piece_size == 3 ? finish_tiles<1, 4>
                                                    : finish_tiles<1, 3>;
-  const Dim rows = block.tiles.end - block.tiles.begin;
-  const Dim tall_rows = count_tall_rows(rows);
+  const bool has_few_tiles = kTransformsInRegisters && conv.points > kAxisPoints &&
+                             block.tiles.end - block.tiles.begin <= kFewTiles;
   const Dim filter_blocks = conv.outer.pieces * conv.inner.pieces * k_blocks(conv);
-  const Dim fetched_rows = (kWinogradK + conv.points - 1) / conv.points;
 
   FilterWalk walk(conv, columns);
   FilterBlock next{};
@@ -428,18 +480,13 @@ void winograd_outputs(const Winograd& conv, const WinogradBlock& block, Range co
     for (Dim done = 0; done < filter_blocks; ++done) {
       const FilterBlock now = next;
       walk.next(next);
-      const float* weights = nullptr;
-      for (int point = 0; point < conv.points; ++point) {
-        if (point == 0 || point % (2 * kAxisPoints) == kAxisPoints) {
-          transform_filter(conv, now, point / kAxisPoints, block.weights);
-          weights = block.weights;
-        }
-        fetch_ahead(conv, next, point * fetched_rows, fetched_rows);
-        point_gemm({inputs, weights, block.sums + point * block.sum_stride, now.k_size, done > 0},
-                   tall_rows, rows);
-        inputs += block.input_stride;
-        weights += kTransformedPoint;
+      const FilterStep step{now, next, inputs, done > 0};
+      if (has_few_tiles) {
+        multiply_few_tiles(block, step, min(kColumns, columns.end - column));
+      } else {
+        multiply_tiles(conv, block, step);
       }
+      inputs += conv.points * block.input_stride;
     }
     if (!finish(conv, block, {column, min(column + kColumns, columns.end)})) finite = false;
   }

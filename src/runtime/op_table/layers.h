@@ -17,7 +17,7 @@ FORGE_OP(SplitProduct, "T, numeric, numeric -> T", SplitProductParams, split_pro
          kFreeDims | kSmooth, linear)
 FORGE_KERNELS(SplitProduct, "matmul/einsum_views", any)
 FORGE_OP(MatMul, "T, T, T... -> T", MatMulParams, matmul_shape, kFreeDims | kSmooth, matmul)
-FORGE_KERNELS(MatMul, "matmul/matmul", f32, f64, i32, i64, c64)
+FORGE_KERNELS(MatMul, "matmul/general_matmul", f32, f64, i32, i64, c64)
 FORGE_OP(PackedMatMul, "T, T, T... -> T", MatMulParams, packed_matmul_shape, kFreeDims, packed_matmul)
 FORGE_KERNELS(PackedMatMul, "matmul/matmul", f32)
 FORGE_OP(ActivatedMatMul, "T, T, T... -> T", MatMulParams, packed_matmul_shape, kFreeDims, packed_matmul)
@@ -30,13 +30,13 @@ FORGE_KERNELS(PackPanels, "matmul/packing", f32)
 // Convolution and pooling
 
 FORGE_OP(Conv, "T, T, T... -> T", ConvParams, conv_shape, kFreeDims | kSmooth, conv)
-FORGE_KERNELS(Conv, "conv/conv", f32, f64, i32)
+FORGE_KERNELS(Conv, "conv/unpacked_conv", f32, f64, i32)
 FORGE_OP(ConvChain, "f32, f32, f32, f32... -> f32", ChainParams, conv_chain_shape, kFreeDims,
          conv_chain)
 FORGE_KERNELS(ConvChain, "conv/conv_chain", f32)
 FORGE_OP(ConvTranspose, "T, T, index, T... -> T", ConvParams, conv_transpose_shape,
          reads(2) | kFreeDims | kFreeSizes | kSmooth, conv_transpose)
-FORGE_KERNELS(ConvTranspose, "conv/conv_transpose", f32, f64, i32)
+FORGE_KERNELS(ConvTranspose, "conv/unpacked_transpose", f32, f64, i32)
 FORGE_OP(SumPatches, "f32, index, f32... -> f32", ConvParams, sum_patches_shape,
          reads(1) | kFreeDims | kFreeSizes | kSmooth, linear)
 FORGE_KERNELS(SumPatches, "conv/conv_transpose", f32)
@@ -50,6 +50,8 @@ FORGE_OP(MaxPoolWithArgmax, "T -> T, index", ArgmaxPoolParams, argmax_pool_shape
 FORGE_KERNELS(MaxPoolWithArgmax, "conv/morphology", f32, f64, i32, i64, u64)
 FORGE_OP(Dilation, "T, T -> T", WindowParams, dilation_shape, kFreeDims, superlinear)
 FORGE_KERNELS(Dilation, "conv/morphology", f32, f64, i8, i16, i32, i64, u8, u16, u32, u64)
+FORGE_OP(GroupedConv, "T, T, T... -> T", ConvParams, grouped_conv_shape, kFreeDims, packed_conv)
+FORGE_KERNELS(GroupedConv, "conv/grouped_conv", f32)
 FORGE_OP(NarrowConv, "T, T, T... -> T", ConvParams, narrow_conv_shape, kFreeDims, packed_conv)
 FORGE_KERNELS(NarrowConv, "conv/narrow_conv", f32)
 FORGE_OP(PackedConv, "T, T, T... -> T", ConvParams, packed_conv_shape, kFreeDims, packed_conv)
@@ -83,11 +85,12 @@ FORGE_OP(ChannelMoments, "f32 -> f32, f32, f32", NoParams, moments_shape, kFreeD
          linear)
 FORGE_KERNELS(ChannelMoments, "nn/norm", f32)
 FORGE_OP(LRN, "T -> T", LocalResponseParams, local_response_shape, kFreeDims | kSmooth, superlinear)
-FORGE_KERNELS(LRN, "nn/norm", f32)
+FORGE_KERNELS(LRN, "nn/local_response", f32)
 FORGE_OP(Softmax, "T -> T", NoParams, softmax_shape, kFreeDims | kSmooth, linear)
-FORGE_KERNELS(Softmax, "nn/softmax", f32, f64)
+FORGE_KERNELS(Softmax, "nn/softmax", f32)
+FORGE_KERNELS(Softmax, "nn/log_softmax", f64)
 FORGE_OP(LogSoftmax, "T -> T", NoParams, softmax_shape, kFreeDims | kSmooth, linear)
-FORGE_KERNELS(LogSoftmax, "nn/softmax", f32, f64)
+FORGE_KERNELS(LogSoftmax, "nn/log_softmax", f32, f64)
 
 // Recurrent networks
 

@@ -7,6 +7,7 @@
 
 #include "runtime/kernel.h"
 #include "runtime/kernels/common/operand_checks.h"
+#include "runtime/kernels/matmul/matrices.h"
 
 // What the linear algebra kernels share. They do without Eigen's decompositions, which allocate
 // with malloc, but follow their conventions, so that signs come out as TensorFlow's do.
@@ -58,14 +59,6 @@ struct Matrix {
 
 inline Dim row_count(const Tensor& matrices) {
   return matrices.shape[matrices.rank() - 2];
-}
-
-// The shape of the batch, followed by these sizes.
-inline Shape batch_of(const Tensor& matrices, std::initializer_list<Dim> sizes = {}) {
-  Shape shape;
-  shape.append(matrices.shape, 0, matrices.rank() - 2);
-  for (const Dim size : sizes) shape.push(size);
-  return shape;
 }
 
 template <typename T>
@@ -141,27 +134,6 @@ T normalise(const Matrix<T>& a) {
   if (largest == 0) return 1;
   a.assign([&](Dim i, Dim j) { return a[i][j] / largest; });
   return largest;
-}
-
-struct Triangle {
-  bool is_lower;  // as it is stored
-  bool is_transposed = false;
-  bool has_unit_diagonal = false;
-};
-
-// Replaces the right-hand sides `x` by the solutions.
-template <typename T, typename Source>
-void solve_triangular(const Matrix<Source>& a, Triangle triangle, const Matrix<T>& x) {
-  const bool goes_down = triangle.is_lower != triangle.is_transposed;
-  for (Dim step = 0; step < x.rows; ++step) {
-    const Dim i = goes_down ? step : x.rows - 1 - step;
-    for (Dim k = goes_down ? 0 : i + 1; k < (goes_down ? i : x.rows); ++k) {
-      add_scaled<T>(x[k], -(triangle.is_transposed ? a[k][i] : a[i][k]), x.columns, x[i]);
-    }
-    if (triangle.has_unit_diagonal) continue;
-    const T pivot = a[i][i];
-    for (Dim j = 0; j < x.columns; ++j) x[i][j] /= pivot;
-  }
 }
 
 // For shape rules. Input 0 holds the matrices, and input 1 the right-hand sides.

@@ -1,5 +1,7 @@
 // The singular values in falling order, then U and V. A matrix that is not square is first made so
-// by QR with pivoting. As in TensorFlow, one that is not finite gives NaN.
+// by QR, with pivoting for Jacobi's method. As in TensorFlow, one that is not finite gives NaN.
+#include <numeric>
+
 #include "runtime/kernels/linalg/square_svd.h"
 #include "runtime/params/linalg_params.h"
 
@@ -34,8 +36,9 @@ class SvdSolver {
 
  private:
   bool solve(Dim index, int worker) const {
-    const QrFactors<T> qr{tall_.of(worker), vectors_.of(worker)[0], vectors_.of(worker)[1]};
-    const SquareSvd<T> svd{square_.of(worker), left_.of(worker), right_.of(worker),
+    const QrFactors<T> qr{c_.cpu(), tall_.of(worker), vectors_.of(worker)[0],
+                          vectors_.of(worker)[1]};
+    const SquareSvd<T> svd{c_.cpu(), square_.of(worker), left_.of(worker), right_.of(worker),
                            c_.output(0).template as<T>() + index * short_};
     Dim* order = orders_.of(worker).data;
     qr.a.copy(input_matrix<T>(c_, 0, index), is_wide_);
@@ -47,7 +50,8 @@ class SvdSolver {
     if (short_ == long_) {
       svd.a.copy(qr.a);
     } else {
-      qr.factor(order);
+      std::iota(order, order + short_, Dim{0});
+      qr.factor(short_ < kJacobiLimit ? order : nullptr);
       svd.a.assign([&](Dim i, Dim j) { return is_wide_ ? qr.r(j, i) : qr.r(i, j); });
     }
     svd.left.set_identity();
@@ -118,11 +122,11 @@ Status svd_shape(Context& c) {
   const auto params = c.params<DecompositionParams>();
   const Dim sizes[] = {linalg::row_count(c.input(0)), c.input(0).shape.back()};
   const Dim count = linalg::smaller_dim(sizes[0], sizes[1]);
-  c.output(0).shape = linalg::batch_of(c.input(0), {count});
+  c.output(0).shape = batch_of(c.input(0), {count});
   for (int side = 0; side < 2; ++side) {
     const Dim columns = params.full_matrices != 0 ? sizes[side] : count;
     c.output(1 + side).shape =
-        params.values_only != 0 ? Shape{0} : linalg::batch_of(c.input(0), {sizes[side], columns});
+        params.values_only != 0 ? Shape{0} : batch_of(c.input(0), {sizes[side], columns});
   }
   return Status::ok;
 }

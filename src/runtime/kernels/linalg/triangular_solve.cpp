@@ -1,7 +1,7 @@
 // TriangularSolve(matrices, right-hand sides), whose batches broadcast. As in TensorFlow, a zero on
 // the diagonal gives infinities or NaN.
 #include "runtime/kernels/common/broadcast.h"
-#include "runtime/kernels/linalg/matrix.h"
+#include "runtime/kernels/linalg/products.h"
 #include "runtime/params/linalg_params.h"
 
 namespace forge::rt {
@@ -30,7 +30,7 @@ Status triangular_solve(Context& c) {
     };
     const Matrix<T> x = output_matrix<T>(c, 0, index);
     x.copy(operand(1));
-    solve_triangular(operand(0), {params.lower != 0, params.transposes != 0}, x);
+    solve_triangular(c.cpu(), operand(0), {params.lower != 0, params.transposes != 0}, x);
   });
 }
 
@@ -41,8 +41,8 @@ Status triangular_solve_shape(Context& c) {
   const Tensor& sides = c.input(1);
   FORGE_TRY(linalg::require_square(c));
   FORGE_TRY(require_min_rank(c, sides, 2, "the right-hand sides"));
-  Shape shape = linalg::batch_of(c.input(0));
-  if (!broadcast_into(shape, linalg::batch_of(sides)) ||
+  Shape shape = batch_of(c.input(0));
+  if (!broadcast_into(shape, batch_of(sides)) ||
       !may_equal(c.input(0).shape.back(), linalg::row_count(sides))) {
     return c.fail("matrices of shape {} do not fit right-hand sides of shape {}",
                   {c.input(0).shape, sides.shape});
