@@ -121,11 +121,6 @@ CompiledModel link(const std::vector<Part>& parts, bool external) {
 void add_kernels(CompiledModel& model, const std::vector<KernelUse>& kernels) {
   std::vector<KernelUse>& all = model.kernels;
   all.insert(all.end(), kernels.begin(), kernels.end());
-  // An app may have stored Programs of the same model, from when its lookups were this kernel.
-  if (std::ranges::count(kernels, "TableLookup.any", &KernelUse::name) > 0) {
-    const KernelEntry* stored = find_kernel(Op::TableFind, DType::i64);
-    all.push_back({stored->name, stored->symbol, stored->source});
-  }
   std::ranges::sort(all, {}, &KernelUse::name);
   all.erase(std::ranges::unique(all, {}, &KernelUse::name).begin(), all.end());
 }

@@ -29,8 +29,7 @@ struct Options {
   Goal goal = Goal::speed;
   Weights weights = Weights::f32;
   Precision precision = Precision::f32;
-  // For an update to a library that cannot read weights in place, or lacks the kernels for
-  // decoders.
+  // For an update to a library that lacks the kernels that has_older_form() lists.
   bool uses_older_kernels = false;
 };
 

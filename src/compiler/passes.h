@@ -29,9 +29,11 @@ void settle_training_ops(Graph& graph, bool warns);
 void check(const Graph& graph);
 
 // Puts float32 convolutions and matrix multiplications on the microkernels. simplify() must follow.
-void pack(Graph& graph, Goal goal);
+void pack(Graph& graph, const Options& options);
 // The ops that pack() and the passes around it may make of such a node.
 std::vector<Op> packed_forms(const Node& node);
+// The op that serves a GroupedConv node under Options::uses_older_kernels, rounding permitting.
+Op older_conv_kernel(const Node& grouped);
 
 // Joins packed convolutions around a depthwise one into a step that runs them by rows.
 void chain_convolutions(Graph& graph);

@@ -87,7 +87,7 @@ void run_halves(Graph& graph, const Options& options) {
 }
 
 void run_pack(Graph& graph, const Options& options) {
-  pack(graph, options.goal);
+  pack(graph, options);
   simplify(graph);
   check(graph);
 }

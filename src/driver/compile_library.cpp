@@ -77,7 +77,7 @@ Compilation compile_library(const LibrarySpec& library) {
     }
     lower_model(loaded.graph, options, {model, loaded.input_names, index, library_inputs},
                 result.accuracy);
-    append(spare, compiler::expanding_kernels(loaded.graph, model.weights));
+    append(spare, compiler::kernels_for_stored_programs(loaded.graph, model.weights));
     if (loaded.chose_ports) log_ports(loaded);
     parts.push_back({model.name, std::move(loaded.graph)});
     add_image_records(image_input, model.image, parts.back());

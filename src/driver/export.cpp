@@ -151,8 +151,7 @@ ExportReport export_program(const ExportRequest& request) {
   Compilation result = compile_library(library);
   if (needs_older_kernels(request.manifests, result.needed_kernels)) {
     log::info(
-        "compiling again for a library that lacks the newer kernels, so sessions will hold "
-        "any compact weights as float32");
+        "compiling again without the library's missing kernels, which may cost speed or memory");
     for (ModelSpec& model : library.models) model.uses_older_kernels = true;
     result = compile_library(library);
   }

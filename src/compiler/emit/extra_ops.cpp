@@ -1,6 +1,7 @@
 #include "compiler/emit/extra_ops.h"
 
 #include "compiler/analysis/elementwise.h"
+#include "compiler/emit/spare_kernels.h"
 #include "compiler/passes.h"
 #include "graph/custom_op_registry.h"
 #include "graph/kernel_registry.h"
@@ -38,6 +39,7 @@ std::vector<KernelUse> possible_kernels(const Graph& graph) {
     if (as_call(graph, node)) forms.push_back(Op::Formula);
     for (const Op op : forms) append(kernels, kernels_named(name_of(op)));
   }
+  append(kernels, kernels_for_stored_programs(graph, Weights::f32));
   return kernels;
 }
 

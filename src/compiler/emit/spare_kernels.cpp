@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compiler/emit/extra_ops.h"
+#include "compiler/passes.h"
 #include "graph/kernel_registry.h"
 #include "support/text.h"
 
@@ -19,23 +20,40 @@ bool has_kernel_of(const CompiledModel& model, Op op) {
                              [&](const KernelUse& kernel) { return is_kernel_of(op, kernel); });
 }
 
-// What a decoder's graph would hold without that op.
-std::vector<Op> older_forms(Op op) {
+// What a Program that an earlier release stored may hold in place of this node.
+std::vector<const KernelEntry*> older_forms(const Node& node) {
   using enum Op;
-  if (op == GrowCache || op == AppendToCache) return {Concat, Transpose, EnsureShape};
-  if (op == GroupedAttention) return {Attention, BroadcastTo, BroadcastArgs, ExpandDims, Gather};
+  const auto of_floats = [](std::initializer_list<Op> ops) {
+    std::vector<const KernelEntry*> entries;
+    for (const Op op : ops) entries.push_back(find_kernel(op, DType::f32));
+    return entries;
+  };
+  const Op op = node.op;
+  if (op == GrowCache || op == AppendToCache) return of_floats({Concat, Transpose, EnsureShape});
+  if (op == GroupedAttention) {
+    return of_floats({Attention, BroadcastTo, BroadcastArgs, ExpandDims, Gather});
+  }
+  if (op == GroupedConv) return of_floats({PackedConv, older_conv_kernel(node)});
+  if (op == MatMul && node.type == DType::f32) {
+    return of_floats({PackPanels, PackedMatMul, ActivatedMatMul, BatchedMatMul, Transpose});
+  }
+  if ((op == Maximum || op == Minimum) && node.type == DType::u8) {
+    return {find_kernel(CastTo_i32, DType::u8), find_kernel(op, DType::i32),
+            find_kernel(CastTo_u8, DType::i32)};
+  }
+  if (op == TableLookup && node.type != DType::string) return {find_kernel(TableFind, DType::i64)};
   return {};
 }
 
 }  // namespace
 
-std::vector<KernelUse> expanding_kernels(const Graph& graph, Weights weights) {
+std::vector<KernelUse> kernels_for_stored_programs(const Graph& graph, Weights weights) {
   std::set<const KernelEntry*> entries;
   for (const Block* outer : {&graph.prepare, &graph.main}) {
     for_each_block(*outer, [&](const Block& block) {
       for (const Node& node : block.nodes) {
         entries.insert(find_kernel(node.op, node.type));
-        for (const Op op : older_forms(node.op)) entries.insert(find_kernel(op, DType::f32));
+        for (const KernelEntry* older : older_forms(node)) entries.insert(older);
       }
     });
   }
@@ -66,9 +84,9 @@ void add_compact_kernels(CompiledModel& model) {
 
 bool has_older_form(const KernelUse& kernel) {
   using enum Op;
-  constexpr Op kOps[] = {CompactMatMul,     CompactConv,   CompactGather,
-                         CompactRecurrence, WidenWeights,  GroupedAttention,
-                         GrowCache,         AppendToCache, RunUnplanned};
+  constexpr Op kOps[] = {CompactMatMul, CompactConv,      CompactGather, CompactRecurrence,
+                         WidenWeights,  GroupedAttention, GrowCache,     AppendToCache,
+                         RunUnplanned,  GroupedConv,      MatMul};
   return std::ranges::any_of(kOps, [&](Op op) { return is_kernel_of(op, kernel); });
 }
 

@@ -122,7 +122,7 @@ class HalfSplitter {
 void compute_in_halves(Graph& graph, Goal goal, const std::vector<std::string>& layers,
                        Fallback fallback) {
   if (layers.empty()) return;
-  pack(graph, goal);
+  pack(graph, {.goal = goal});
   simplify(graph);
   check(graph);
   HalfSplitter(graph, layers, fallback).run();

@@ -68,17 +68,19 @@ bool is_narrow(const rt::ConvParams& params) {
 }
 
 // Two kernels serve every convolution, and the others are more code for more speed.
-Op conv_kernel(const rt::ConvParams& params, Dim groups, Goal goal, bool tolerates_winograd) {
+Op conv_kernel(const rt::ConvParams& params, Dim groups, const Options& options,
+               bool tolerates_winograd) {
   const bool depthwise = groups > 1 && params.packed.k == 1;
   const Op general = depthwise ? Op::PackedDepthwiseConv : Op::PackedConv;
-  if (goal == Goal::size) return general;
+  if (options.goal == Goal::size) return general;
   if (depthwise) return slides(params) ? Op::SlidingConv : general;
-  if (groups > 1) return Op::GroupedConv;
+  if (groups > 1 && !options.uses_older_kernels) return Op::GroupedConv;
   if (is_narrow(params)) return Op::NarrowConv;
   return tolerates_winograd && suits_winograd(params) ? Op::WinogradConv : general;
 }
 
-ValueId pack_conv(GraphBuilder& out, const Node& node, const MatMulLike& matmul, Goal goal) {
+ValueId pack_conv(GraphBuilder& out, const Node& node, const MatMulLike& matmul,
+                  const Options& options) {
   rt::ConvParams params = sized_params(node, matmul);
   const std::optional<Shape>& input = out.graph()[node.inputs[0]].shape;
   // Free channels are below 1 too. PackedConv copes with however many groups they make.
@@ -92,7 +94,7 @@ ValueId pack_conv(GraphBuilder& out, const Node& node, const MatMulLike& matmul,
   const bool tolerates_winograd = !out.graph()[node.outputs[0]].shows_rounding &&
                                   has_trained_weights(out.graph(), node, matmul);
   const ValueId weights = packed(out, out.reshape(node.inputs[1], {-1, matmul.channels}));
-  return out.emit(conv_kernel(params, groups, goal, tolerates_winograd),
+  return out.emit(conv_kernel(params, groups, options, tolerates_winograd),
                   with_epilogue(out, node, matmul, {node.inputs[0], weights}), params);
 }
 
@@ -148,14 +150,14 @@ bool is_thin_product(const Graph& graph, const Node& node) {
          (is_few((*output)[output->rank - 2]) && b.shape->count() >= kMinElements);
 }
 
-void pack_node(Rewriter& graph, const Node& node, Goal goal) {
+void pack_node(Rewriter& graph, const Node& node, const Options& options) {
   const std::optional<MatMulLike> matmul = as_matmul_like(graph.graph(), node);
   if (node.op == Op::MatMul && node.type == DType::f32) {
-    if (goal == Goal::size || !is_thin_product(graph.graph(), node))
-      pack_matmul(graph, node, matmul);
+    const bool may_stay = options.goal == Goal::speed && !options.uses_older_kernels;
+    if (!may_stay || !is_thin_product(graph.graph(), node)) pack_matmul(graph, node, matmul);
   } else if (matmul) {
     GraphBuilder out = graph.builder_at(node, node);
-    graph.replace(node, {node.op == Op::Conv ? pack_conv(out, node, *matmul, goal)
+    graph.replace(node, {node.op == Op::Conv ? pack_conv(out, node, *matmul, options)
                                              : pack_conv_transpose(out, node, *matmul)});
   }
 }
@@ -177,9 +179,13 @@ std::vector<Op> packed_forms(const Node& node) {
   return forms;
 }
 
-void pack(Graph& graph, Goal goal) {
-  Rewriter::apply(graph,
-                  [&](Rewriter& rewriter, const Node& node) { pack_node(rewriter, node, goal); });
+Op older_conv_kernel(const Node& grouped) {
+  return conv_kernel(grouped.params.as<rt::ConvParams>(), 1, {}, true);
+}
+
+void pack(Graph& graph, const Options& options) {
+  Rewriter::apply(
+      graph, [&](Rewriter& rewriter, const Node& node) { pack_node(rewriter, node, options); });
 }
 
 }  // namespace forge::compiler

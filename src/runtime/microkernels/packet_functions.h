@@ -162,26 +162,18 @@ FORGE_INLINE Packet mish(Packet x) {
   return pmul(x, divide(n, padd(n, splat(2))));
 }
 
-// A Chebyshev fit to (2^x - 1) / x, for x in [-0.5, 0.5].
-constexpr Addend kPowerLessOne[] = {0.000154614475F, 0.00133908674F, 0.00961805667F,
-                                    0.055503571F,    0.240226509F,   0.693147188F};
+constexpr Addend kTanhSeries[] = {62.F / 2835, -17.F / 315, 2.F / 15, -1.F / 3, 1.F};
 
-// tanh(x) is m / (m + 2) for m = exp(2x) - 1, which is found with no cancellation.
+// Near zero, where the closed form cancels, this is the Taylor series.
 template <typename Floats>
 FORGE_INLINE Floats hyperbolic_tangent(const Floats& x) {
-  // a - b, which is -0 where they are equal, and so keeps the sign of a zero that it is added to.
-  const auto minus = [](const Floats& a, const Floats& b) { return pmul(psub(b, a), splat(-1)); };
-  const Floats bounded = clamp(x, splat(-10), splat(10));
-  const Floats rounded = pmadd(bounded, splat(2 * kLog2E), kAddRoundingShift);
-  const Floats fraction = pmadd(bounded, splat(2 * kLog2E), minus(splat(kRoundingShift), rounded));
-  const Floats less_one = pmul(fraction, polynomial(fraction, kPowerLessOne));
-  const Floats whole = low_bits_as_exponent(rounded);
-  const Floats m = pmadd(whole, less_one, minus(whole, splat(1)));
-  return divide(m, padd(m, splat(2)));
+  const Floats series = pmul(x, polynomial(pmul(x, x), kTanhSeries));
+  const Floats divisor = logistic_divisor(pmul(x, splat(-2 * kLog2E)), 1);
+  const Floats closed = psub(splat(1), divide(splat(2), divisor));
+  return pselect(pcmp_lt(pabs(x), splat(0.3F)), series, closed);
 }
 
-// Near zero, where the closed form cancels, this is the Taylor series. The tail is formula 7.1.26
-// of Abramowitz and Stegun.
+// Likewise. The tail is formula 7.1.26 of Abramowitz and Stegun.
 FORGE_INLINE Packet error_function(Packet x) {
   constexpr float kSlope = 1.1283791671F;  // 2 / sqrt(pi)
   const Packet square = pmul(x, x);
