@@ -35,9 +35,7 @@ def cost_table(forge: Path, case: Case) -> str:
     for mode in MODES * ROUNDS:
         fastest[mode] = min(fastest[mode], *timeit.repeat(engines[mode].run, number=1, repeat=10))
 
-    rows = [
-        [case.name, "iOS archive", "x86-64 archive", "time of a run", "`create`", "a session holds"]
-    ]
+    rows = [[case.name, "iOS archive", "x86-64 archive", "time of a run", "a session holds"]]
     targets = ("ios-arm64", "host")
     sizes = {(t, mode): archive_bytes(forge, case, t, mode) for t in targets for mode in MODES}
     for mode in MODES:
@@ -46,11 +44,8 @@ def cost_table(forge: Path, case: Case) -> str:
             f"{sizes[t, mode] / 1e6:.2f} MB, {sizes[t, 'fp32'] / sizes[t, mode]:.2f}x"
             for t in targets
         ]
-        times = [
-            f"{fastest[mode] / fastest['fp32']:.1%}",
-            f"{engines[mode].create_milliseconds:.1f} ms",
-        ]
-        rows.append([mode, *archives, *times, f"{bench['session_bytes'] / 1e6:.1f} MB"])
+        time = f"{fastest[mode] / fastest['fp32']:.1%}"
+        rows.append([mode, *archives, time, f"{bench['session_bytes'] / 1e6:.1f} MB"])
     return table(rows)
 
 
