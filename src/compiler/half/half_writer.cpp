@@ -132,7 +132,8 @@ class BlockWriter {
     origin_ = node.origin;
     Node copied = node;
     for (ValueId& id : copied.inputs) {
-      const bool needs_no_numbers = has_trait(node.op, rt::kShapeOnly) && halves_.contains(id);
+      const bool needs_no_numbers =
+          is_one_of(node.op, {Op::Shape, Op::Size, Op::Rank}) && halves_.contains(id);
       if (needs_no_numbers && copied.type == DType::f32) copied.type = DType::f16;
       id = needs_no_numbers ? halves_.at(id) : as_given(id);
     }
@@ -167,6 +168,8 @@ class BlockWriter {
 
   ValueId as_halves(ValueId id) {
     if (const auto found = halves_.find(id); found != halves_.end()) return found->second;
+    // A value from outside the block stays exact for the float32 steps.
+    as_given_.try_emplace(id, id);
     const std::optional<Array>& constant = graph_[id].constant;
     const ValueId halves = constant ? graph_.add_constant(to_halves(*constant))
                                     : builder().emit_as(DType::f16, Op::ToHalf, {as_given(id)});

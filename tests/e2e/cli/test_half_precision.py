@@ -162,6 +162,17 @@ def test_sensitive_values_masks_and_coordinates_stay_float32(forge, tmp_path):
     assert "HalfAffine" not in forge("inspect", model, FP16, "--after=half-precision").stdout
 
 
+def test_an_input_stays_exact_for_the_float32_steps_that_read_it(forge, tmp_path):
+    net = Net(2, 64)
+    scores = net.dense("x", 64, 64)
+    model = net.save(
+        tmp_path / "m.onnx", net.op("Add", net.op("Tanh", scores), net.op("Floor", "x"))
+    )
+    # Float16 would round each of these up to 1.
+    report = json.loads(measure(forge, model, np.full((2, 64), 0.9999), "--max-error=0.02").stdout)
+    assert report["precision_errors"][0]["error"] > 0
+
+
 def test_run_says_when_this_processor_falls_back(forge, vision, tmp_path):
     np.save(tmp_path / "x.npy", images())
     result = forge("run", vision, FP16, "--feed=x=x.npy", "--save=.", cwd=tmp_path)

@@ -77,7 +77,7 @@ Status half_conv_chain(Context& c) {
   HalfOutput& output = chain.last().layer.output;
   output.data = c.output(0).as<f16>();
   if (const Tensor* residual = half_chain_residual(c)) output.addend = residual->as<f16>();
-  chain.run(c);
+  FORGE_TRY(chain.run_pinned(c));
   return watch.status(c);
 }
 
@@ -86,7 +86,7 @@ Status half_conv_chain(Context& c) {
 Status half_conv_chain_shape(Context& c) {
   RowChain<HalfLink> chain;
   FORGE_TRY(resolve_half_chain(c, chain));
-  return chain.set_shape(c, half_chain_residual(c));
+  return chain.set_shape(c, half_chain_residual(c), true);
 }
 
 FORGE_KERNEL(HalfConvChain, (f16), half_step<half_conv_chain>, kUsesLibm)
