@@ -25,6 +25,8 @@ struct Options {
   Goal goal = Goal::speed;
   Weights weights = Weights::f32;
   Precision precision = Precision::f32;
+  // For tests and benchmarks: see rt::BandParams. With 0, no image runs in bands.
+  std::optional<int32_t> band_rows = {};
 };
 
 // An input or output of a compiled model.

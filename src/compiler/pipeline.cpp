@@ -7,6 +7,7 @@
 #include "compiler/integer/integer_rules.h"
 #include "compiler/integer/qdq_rules.h"
 #include "compiler/lowering/compress_weights.h"
+#include "compiler/lowering/mark_bands.h"
 #include "compiler/passes.h"
 #include "support/text.h"
 
@@ -129,6 +130,7 @@ constexpr Pass kPipeline[] = {
     {"fold-gates", whole_graph<fold_gates>},
     {"hoist", whole_graph<hoist>, false},
     {"compress-weights", run_compress, false},
+    {"mark-bands", mark_bands},
 };
 
 }  // namespace

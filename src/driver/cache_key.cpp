@@ -29,7 +29,7 @@ void add_flags(const ImageSpec& image, Words& flags) {
 
 void add_flags(const ModelSpec& model, Words& flags) {
   const auto& [name, selection, goal, weights, precision, calibration, max_error, samples, image,
-               streams_samples] = model;
+               streams_samples, band_rows] = model;
   if (!name.empty()) flags.push_back("--model " + name);
   append(flags, importer::to_words(selection));
   flags.push_back(fmt::format("--optimize {}", name_of(goal)));
@@ -45,6 +45,7 @@ void add_flags(const ModelSpec& model, Words& flags) {
     flags.push_back(fmt::format("--feed {}={}", input, file.string()));
   }
   if (streams_samples) flags.emplace_back("--stream");
+  if (band_rows) flags.push_back(fmt::format("FORGE_BAND_ROWS={}", *band_rows));
   if (image) add_flags(*image, flags);
 }
 

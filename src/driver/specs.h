@@ -44,10 +44,11 @@ struct ModelSpec {
   std::vector<FeedFile> samples = {};   // what that error is measured on; other inputs are seeded
   std::optional<ImageSpec> image = {};  // none for the defaults
   bool streams_samples = false;         // they hold consecutive runs, as for `run --stream`
+  std::optional<int32_t> band_rows = {};  // see compiler::Options
 
   // Every command compiles with these, so that what is verified is what is built.
   compiler::Options compiler_options() const {
-    return {.goal = goal, .weights = weights, .precision = precision};
+    return {.goal = goal, .weights = weights, .precision = precision, .band_rows = band_rows};
   }
   // Whether its results differ from the graph's by design.
   bool is_approximate() const {

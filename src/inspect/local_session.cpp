@@ -39,7 +39,7 @@ class Profiler {
   static void record(void* context, const rt::StepRecord& record, rt::Context& operands) {
     auto& self = *static_cast<Profiler*>(context);
     const double milliseconds = milliseconds_since(self.started_);
-    StepTime& step = self.entry_for(record, operands);
+    StepTime& step = self.entry_for(record);
     const StepCost cost = cost_of(step.kernel, self.executor_.kernel_of(record), operands);
     ++step.calls;
     step.milliseconds += milliseconds;
@@ -48,7 +48,7 @@ class Profiler {
     self.started_ = Clock::now();
   }
 
-  StepTime& entry_for(const rt::StepRecord& record, rt::Context& operands) {
+  StepTime& entry_for(const rt::StepRecord& record) {
     const auto [position, is_new] = positions_.try_emplace(&record, steps_.size());
     if (is_new) {
       const rt::Program& program = executor_.program();
@@ -56,7 +56,10 @@ class Profiler {
       step.offset = offset_of(program, record);
       step.node = program.at(record.name);
       step.kernel = program.at(program[program.model().kernels][record.kernel]);
-      if (operands.output_count() > 0) step.shape = to_string(operands.output(0).shape);
+      // The whole output, of which the operands may be a band.
+      if (record.outputs.count > 0) {
+        step.shape = to_string(executor_.value(program[record.outputs][0]).shape);
+      }
       steps_.emplace_back(&record, std::move(step));
     }
     return steps_[position->second].second;

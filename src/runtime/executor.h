@@ -57,6 +57,8 @@ class Executor {
 
  private:
   friend class Planner;
+  friend class BandPlanner;
+  friend class BandRunner;
 
   // How early a value is known. Each state implies those before it.
   enum class Known : uint8_t { at_run, shape_at_plan, input, at_plan, always };

@@ -83,6 +83,7 @@ Status Planner::plan_step(uint32_t index) {
     for (const uint32_t id : outputs) executor_.known_[id] = Known::at_plan;
   } else if (plan.mode == Mode::in_arena) {
     Context context(executor_.resources_, executor_.operands(step), &executor_);
+    context.set_scratch(this);  // for the rule of Bands, which revises the plan
     FORGE_TRY(executor_.locate(infer_shapes(kernel, context), step));
     plan.scratch_bytes = context.scratch_bytes();
     if (plan.scratch_bytes != 0) {

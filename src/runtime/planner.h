@@ -13,6 +13,8 @@ class Planner {
   Status plan();
 
  private:
+  friend class BandPlanner;
+
   using Known = Executor::Known;
   using Mode = Executor::Mode;
 

@@ -1,11 +1,14 @@
 #include "cli/options/to_specs.h"
 
+#include <charconv>
+
 #include "cli/options/common_flags.h"
 #include "driver/execute.h"
 #include "driver/parse.h"
 #include "driver/parse_user_code.h"
 #include "package/features.h"
 #include "package/names.h"
+#include "support/host.h"
 
 namespace forge::cli {
 namespace {
@@ -103,6 +106,17 @@ std::vector<Settings> each_model(const Settings& settings) {
   return models;
 }
 
+// For tests and benchmarks, so it is no flag.
+std::optional<int32_t> forced_band_rows() {
+  const std::string text = host::variable("FORGE_BAND_ROWS").value_or("");
+  if (text.empty()) return std::nullopt;
+  int32_t rows = -1;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, rows).ptr == end && rows >= 0) return rows;
+  throw Error(Fault::usage, "FORGE_BAND_ROWS is '" + text + "'",
+              "set it to a number of rows, or to 0 for no bands");
+}
+
 driver::ModelSpec model_spec(const Settings& model) {
   driver::ModelSpec spec = {.selection = selection_of(model), .image = image_spec(model)};
   if (model.text("--optimize") == "size") spec.goal = compiler::Goal::size;
@@ -112,6 +126,7 @@ driver::ModelSpec model_spec(const Settings& model) {
   if (model.text("--precision") == "int8") spec.precision = compiler::Precision::i8;
   if (!model.text("--max-error").empty())
     spec.max_error = driver::parse_number(model.values("--max-error").back());
+  spec.band_rows = forced_band_rows();
   if (spec.is_approximate()) {
     spec.samples = feed_files(model);
     spec.calibration = parse_each(model.values("--calibrate"), driver::parse_feed);

@@ -6,6 +6,7 @@
 
 #include "compiler/emit/liveness.h"
 #include "compiler/emit/program_writer.h"
+#include "compiler/lowering/mark_bands.h"
 #include "compiler/passes.h"
 #include "graph/builder.h"
 #include "graph/custom_op.h"
@@ -66,6 +67,7 @@ class ModelWriter {
       : part_(part), graph_(with_scales_on_values(part.graph)), out_(out) {
     record_custom_op_assumptions(graph_);
     mark_string_ports(graph_);
+    describe_steps_to_bands(graph_);
   }
 
   rt::ModelRecord write() {

@@ -1,6 +1,7 @@
 #include "compiler/emit/extra_ops.h"
 
 #include "compiler/analysis/elementwise.h"
+#include "compiler/lowering/row_rules.h"
 #include "compiler/passes.h"
 #include "graph/custom_op_registry.h"
 #include "graph/kernel_registry.h"
@@ -32,6 +33,7 @@ std::vector<KernelUse> possible_kernels(const Graph& graph) {
     const KernelEntry* entry = find_kernel(node.op, node.type);
     if (entry == nullptr || !fits_signature(graph, node, entry->kernel->types)) return {};
     kernels.push_back({entry->name, entry->symbol, entry->source});
+    if (has_window(row_rule_of(graph, node))) append(kernels, kernels_named(name_of(Op::Bands)));
     if (node.type != DType::f32) continue;
     std::vector<Op> forms = packed_forms(node);
     for (const Op op : rewrites_of(node.op)) forms.push_back(op);

@@ -5,6 +5,7 @@
 #include "runtime/params/array_params.h"
 #include "runtime/params/assert_params.h"
 #include "runtime/params/attention_params.h"
+#include "runtime/params/band_params.h"
 #include "runtime/params/custom_params.h"
 #include "runtime/params/einsum_params.h"
 #include "runtime/params/elementwise_params.h"
