@@ -169,7 +169,9 @@ def main() -> None:
             net, model = Net(), Path(folder) / f"{name}.onnx"
             net.save(build(net), model)
             for threads in arguments.threads:
-                rows.append([name, threads_label(threads), *compare(arguments, model, scale, threads)])
+                rows.append(
+                    [name, threads_label(threads), *compare(arguments, model, scale, threads)]
+                )
     print(table(rows))
 
 

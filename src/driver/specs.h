@@ -42,8 +42,8 @@ struct ModelSpec {
   // value. With no limit, the layers that would move one too far stay wider.
   std::optional<double> max_error = {};
   std::vector<FeedFile> samples = {};  // to measure on with no calibration; other inputs are seeded
-  std::optional<ImageSpec> image = {};  // none for the defaults
-  bool streams_samples = false;         // they hold consecutive runs, as for `run --stream`
+  std::optional<ImageSpec> image = {};    // none for the defaults
+  bool streams_samples = false;           // they hold consecutive runs, as for `run --stream`
   std::optional<int32_t> band_rows = {};  // see compiler::Options
 
   // Every command compiles with these, so that what is verified is what is built.

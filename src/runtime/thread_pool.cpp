@@ -10,8 +10,6 @@
 namespace forge::rt {
 namespace {
 
-// Some tens of microseconds.
-constexpr int kSpins = 4000;
 // Less arithmetic than this is done sooner than it is handed over.
 constexpr Dim kMinChunkCost = Dim{1} << 15;
 // More than one, so that a slow or late core holds the others up less.
@@ -86,7 +84,7 @@ void ThreadPool::serve(void* argument) {
       worker.pool->take_chunks(worker.job, worker.index);
       if (worker.state.exchange(State::idle) == State::awaited) worker.pool->finished_.post();
       spins = 0;
-    } else if (++spins < kSpins) {
+    } else if (++spins < worker.pool->spins_.load(std::memory_order_relaxed)) {
       cpu_relax();
     } else if (worker.state.compare_exchange_strong(state, State::asleep)) {
       worker.wake.wait();
@@ -102,7 +100,7 @@ void ThreadPool::signal(Worker& worker, State state) {
 void ThreadPool::await(Worker& worker) {
   State state = State::invited;
   if (worker.state.compare_exchange_strong(state, State::idle)) return;
-  for (int spins = 0; spins < kSpins; ++spins) {
+  for (int spins = spins_.load(std::memory_order_relaxed); spins > 0; --spins) {
     if (worker.state.load() != State::busy) return;
     cpu_relax();
   }

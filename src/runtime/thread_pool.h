@@ -22,8 +22,15 @@ class ThreadPool {
 
   int threads() const { return worker_count_ + 1; }
   void run(Dim count, Dim cost, const void* closure, Work work);
+  // Has threads spin for longer, while the caller knows that many short jobs follow each other.
+  void keep_awake(bool is_wanted) {
+    spins_.store(is_wanted ? 16 * kSpins : kSpins, std::memory_order_relaxed);
+  }
 
  private:
+  // Some tens of microseconds.
+  static constexpr int kSpins = 4000;
+
   // The caller moves a worker from idle or asleep to invited, back to idle, and from busy to
   // awaited. The worker makes the other moves.
   enum class State : int { idle, asleep, invited, busy, awaited, stopping };
@@ -66,6 +73,7 @@ class ThreadPool {
   Buffer* storage_ = nullptr;
   Worker* workers_ = nullptr;
   int worker_count_ = 0;
+  std::atomic<int> spins_{kSpins};
   // The semaphore keeps the caller's share, which changes, off the cache line of the fields above.
   Semaphore finished_;
   Share callers_share_;

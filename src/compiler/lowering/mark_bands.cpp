@@ -24,7 +24,7 @@ bool may_be_large_image(const Value& value) {
   return rt::is_large_tensor(rt::dim_product(shape.count(), element_bytes), shape[0]);
 }
 
-// Whether one goes from a step to another that could both run in bands, and one has a window.
+// Whether one goes from a step to another that could both run in bands, and one is a layer.
 bool passes_large_image(const Graph& graph, bool takes_any_size) {
   std::unordered_map<ValueId, bool> comes_from_window;
   for (const Node& node : graph.main.nodes) {
@@ -35,7 +35,7 @@ bool passes_large_image(const Graph& graph, bool takes_any_size) {
       if (source == comes_from_window.end() || !(source->second || has_window(rule))) continue;
       if (takes_any_size || may_be_large_image(graph[id])) return true;
     }
-    for (const ValueId id : node.outputs) comes_from_window[id] = has_window(rule);
+    for (const ValueId id : node.outputs) comes_from_window[id] = shows_rows(rule);
   }
   return false;
 }

@@ -197,6 +197,7 @@ RowRule row_rule_of(const Graph& graph, const Node& node) {
     case ResizeNearestNeighbor:
       return resize_rule(node, 0);
     case ResizeBilinear:
+      return {.kind = RowKind::placed_resize, .axis = 1, .halo = 1};
     case QResizeBilinear:
       return resize_rule(node, 1);
     case ResizeBicubic:

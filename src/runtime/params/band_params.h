@@ -27,6 +27,7 @@ struct RowRule {
     slice,          // inputs 1 and 2 are the beginnings and the sizes
     strided_slice,  // with strides of 1, and no axis added or dropped
     resize,         // input 1 starts with the new size of `axis`
+    placed_resize,  // likewise, for a kernel that can be told of a ResizedBand
   };
 
   Kind kind = Kind::none;
@@ -52,6 +53,11 @@ struct RowRule {
 
 inline bool has_window(const RowRule& rule) {
   return rule.kind == RowRule::Kind::window || rule.kind == RowRule::Kind::transposed;
+}
+
+// Whether the step shows by itself that its images' rows are on axis 1.
+inline bool shows_rows(const RowRule& rule) {
+  return has_window(rule) || rule.kind == RowRule::Kind::placed_resize;
 }
 
 // The most bytes of attributes that a step with a window may have.

@@ -4,6 +4,15 @@
 
 namespace forge::rt {
 
+// Where a band of rows lies, in an image that is resized from one height to another.
+struct ResizedBand {
+  int32_t input_height;
+  int32_t output_height;  // 0 if the operands are whole images
+  int32_t first_input_row;
+  int32_t first_output_row;
+  FORGE_FIELDS(input_height, output_height, first_input_row, first_output_row)
+};
+
 struct ResizeParams {
   int32_t align_corners;
   int32_t half_pixel_centers;
@@ -12,7 +21,8 @@ struct ResizeParams {
   int32_t divides_by_scale = 0;
   // An output of one pixel is read at the input's first pixel, and not at its centre.
   int32_t single_pixel_at_origin = 0;
-  FORGE_FIELDS(align_corners, half_pixel_centers, divides_by_scale, single_pixel_at_origin)
+  ResizedBand band = {};  // for ResizeBilinear
+  FORGE_FIELDS(align_corners, half_pixel_centers, divides_by_scale, single_pixel_at_origin, band)
 };
 
 FORGE_ENUM(Interpolation, nearest, linear, cubic)

@@ -61,7 +61,7 @@ def banded_share(forge, case, graph):
     """Of the steps that give an image, the share that ran on bands."""
     image = case / "inputs0.npy"
     steps = profile(forge, case / graph, image, env=in_bands(1))["steps"]
-    calls = [step["calls"] for step in steps if step["shape"].count(",") >= 3]
+    calls = [step["calls"] for step in steps if step["output"].count(",") >= 3]
     return np.mean(np.array(calls) > np.load(image).shape[0])
 
 
@@ -98,7 +98,9 @@ def test_an_onnx_upscaler_is_one_region_with_its_transposes(forge, tmp_path):
     y = draw.node("PRelu", conv(y, 3, 16, pad=0), draw.constant(floats(16, 1, 1)))
     y = draw.node("Add", y, conv(y, 16, 16))
     y = draw.node("DepthToSpace", conv(y, 16, 32), blocksize=2, mode="CRD")
-    y = draw.node("ConvTranspose", y, draw.constant(floats(8, 3, 4, 4)), strides=[2, 2], pads=[1] * 4)
+    y = draw.node(
+        "ConvTranspose", y, draw.constant(floats(8, 3, 4, 4)), strides=[2, 2], pads=[1] * 4
+    )
     y = draw.node("Add", y, resize(resize(x, "linear"), "cubic"))
     graph = tmp_path / "model.onnx"
     graph.write_bytes(draw.model([y]).SerializeToString())
@@ -127,17 +129,22 @@ def save_image(folder, *shape):
 
 
 def test_a_large_image_runs_in_bands_by_default(forge, tmp_path):
-    graph, image = write_denoiser(tmp_path, [None, None, None, 3]), save_image(tmp_path, 1, 401, 250, 3)
+    graph, image = (
+        write_denoiser(tmp_path, [None, None, None, 3]),
+        save_image(tmp_path, 1, 401, 250, 3),
+    )
     banded, whole = (profile(forge, graph, image, env=in_bands(rows)) for rows in ("", 0))
     assert banded["arena_bytes"] < whole["arena_bytes"] / 4
     assert banded["live_bytes_with_scratch"] == pytest.approx(banded["arena_bytes"], rel=0.1)
 
     def layers(report):
         steps = (step for step in report["steps"] if step["kernel"] != "Bands.any")
-        return [(step["node"], step["kernel"], step["shape"], step["macs"]) for step in steps]
+        return [
+            (step["node"], step["kernel"], step["output"], step["multiplies"]) for step in steps
+        ]
 
     # No row is computed twice.
-    assert layers(banded) == layers(whole)
+    assert sorted(layers(banded)) == sorted(layers(whole))
     for rows in "", 0:
         saved = tmp_path / f"rows{rows}"
         forge("run", "--graph", graph, "--feed", image, "--save", saved, env=in_bands(rows))
@@ -146,7 +153,10 @@ def test_a_large_image_runs_in_bands_by_default(forge, tmp_path):
 
 
 def test_a_small_image_runs_as_if_there_were_no_bands(forge, tmp_path):
-    graph, image = write_denoiser(tmp_path, [None, None, None, 3]), save_image(tmp_path, 2, 40, 50, 3)
+    graph, image = (
+        write_denoiser(tmp_path, [None, None, None, 3]),
+        save_image(tmp_path, 2, 40, 50, 3),
+    )
     marked, plain = (profile(forge, graph, image, env=in_bands(rows)) for rows in ("", 0))
     assert marked["arena_bytes"] == plain["arena_bytes"]
     assert [step["calls"] for step in marked["steps"]] == [1] * 5
@@ -155,4 +165,4 @@ def test_a_small_image_runs_as_if_there_were_no_bands(forge, tmp_path):
 @pytest.mark.parametrize(("side", "has_bands"), [(224, False), (512, True), (None, True)])
 def test_only_a_model_that_may_be_large_holds_the_kernel(forge, tmp_path, side, has_bands):
     graph = write_denoiser(tmp_path, [None, side, side, 3])
-    assert ("Bands(" in forge("inspect", graph, "--after", "mark-bands").stdout) == has_bands
+    assert ("Bands<" in forge("inspect", graph, "--after", "mark-bands").stdout) == has_bands

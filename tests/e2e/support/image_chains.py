@@ -101,7 +101,11 @@ class Chain:
         return tf.nn.space_to_depth(self.same_conv(y, 4), block) if self.pick(0, 0, 1) else y
 
     def transposed_conv(self, x):
-        size, stride, padding = self.pick(1, 2, 3, 4, 9), self.pick(2, 3), self.pick("SAME", "VALID")
+        size, stride, padding = (
+            self.pick(1, 2, 3, 4, 9),
+            self.pick(2, 3),
+            self.pick("SAME", "VALID"),
+        )
         extra = max(size - stride, 0) if padding == "VALID" else 0
         sides = tf.shape(x)[1:3] * stride + extra
         shape = tf.concat([tf.shape(x)[:1], sides, [8]], 0)
@@ -115,7 +119,11 @@ class Chain:
         centers = self.pick({}, {"half_pixel_centers": True}, {"align_corners": True})
         return resize(images=x, size=size, **centers)
 
-    resizes = (tf.raw_ops.ResizeNearestNeighbor, tf.raw_ops.ResizeBilinear, tf.raw_ops.ResizeBicubic)
+    resizes = (
+        tf.raw_ops.ResizeNearestNeighbor,
+        tf.raw_ops.ResizeBilinear,
+        tf.raw_ops.ResizeBicubic,
+    )
 
     def level_layers(self):
         return (

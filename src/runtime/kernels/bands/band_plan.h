@@ -86,7 +86,7 @@ struct BandStep {
 struct BandValue {
   uint32_t producer;
   uint32_t last_reader;  // past the last step, for a result
-  int wanted_axis;       // on which a later window finds its rows
+  int wanted_axis;       // on which the layers around it have their rows
   bool is_banded;        // a step of a region computes it
   bool is_inner;
 

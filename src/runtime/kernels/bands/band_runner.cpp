@@ -24,7 +24,11 @@ Status BandRunner::run() {
   for (uint32_t index = 0; index < plan_.step_count; ++index) {
     const BandStep& step = plan_.steps[index];
     if (step.ends_region) {
-      FORGE_TRY(run_region(index));
+      // Waking a thread for each band would cost more than the cache gains.
+      c_.resources().threads.keep_awake(true);
+      const Status status = run_region(index);
+      c_.resources().threads.keep_awake(false);
+      FORGE_TRY(status);
     } else if (step.runs && !step.is_banded) {
       Executor::StepPlan whole = executor_.plans_[index];
       whole.mode = step.is_in_arena ? Executor::Mode::in_arena : Executor::Mode::pooled;
@@ -115,8 +119,8 @@ void BandRunner::save_kept_rows(uint32_t step, uint32_t id) {
 }
 
 // Makes a tensor of those rows. If they are not stored as one, it lies in `staging`'s memory.
-Status BandRunner::point_at_rows(Context& staging, uint32_t id, const Cut& cut, Range rows,
-                                 Use use, Tensor& band) {
+Status BandRunner::point_at_rows(Context& staging, uint32_t id, const Cut& cut, Range rows, Use use,
+                                 Tensor& band) {
   const RowLayout layout = row_layout(plan_, executor_.value(id), cut);
   const Rows stored = stored_rows(id, cut);
   if (cut.axis == kNoAxis) rows = stored.range;
@@ -155,8 +159,8 @@ Status BandRunner::run_band(uint32_t step, Range rows) {
   for (uint32_t i = 0; i < inputs.size(); ++i) {
     const Cut cut = input_cut(plan_, step, i);
     if (cut.axis == kNoAxis && !cut.per_image) continue;
-    FORGE_TRY(point_at_rows(staging, inputs[i], cut, i == 0 ? call.sources : rows,
-Use::read, plan_.operands[i]));
+    FORGE_TRY(point_at_rows(staging, inputs[i], cut, i == 0 ? call.sources : rows, Use::read,
+                            plan_.operands[i]));
   }
   // A kernel that gives more rows than are wanted gets some of them wrong.
   const bool gives_more = length(call.results) != length(rows);

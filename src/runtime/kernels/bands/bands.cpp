@@ -77,10 +77,10 @@ RowRule BandPlanner::rule_of(uint32_t step) const {
   return rule;
 }
 
-// That of the first window with a large input or output, or 0.
+// That of the first layer with a large input or output, or 0.
 Dim BandPlanner::find_batch() const {
   for (uint32_t step = 0; step < plan_.step_count; ++step) {
-    if (!has_window(rule_of(step)) || !executor_.is_in_arena(step)) continue;
+    if (!shows_rows(rule_of(step)) || !executor_.is_in_arena(step)) continue;
     if (plan_.inputs(step).size() == 0 || plan_.outputs(step).size() == 0) continue;
     const Tensor& output = plan_.output(step);
     if (output.rank() != 4 || output.bytes == 0) continue;
@@ -219,8 +219,7 @@ bool bands_fit(const Program& program, const StepRecord& step) {
     return false;
   }
   const ValueRecord& table = program[program.model().values][program[step.inputs][0]];
-  return table.is_constant != 0 &&
-         table.data_bytes == uint64_t{steps.size() - 1} * sizeof(RowRule);
+  return table.is_constant != 0 && table.data_bytes == uint64_t{steps.size() - 1} * sizeof(RowRule);
 }
 
 }  // namespace

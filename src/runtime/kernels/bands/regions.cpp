@@ -30,6 +30,7 @@ class RegionChooser {
   void find_last_readers();
   void find_wanted_axes();
   int wanted_axis(uint32_t index) const;
+  int follow_inputs(uint32_t index);
   bool is_large(uint32_t id) const;
   void visit(uint32_t index);
   bool reads_region(uint32_t index) const;
@@ -60,7 +61,6 @@ void RegionChooser::find_last_readers() {
     }
     for (const uint32_t id : plan_.outputs(index)) {
       plan_.values[id].producer = plan_.values[id].last_reader = index;
-      plan_.values[id].wanted_axis = kNoAxis;
     }
     for (const uint32_t id : program[record.releases]) {
       plan_.values[id].last_reader = maximum(plan_.values[id].last_reader, last_with_blocks);
@@ -73,11 +73,33 @@ void RegionChooser::find_last_readers() {
 
 int RegionChooser::wanted_axis(uint32_t index) const {
   if (plan_.outputs(index).size() == 0) return kNoAxis;
-  return has_window(plan_.steps[index].rule) ? 1 : plan_.values[plan_.outputs(index)[0]].wanted_axis;
+  return shows_rows(plan_.steps[index].rule) ? 1
+                                             : plan_.values[plan_.outputs(index)[0]].wanted_axis;
 }
 
-// Only a window tells which axis the rows are on, so the steps before it learn that from it.
+// The axis of its outputs on which a step passes on the rows of an input.
+int RegionChooser::follow_inputs(uint32_t index) {
+  for (int axis = 0; axis < kMaxRank; ++axis) {
+    if (!map_rows(c_, plan_, index, axis)) continue;
+    for (uint32_t i = 0; i < plan_.inputs(index).size(); ++i) {
+      const int from = input_cut(plan_, index, i).axis;
+      if (from != kNoAxis && from == plan_.values[plan_.inputs(index)[i]].wanted_axis) return axis;
+    }
+  }
+  return kNoAxis;
+}
+
+// Only a layer shows which axis the rows are on. The steps after it learn that from their inputs,
+// and then all others from their readers.
 void RegionChooser::find_wanted_axes() {
+  for (uint32_t id = 0; id < plan_.executor->program().model().values.count; ++id) {
+    plan_.values[id].wanted_axis = kNoAxis;
+  }
+  for (uint32_t index = 0; index < plan_.step_count; ++index) {
+    for (const uint32_t id : plan_.outputs(index)) {
+      plan_.values[id].wanted_axis = shows_rows(plan_.steps[index].rule) ? 1 : follow_inputs(index);
+    }
+  }
   for (uint32_t index = plan_.step_count; index-- > 0;) {
     if (!map_rows(c_, plan_, index, wanted_axis(index))) continue;
     for (uint32_t i = 0; i < plan_.inputs(index).size(); ++i) {
@@ -158,8 +180,8 @@ void RegionChooser::close() {
     }
   }
   plan_.steps[last_].first_step = first_;
-  const bool is_worth_it = first_ != last_ && schedule_region(plan_, last_) &&
-                           (plan_.forced_rows > 0 || saves_memory());
+  const bool is_worth_it =
+      first_ != last_ && schedule_region(plan_, last_) && (plan_.forced_rows > 0 || saves_memory());
   plan_.steps[last_].ends_region = is_worth_it;
   has_region_ = has_region_ || is_worth_it;
   for (uint32_t index = first_; !is_worth_it && index <= last_; ++index) {

@@ -2,6 +2,7 @@
 
 #include "runtime/kernels/common/window.h"
 #include "runtime/params/array_params.h"
+#include "runtime/params/image_params.h"
 #include "runtime/params/matmul_conv_params.h"
 #include "runtime/pieces.h"
 #include "runtime/platform/cold.h"
@@ -220,6 +221,8 @@ bool RowMapper::map_kind(int axis) {
       return map_strided_slice(axis);
     case Kind::resize:
       return map_resize(axis);
+    case Kind::placed_resize:
+      return axis == rule_.axis && copy_params(sizeof(ResizeParams)) && map_resize(axis);
     default:
       return false;
   }
@@ -315,25 +318,27 @@ bool RowMapper::map_strided_slice(int axis) {
          shift_by(begin < 0 ? maximum<Dim>(begin + in_[axis], 0) : begin);
 }
 
-// Other factors would round a row's place differently in a band.
 bool RowMapper::map_resize(int axis) {
   if (axis != rule_.axis) return true;
   if (known_indices(1, 1) == nullptr || rule_.halo < 0 || rule_.halo > kMaxRatio || !map_ratio()) {
     return false;
   }
   RowMap& map = step_.map;
-  const bool is_exact = (map.up & (map.up - 1)) == 0 || (rule_.halo == 0 && map.up <= kMaxRepeats);
   map.first -= rule_.halo * map.up;
   map.last += rule_.halo * map.up;
+  if (map.down != 1) return false;
+  if (rule_.kind == Kind::placed_resize) return map.up > 1;
+  // The kernel enlarges the halo too. Other factors would round a row's place differently.
   step_.min_rows = maximum<Dim>(2 * (map.last - map.first), 1);
-  return is_exact && map.down == 1;
+  return (map.up & (map.up - 1)) == 0 || (rule_.halo == 0 && map.up <= kMaxRepeats);
 }
 
 void RowMapper::narrow(Range rows, BandCall& call) {
   const int axis = step_.output_axis;
   call.sources = call.results = rows;
   if (rule_.kind != Kind::pointwise) {
-    call.sources = clip_rows(step_.map.sources(rows), height_of(in_, step_.input_axis, plan_.batch));
+    call.sources =
+        clip_rows(step_.map.sources(rows), height_of(in_, step_.input_axis, plan_.batch));
   }
   if (rule_.kind == Kind::window) {
     narrow_windows(rows, call);
@@ -356,6 +361,12 @@ void RowMapper::narrow(Range rows, BandCall& call) {
   } else if (rule_.kind == Kind::resize && axis == rule_.axis) {
     call.results = {call.sources.begin * step_.map.up, call.sources.end * step_.map.up};
     rewrite_indices(1, call.indices[0]).set_index(0, length(call.results));
+  } else if (rule_.kind == Kind::placed_resize) {
+    copy_params(sizeof(ResizeParams));
+    reinterpret_cast<ResizeParams*>(plan_.params)->band = {
+        static_cast<int32_t>(in_[axis]), static_cast<int32_t>(out_[axis]),
+        static_cast<int32_t>(call.sources.begin), static_cast<int32_t>(rows.begin)};
+    rewrite_indices(1, call.indices[0]).set_index(0, length(rows));
   }
   const Items<char> stored = plan_.executor->program()[plan_.records[index_].params];
   call.params = params_bytes_ != 0 ? plan_.params : stored.begin();
@@ -366,7 +377,8 @@ void RowMapper::narrow_windows(Range rows, BandCall& call) {
   resolve_windows(in_);
   for (int link = rule_.windows - 1; link >= 0; --link) {
     const Window::Axis& axis = down_[link];
-    const Range span = RowMap{1, axis.stride, -axis.before, reach_of(axis) - axis.before}.sources(rows);
+    const Range span =
+        RowMap{1, axis.stride, -axis.before, reach_of(axis) - axis.before}.sources(rows);
     const Range sources = clip_rows(span, axis.input);
     set_padding(link, sources.begin - span.begin, length(sources), length(rows));
     rows = sources;

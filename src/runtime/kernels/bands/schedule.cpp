@@ -14,6 +14,9 @@ namespace {
 constexpr Dim kMaxPeriod = Dim{1} << 20;
 constexpr Dim kMaxLead = Dim{1} << 22;
 
+// Kept rows are copied in each turn, so a turn computes this many times as many bytes.
+constexpr Dim kComputedForEachKept = 4;
+
 Dim common_divisor(Dim a, Dim b) {
   return b == 0 ? a : common_divisor(b, a % b);
 }
@@ -121,10 +124,19 @@ Dim Scheduler::choose_unit() const {
 
 Dim Scheduler::choose_multiple(Dim unit) const {
   Dim multiple = kBandBytes / widest_band_bytes() / unit * unit;
+  Dim computed = 0;
+  Dim kept = 0;
   for (uint32_t index = first_; index <= last_; ++index) {
     const BandStep& step = plan_.steps[index];
-    if (step.is_banded) multiple = maximum(multiple, divide_up(step.min_rows, step.period));
+    if (!step.is_banded) continue;
+    multiple = maximum(multiple, divide_up(step.min_rows, step.period));
+    for (const uint32_t id : plan_.outputs(index)) {
+      const RowLayout layout = output_layout(plan_, index, id);
+      computed = dim_sum(computed, layout.bytes(step.period));
+      if (plan_.values[id].is_inner) kept = dim_sum(kept, layout.bytes(plan_.values[id].kept));
+    }
   }
+  multiple = maximum(multiple, kept / (computed / kComputedForEachKept + 1) + 1);
   return round_up(multiple, unit);
 }
 
@@ -187,13 +199,14 @@ void Scheduler::place_buffers() {
   for (uint32_t index = first_; index <= last_; ++index) {
     for (const uint32_t id : plan_.outputs(index)) {
       BandValue& value = plan_.values[id];
-      if (value.is_inner && !value.stays) value.buffer = dim_sum(lasting_bytes_, (lifetime++)->offset);
+      if (value.is_inner && !value.stays)
+        value.buffer = dim_sum(lasting_bytes_, (lifetime++)->offset);
     }
   }
 }
 
 bool Scheduler::run() {
-  if (!find_shortest_periods()) return false;
+  if (!find_shortest_periods() || !find_leads()) return false;
   const bool is_forced = plan_.forced_rows > 0;
   const Dim unit = is_forced ? plan_.forced_rows : choose_unit();
   Dim multiple = is_forced ? unit : choose_multiple(unit);

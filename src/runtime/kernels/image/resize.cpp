@@ -77,11 +77,15 @@ Status resize_bilinear(Context& c) {
   const T* in = c.input(0).as<T>();
   auto* out = c.output(0).as<float>();
   const Shape& shape = c.output(0).shape;
-  if (shape == c.input(0).shape) {  // an infinity must not turn into NaN here
+  const auto params = c.params<ResizeParams>();
+  const bool is_band = params.band.output_height > 0;
+  if (shape == c.input(0).shape && !is_band) {  // an infinity must not turn into NaN here
     for (Dim i = 0, count = shape.count(); i < count; ++i) out[i] = static_cast<float>(in[i]);
     return Status::ok;
   }
   const ResizeAxis down(c, 1);
+  const ResizeAxis whole =
+      is_band ? ResizeAxis(params, params.band.input_height, params.band.output_height) : down;
   const ResizeAxis across(c, 2);
   const Dim width = shape[2];
   const Dim channels = shape[3];
@@ -107,9 +111,10 @@ Status resize_bilinear(Context& c) {
     };
     for (Dim row = begin; row < end; ++row) {
       const Dim image_start = row / shape[1] * down.input_size();
-      const Neighbours at = neighbours(down, row % shape[1]);
-      const float* top = stretched(image_start + at.low);
-      const float* bottom = stretched(image_start + at.high);
+      const Neighbours at = neighbours(whole, row % shape[1] + params.band.first_output_row);
+      const Dim first = params.band.first_input_row;
+      const float* top = stretched(image_start + down.clamp(at.low - first));
+      const float* bottom = stretched(image_start + down.clamp(at.high - first));
       float* target = out + row * row_size;
       for (Dim i = 0; i < row_size; ++i) target[i] = lerp(top[i], bottom[i], at.weight);
     }
