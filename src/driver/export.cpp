@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "compiler/emit/update_interface.h"
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
@@ -119,6 +121,13 @@ std::vector<Problem> incompatibilities(const fs::path& manifest, const ExportReq
   return problems;
 }
 
+// A Program runs without bands too, in more memory.
+bool all_run_bands(const std::vector<fs::path>& manifests) {
+  return std::ranges::all_of(manifests, [](const fs::path& manifest) {
+    return contains(package::read_manifest(manifest).kernels, std::string("Bands.any"));
+  });
+}
+
 void write_program(const fs::path& path, const std::string& bytes) {
   const std::string_view magic(rt::kProgramMagic, sizeof rt::kProgramMagic);
   if (fs::is_directory(path) ||
@@ -135,6 +144,9 @@ void write_program(const fs::path& path, const std::string& bytes) {
 ExportReport export_program(const ExportRequest& request) {
   LibrarySpec library = request.library;
   library.graphdef_loader = false;  // a project may ask for it, but it is part of a library alone
+  if (!request.out.empty() && !all_run_bands(request.manifests)) {
+    for (ModelSpec& model : library.models) model.band_rows = 0;
+  }
   load_custom_ops(request.build, library);
   Compilation result = compile_library(library);
   check_accuracy(library, result.accuracy);

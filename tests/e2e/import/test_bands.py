@@ -166,3 +166,21 @@ def test_a_small_image_runs_as_if_there_were_no_bands(forge, tmp_path):
 def test_only_a_model_that_may_be_large_holds_the_kernel(forge, tmp_path, side, has_bands):
     graph = write_denoiser(tmp_path, [None, side, side, 3])
     assert ("Bands<" in forge("inspect", graph, "--after", "mark-bands").stdout) == has_bands
+
+
+@pytest.mark.full
+def test_an_update_for_a_library_without_bands_keeps_its_images_whole(forge, tmp_path):
+    graph = write_denoiser(tmp_path, [None, None, None, 3])
+    forge("build", graph, "--target", "host", "--out", tmp_path / "out", env=in_bands(0))
+    export = ["export", graph, "--out", tmp_path / "model.program"]
+    assert "Bands.any" in forge.json(*export)["kernels"]
+    manifest = tmp_path / "out" / "host" / "manifest.json"
+    assert "Bands.any" not in forge.json(*export, "--for", manifest)["kernels"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("target", ["host", "rpi", "wasm32"])
+def test_libraries_run_bands(forge, tmp_path, target):
+    for seed in range(2):
+        write_float_chain(tmp_path / f"chain-{seed}", seed)
+    forge("verify", "--case", tmp_path, "--target", target, env=in_bands(2))
