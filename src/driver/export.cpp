@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "compiler/emit/spare_kernels.h"
 #include "compiler/emit/update_interface.h"
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
 #include "driver/precision_report.h"
 #include "package/manifest.h"
+#include "support/log.h"
 #include "support/scratch.h"
 
 namespace forge::driver {
@@ -128,6 +130,16 @@ bool all_run_bands(const std::vector<fs::path>& manifests) {
   });
 }
 
+bool needs_older_kernels(const std::vector<fs::path>& manifests,
+                         const std::vector<compiler::KernelUse>& kernels) {
+  return std::ranges::any_of(manifests, [&](const fs::path& manifest) {
+    const package::ShippedLibrary library = package::read_manifest(manifest);
+    return std::ranges::any_of(kernels, [&](const compiler::KernelUse& kernel) {
+      return compiler::has_older_form(kernel) && !contains(library.kernels, kernel.name);
+    });
+  });
+}
+
 void write_program(const fs::path& path, const std::string& bytes) {
   const std::string_view magic(rt::kProgramMagic, sizeof rt::kProgramMagic);
   if (fs::is_directory(path) ||
@@ -144,13 +156,21 @@ void write_program(const fs::path& path, const std::string& bytes) {
 ExportReport export_program(const ExportRequest& request) {
   LibrarySpec library = request.library;
   library.graphdef_loader = false;  // a project may ask for it, but it is part of a library alone
-  if (!request.out.empty() && !all_run_bands(request.manifests)) {
+  if (!all_run_bands(request.manifests)) {
     for (ModelSpec& model : library.models) model.band_rows = 0;
   }
   load_custom_ops(request.build, library);
   Compilation result = compile_library(library);
+  if (needs_older_kernels(request.manifests, result.needed_kernels)) {
+    log::info(
+        "compiling again for a library that lacks the newer kernels, so sessions will hold "
+        "any compact weights as float32");
+    for (ModelSpec& model : library.models) model.uses_older_kernels = true;
+    result = compile_library(library);
+  }
   check_accuracy(library, result.accuracy);
   compiler::CompiledModel& update = result.compiled;
+  update.kernels = result.needed_kernels;
   if (!request.out.empty()) order_for_libraries(request.manifests, update);
 
   std::vector<Problem> problems;

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "compiler/analysis/caches.h"
 #include "driver/feeds.h"
 #include "feed/sample_values.h"
 #include "verify/subject.h"
@@ -40,6 +41,16 @@ feed::Receiver receiver_of(const Graph& graph, const ModelSpec& model,
                              [&graph] { return graph.metadata; });
 }
 
+// A decoder's first run. Seeded caches would not fit its seeded mask.
+verify::Feeds with_empty_caches(const Graph& graph, verify::Feeds feeds) {
+  for (const auto& [input, shape] : compiler::empty_caches(graph)) {
+    const std::string& name = graph.input_names[input];
+    if (std::ranges::count(feeds, name, &verify::Feeds::value_type::first) > 0) continue;
+    feeds.emplace_back(name, Array(graph[graph.main.params[input]].dtype, shape, std::string()));
+  }
+  return feeds;
+}
+
 // So that any part of them spans the classes. std::shuffle differs between C++ libraries.
 void shuffle(verify::Samples& samples) {
   std::mt19937 random;
@@ -72,12 +83,12 @@ verify::Samples measuring_samples(const Graph& graph, const ModelSpec& model,
                                   const std::vector<compiler::Port>& library_inputs) {
   if (!model.calibration.empty()) {
     verify::Samples all = calibration_samples(graph, model, input_names, library_inputs);
-    return take_runs(all, graph.variables.empty() ? kMaxMeasuredSamples : kMaxStreamedRuns);
+    return verify::take_runs(all, graph.variables.empty() ? kMaxMeasuredSamples : kMaxStreamedRuns);
   }
   const DataFiles files = read_feeds(own_files(model.samples, graph, library_inputs));
   const feed::Receiver receiver = receiver_of(graph, model, input_names);
   const auto arranged = [&](const verify::Feeds& feeds) {
-    return arrange_feeds(receiver, feeds, verify::Unfed::seed);
+    return arrange_feeds(receiver, with_empty_caches(graph, feeds), verify::Unfed::seed);
   };
   if (!model.streams_samples)
     return {repeated_for_state(graph, arranged(feed::input_values(files, receiver)))};
@@ -85,18 +96,6 @@ verify::Samples measuring_samples(const Graph& graph, const ModelSpec& model,
   verify::SampleRuns runs(std::min(stream.size(), kMaxStreamedRuns));
   for (size_t run = 0; run < runs.size(); ++run) runs[run] = arranged(stream[run]);
   return {runs};
-}
-
-verify::Samples take_runs(verify::Samples& samples, size_t count) {
-  verify::Samples taken;
-  for (verify::SampleRuns& runs : samples) {
-    if (count == 0) break;
-    const auto end = runs.begin() + static_cast<ptrdiff_t>(std::min(count, runs.size()));
-    count -= taken.emplace_back(runs.begin(), end).size();
-    runs.erase(runs.begin(), end);
-  }
-  std::erase_if(samples, [](const verify::SampleRuns& runs) { return runs.empty(); });
-  return taken;
 }
 
 }  // namespace forge::driver

@@ -44,11 +44,16 @@ struct ModelSpec {
   std::vector<FeedFile> samples = {};  // to measure on with no calibration; other inputs are seeded
   std::optional<ImageSpec> image = {};    // none for the defaults
   bool streams_samples = false;           // they hold consecutive runs, as for `run --stream`
-  std::optional<int32_t> band_rows = {};  // see compiler::Options
+  bool uses_older_kernels = false;        // see compiler::Options; no flag sets it
+  std::optional<int32_t> band_rows = {};  // likewise
 
   // Every command compiles with these, so that what is verified is what is built.
   compiler::Options compiler_options() const {
-    return {.goal = goal, .weights = weights, .precision = precision, .band_rows = band_rows};
+    return {.goal = goal,
+            .weights = weights,
+            .precision = precision,
+            .uses_older_kernels = uses_older_kernels,
+            .band_rows = band_rows};
   }
   bool has_samples() const { return !samples.empty() || !calibration.empty(); }
   // Whether its results differ from the graph's by design.

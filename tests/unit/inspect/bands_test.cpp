@@ -123,7 +123,8 @@ TEST_CASE("a Program with wrong row rules runs or fails, and stays within its me
 
   std::mt19937 random(1);
   constexpr size_t kFields = sizeof(rt::RowRule) / sizeof(int32_t);
-  constexpr int32_t kValues[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, -1, INT32_MAX, INT32_MIN};
+  constexpr int32_t kValues[] = {0, 1, 2,  3,  4,  5,  6,         7,
+                                 8, 9, 10, 11, 12, -1, INT32_MAX, INT32_MIN};
   int failures = 0;
   for (int trial = 0; trial < 2000; ++trial) {
     std::string bytes = honest;
