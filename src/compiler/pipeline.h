@@ -22,6 +22,8 @@ const Pass& find_pass(std::string_view name);
 
 // Runs the pipeline up to that pass, and the pass itself.
 void lower_through(Graph& graph, const Options& options, const Pass& last);
+// Takes up after the pass `done`.
+void lower_after(Graph& graph, const Options& options, const Pass& done, const Pass& last);
 
 // After it, the channels are last and batch norms are folded, but no weights are packed.
 const Pass& last_pass_before_quantizing();

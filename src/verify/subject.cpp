@@ -87,7 +87,7 @@ std::vector<Array> run_reference(Graph graph, const Subject& subject,
 
 Reference reference_of(const std::shared_ptr<const Subject>& subject) {
   // These differ from the graph by design, and a build measures by how much.
-  if (subject->options.precision == compiler::Precision::i8 ||
+  if (subject->options.precision != compiler::Precision::f32 ||
       subject->options.weights != compiler::Weights::f32) {
     return [subject](const auto& inputs) {
       return run_reference_kernels(subject->library, subject->model, inputs);
@@ -97,6 +97,13 @@ Reference reference_of(const std::shared_ptr<const Subject>& subject) {
       compiler::compile(importer::load(subject->selection).graph, {.optimize = false}));
   return [subject, model](const auto& inputs) {
     return run_reference_kernels(*model, 0, inputs_for(*model, *subject, inputs));
+  };
+}
+
+Reference half_reference_of(const std::shared_ptr<const Subject>& subject) {
+  return [subject](const auto& inputs) {
+    const rt::CpuFeatures cpu = rt::CpuFeatures::reference | rt::CpuFeatures::emulated_fp16;
+    return inspect::run_once(subject->library, inputs, {.model = subject->model, .cpu = cpu});
   };
 }
 

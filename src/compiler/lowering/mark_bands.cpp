@@ -25,9 +25,9 @@ bool may_be_large_image(const Value& value) {
 }
 
 // Whether one goes from a step to another that could both run in bands, and one is a layer.
-bool passes_large_image(const Graph& graph, bool takes_any_size) {
+bool passes_large_image(const Graph& graph, const Block& block, bool takes_any_size) {
   std::unordered_map<ValueId, bool> comes_from_window;
-  for (const Node& node : graph.main.nodes) {
+  for (const Node& node : block.nodes) {
     const rt::RowRule rule = row_rule_of(graph, node);
     if (rule.kind == rt::RowRule::Kind::none) continue;
     for (const ValueId id : node.inputs) {
@@ -40,19 +40,18 @@ bool passes_large_image(const Graph& graph, bool takes_any_size) {
   return false;
 }
 
-}  // namespace
-
-void mark_bands(Graph& graph, const Options& options) {
-  if (options.band_rows == 0 || !passes_large_image(graph, options.band_rows.has_value())) return;
-  Node& bands = graph.main.nodes.emplace_back();
-  bands.op = Op::Bands;
-  bands.type = DType::i32;
-  bands.params = rt::BandParams{options.band_rows.value_or(0)};
-  bands.origin = {"bands", "Bands"};
+// The main block, and those that run as it does. See rt::PlannedBlock.
+std::vector<Block*> planned_blocks(Graph& graph) {
+  std::vector<Block*> blocks;
+  for (Node& node : graph.main.nodes) {
+    if (node.op != Op::Case || node.type != DType::f16) continue;
+    for (Block& block : node.blocks) blocks.push_back(&block);
+  }
+  blocks.push_back(&graph.main);  // last, as changing its nodes moves their blocks
+  return blocks;
 }
 
-void describe_steps_to_bands(Graph& graph) {
-  std::vector<Node>& nodes = graph.main.nodes;
+void describe_steps(Graph& graph, std::vector<Node>& nodes) {
   const auto bands = std::ranges::find(nodes, Op::Bands, &Node::op);
   if (bands == nodes.end()) return;
   std::rotate(bands, bands + 1, nodes.end());
@@ -63,6 +62,24 @@ void describe_steps_to_bands(Graph& graph) {
   }
   const Shape shape{std::ssize(nodes) - 1, sizeof(rt::RowRule) / sizeof(int32_t)};
   nodes.back().inputs = {graph.add_constant({DType::i32, shape, std::move(table)})};
+}
+
+}  // namespace
+
+void mark_bands(Graph& graph, const Options& options) {
+  if (options.band_rows == 0) return;
+  for (Block* block : planned_blocks(graph)) {
+    if (!passes_large_image(graph, *block, options.band_rows.has_value())) continue;
+    Node& bands = block->nodes.emplace_back();
+    bands.op = Op::Bands;
+    bands.type = DType::i32;
+    bands.params = rt::BandParams{options.band_rows.value_or(0)};
+    bands.origin = {"bands", "Bands"};
+  }
+}
+
+void describe_steps_to_bands(Graph& graph) {
+  for (Block* block : planned_blocks(graph)) describe_steps(graph, block->nodes);
 }
 
 }  // namespace forge::compiler

@@ -139,6 +139,15 @@ RowRule with_images(RowRule rule, size_t count) {
   return rule;
 }
 
+// Its scale and its offset may also have shapes that do not broadcast.
+RowRule half_affine_rule(const Graph& graph, const Node& node) {
+  const auto broadcasts = [&](ValueId id) {
+    return graph[id].shape && (graph[id].shape->rank <= 1 || graph[id].shape->rank == 4);
+  };
+  if (!std::ranges::all_of(node.inputs, broadcasts)) return {};
+  return with_images({.kind = RowKind::pointwise}, node.inputs.size());
+}
+
 }  // namespace
 
 RowRule row_rule_of(const Graph& graph, const Node& node) {
@@ -147,6 +156,9 @@ RowRule row_rule_of(const Graph& graph, const Node& node) {
     return with_images({.kind = RowKind::pointwise}, node.inputs.size());
   }
   switch (node.op) {
+    case HalfAffine:
+      return half_affine_rule(graph, node);
+    case FromHalf:
     case Lookup:
     case InterpolatedLookup:
       return {.kind = RowKind::pointwise};

@@ -152,6 +152,19 @@ def test_a_large_image_runs_in_bands_by_default(forge, tmp_path):
     np.testing.assert_allclose(*results, atol=1e-5 * results[1].max())
 
 
+def test_half_precision_runs_in_bands(forge, tmp_path):
+    graph = write_denoiser(tmp_path, [None, None, None, 3])
+    image = save_image(tmp_path, 2, 23, 19, 3)
+    flags = ["--graph", graph, "--precision", "fp16"]
+    for rows in 0, 1:
+        saved = tmp_path / f"rows{rows}"
+        forge("run", *flags, "--feed", image, "--save", saved, env=in_bands(rows))
+    results = [np.load(tmp_path / name / "out0.npy") for name in ("rows1", "rows0")]
+    np.testing.assert_allclose(*results, atol=5e-3 * results[1].max())
+    steps = profile(forge, graph, image, "--precision", "fp16", env=in_bands(1))["steps"]
+    assert {step["calls"] for step in steps if "Conv" in step["kernel"]} == {2 * 23}
+
+
 def test_a_small_image_runs_as_if_there_were_no_bands(forge, tmp_path):
     graph, image = (
         write_denoiser(tmp_path, [None, None, None, 3]),

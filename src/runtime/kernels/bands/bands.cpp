@@ -209,31 +209,52 @@ Status BandPlanner::revise() {
 namespace {
 
 Status run_bands(Context& c) {
-  return BandRunner(c, *find_band_plan(c.executor())).run();
+  const BandPlan* plan = find_band_plan(c.executor());
+  if (plan == nullptr) return c.malformed();
+  // A malformed Program could have an inner block replace the plan meanwhile.
+  Buffer* storage = c.input(0).owner;
+  ++storage->references;
+  const Status status = BandRunner(c, *plan).run();
+  c.resources().memory.release(storage);
+  return status;
 }
 
 bool bands_fit(const Program& program, const StepRecord& step) {
-  const Items<StepRecord> steps = program[program.model().main.steps];
-  if (steps.size() == 0 || &step != steps.end() - 1 || step.inputs.count != 1 ||
-      step.blocks.count != 0) {
-    return false;
+  return step.inputs.count == 1 && step.blocks.count == 0 &&
+         program[program.model().values][program[step.inputs][0]].is_constant != 0;
+}
+
+// The block that is being planned or run is the executor's main one.
+Items<StepRecord> planned_steps(const Executor& executor) {
+  return executor.program()[executor.program().model().main.steps];
+}
+
+// Whether a Bands step comes last, and nowhere else.
+bool ends_in_bands(const Executor& executor) {
+  const Items<StepRecord> steps = planned_steps(executor);
+  for (const StepRecord& step : steps) {
+    if (executor.kernel_of(step).run == run_bands) return &step + 1 == steps.end();
   }
-  const ValueRecord& table = program[program.model().values][program[step.inputs][0]];
-  return table.is_constant != 0 && table.data_bytes == uint64_t{steps.size() - 1} * sizeof(RowRule);
+  return false;
 }
 
 }  // namespace
 
 const BandPlan* find_band_plan(Executor& executor) {
-  const Items<StepRecord> steps = executor.program()[executor.program().model().main.steps];
-  if (steps.size() == 0 || executor.kernel_of(*(steps.end() - 1)).run != run_bands) return nullptr;
+  if (!ends_in_bands(executor)) return nullptr;
+  const Items<StepRecord> steps = planned_steps(executor);
   Buffer* storage = plan_storage(executor, *(steps.end() - 1));
-  return storage != nullptr ? static_cast<const BandPlan*>(storage->data()) : nullptr;
+  const auto* plan = storage != nullptr ? static_cast<const BandPlan*>(storage->data()) : nullptr;
+  return plan != nullptr && plan->records == steps.begin() ? plan : nullptr;
 }
 
 Status bands_shape(Context& c) {
   auto* planner = c.scratch<Planner>();
-  return planner != nullptr ? BandPlanner(c, *planner).revise() : c.malformed();
+  if (planner == nullptr || !ends_in_bands(c.executor()) ||
+      c.input(0).bytes != uint64_t{planned_steps(c.executor()).size() - 1} * sizeof(RowRule)) {
+    return c.malformed();
+  }
+  return BandPlanner(c, *planner).revise();
 }
 
 FORGE_KERNEL(Bands, (any), run_bands, 0, bands_fit)
