@@ -104,6 +104,7 @@ struct BandPlan {
   const StepRecord* records;
   uint32_t step_count;  // without the Bands step
   Dim batch;
+  int threads;
   Dim forced_rows;
   Dim max_scratch_bytes;
 

@@ -49,6 +49,7 @@ class BandPlanner {
     plan_.executor = &executor_;
     plan_.records = planner.steps_.begin();
     plan_.step_count = planner.steps_.size() - 1;
+    plan_.threads = c.threads();
     plan_.forced_rows = c.params<BandParams>().forced_rows;
   }
 

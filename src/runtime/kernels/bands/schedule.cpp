@@ -16,6 +16,9 @@ constexpr Dim kMaxLead = Dim{1} << 22;
 
 // Kept rows are copied in each turn, so a turn computes this many times as many bytes.
 constexpr Dim kComputedForEachKept = 4;
+// Threads wait for each other after every band, and read rows from each other's caches. Measured,
+// bands this many times as high make up for that.
+constexpr Dim kSharedBandFactor = 4;
 
 Dim common_divisor(Dim a, Dim b) {
   return b == 0 ? a : common_divisor(b, a % b);
@@ -137,7 +140,7 @@ Dim Scheduler::choose_multiple(Dim unit) const {
     }
   }
   multiple = maximum(multiple, kept / (computed / kComputedForEachKept + 1) + 1);
-  return round_up(multiple, unit);
+  return dim_product(round_up(multiple, unit), plan_.threads > 1 ? kSharedBandFactor : 1);
 }
 
 // Each step runs just far enough ahead for its readers.
