@@ -32,6 +32,8 @@ struct Options {
   // For an update to a library that cannot read weights in place, or lacks the kernels for
   // decoders.
   bool uses_older_kernels = false;
+  // For tests and benchmarks: see rt::BandParams. With 0, no image runs in bands.
+  std::optional<int32_t> band_rows = {};
 };
 
 // An input or output of a compiled model.
