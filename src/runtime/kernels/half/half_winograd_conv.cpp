@@ -96,9 +96,11 @@ class HalfWinograd {
     Dim x = tiles.begin % across * 2;
     for (Dim i = 0; i < tiles.end - tiles.begin; ++i) {
       visit(i, image, y, x);
-      if ((x += 2) < window_.axes[2].output) continue;
+      x += 2;
+      if (x < window_.axes[2].output) continue;
       x = 0;
-      if ((y += 2) < window_.axes[1].output) continue;
+      y += 2;
+      if (y < window_.axes[1].output) continue;
       y = 0;
       ++image;
     }
