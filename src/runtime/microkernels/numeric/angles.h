@@ -72,11 +72,31 @@ struct Quadrant {
   }
 };
 
+template <typename T>
+FORGE_INLINE MaskOf<T> is_huge_angle(Vector<T> x) {
+  return magnitude(x) > RightAngle<T>::kLimit;
+}
+
+template <typename T>
+FORGE_INLINE Vector<T> usual_sin(Vector<T> x) {
+  return Quadrant<T>::of(magnitude(x)).sin() ^ sign_of(x);
+}
+
+template <typename T>
+FORGE_INLINE Vector<T> usual_cos(Vector<T> x) {
+  return Quadrant<T>::of(magnitude(x)).cos();
+}
+
+template <typename T>
+FORGE_INLINE Vector<T> usual_tan(Vector<T> x) {
+  return Quadrant<T>::of(magnitude(x)).tan() ^ sign_of(x);
+}
+
 // A huge angle needs hundreds of pi's digits, so the maths library takes those lanes.
 template <typename T>
 FORGE_INLINE Vector<T> unless_huge(Vector<T> x, Vector<T> result, double (*library)(double)) {
   constexpr T kLimit = RightAngle<T>::kLimit;
-  const MaskOf<T> is_huge = magnitude(x) > kLimit;
+  const MaskOf<T> is_huge = is_huge_angle(x);
   if (!any_lane(is_huge)) return result;
   const auto if_huge = [=](T lane) {
     return lane > kLimit || lane < -kLimit ? static_cast<T>(library(lane)) : 0;
@@ -86,17 +106,17 @@ FORGE_INLINE Vector<T> unless_huge(Vector<T> x, Vector<T> result, double (*libra
 
 template <typename T>
 FORGE_INLINE Vector<T> vector_sin(Vector<T> x) {
-  return unless_huge(x, Quadrant<T>::of(magnitude(x)).sin() ^ sign_of(x), ::sin);
+  return unless_huge(x, usual_sin(x), ::sin);
 }
 
 template <typename T>
 FORGE_INLINE Vector<T> vector_cos(Vector<T> x) {
-  return unless_huge(x, Quadrant<T>::of(magnitude(x)).cos(), ::cos);
+  return unless_huge(x, usual_cos(x), ::cos);
 }
 
 template <typename T>
 FORGE_INLINE Vector<T> vector_tan(Vector<T> x) {
-  return unless_huge(x, Quadrant<T>::of(magnitude(x)).tan() ^ sign_of(x), ::tan);
+  return unless_huge(x, usual_tan(x), ::tan);
 }
 
 template <typename T>

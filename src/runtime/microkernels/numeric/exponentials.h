@@ -131,8 +131,10 @@ FORGE_INLINE Vector<T> vector_log(Vector<T> x, Vector<T> addend = 0) {
   const MaskOf<T> is_tiny = x < Real<T>::kMinNormal;
   const V scaled = where(is_tiny, x * (1 / Real<T>::kEpsilon), x);
   const V result = log_of_normal(scaled, where(is_tiny, V(-Real<T>::kFractionBits), 0), addend);
-  const V otherwise = where(x == 0, V(-Real<T>::kInfinity), where(is_tiny, V(Real<T>::kNan), x));
-  return where((x > 0) & (x < Real<T>::kInfinity), result, otherwise);
+  // A compiler may test x by its bits, which would not show that a subnormal has been flushed.
+  const V otherwise =
+      where(scaled == 0, V(-Real<T>::kInfinity), where(is_tiny, V(Real<T>::kNan), x));
+  return where((scaled > 0) & (scaled < Real<T>::kInfinity), result, otherwise);
 }
 
 template <typename T>

@@ -24,13 +24,11 @@ void inverse_powers(const float* in, float* out, Dim count, float exponent) {
       return 1 / (root * square_root(root));
     });
   }
-  map_vectors(in, out, count, [=](V x) {
-    // The logarithm serves for all but odd bases, such as those of a negative bias.
-    if (any_lane((x < Real<float>::kMinNormal) | (x > Real<float>::kMax))) {
-      return lane_by_lane(x, [=](float base) { return ::powf(base, -exponent); });
-    }
-    return vector_exp(vector_log(x) * -exponent);
-  });
+  // The logarithm serves for all but odd bases, such as those of a negative bias.
+  map_vectors(
+      in, out, count, [](V x) { return (x < Real<float>::kMinNormal) | (x > Real<float>::kMax); },
+      [=](V x) { return vector_exp(vector_log(x) * -exponent); },
+      [=](V x) { return lane_by_lane(x, [=](float base) { return ::powf(base, -exponent); }); });
 }
 
 }  // namespace forge::rt::FORGE_ISA

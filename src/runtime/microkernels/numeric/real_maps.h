@@ -20,3 +20,17 @@
   void name##_doubles(const double* in, double* out, Dim count) {              \
     map_vectors(in, out, count, [](Vector<double> x) { return function(x); }); \
   }
+
+// The same by three, of which the first picks the lanes that need the last.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FORGE_DEFINE_RARE_MAP(name, type, is_rare, usual, general)                    \
+  void name(const type* in, type* out, Dim count) {                                   \
+    using V = Vector<type>;                                                           \
+    map_vectors(                                                                      \
+        in, out, count, [](V x) { return is_rare(x); }, [](V x) { return usual(x); }, \
+        [](V x) { return general(x); });                                              \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+#define FORGE_DEFINE_RARE_MAPS(name, is_rare, usual, general)          \
+  FORGE_DEFINE_RARE_MAP(name##_floats, float, is_rare, usual, general) \
+  FORGE_DEFINE_RARE_MAP(name##_doubles, double, is_rare, usual, general)

@@ -94,23 +94,42 @@ FORGE_NO_INLINE Vector<T> solve_erfc(Vector<T> tail) {
   return where(tail == 0, Real<T>::kInfinity, x);
 }
 
+// Below this, the polynomial no longer serves.
+constexpr double kFarTail = 0.00125;
+
 // The x at which erf(x) is `body` and erfc(x) is `tail`: the smaller is the more exact.
-template <typename T>
+template <bool HasFarTails, typename T>
 FORGE_INLINE Vector<T> solve_erf(Vector<T> body, Vector<T> tail) {
-  const Vector<T> w = -vector_log(tail * (2 - tail));
-  const Vector<T> central = body * value_at(w - 3, polynomials::kErfinv);
-  return any_lane(w > 6) ? where(w > 6, solve_erfc(tail), central) : central;
+  const Vector<T> central =
+      body * value_at(-vector_log(tail * (2 - tail)) - 3, polynomials::kErfinv);
+  if constexpr (HasFarTails) return where(tail < kFarTail, solve_erfc(tail), central);
+  return central;
 }
 
 template <typename T>
+FORGE_INLINE MaskOf<T> is_far_erf(Vector<T> y) {
+  return 1 - magnitude(y) < kFarTail;
+}
+
+template <bool HasFarTails, typename T>
 FORGE_INLINE Vector<T> vector_erfinv(Vector<T> y) {
-  return solve_erf(magnitude(y), 1 - magnitude(y)) ^ sign_of(y);
+  return solve_erf<HasFarTails>(magnitude(y), 1 - magnitude(y)) ^ sign_of(y);
 }
 
 template <typename T>
+FORGE_INLINE Vector<T> both_tails(Vector<T> p) {
+  return where(p < 0.5, p, 1 - p) * 2;
+}
+
+template <typename T>
+FORGE_INLINE MaskOf<T> is_far_quantile(Vector<T> p) {
+  return both_tails(p) < kFarTail;
+}
+
+template <bool HasFarTails, typename T>
 FORGE_INLINE Vector<T> vector_ndtri(Vector<T> p) {
-  const Vector<T> tail = where(p < 0.5, p, 1 - p) * 2;
-  return (solve_erf(1 - tail, tail) * 1.41421356237309504880) ^ sign_of(p - 0.5);
+  const Vector<T> tail = both_tails(p);
+  return (solve_erf<HasFarTails>(1 - tail, tail) * 1.41421356237309504880) ^ sign_of(p - 0.5);
 }
 
 template <typename T, typename Polynomial>
@@ -151,8 +170,8 @@ FORGE_INLINE Vector<T> vector_i1(Vector<T> x) {
 
 FORGE_DEFINE_DOUBLES_MAP(lgamma, vector_lgamma)
 FORGE_DEFINE_DOUBLES_MAP(digamma, vector_digamma)
-FORGE_DEFINE_REAL_MAPS(erfinv, vector_erfinv)
-FORGE_DEFINE_REAL_MAPS(ndtri, vector_ndtri)
+FORGE_DEFINE_RARE_MAPS(erfinv, is_far_erf, vector_erfinv<false>, vector_erfinv<true>)
+FORGE_DEFINE_RARE_MAPS(ndtri, is_far_quantile, vector_ndtri<false>, vector_ndtri<true>)
 FORGE_DEFINE_REAL_MAPS(bessel_i0, vector_i0)
 FORGE_DEFINE_REAL_MAPS(bessel_i1, vector_i1)
 FORGE_DEFINE_REAL_MAPS(bessel_i0e, vector_i0e)

@@ -204,7 +204,12 @@ FORGE_INLINE Vector<T> square_root(Vector<T> x) {
 #if defined(EIGEN_VECTORIZE_SSE2) || (defined(EIGEN_VECTORIZE_NEON) && EIGEN_ARCH_ARM64)
   return Vector<T>::of(Eigen::internal::psqrt(x.raw));
 #else
-  return lane_by_lane(x, [](T lane) { return std::sqrt(lane); });
+  if constexpr (Vector<T>::kLanes == 1) {
+    return std::sqrt(x.raw);
+  } else {
+    const auto root = [&](int lane) { return std::sqrt(x.raw[lane]); };
+    return Vector<T>::of(typename Vector<T>::Raw{root(0), root(1), root(2), root(3)});
+  }
 #endif
 }
 
@@ -238,6 +243,29 @@ FORGE_INLINE void map_vectors(const T* in, T* out, Dim count, Function function)
   constexpr int kStep = Vector<T>::kLanes;
   for (Dim i = 0; i < count; i += kStep) {
     function(Vector<T>::load(in + i, count - i)).store(out + i, count - i);
+  }
+}
+
+// Maps vectors up to the first that has a rare lane, and gives the number of elements before that.
+template <typename T, typename IsRare, typename Function>
+FORGE_NO_INLINE Dim map_until_rare(const T* in, T* out, Dim count, IsRare is_rare,
+                                   Function function) {
+  for (Dim i = 0; i < count; i += Vector<T>::kLanes) {
+    const Vector<T> x = Vector<T>::load(in + i, count - i);
+    if (any_lane(is_rare(x))) return i;
+    function(x).store(out + i, count - i);
+  }
+  return count;
+}
+
+// For a function that makes calls for some rare arguments. Those stay out of the loop over the
+// usual ones, whose constants they would push out of the registers.
+template <typename T, typename IsRare, typename Usual, typename General>
+FORGE_INLINE void map_vectors(const T* in, T* out, Dim count, IsRare is_rare, Usual usual,
+                              General general) {
+  for (Dim i = 0; i < count; i += Vector<T>::kLanes) {
+    i += map_until_rare(in + i, out + i, count - i, is_rare, usual);
+    if (i < count) general(Vector<T>::load(in + i, count - i)).store(out + i, count - i);
   }
 }
 
