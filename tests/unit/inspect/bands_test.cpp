@@ -46,15 +46,17 @@ class ApiSession {
     options.memory_limit = memory_limit;
     const forge_library library = library_of(lines_.data());
     REQUIRE(forge_session::create({&library, &options, nullptr, 0, rt::detect_cpu_features()},
-                                  rt::open_linked, &session) == FORGE_OK);
+                                  rt::open_linked, &session) == 0);
     const std::vector<int64_t> dims(image.shape().begin(), image.shape().end());
-    const forge_tensor tensor{FORGE_FLOAT32, 4, dims.data(), image.bytes().data(),
-                              image.bytes().size()};
-    REQUIRE(forge_set_input(session, 0, &tensor) == FORGE_OK);
+    const forge_tensor tensor{static_cast<int32_t>(DType::f32), 4, dims.data(),
+                              image.bytes().data(), image.bytes().size()};
+    REQUIRE(forge_set_input(session, 0, &tensor) == 0);
   }
   ApiSession(const ApiSession&) = delete;
   ApiSession& operator=(const ApiSession&) = delete;
   ~ApiSession() { forge_destroy(session); }
+
+  rt::Status run() const { return static_cast<rt::Status>(forge_run(session)); }
 
   forge_session* session = nullptr;
 
@@ -85,13 +87,13 @@ TEST_CASE("bands become lower to fit the memory limit, and a run fails cleanly i
   const std::string program = wide_net().program;
   const Array image = noise_image(300, 256);
   ApiSession unlimited(program, image);
-  REQUIRE(forge_run(unlimited.session) == FORGE_OK);
+  REQUIRE(unlimited.run() == rt::Status::ok);
 
   ApiSession limited(program, image, unlimited.session->held_bytes() / 2);
-  CHECK(forge_run(limited.session) == FORGE_OK);
+  CHECK(limited.run() == rt::Status::ok);
 
   ApiSession starved(program, image, image.bytes().size() + 200'000);
-  CHECK(forge_run(starved.session) == FORGE_OUT_OF_MEMORY);
+  CHECK(starved.run() == rt::Status::out_of_memory);
   CHECK_THAT(starved.session->error(), Catch::Contains("memory_limit"));
 }
 
@@ -107,9 +109,9 @@ TEST_CASE("cancelling takes effect after the band, and the next run is whole") {
         if (++seen.calls == 20) forge_cancel(seen.session);
       },
       &watch);
-  CHECK(forge_run(api.session) == FORGE_CANCELLED);
+  CHECK(api.run() == rt::Status::cancelled);
   CHECK(watch.calls < 24);
-  CHECK(forge_run(api.session) == FORGE_OK);
+  CHECK(api.run() == rt::Status::ok);
   CHECK(watch.calls > 5 * 50);
 }
 
@@ -135,9 +137,9 @@ TEST_CASE("a Program with wrong row rules runs or fails, and stays within its me
                   &kValues[random() % std::size(kValues)], sizeof(int32_t));
     }
     const ApiSession api(bytes, image);
-    const forge_status status = forge_run(api.session);
-    REQUIRE((status == FORGE_OK || status == FORGE_RUN_FAILED));
-    failures += status == FORGE_OK ? 0 : 1;
+    const rt::Status status = api.run();
+    REQUIRE((status == rt::Status::ok || status == rt::Status::run_failed));
+    failures += status == rt::Status::ok ? 0 : 1;
   }
   CHECK(failures > 0);
 }
