@@ -7,6 +7,7 @@
 #include "compiler/analysis/caches.h"
 #include "compiler/emit/liveness.h"
 #include "compiler/emit/program_writer.h"
+#include "compiler/lowering/mark_bands.h"
 #include "compiler/passes.h"
 #include "graph/builder.h"
 #include "graph/custom_op.h"
@@ -64,6 +65,10 @@ void mark_string_ports(Graph& graph) {
 // See RunUnplanned in the op table.
 void mark_growing_caches(Graph& graph) {
   if (!has_growing_cache(graph)) return;
+  // Bands need a plan.
+  for_each_block(graph.main, [](Block& block) {
+    std::erase_if(block.nodes, [](const Node& node) { return node.op == Op::Bands; });
+  });
   GraphBuilder(graph, graph.prepare.nodes, {"cache", "Concat"})
       .emit_node(Op::RunUnplanned, DType::f32, {}, {});
   std::ranges::rotate(graph.prepare.nodes, graph.prepare.nodes.end() - 1);
@@ -76,6 +81,7 @@ class ModelWriter {
     record_custom_op_assumptions(graph_);
     mark_string_ports(graph_);
     mark_growing_caches(graph_);
+    describe_steps_to_bands(graph_);
   }
 
   rt::ModelRecord write() {
