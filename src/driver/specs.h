@@ -42,16 +42,18 @@ struct ModelSpec {
   // value. With no limit, the layers that would move one too far stay wider.
   std::optional<double> max_error = {};
   std::vector<FeedFile> samples = {};  // to measure on with no calibration; other inputs are seeded
-  std::optional<ImageSpec> image = {};  // none for the defaults
-  bool streams_samples = false;         // they hold consecutive runs, as for `run --stream`
-  bool uses_older_kernels = false;      // see compiler::Options; no flag sets it
+  std::optional<ImageSpec> image = {};    // none for the defaults
+  bool streams_samples = false;           // they hold consecutive runs, as for `run --stream`
+  bool uses_older_kernels = false;        // see compiler::Options; no flag sets it
+  std::optional<int32_t> band_rows = {};  // likewise
 
   // Every command compiles with these, so that what is verified is what is built.
   compiler::Options compiler_options() const {
     return {.goal = goal,
             .weights = weights,
             .precision = precision,
-            .uses_older_kernels = uses_older_kernels};
+            .uses_older_kernels = uses_older_kernels,
+            .band_rows = band_rows};
   }
   bool has_samples() const { return !samples.empty() || !calibration.empty(); }
   // Whether its results differ from the graph's by design.
