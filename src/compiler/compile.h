@@ -31,6 +31,8 @@ struct Options {
   Precision precision = Precision::f32;
   // For an update to a library that lacks the kernels that has_older_form() lists.
   bool uses_older_kernels = false;
+  // For tests and benchmarks: see rt::BandParams. With 0, no image runs in bands.
+  std::optional<int32_t> band_rows = {};
 };
 
 // An input or output of a compiled model.

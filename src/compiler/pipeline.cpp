@@ -9,6 +9,7 @@
 #include "compiler/integer/integer_rules.h"
 #include "compiler/integer/qdq_rules.h"
 #include "compiler/lowering/compress_weights.h"
+#include "compiler/lowering/mark_bands.h"
 #include "compiler/passes.h"
 #include "support/text.h"
 
@@ -148,6 +149,7 @@ constexpr Pass kPipeline[] = {
     {"hoist", whole_graph<hoist>, false},
     {"share-half-weights", whole_graph<share_half_weights>},
     {"compress-weights", run_compress, false},
+    {"mark-bands", mark_bands},
 };
 
 }  // namespace
