@@ -66,13 +66,6 @@ void stretch_row(const T* in, const Neighbours* columns, Dim width, Dim channels
     const Neighbours at = columns[x];
     const T* left = in + at.low * channels;
     const T* right = in + at.high * channels;
-    if (kChannels == 3 && std::is_same_v<T, f32> && at.high < columns[width - 1].high) {
-      // One vector, whose fourth lane the next pixel overwrites.
-      float blended[4];
-      for (int i = 0; i < 4; ++i) blended[i] = lerp(left[i], right[i], at.weight);
-      std::memcpy(out, blended, sizeof blended);
-      continue;
-    }
     for (Dim i = 0; i < channels; ++i) out[i] = lerp(left[i], right[i], at.weight);
   }
 }

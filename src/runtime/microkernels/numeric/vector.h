@@ -38,6 +38,7 @@ struct PacketOf<uint64_t> {
 template <typename T>
 struct Vector {
   using Raw = typename PacketOf<T>::Type;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): with one lane, the two are the same type
   static constexpr int kLanes = sizeof(Raw) / sizeof(T);
 
   // What a comparison gives.
