@@ -8,7 +8,6 @@ std::string as_choice(const std::string& text, const Words& choices) {
       {"fp16", {"float16", "f16", "half"}},
       {"int8", {"i8"}},
       {"int4", {"i4"}},
-      {"int4", {"i4"}},
       {"crop", {"center-crop", "centre-crop"}},
       {"letterbox", {"pad"}},
       {"strip", {"remove"}},

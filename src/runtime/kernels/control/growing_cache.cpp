@@ -48,8 +48,10 @@ Status append_to_cache(Context& c) {
   const Tensor& cache = c.input(0);
   const Tensor& rows = c.input(1);
   Tensor& longer = c.output(0);
-  if (longer.owner != nullptr && cache.owner != nullptr && cache.data == cache.owner->data() &&
-      cache.owner->capacity >= longer.bytes) {
+  const bool has_room = cache.owner != nullptr && cache.data == cache.owner->data() &&
+                        cache.owner->capacity >= longer.bytes;
+  // A plan checks its steps' operands only once, and a second append could change them afterwards.
+  if (has_room && c.executor().unplanned != nullptr) {
     Tensor in_place = longer;
     in_place.data = cache.data;
     in_place.owner = cache.owner;
