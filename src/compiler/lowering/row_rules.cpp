@@ -139,13 +139,14 @@ RowRule with_images(RowRule rule, size_t count) {
   return rule;
 }
 
-// Its scale and its offset may also have shapes that do not broadcast.
+// Its scale and its offset may also have shapes that do not broadcast, and its last axis must fill
+// a vector.
 RowRule half_affine_rule(const Graph& graph, const Node& node) {
   const auto broadcasts = [&](ValueId id) {
     return graph[id].shape && (graph[id].shape->rank <= 1 || graph[id].shape->rank == 4);
   };
   if (!std::ranges::all_of(node.inputs, broadcasts)) return {};
-  return with_images({.kind = RowKind::pointwise}, node.inputs.size());
+  return with_images(rule_along({-1}), node.inputs.size());
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
+from half_models import Net
 from image_chains import Chain, IntegerChain
 from tf_cases import floats, write_case
 
@@ -163,6 +164,16 @@ def test_half_precision_runs_in_bands(forge, tmp_path):
     np.testing.assert_allclose(*results, atol=5e-3 * results[1].max())
     steps = profile(forge, graph, image, "--precision", "fp16", env=in_bands(1))["steps"]
     assert {step["calls"] for step in steps if "Conv" in step["kernel"]} == {2 * 23}
+
+
+def test_half_precision_copes_with_rows_on_the_last_axis(forge, tmp_path):
+    net = Net(1, 16, 19, 12)
+    gate = net.dense(net.op("Transpose", "x", perm=[0, 3, 1, 2]), 19, 19)
+    y = net.conv(net.relu6(net.conv("x", 16, 16, size=3)), 16, 16)
+    y = net.op("Mul", net.op("Transpose", y, perm=[0, 3, 1, 2]), gate)
+    graph = net.save(tmp_path / "model.onnx", net.dense(y, 19, 16))
+    flags = ["--precision", "fp16", "--out", tmp_path / "model.program"]
+    assert "serves 4 of the 4 layers" in forge("export", graph, *flags, env=in_bands(2)).stderr
 
 
 def test_a_small_image_runs_as_if_there_were_no_bands(forge, tmp_path):
