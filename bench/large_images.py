@@ -29,8 +29,9 @@ class Net:
         return output
 
     def constant(self, value: np.ndarray[Any, Any]) -> str:
-        self.weights.append(numpy_helper.from_array(value, f"w{len(self.weights)}"))
-        return self.weights[-1].name
+        name = f"w{len(self.weights)}"
+        self.weights.append(numpy_helper.from_array(value, name))
+        return name
 
     def random(self, *shape: int) -> str:
         values = self.rng.standard_normal(shape) * np.sqrt(2 / np.prod(shape[1:]))
