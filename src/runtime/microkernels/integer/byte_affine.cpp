@@ -5,6 +5,9 @@
 namespace forge::rt::FORGE_ISA {
 namespace {
 
+// From 2^23 on, a float32 has no fraction, so adding this rounds with ties to even.
+constexpr int32_t kNoFraction = 3 << 22;
+
 inline float real_of_byte(int8_t x, AffineInput input) {
   return static_cast<float>(x - input.zero_point) * input.scale;
 }
@@ -12,8 +15,6 @@ inline float real_of_byte(int8_t x, AffineInput input) {
 // Sets out[i] to real(i), quantized.
 template <typename Real>
 inline void fill_with_quantized(int8_t* out, Dim count, AffineOutput output, const Real& real) {
-  // From 2^23 on, a float32 has no fraction, so adding this rounds with ties to even.
-  constexpr int32_t kNoFraction = 3 << 22;
   const auto low = static_cast<float>(output.low - output.zero_point);
   const auto high = static_cast<float>(output.high - output.zero_point);
   fill_in_fixed_blocks<32, 1>(out, count, [=](Dim i) {
@@ -22,6 +23,25 @@ inline void fill_with_quantized(int8_t* out, Dim count, AffineOutput output, con
     return static_cast<int8_t>(static_cast<int32_t>(clamped) + (output.zero_point - kNoFraction));
   });
 }
+
+#if defined(__aarch64__) && defined(__GNUC__)
+// A division takes as long as twenty multiplications here. One correction of the product with the
+// reciprocal gives the very same float, unless something overflows or underflows.
+inline void quantize_by_reciprocal(const float* in, int8_t* out, Dim count, AffineOutput output) {
+  const float scale = output.scale;
+  const float reciprocal = 1 / scale;
+  const float low = static_cast<float>(output.low - output.zero_point) * scale;
+  const float high = static_cast<float>(output.high - output.zero_point) * scale;
+  fill_in_fixed_blocks<32, 1>(out, count, [=](Dim i) {
+    const float x = __builtin_fminf(at_least(in[i], low), high);
+    const float rough = x * reciprocal;
+    const float steps = __builtin_fmaf(__builtin_fmaf(-rough, scale, x), reciprocal, rough);
+    // The sum's low bits are the integer.
+    return static_cast<int8_t>(__builtin_bit_cast(int32_t, steps + kNoFraction) +
+                               output.zero_point);
+  });
+}
+#endif
 
 // `combine` must be commutative.
 template <typename Combine>
@@ -51,6 +71,11 @@ inline void combine_affine_rows(const BroadcastRows& piece, const Combine& combi
 }  // namespace
 
 void affine_quantize_bytes(const float* in, int8_t* out, Dim count, const AffineOutput& output) {
+#if defined(__aarch64__) && defined(__GNUC__)
+  if (output.scale > 0x1p-40F && output.scale < 0x1p40F) {
+    return quantize_by_reciprocal(in, out, count, output);
+  }
+#endif
   fill_with_quantized(out, count, output, [=](Dim i) { return in[i]; });
 }
 
