@@ -61,6 +61,17 @@ bool has_float_recurrence(const Graph& graph) {
   });
 }
 
+// The session's message names a node, and not what it was fed.
+size_t calibrate_or_explain(verify::Calibrator& calibrator, const verify::Samples& samples) {
+  try {
+    return calibrator.calibrate(samples);
+  } catch (const Error& error) {
+    throw Error(error.fault(),
+                "the model fails on a sample of --calibrate: " + error.problems().front().message,
+                "try the samples with `forge run --feed`, and leave out those that it refuses");
+  }
+}
+
 Graph quantized(const Graph& graph, const compiler::Options& options, const ModelToLower& model,
                 package::Accuracy& accuracy) {
   verify::Calibrator calibrator(graph, options);
@@ -77,7 +88,7 @@ Graph quantized(const Graph& graph, const compiler::Options& options, const Mode
   const size_t most = graph.variables.empty() ? kMaxHeldOutSamples : kMaxHeldOutRuns;
   const verify::Samples held_out =
       verify::take_runs(samples, std::min(verify::count_runs(samples) / 4, most));
-  const size_t calibrated = calibrator.calibrate(samples);
+  const size_t calibrated = calibrate_or_explain(calibrator, samples);
   if (!model.spec.max_error) calibrator.keep_to_limit(held_out, verify::kDefaultMaxError);
 
   log::info(fmt::format("{}: {} of {} layers are int8, calibrated on {} samples", graph.source,

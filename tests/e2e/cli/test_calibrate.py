@@ -7,8 +7,10 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from libraries import DIGITS
 from onnx import helper, numpy_helper
 from PIL import Image
+from sklearn.datasets import load_digits
 
 INT8 = "--precision=int8"
 
@@ -135,6 +137,17 @@ def test_a_small_channel_keeps_its_precision(forge, tmp_path):
     samples = f"--calibrate={saved(tmp_path / 'x.npy', draw(40, 4, 6, 6))}"
     # With one step for all channels, it would be 30 / 255 / 2.
     assert error_of(forge, model, {"x": draw(1, 4, 6, 6, seed=2)}, samples, "--max-error=1") < 0.015
+
+
+def test_the_flat_side_of_an_activation_is_clipped(forge, tmp_path):
+    net = Net(x=["batch", 8])
+    same = net.constant(np.eye(8))
+    y = net.op("HardSwish", net.op("Add", net.op("MatMul", "x", same), net.constant([-20.05] * 8)))
+    model = net.save(tmp_path / "net.onnx", net.op("MatMul", y, same))
+    # Tenths are exact in the input. Over all of -20 to 5.5, each would then err by 0.009.
+    samples = np.random.default_rng(0).integers(0, 256, (400, 8)).astype(np.float32) / 10
+    flags = f"--calibrate={saved(tmp_path / 'x.npy', samples)}", "--max-error=1"
+    assert error_of(forge, model, {"x": samples[:50]}, *flags) < 0.006
 
 
 def test_the_bias_makes_up_for_weights_that_all_round_one_way(forge, tmp_path):
@@ -286,6 +299,24 @@ def test_missing_flags_and_files_are_refused(forge, tmp_path):
     assert "needs --precision int8" in refusal(forge, model, "--calibrate=x.npy")
     assert "there is no nowhere" in refusal(forge, model, INT8, "--calibrate=nowhere")
     assert "no files in" in refusal(forge, model, INT8, f"--calibrate={tmp_path / 'empty'}")
+
+
+def test_a_sample_that_the_model_refuses_is_explained(forge, tmp_path):
+    net = Net(x=[1, 8])
+    rows = net.op("Gather", net.weights(5, 8), net.op("Cast", "x", to=onnx.TensorProto.INT64))
+    model = net.save(tmp_path / "net.onnx", net.op("MatMul", rows, net.weights(8, 2)))
+    flag = f"--calibrate={saved(tmp_path / 'x.npy', draw(8, 8) + 100)}"
+    failure = exported(forge, model, flag, status=1)["errors"][0]["message"]
+    assert "fails on a sample of --calibrate" in failure
+
+
+def test_a_trained_tensorflow_classifier_keeps_its_classes(forge, tmp_path):
+    images = load_digits().images[..., None].astype(np.float32) / 16
+    run = ["run", DIGITS, f"--feed={saved(tmp_path / 'fed.npy', images[100:])}"]
+    flags = [INT8, f"--calibrate={saved(tmp_path / 'x.npy', images[:100])}"]
+    exact, actual = (np.array(forge.json(*run, *f)["outputs"][0]["values"]) for f in ([], flags))
+    assert not np.array_equal(actual, exact)
+    assert np.mean(actual.argmax(-1) == exact.argmax(-1)) > 0.995
 
 
 def write_project(folder):
