@@ -137,7 +137,7 @@ class SampleReader {
       try {
         return (this->*second)(file);
       } catch (const Error&) {
-        throw error;
+        throw Error(error.fault(), error.problems());
       }
     }
   }

@@ -104,7 +104,8 @@ void Calibrator::keep_to_limit(const Samples& held_out, double limit) {
     const IntegerPlan plan = compiler::plan_integers(calibration_, float_layers);
     return error_of(plan, scored, held_out, expected).mean <= limit;
   };
-  if (!suffices({})) float_layers_ = fewest_layers_to_spare(layer_costs(scored, held_out), suffices);
+  if (!suffices({}))
+    float_layers_ = fewest_layers_to_spare(layer_costs(scored, held_out), suffices);
 }
 
 size_t Calibrator::integer_layer_count() const {

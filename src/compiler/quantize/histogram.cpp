@@ -10,7 +10,7 @@ namespace {
 constexpr int kRangeSteps = 64;
 // Rounding errors average out in the next layer's sums, but clipping always errs in one direction.
 // And new samples reach further than those that were seen.
-constexpr double kClippingWeight = 4;
+constexpr double kClippingWeight = 16;
 constexpr float kMinBinWidth = 0x1p-80F;
 
 struct FilledBin {
