@@ -4,6 +4,8 @@
 
 #include "compiler/analysis/sensitivity.h"
 #include "compiler/fusion/fuse.h"
+#include "compiler/half/half_layers.h"
+#include "compiler/half/half_precision.h"
 #include "compiler/integer/integer_rules.h"
 #include "compiler/integer/qdq_rules.h"
 #include "compiler/lowering/compress_weights.h"
@@ -79,6 +81,11 @@ void run_strides(Graph& graph, const Options& /*options*/) {
   repeat([&] { return rewrite(graph, stride_hoister()); });
 }
 
+void run_halves(Graph& graph, const Options& options) {
+  if (options.precision != Precision::f16) return;
+  compute_in_halves(graph, options.goal, names_of_usable(find_half_layers(graph)));
+}
+
 void run_pack(Graph& graph, const Options& options) {
   pack(graph, options.goal);
   simplify(graph);
@@ -131,6 +138,7 @@ constexpr Pass kPipeline[] = {
     // For pack, which comes after the elementwise ops can no longer be told apart.
     {"mark-sensitive-values", whole_graph<mark_sensitive_values>},
     {"fuse-elementwise", each_node<fuse_elementwise>},
+    {"half-precision", run_halves},
     {"pack", run_pack},
     {"fit-sums", each_node<fit_scaled_sum>},
     {"split-qconv-transposes", each_node<split_qconv_transpose>},
@@ -138,6 +146,7 @@ constexpr Pass kPipeline[] = {
     {"chain-convs", run_chains},
     {"fold-gates", whole_graph<fold_gates>},
     {"hoist", whole_graph<hoist>, false},
+    {"share-half-weights", whole_graph<share_half_weights>},
     {"compress-weights", run_compress, false},
 };
 
@@ -168,15 +177,19 @@ void lower_through(Graph& graph, const Options& options, const Pass& last) {
   }
 }
 
+void lower_after(Graph& graph, const Options& options, const Pass& done, const Pass& last) {
+  for (const Pass& pass : std::span(&done + 1, &last + 1)) {
+    if (options.optimize || !pass.is_optimization) pass.run(graph, options);
+  }
+}
+
 const Pass& last_pass_before_quantizing() {
   return find_pass("transposes-to-reshapes");
 }
 
 void lower_quantized(Graph& graph, const Options& options, const Pass& last) {
   simplify(graph);
-  for (const Pass* pass = &last_pass_before_quantizing() + 1; pass <= &last; ++pass) {
-    pass->run(graph, options);
-  }
+  lower_after(graph, options, last_pass_before_quantizing(), last);
 }
 
 void lower(Graph& graph, const Options& options) {
