@@ -1,11 +1,13 @@
 #include "driver/samples.h"
 
+#include <algorithm>
 #include <random>
 
 #include "compiler/analysis/caches.h"
 #include "driver/feeds.h"
 #include "feed/sample_values.h"
 #include "graph/sizes.h"
+#include "support/text.h"
 #include "verify/subject.h"
 
 namespace forge::driver {

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "feed/sample_files.h"
 #include "support/log.h"
 #include "support/quiet_log.h"
+#include "support/text.h"
 #include "verify/subject.h"
 
 namespace forge::feed {
