@@ -39,7 +39,7 @@ _loaded: dict[Path, Engine] = {}  # in a worker
 
 
 def _start(threads: int, avx512_hider: Path | None) -> int:
-    if avx512_hider and not ctypes.CDLL(avx512_hider).hide_avx512():
+    if avx512_hider and not ctypes.CDLL(str(avx512_hider)).hide_avx512():
         raise RuntimeError("holding the engines to AVX2 needs a processor that can trap CPUID")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
     # The peers greet on standard error. Their failures come back as exceptions.

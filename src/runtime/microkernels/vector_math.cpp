@@ -192,6 +192,8 @@ Packet squared_deviations(const float* in, Dim length, Packet mean) {
 }
 
 // Folds Vectors packets of each row into those at `out`. A lone packet has only `lanes` floats.
+// Four rows at a time round much as ONNX Runtime's sums do, which shows in a model that takes a
+// variance as a difference of squares.
 template <typename Fold, int Vectors>
 FORGE_INLINE void fold_strip(const float* in, Dim rows, Dim stride, Dim lanes, float* out) {
   const auto read = [&](Dim row, int v) {
@@ -200,20 +202,24 @@ FORGE_INLINE void fold_strip(const float* in, Dim rows, Dim stride, Dim lanes, f
   };
   Packet folded[Vectors];
   FORGE_UNROLL
-  for (int v = 0; v < Vectors; ++v) {
-    folded[v] = rows % 2 != 0 ? read(0, v) : Fold::combine(read(0, v), read(1, v));
-  }
+  for (int v = 0; v < Vectors; ++v) folded[v] = load(out + v * kLanes);
+  Dim row = 0;
   FORGE_NO_UNROLL
-  for (Dim row = 2 - rows % 2; row < rows; row += 2) {
+  for (; row + 4 <= rows; row += 4) {
     FORGE_UNROLL
     for (int v = 0; v < Vectors; ++v) {
-      folded[v] = Fold::combine(folded[v], Fold::combine(read(row, v), read(row + 1, v)));
+      const Packet upper = Fold::combine(read(row, v), read(row + 1, v));
+      const Packet lower = Fold::combine(read(row + 2, v), read(row + 3, v));
+      folded[v] = Fold::combine(folded[v], Fold::combine(upper, lower));
     }
   }
-  FORGE_UNROLL
-  for (int v = 0; v < Vectors; ++v) {
-    store(out + v * kLanes, Fold::combine(load(out + v * kLanes), folded[v]));
+  FORGE_NO_UNROLL
+  for (; row < rows; ++row) {
+    FORGE_UNROLL
+    for (int v = 0; v < Vectors; ++v) folded[v] = Fold::combine(folded[v], read(row, v));
   }
+  FORGE_UNROLL
+  for (int v = 0; v < Vectors; ++v) store(out + v * kLanes, folded[v]);
 }
 
 // Folds rows of `width` floats, `stride` apart, into one. It walks a few whole rows at a time, to
@@ -222,7 +228,7 @@ template <typename Fold>
 void fold_columns(const float* in, Dim rows, Dim stride, Dim width, float* out) {
   constexpr Dim kStripRows = 32;
   float second_half[ReductionSlab::kMaxWidth];
-  if (rows > kStripRows * kStripRows) {
+  if (rows > 4 * kMaxSerialSum) {
     fold_columns<Fold>(in, rows / 2, stride, width, out);
     fold_columns<Fold>(in + rows / 2 * stride, rows - rows / 2, stride, width, second_half);
     in = second_half;

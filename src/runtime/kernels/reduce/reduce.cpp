@@ -66,7 +66,8 @@ Passes plan_passes(const Shape& shape, const bool (&reduced)[kMaxRank], Dim resu
   // Each result is then one element, or the fold of none.
   if (passes.count == 0) passes.list[passes.count++] = {1, shape.count() == 0 ? 0 : 1, results};
   Pass& last = passes.list[passes.count - 1];
-  if (const Dim parts = row_parts(last); parts > 1) {
+  const bool is_image = shape.rank >= 4;
+  if (const Dim parts = is_image ? row_parts(last) : 1; parts > 1) {
     passes.list[passes.count++] = {1, parts, last.inner};
     last = {parts, last.length / parts, last.inner};
   }
