@@ -54,23 +54,14 @@ sweep("QuantizedAvgPool QuantizedMaxPool", q, LOW, HIGH, [1, 3, 3, 1], TWOS, "SA
 sweep("QuantizedConcat", 3, [q, q], [LOW, LOW], [HIGH, HIGH], tolerance=ONE_STEP)
 sweep("QuantizedInstanceNorm", q, LOW, HIGH, tolerance=ONE_STEP)
 sweep("QuantizedResizeBilinear", q, [112, 112], LOW, HIGH, tolerance=ONE_STEP)
+signed, positive = (row, -1.0, 1.0), (row, 0.5, 2.0)
+statistics = *signed, *positive, *signed, *positive  # mean, variance, offset and scale
 sweep(
     "QuantizedBatchNormWithGlobalNormalization",
     q,
     LOW,
     HIGH,
-    row,
-    -1.0,
-    1.0,
-    row,
-    0.5,
-    2.0,
-    row,
-    -1.0,
-    1.0,
-    row,
-    0.5,
-    2.0,
+    *statistics,
     "qint32",
     1e-3,
     True,
