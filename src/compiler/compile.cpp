@@ -81,14 +81,6 @@ std::string describe_quantization(const Port& port) {
   return fmt::format(", scale {}, zero point {}", quantization.scale(), quantization.zero_point());
 }
 
-std::string_view without_output_zero(std::string_view name) {
-  return name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
-}
-
-bool is_same_tensor(std::string_view a, std::string_view b) {
-  return without_output_zero(a) == without_output_zero(b);
-}
-
 std::vector<Port> input_ports(const Graph& graph) {
   return ports_of(graph, graph.input_names, graph.main.params, graph.input_quantization,
                   graph.metadata.input_aliases);
@@ -129,11 +121,6 @@ CompiledModel link(const std::vector<Part>& parts, bool external) {
 void add_kernels(CompiledModel& model, const std::vector<KernelUse>& kernels) {
   std::vector<KernelUse>& all = model.kernels;
   all.insert(all.end(), kernels.begin(), kernels.end());
-  // An app may have stored Programs of the same model, from when its lookups were this kernel.
-  if (std::ranges::count(kernels, "TableLookup.any", &KernelUse::name) > 0) {
-    const KernelEntry* stored = find_kernel(Op::TableFind, DType::i64);
-    all.push_back({stored->name, stored->symbol, stored->source});
-  }
   std::ranges::sort(all, {}, &KernelUse::name);
   all.erase(std::ranges::unique(all, {}, &KernelUse::name).begin(), all.end());
 }

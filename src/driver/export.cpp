@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "compiler/emit/spare_kernels.h"
 #include "compiler/emit/update_interface.h"
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
 #include "driver/precision_report.h"
+#include "graph/tensor_name.h"
 #include "package/manifest.h"
 #include "support/log.h"
 #include "support/scratch.h"
@@ -34,8 +37,7 @@ const compiler::Port* relabelled_output(const compiler::Interface& declared,
   for (const compiler::Port& before : declared.outputs) {
     for (const compiler::Port& after : update.outputs) {
       const bool both_have = !before.labels.empty() && !after.labels.empty();
-      if (both_have && compiler::is_same_tensor(before.name, after.name) &&
-          before.labels != after.labels) {
+      if (both_have && is_same_tensor(before.name, after.name) && before.labels != after.labels) {
         return &before;
       }
     }
@@ -121,6 +123,13 @@ std::vector<Problem> incompatibilities(const fs::path& manifest, const ExportReq
   return problems;
 }
 
+// A Program runs without bands too, in more memory.
+bool all_run_bands(const std::vector<fs::path>& manifests) {
+  return std::ranges::all_of(manifests, [](const fs::path& manifest) {
+    return contains(package::read_manifest(manifest).kernels, std::string("Bands.any"));
+  });
+}
+
 bool needs_older_kernels(const std::vector<fs::path>& manifests,
                          const std::vector<compiler::KernelUse>& kernels) {
   return std::ranges::any_of(manifests, [&](const fs::path& manifest) {
@@ -147,12 +156,14 @@ void write_program(const fs::path& path, const std::string& bytes) {
 ExportReport export_program(const ExportRequest& request) {
   LibrarySpec library = request.library;
   library.graphdef_loader = false;  // a project may ask for it, but it is part of a library alone
+  if (!all_run_bands(request.manifests)) {
+    for (ModelSpec& model : library.models) model.band_rows = 0;
+  }
   load_custom_ops(request.build, library);
   Compilation result = compile_library(library);
   if (needs_older_kernels(request.manifests, result.needed_kernels)) {
     log::info(
-        "compiling again for a library that lacks the newer kernels, so sessions will hold "
-        "any compact weights as float32");
+        "compiling again without the library's missing kernels, which may cost speed or memory");
     for (ModelSpec& model : library.models) model.uses_older_kernels = true;
     result = compile_library(library);
   }
