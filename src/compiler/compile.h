@@ -29,8 +29,7 @@ struct Options {
   Goal goal = Goal::speed;
   Weights weights = Weights::f32;
   Precision precision = Precision::f32;
-  // For an update to a library that cannot read weights in place, or lacks the kernels for
-  // decoders.
+  // For an update to a library that lacks the kernels that has_older_form() lists.
   bool uses_older_kernels = false;
   // For tests and benchmarks: see rt::BandParams. With 0, no image runs in bands.
   std::optional<int32_t> band_rows = {};
@@ -116,10 +115,6 @@ DType dtype_named(std::string_view name);
 std::string describe(const Port& port);
 // The end of that, from the comma. It is empty for a port that is not quantized.
 std::string describe_quantization(const Port& port);
-
-// `name` and `name:0` are the same tensor.
-std::string_view without_output_zero(std::string_view name);
-bool is_same_tensor(std::string_view a, std::string_view b);
 
 std::vector<Port> input_ports(const Graph& graph);
 std::vector<Port> output_ports(const Graph& graph);

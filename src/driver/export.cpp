@@ -9,6 +9,7 @@
 #include "driver/compile_library.h"
 #include "driver/custom_ops.h"
 #include "driver/precision_report.h"
+#include "graph/tensor_name.h"
 #include "package/manifest.h"
 #include "support/log.h"
 #include "support/scratch.h"
@@ -36,8 +37,7 @@ const compiler::Port* relabelled_output(const compiler::Interface& declared,
   for (const compiler::Port& before : declared.outputs) {
     for (const compiler::Port& after : update.outputs) {
       const bool both_have = !before.labels.empty() && !after.labels.empty();
-      if (both_have && compiler::is_same_tensor(before.name, after.name) &&
-          before.labels != after.labels) {
+      if (both_have && is_same_tensor(before.name, after.name) && before.labels != after.labels) {
         return &before;
       }
     }
@@ -163,8 +163,7 @@ ExportReport export_program(const ExportRequest& request) {
   Compilation result = compile_library(library);
   if (needs_older_kernels(request.manifests, result.needed_kernels)) {
     log::info(
-        "compiling again for a library that lacks the newer kernels, so sessions will hold "
-        "any compact weights as float32");
+        "compiling again without the library's missing kernels, which may cost speed or memory");
     for (ModelSpec& model : library.models) model.uses_older_kernels = true;
     result = compile_library(library);
   }
