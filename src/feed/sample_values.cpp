@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "feed/sample_files.h"
 #include "support/log.h"
 #include "support/quiet_log.h"
+#include "support/text.h"
 #include "verify/subject.h"
 
 namespace forge::feed {
@@ -137,7 +139,7 @@ class SampleReader {
       try {
         return (this->*second)(file);
       } catch (const Error&) {
-        throw error;
+        throw Error(error.fault(), error.problems());
       }
     }
   }
