@@ -4,8 +4,9 @@
 
 namespace forge::rt {
 
-// What a session holds for each model that it has selected.
-struct LoadedModel {
+// What a session holds for each model that it has selected. Its outputs follow it in memory, so it
+// is aligned for their dims on 32-bit targets too.
+struct alignas(int64_t) LoadedModel {
   struct Output {
     Tensor tensor;  // a reference of its own, as the value may be an input
     int64_t dims[kMaxRank];
@@ -25,5 +26,7 @@ struct LoadedModel {
   bool planned = false;
   bool has_outputs = false;
 };
+
+static_assert(sizeof(LoadedModel) % alignof(LoadedModel::Output) == 0);
 
 }  // namespace forge::rt

@@ -86,6 +86,20 @@ def test_the_program_of_each_version_still_runs(forge, digits_case):
         verify_update(forge, digits_case, program)
 
 
+def test_a_stored_program_with_a_table_still_runs(forge, tmp_path):
+    import tensorflow as tf
+
+    folder = STORED / "program-1/table"
+    ids = np.array([400, 3, 7, 11])
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        tf.import_graph_def(read_graph(folder / "table.pb"), name="")
+        session.run("init_all_tables")
+        weights = session.run("weight:0", {"id:0": ids})
+    graph = shutil.copy(folder / "table.pb", tmp_path)
+    case = write_case(tmp_path, "table.pb", {"id": ids}, {"weight": weights})
+    verify_update(forge, case, folder / "table.program", graph=graph)
+
+
 def test_external_weights_leave_the_model_out(forge, digits_case, tmp_path):
     whole = build(forge, DIGITS, "host", tmp_path / "whole")["host"]
     empty = build(forge, DIGITS, "host", tmp_path / "empty", "--external-weights")["host"]
