@@ -21,17 +21,6 @@ constexpr const char* kImageHint =
 constexpr const char* kNormaliseHint =
     "pass --image-mean and --image-scale, as the model was trained";
 
-bool takes_images(const compiler::Port& input) {
-  if (!input.shape || (input.quantization && !input.has_one_scale())) return false;
-  std::vector<int64_t> dims;
-  for (const Dim dim : *input.shape) dims.push_back(rt::is_known(dim) ? dim : -1);
-  rt::ImageLayout layout{};
-  return rt::find_image_layout(
-      {"", static_cast<int32_t>(input.dtype), input.shape->rank, dims.data(),
-       input.quantization ? input.quantization->scale() : 0, 0},
-      layout);
-}
-
 Channels for_each_channel(const std::vector<float>& values) {
   if (values.size() == 3) return {values[0], values[1], values[2]};
   return values.size() == 1 ? Channels{values[0], values[0], values[0]} : Channels{NAN, NAN, NAN};
@@ -96,6 +85,17 @@ rt::ImageRecord record_for(const Graph& graph, const compiler::Port& input, Imag
 }
 
 }  // namespace
+
+bool takes_images(const compiler::Port& input) {
+  if (!input.shape || (input.quantization && !input.has_one_scale())) return false;
+  std::vector<int64_t> dims;
+  for (const Dim dim : *input.shape) dims.push_back(rt::is_known(dim) ? dim : -1);
+  rt::ImageLayout layout{};
+  return rt::find_image_layout(
+      {"", static_cast<int32_t>(input.dtype), input.shape->rank, dims.data(),
+       input.quantization ? input.quantization->scale() : 0, 0},
+      layout);
+}
 
 void add_image_records(ImageInput image_input, const std::optional<ImageSpec>& image,
                        compiler::Part& part) {

@@ -4,6 +4,8 @@
 
 namespace forge::driver {
 
+bool takes_images(const compiler::Port& input);
+
 // Gives a part what its Program stores for set_image. One that takes no images gets no settings.
 void add_image_records(ImageInput image_input, const std::optional<ImageSpec>& image,
                        compiler::Part& part);

@@ -49,7 +49,8 @@ verify::Samples enough_samples(const Graph& graph, const ModelToLower& model) {
     throw Error(Fault::usage,
                 fmt::format("{}, and needs at least {}, as it holds some out to measure the error",
                             found, kMinSamples),
-                "pass about 100 real inputs, as a folder of files or on a .npy file's first axis");
+                "pass about 100 real inputs, as a folder of files or on a .npy file's first axis; "
+                "a saved batch counts as one, so concatenate batches");
   }
   if (count < kAdvisedSamples)
     log::warning(found + ", so real inputs may exceed their ranges; about 100 are better");
@@ -63,14 +64,24 @@ bool has_float_recurrence(const Graph& graph) {
 }
 
 // The session's message names a node, and not what it was fed.
-size_t calibrate_or_explain(verify::Calibrator& calibrator, const verify::Samples& samples) {
+template <typename Work>
+auto on_samples(const Work& work) {
   try {
-    return calibrator.calibrate(samples);
+    return work();
   } catch (const Error& error) {
     throw Error(error.fault(),
                 "the model fails on a sample of --calibrate: " + error.problems().front().message,
                 "try the samples with `forge run --feed`, and leave out those that it refuses");
   }
+}
+
+void warn_of_layers_without_range(const Graph& graph, const Words& layers) {
+  if (layers.empty()) return;
+  log::warning(fmt::format(
+      "{}: the layer '{}'{} cannot be int8, as the samples leave its input or its result all zero, "
+      "or make it too small, too large or not finite",
+      graph.source, layers[0],
+      layers.size() > 1 ? fmt::format(", like {} more,", layers.size() - 1) : ""));
 }
 
 Graph quantized(const Graph& graph, const compiler::Options& options, const ModelToLower& model,
@@ -89,16 +100,20 @@ Graph quantized(const Graph& graph, const compiler::Options& options, const Mode
   const size_t most = graph.variables.empty() ? kMaxHeldOutSamples : kMaxHeldOutRuns;
   const verify::Samples held_out =
       verify::take_runs(samples, std::min(verify::count_runs(samples) / 4, most));
-  const size_t calibrated = calibrate_or_explain(calibrator, samples);
-  if (!model.spec.max_error) calibrator.keep_to_limit(held_out, verify::kDefaultMaxError);
+  const size_t calibrated = on_samples([&] { return calibrator.calibrate(samples); });
+  const std::vector<verify::OutputError> errors = on_samples([&] {
+    if (!model.spec.max_error) calibrator.keep_to_limit(held_out, verify::kDefaultMaxError);
+    return calibrator.errors(held_out);
+  });
+  warn_of_layers_without_range(graph, calibrator.layers_without_range());
 
   log::info(fmt::format("{}: {} of {} layers are int8, calibrated on {} samples", graph.source,
                         calibrator.integer_layer_count(), calibrator.layer_count(), calibrated));
   const Words float_layers = calibrator.float_layers();
   report_float_layers(model.index, model.spec, float_layers, accuracy);
   if (!float_layers.empty()) log::info("with --max-error X, no layer stays fp32 for its accuracy");
-  report_precision_errors(model.index, model.spec, graph, calibrator.errors(held_out),
-                          verify::count_runs(held_out), accuracy);
+  report_precision_errors(model.index, model.spec, graph, errors, verify::count_runs(held_out),
+                          accuracy);
   return calibrator.integer_graph();
 }
 

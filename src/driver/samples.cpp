@@ -1,11 +1,16 @@
 #include "driver/samples.h"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <random>
 
 #include "compiler/analysis/caches.h"
 #include "driver/feeds.h"
+#include "driver/image_input.h"
 #include "feed/sample_values.h"
 #include "graph/sizes.h"
+#include "support/quiet_log.h"
 #include "verify/subject.h"
 
 namespace forge::driver {
@@ -72,6 +77,45 @@ std::vector<Array> with_plausible_text(const Graph& graph, const verify::Feeds& 
   return inputs;
 }
 
+// None unless the input takes photos whose pixels are scaled.
+std::optional<float> largest_scaled_pixel(const compiler::Port& input,
+                                          const feed::Receiver& model) {
+  if (input.dtype != DType::f32 || !takes_images(input)) return std::nullopt;
+  const log::Quiet quiet;
+  const rt::ImageRecord record = model.image_settings(input);
+  float largest = 0;
+  for (int k = 0; k < 3; ++k) {
+    if (record.scale[k] == 1) return std::nullopt;
+    for (const float pixel : {0.F, 255.F})
+      largest = std::max(largest, std::fabs((pixel - record.mean[k]) * record.scale[k]));
+  }
+  return largest;
+}
+
+// An array is fed as it is. The ranges of raw pixels would leave a photo only a few steps, and the
+// samples that are held out would not show it.
+void refuse_raw_pixels(const verify::Samples& samples, const feed::Receiver& model) {
+  constexpr float kMargin = 4;
+  for (size_t i = 0; i < model.inputs.size(); ++i) {
+    const std::optional<float> limit = largest_scaled_pixel(model.inputs[i], model);
+    if (!limit) continue;
+    float reach = 0;
+    for (const verify::SampleRuns& runs : samples) {
+      for (const std::vector<Array>& inputs : runs) {
+        for (const float value : inputs[i].elements<float>())
+          reach = std::max(reach, std::fabs(value));
+      }
+    }
+    if (reach <= kMargin * *limit) continue;
+    throw Error(Fault::usage,
+                fmt::format("--calibrate: the samples of input '{}' reach {:.4g}, but its photos "
+                            "are scaled to at most {:.4g}",
+                            model.inputs[i].name, reach, *limit),
+                "an array is fed as it is, so apply the mean and the scale before saving it, or "
+                "pass JPEG or PNG files");
+  }
+}
+
 // So that any part of them spans the classes. std::shuffle differs between C++ libraries.
 void shuffle(verify::Samples& samples) {
   std::mt19937 random;
@@ -93,8 +137,10 @@ verify::Samples calibration_samples(const Graph& graph, const ModelSpec& model,
   std::vector<feed::SampleSource> sources;
   for (const auto& [input, path] : own_files(model.calibration, graph, library_inputs))
     sources.push_back({input, path});
-  verify::Samples samples = feed::sample_values(sources, receiver_of(graph, model, input_names),
-                                                /*has_state=*/!graph.variables.empty());
+  const feed::Receiver receiver = receiver_of(graph, model, input_names);
+  verify::Samples samples =
+      feed::sample_values(sources, receiver, /*has_state=*/!graph.variables.empty());
+  refuse_raw_pixels(samples, receiver);
   shuffle(samples);
   return samples;
 }

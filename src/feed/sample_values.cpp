@@ -16,6 +16,7 @@ constexpr size_t kMaxSamples = 1024;
 // Large inputs are read from fewer files, down to this many.
 constexpr size_t kMinKeptFiles = 32;
 constexpr size_t kMaxSampleBytes = size_t{256} << 20;
+constexpr const char* kGapHint = "leave that sample out, or fill its gaps as the app will";
 
 // The files that were given under one name, or under none.
 struct SampleGroup {
@@ -63,6 +64,7 @@ void keep_evenly(std::vector<Item>& items, size_t count) {
   for (auto& [message, hint] : problems) {
     for (std::string* text : {&message, &hint}) {
       *text = replace_all(*text, "--feed", "--calibrate");
+      *text = replace_all(*text, "write nan for a missing value", kGapHint);
       *text = replace_all(*text, "with --stream, each array's first axis is the runs",
                           "each array's first axis is the samples");
     }
@@ -81,7 +83,7 @@ void require_finite(const Array& array, const std::string& input, const std::str
     throw Error(Fault::usage,
                 fmt::format("{}: input '{}' gets {} at element {}", place, input,
                             std::isnan(array.number(i)) ? "NaN" : "an infinity", i),
-                "leave that sample out, or fill its gaps as the app will");
+                kGapHint);
   }
 }
 

@@ -125,6 +125,16 @@ std::vector<std::string> Calibrator::float_layers() const {
   return names;
 }
 
+std::vector<std::string> Calibrator::layers_without_range() const {
+  std::vector<std::string> names;
+  for (const size_t place : calibration_.layers()) {
+    const Node& node = calibration_.steps()[place].node;
+    if (!calibration_.type_of(node.inputs[0]) || !calibration_.type_of(node.outputs[0]))
+      names.push_back(node.origin.name);
+  }
+  return names;
+}
+
 std::vector<OutputError> Calibrator::errors(const Samples& samples) const {
   return output_errors(run(integer_graph(), samples), run(calibration_.graph(), samples));
 }

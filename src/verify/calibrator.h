@@ -24,6 +24,8 @@ class Calibrator {
   size_t integer_layer_count() const;
   // The names of those that would be int8 but for their accuracy, in the graph's order.
   std::vector<std::string> float_layers() const;
+  // Those whose input or result has no range that int8 can hold.
+  std::vector<std::string> layers_without_range() const;
   std::vector<OutputError> errors(const Samples& samples) const;
   // For compiler::lower_quantized().
   Graph integer_graph() const;

@@ -229,6 +229,33 @@ def test_photos_in_class_folders_get_their_preprocessing(forge, tmp_path):
     assert "broken.png" in refusal(forge, model, INT8, *flags)
 
 
+def test_raw_pixels_are_refused_where_photos_are_scaled(forge, tmp_path):
+    net = Net(x=[1, 3, 8, 8])
+    model = net.save(tmp_path / "net.onnx", net.conv("x", 3, 2))
+    pixels = (draw(12, 3, 8, 8) * 127 + 128).astype(np.uint8)
+    raw = f"--calibrate={saved(tmp_path / 'raw.npy', pixels)}"
+    scaled = f"--calibrate={saved(tmp_path / 'scaled.npy', pixels / 255)}"
+    assert "scaled to at most 1" in refusal(forge, model, INT8, raw, "--image-scale=1/255")
+    exported(forge, model, scaled, "--image-scale=1/255")
+    exported(forge, model, raw)
+
+
+def test_a_refused_sample_is_explained_though_it_was_held_out(forge, tmp_path):
+    net = Net(x=[1])
+    rows = net.op("Gather", net.weights(5, 8), net.op("Cast", "x", to=onnx.TensorProto.INT64))
+    model = net.save(tmp_path / "net.onnx", net.dense(rows, 8, 4))
+    for place in range(4):
+        samples = np.roll([[0.0], [1], [2], [5]], place)
+        flag = f"--calibrate={saved(tmp_path / 'x.npy', samples)}"
+        message = exported(forge, model, flag, status=1)["errors"][0]["message"]
+        assert "on a sample of --calibrate: index 5" in message
+
+
+def test_a_layer_with_no_usable_range_is_named(forge, tmp_path):
+    flag = f"--calibrate={saved(tmp_path / 'x.npy', draw(12, 8) * 1e30)}"
+    assert "cannot be int8" in forge("inspect", dense_model(tmp_path), INT8, flag).stderr
+
+
 def test_samples_give_one_program_however_they_are_saved(forge, tmp_path):
     model = dense_model(tmp_path)
     samples = np.round(draw(12, 8) * 64) / 64
