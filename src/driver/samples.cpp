@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -11,6 +12,7 @@
 #include "feed/sample_values.h"
 #include "graph/sizes.h"
 #include "support/quiet_log.h"
+#include "support/text.h"
 #include "verify/subject.h"
 
 namespace forge::driver {
