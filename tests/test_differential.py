@@ -151,13 +151,30 @@ def test_a_case_reaches_every_onnx_op(forge, onnx_cases):
     expect_all_reached(supported, reached, "tests/onnx_cases")
 
 
+# The ops that only a flag or a stored Program brings about.
+TESTED_ELSEWHERE = {
+    "test_custom_ops.py": {"Custom", "DynamicCustom"},
+    "test_state.py": {"ReadState"},
+    "test_growing_caches.py": {"AppendToCache"},
+    "test_updates.py": {"TableFind"},
+    "test_weights_in_place.py": {
+        *("CompactConv", "CompactGather", "CompactRecurrence", "WidenWeights"),
+        *("ExpandBytes", "ExpandHalves"),
+    },
+    "test_half_precision.py": {
+        *("ToHalf", "FromHalf", "HalfBranch", "HalfAffine", "HalfMatMul", "HalfMean"),
+        *("HalfConv", "HalfConvChain", "HalfDepthwiseConv", "HalfWinogradConv"),
+        *("HalfAvgPool", "HalfMaxPool"),
+    },
+}
+
+
 def test_a_program_reaches_every_op_of_the_op_table(root, programs):
     table = "".join(file.read_text() for file in (root / "src/runtime/op_table").iterdir())
     ops = set(re.findall(r"^FORGE_(?:DYNAMIC_)?OP\((\w+),", table, re.MULTILINE))
     reached = {kernel.partition(".")[0] for kernels in programs.values() for kernel in kernels}
     assert reached <= ops, "the table was misread"
-    # Only flags make these, and test_custom_ops.py and test_state.py reach them.
-    expect_all_reached(ops - {"Custom", "DynamicCustom", "ReadState"}, reached)
+    expect_all_reached(ops - set().union(*TESTED_ELSEWHERE.values()), reached)
 
 
 def test_each_op_matches_tensorflow_under_asan_and_ubsan(forge, programs):

@@ -162,18 +162,16 @@ FORGE_INLINE Packet mish(Packet x) {
   return pmul(x, divide(n, padd(n, splat(2))));
 }
 
-constexpr Addend kTanhSeries[] = {62.F / 2835, -17.F / 315, 2.F / 15, -1.F / 3, 1.F};
-
-// Near zero, where the closed form cancels, this is the Taylor series.
-template <typename Floats>
-FORGE_INLINE Floats hyperbolic_tangent(const Floats& x) {
-  const Floats series = pmul(x, polynomial(pmul(x, x), kTanhSeries));
-  const Floats divisor = logistic_divisor(pmul(x, splat(-2 * kLog2E)), 1);
-  const Floats closed = psub(splat(1), divide(splat(2), divisor));
-  return pselect(pcmp_lt(pabs(x), splat(0.3F)), series, closed);
+// Near zero, where the closed form cancels, this is the Taylor series. A group would not fit the
+// registers.
+FORGE_INLINE Packet hyperbolic_tangent(Packet x) {
+  const Packet series = polynomial(pmul(x, x), 62.F / 2835, -17.F / 315, 2.F / 15, -1.F / 3, 1.F);
+  const Packet divisor = logistic_divisor(pmul(x, splat(-2 * kLog2E)), 1);
+  const Packet closed = psub(splat(1), divide(splat(2), divisor));
+  return pselect(pcmp_lt(pabs(x), splat(0.3F)), pmul(x, series), closed);
 }
 
-// Likewise. The tail is formula 7.1.26 of Abramowitz and Stegun.
+// This too has a series near zero. The tail is formula 7.1.26 of Abramowitz and Stegun.
 FORGE_INLINE Packet error_function(Packet x) {
   constexpr float kSlope = 1.1283791671F;  // 2 / sqrt(pi)
   const Packet square = pmul(x, x);

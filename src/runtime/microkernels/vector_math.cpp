@@ -391,7 +391,7 @@ void compact_sigmoid_floats(const float* in, float* out, Dim count) {
 }
 
 void tanh_floats(const float* in, float* out, Dim count) {
-  map_groups(in, out, count, [](const auto& x) { return hyperbolic_tangent(x); });
+  map(in, out, count, [](Packet x) { return hyperbolic_tangent(x); });
 }
 
 void erf_floats(const float* in, float* out, Dim count) {
