@@ -32,7 +32,8 @@ static void answer_cpuid(int signal_number, siginfo_t* info, void* context) {
   __cpuid_count(leaf, subleaf, a, b, c, d);
   allow_cpuid(0);
   if (leaf == EXTENDED_FEATURES && subleaf == 0) {
-    b &= ~(bit_AVX512F | bit_AVX512DQ | bit_AVX512IFMA | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL);
+    b &=
+        ~(bit_AVX512F | bit_AVX512DQ | bit_AVX512IFMA | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL);
     c = d = 0; /* everything in these came after AVX2 */
   } else if (leaf == EXTENDED_FEATURES) {
     a = b = c = d = 0;
