@@ -59,10 +59,10 @@ class Case:
             *(f"--output={name}" for name in self.files("outputs")),
         ]
 
-    def disagreement(self, outputs: list[NDArray[Any]]) -> str | None:
+    def disagreement(self, outputs: list[NDArray[Any]], slack: float = 1) -> str | None:
         """How outputs differ from the expected ones. Only a mean tolerance covers integers."""
         mean_tolerance = self.description.get("mean_tolerance")
-        tolerance = mean_tolerance or self.description.get("tolerance", DEFAULT_TOLERANCE)
+        tolerance = mean_tolerance or slack * self.description.get("tolerance", DEFAULT_TOLERANCE)
         for actual, (name, expected) in zip(outputs, self.arrays("outputs").items(), strict=True):
             if actual.shape != expected.shape:
                 return f"{name} has the shape {actual.shape}, not {expected.shape}"

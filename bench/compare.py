@@ -61,8 +61,8 @@ def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
     """With the options that page.py shares."""
     add = parser.add_argument
     add("--threads", type=positive, nargs="+", default=[1, 2], help="default: 1 2")
-    add("--rounds", type=positive, default=5, help="turns for each (%(default)s)")
-    add("--seconds", type=float, default=0.25, help="of a turn (%(default)s)")
+    add("--rounds", type=positive, default=4, help="turns for each (%(default)s)")
+    add("--seconds", type=float, default=0.15, help="of a turn (%(default)s)")
     add("--forge", type=Path, default=DEFAULT_FORGE)
     add("--work", type=Path, default=DEFAULT_FORGE.parent / "bench", help="keeps what is made")
     add("-v", "--verbose", action="store_true", help="show each setting's time")

@@ -18,6 +18,7 @@ from typing import Any
 
 import keras
 import numpy as np
+import onnx
 import onnxruntime
 import tensorflow as tf
 import tf2onnx
@@ -158,8 +159,10 @@ def convert_case(case: Case) -> None:
     if case.graph.suffix == ".pb":
         attempt(case.work / "frozen.tflite", lambda: graph_to_litert(case))
         attempt(case.work / "frozen.onnx", lambda: graph_to_onnx(case))
+    elif case.graph.suffix == ".onnx":
+        onnx.save(onnx.load(case.graph), case.work / "given.onnx")  # with any external weights
     else:
-        shutil.copyfile(case.graph, case.work / f"given{case.graph.suffix}")
+        shutil.copyfile(case.graph, case.work / "given.tflite")
     if (case.folder / "weights.npz").exists():
         convert_recurrent(case, case.work)
     for model in case.work.glob("*.onnx"):

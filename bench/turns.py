@@ -20,6 +20,8 @@ from cases import Case
 from engines import Engine
 
 FEWEST_RUNS = 3
+# A peer that rounds a little more than forge may is still a rival.
+PEERS_SLACK = 10
 
 
 @dataclass
@@ -56,7 +58,8 @@ def _load(entrant: Entrant, case: Case, threads: int) -> str | None:
         engine = entrant.kind(case, entrant.file, threads)
         engine.run()
         _loaded[entrant.file] = engine
-        return case.disagreement(engine.outputs()) if entrant.is_checked else None
+        slack = 1 if entrant.engine == "forge" else PEERS_SLACK
+        return case.disagreement(engine.outputs(), slack) if entrant.is_checked else None
     except ImportError:
         raise
     except Exception as error:  # each peer has errors of its own
